@@ -1,0 +1,12 @@
+/* Input past these is refused before anything is allocated for it. */
+#pragma once
+
+#define PLUG_MAX_NODES 100000
+#define PLUG_MAX_VALUES 1000000 /* in one frame */
+#define PLUG_MAX_DEPTH 4096     /* of the hierarchy */
+#define PLUG_MAX_NAME_SIZE 1024
+#define PLUG_MAX_RECORD_SIZE (256 << 20) /* also of a line of text */
+#define PLUG_MAX_JSON_NESTING 64
+#define PLUG_MAX_NETWORK_HEADER_SIZE (1 << 20)
+#define PLUG_MAX_SENDERS 255
+#define PLUG_MAX_CHUNK_SIZE (64 << 20) /* of decoded values */

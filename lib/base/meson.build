@@ -1,0 +1,5 @@
+lib_sources += files(
+  'deflate.c',
+  'error.c',
+  'wire.c',
+)

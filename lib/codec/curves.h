@@ -1,0 +1,57 @@
+/* The curves codec: a clip as one chunk, which decodes alone. docs/format-curves.md defines it. */
+#pragma once
+
+#include "model/clip.h"
+#include "model/header.h"
+
+/* Unless the bound is lossless, times come back within this many nanoseconds. */
+#define PLUG_CURVES_TIME_TOLERANCE 5000
+
+/* The most frames and gaps, together, in one chunk. */
+#define PLUG_CURVES_MAX_ENTRIES 65536
+
+/* The ways in which a chunk can hold a property. */
+typedef enum {
+  PLUG_CHOICE_OMITTED,
+  PLUG_CHOICE_CONSTANT,
+  PLUG_CHOICE_LINEAR,
+  PLUG_CHOICE_TANGENTS,
+  PLUG_CHOICE_PREDICTED,
+  PLUG_CHOICE_EXACT,
+  PLUG_N_CHOICES,
+} PlugChoice;
+
+/* Where the bytes of some chunks go. Start from zeros: the functions below add to it. */
+typedef struct {
+  guint64 n_chunks;
+  guint64 n_frames;
+  guint64 bytes;                  /* in all */
+  guint64 timing_bits;            /* frame times and gaps */
+  guint64 counts[PLUG_N_CHOICES]; /* how often a property of a chunk went this way */
+  guint64 bits[PLUG_N_CHOICES];
+} PlugCurvesStats;
+
+typedef struct {
+  guint n_frames;
+  guint n_gaps;
+  guint64 duration; /* nanoseconds */
+} PlugChunkInfo;
+
+/* "omitted", "constant", "linear", "tangents", "predicted" or "exact". */
+const char *plug_choice_name (PlugChoice choice);
+
+/* How many frames and gaps, together, a chunk under @header may hold. */
+guint plug_curves_max_entries (const PlugHeader *header);
+
+/* Codes @clip, which is not empty, so that every frame comes back within @bound. Times are stored
+ * relative to plug_clip_start(). The bytes depend on the arguments alone, and any number of threads
+ * may call this at once. @stats may be NULL. */
+GBytes *plug_curves_encode (
+    PlugHeader *header, PlugBound bound, const PlugClip *clip, PlugCurvesStats *stats);
+
+/* Replaces what @clip holds with a chunk that begins at @start. @stats may be NULL. */
+gboolean plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size,
+    guint64 start, PlugClip *clip, PlugCurvesStats *stats, GError **error);
+
+/* Reads the first few bytes of a chunk. */
+gboolean plug_curves_peek (const guint8 *data, gsize size, PlugChunkInfo *info, GError **error);

@@ -1,0 +1,71 @@
+/* A run of frames and gaps under one header, held in memory. Times are nanoseconds. */
+#pragma once
+
+#include <glib.h>
+
+/* A span with no measurement. Nothing is interpolated across it. */
+typedef struct {
+  guint64 time;
+  guint64 duration;
+  guint next_frame; /* the number of frames ahead of it in the clip */
+} PlugGap;
+
+typedef struct {
+  guint n_values; /* in each frame */
+  guint n_frames;
+  guint64 *times; /* by frame; they never fall */
+  float *values;  /* frame after frame */
+  guint n_gaps;
+  PlugGap *gaps;
+  guint64 end; /* of the last frame or gap */
+
+  /* Private. */
+  guint frame_capacity;
+  guint gap_capacity;
+} PlugClip;
+
+PlugClip *plug_clip_new (guint n_values);
+void plug_clip_free (PlugClip *clip);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugClip, plug_clip_free)
+
+/* Empties the clip and keeps its memory. */
+void plug_clip_clear (PlugClip *clip);
+
+/* Makes room for @n_frames in all. The caller bounds the number. */
+void plug_clip_reserve (PlugClip *clip, guint n_frames);
+
+/* Frames and gaps are added in order of time. */
+void plug_clip_add_frame (PlugClip *clip, guint64 time, guint64 duration, const float *values);
+void plug_clip_add_gap (PlugClip *clip, guint64 time, guint64 duration);
+
+/* The time of the first frame or gap, or 0. */
+guint64 plug_clip_start (const PlugClip *clip);
+
+static inline gboolean
+plug_clip_is_empty (const PlugClip *clip)
+{
+  return clip->n_frames == 0 && clip->n_gaps == 0;
+}
+
+static inline float *
+plug_clip_frame (const PlugClip *clip, guint index)
+{
+  return clip->values + (gsize) index * clip->n_values;
+}
+
+/* A frame or gap of a clip. Start from PLUG_CLIP_ENTRY_INIT. */
+typedef struct {
+  guint64 time;
+  guint64 duration;    /* a frame lasts until whatever comes next */
+  const float *values; /* NULL for a gap */
+
+  /* Private. */
+  guint next_frame;
+  guint next_gap;
+} PlugClipEntry;
+
+#define PLUG_CLIP_ENTRY_INIT ((PlugClipEntry){ 0 })
+
+/* Moves @entry on to the next frame or gap. FALSE after the last. */
+gboolean plug_clip_next (const PlugClip *clip, PlugClipEntry *entry);

@@ -1,0 +1,25 @@
+/* How far one frame is from another. This is the measure that a PlugBound limits. */
+#pragma once
+
+#include "model/pose.h"
+
+/* Besides its origin, a node is measured at three points this far along its axes, in metres. They
+ * move out with a node that is scaled up, and stay this far away when it is scaled down. */
+#define PLUG_SHELL 0.03
+
+typedef struct {
+  /* The largest error of a scalar. It is infinite if a discrete value differs, or if a value of any
+   * kind is finite on one side only. */
+  double scalar;
+  int property; /* where, or PLUG_NONE */
+  /* The largest error of a measured point, in metres in world space. */
+  double distance;
+  int node; /* where, or PLUG_NONE */
+} PlugDifference;
+
+/* The error of a node that should be at @original and is at @other. */
+double plug_node_distance (const PlugAffine *original, const PlugAffine *other);
+
+/* Compares two frames of the same layout. The poses are working space, one for each frame. */
+PlugDifference plug_frame_difference (
+    PlugPose *original_pose, const float *original, PlugPose *other_pose, const float *other);

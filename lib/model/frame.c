@@ -1,0 +1,110 @@
+#include "model/frame.h"
+
+#include "model/space.h"
+
+#include <string.h>
+
+static void
+read_property (const PlugHeader *header, const float *frame, int property, float *out, gsize size)
+{
+  if (property != PLUG_NONE)
+    memcpy (out, frame + header->properties[property].offset, size);
+}
+
+static void
+write_property (const PlugHeader *header, float *frame, int property, const float *in, gsize size)
+{
+  if (property != PLUG_NONE)
+    memcpy (frame + header->properties[property].offset, in, size);
+}
+
+PlugTransform
+plug_frame_get_local (const PlugHeader *header, const float *frame, int node)
+{
+  const PlugNode *moved = &header->nodes[node];
+  PlugTransform local = moved->rest;
+
+  read_property (header, frame, moved->translation, local.translation, sizeof local.translation);
+  read_property (header, frame, moved->rotation, local.rotation, sizeof local.rotation);
+  read_property (header, frame, moved->scale, local.scale, sizeof local.scale);
+  return local;
+}
+
+void
+plug_frame_set_local (const PlugHeader *header, float *frame, int node, const PlugTransform *local)
+{
+  const PlugNode *moved = &header->nodes[node];
+
+  write_property (header, frame, moved->translation, local->translation, sizeof local->translation);
+  write_property (header, frame, moved->rotation, local->rotation, sizeof local->rotation);
+  write_property (header, frame, moved->scale, local->scale, sizeof local->scale);
+}
+
+int
+plug_frame_get_parent (const PlugHeader *header, const float *frame, int node)
+{
+  const PlugNode *child = &header->nodes[node];
+
+  if (child->moving_parent == PLUG_NONE)
+    return child->parent;
+
+  float value = frame[header->properties[child->moving_parent].offset];
+
+  return value >= 0 && value < (float) header->n_nodes && (int) value != node ? (int) value
+                                                                              : PLUG_NONE;
+}
+
+gboolean
+plug_frame_is_active (const PlugHeader *header, const float *frame, int node)
+{
+  int active = header->nodes[node].active;
+
+  return active == PLUG_NONE || frame[header->properties[active].offset] != 0;
+}
+
+static gboolean
+is_held (const PlugHeader *header, const PlugProperty *property, const float *a, const float *b)
+{
+  gboolean same = TRUE;
+
+  if (property->kind == PLUG_KIND_DISCRETE)
+    return TRUE;
+  for (guint i = property->offset; i < property->offset + plug_kind_width (property->kind); i++) {
+    if (!isfinite (a[i]) || !isfinite (b[i]))
+      return TRUE;
+    same &= a[i] == b[i];
+  }
+  return same ||
+      (plug_kind_is_motion (property->kind) &&
+          plug_frame_get_parent (header, a, property->node) !=
+              plug_frame_get_parent (header, b, property->node));
+}
+
+void
+plug_frame_interpolate (
+    const PlugHeader *header, const float *a, const float *b, double fraction, float *out)
+{
+  const float *held = fraction >= 1 ? b : a;
+
+  if (out != held && header->n_values > 0)
+    memcpy (out, held, header->n_values * sizeof (float));
+  if (fraction <= 0 || fraction >= 1)
+    return;
+
+  for (guint i = 0; i < header->n_properties; i++) {
+    const PlugProperty *property = &header->properties[i];
+    guint at = property->offset;
+
+    if (is_held (header, property, a, b))
+      continue;
+    if (property->kind == PLUG_KIND_ROTATION) {
+      PlugQuat from = plug_quat_normalize (plug_quat_load (a + at));
+      PlugQuat to = plug_quat_normalize (plug_quat_load (b + at));
+
+      plug_quat_store (plug_quat_slerp (from, to, fraction), out + at);
+    } else {
+      for (guint j = at; j < at + plug_kind_width (property->kind); j++)
+        out[j] = (float) (a[j] + fraction * ((double) b[j] - a[j]));
+    }
+  }
+}

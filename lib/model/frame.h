@@ -1,0 +1,23 @@
+/* A frame is header->n_values floats, in the order of the header's properties. */
+#pragma once
+
+#include "model/header.h"
+
+/* @node relative to its parent. What the frame does not move is at rest. */
+PlugTransform plug_frame_get_local (const PlugHeader *header, const float *frame, int node);
+
+/* Writes those parts of @local for which @node has a property. */
+void plug_frame_set_local (
+    const PlugHeader *header, float *frame, int node, const PlugTransform *local);
+
+/* The parent of @node in this frame. A `parent` value that names no other node gives PLUG_NONE. */
+int plug_frame_get_parent (const PlugHeader *header, const float *frame, int node);
+
+/* The node's own `active` value, or TRUE if it has none. */
+gboolean plug_frame_is_active (const PlugHeader *header, const float *frame, int node);
+
+/* The frame at @fraction of the way from @a (0) to @b (1). Rotations take the shorter arc. Held
+ * until 1 are discrete values, properties that are not finite at either end, and the motion of a
+ * node that changes parent. @out may be @a. */
+void plug_frame_interpolate (
+    const PlugHeader *header, const float *a, const float *b, double fraction, float *out);

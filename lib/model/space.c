@@ -1,0 +1,104 @@
+#include "model/space.h"
+
+/* Below this sine of the angle between two rotations, a straight line is as good as the arc. */
+#define NEARLY_PARALLEL 1e-6
+
+PlugQuat
+plug_quat_about_axis (guint axis, double radians)
+{
+  double sine = sin (radians / 2);
+
+  return (PlugQuat){ axis == 0 ? sine : 0, axis == 1 ? sine : 0, axis == 2 ? sine : 0,
+    cos (radians / 2) };
+}
+
+PlugQuat
+plug_quat_slerp (PlugQuat a, PlugQuat b, double fraction)
+{
+  double cosine = plug_quat_dot (a, b);
+  double angle = acos (fmin (fabs (cosine), 1));
+  gboolean straight = sin (angle) < NEARLY_PARALLEL;
+  double of_a = straight ? 1 - fraction : sin ((1 - fraction) * angle);
+  double of_b = (straight ? fraction : sin (fraction * angle)) * (cosine < 0 ? -1 : 1);
+
+  return plug_quat_normalize ((PlugQuat){ of_a * a.x + of_b * b.x, of_a * a.y + of_b * b.y,
+      of_a * a.z + of_b * b.z, of_a * a.w + of_b * b.w });
+}
+
+static PlugVec
+load_finite (const float *values, double otherwise)
+{
+  return (PlugVec){ isfinite (values[0]) ? values[0] : otherwise,
+    isfinite (values[1]) ? values[1] : otherwise, isfinite (values[2]) ? values[2] : otherwise };
+}
+
+PlugAffine
+plug_affine_from_transform (const PlugTransform *transform)
+{
+  return plug_affine_compose (load_finite (transform->translation, 0),
+      plug_quat_normalize (plug_quat_load (transform->rotation)),
+      load_finite (transform->scale, 1));
+}
+
+/* Divides by the largest of the four components, which is the only stable way. */
+static PlugQuat
+quat_from_axes (PlugVec x, PlugVec y, PlugVec z)
+{
+  const PlugQuat candidates[4] = {
+    { 1 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y },
+    { x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z },
+    { x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x },
+    { y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z },
+  };
+  const double sizes[4] = { candidates[0].x, candidates[1].y, candidates[2].z, candidates[3].w };
+  guint largest = 3;
+
+  for (guint i = 0; i < 3; i++) {
+    if (sizes[i] > sizes[largest])
+      largest = i;
+  }
+
+  PlugQuat q = plug_quat_normalize (candidates[largest]);
+
+  return q.w < 0 ? plug_quat_scale (q, -1) : q;
+}
+
+PlugTransform
+plug_affine_to_transform (const PlugAffine *affine)
+{
+  const PlugVec *axis = affine->axis;
+  gboolean mirrored = plug_vec_dot (plug_vec_cross (axis[0], axis[1]), axis[2]) < 0;
+  PlugAffine unit = PLUG_AFFINE_IDENTITY;
+  PlugTransform transform;
+  guint n_flat = 0;
+  guint flat = 0;
+
+  for (guint i = 0; i < 3; i++) {
+    double scale = plug_vec_length (axis[i]) * (mirrored && i == 0 ? -1 : 1);
+
+    transform.scale[i] = (float) scale;
+    if (scale != 0) {
+      unit.axis[i] = plug_vec_scale (axis[i], 1 / scale);
+    } else {
+      n_flat++;
+      flat = i;
+    }
+  }
+  if (n_flat == 1)
+    unit.axis[flat] = plug_vec_cross (unit.axis[(flat + 1) % 3], unit.axis[(flat + 2) % 3]);
+
+  plug_vec_store (affine->origin, transform.translation);
+  plug_quat_store (quat_from_axes (unit.axis[0], unit.axis[1], unit.axis[2]), transform.rotation);
+  return transform;
+}
+
+void
+plug_mirror_x (PlugKind kind, float *values)
+{
+  if (kind == PLUG_KIND_TRANSLATION) {
+    values[0] = -values[0];
+  } else if (kind == PLUG_KIND_ROTATION) {
+    values[1] = -values[1];
+    values[2] = -values[2];
+  }
+}

@@ -1,0 +1,198 @@
+/* Vectors, quaternions and affine transforms, in double precision. */
+#pragma once
+
+#include <math.h>
+#include <plug/header.h>
+
+typedef struct {
+  double x, y, z;
+} PlugVec;
+
+typedef struct {
+  double x, y, z, w;
+} PlugQuat;
+
+/* Maps p to origin + p.x axis[0] + p.y axis[1] + p.z axis[2]. Unlike a PlugTransform it can hold
+ * the shear that comes of turning a child under an unevenly scaled parent. */
+typedef struct {
+  PlugVec axis[3];
+  PlugVec origin;
+} PlugAffine;
+
+/* clang-format off */
+#define PLUG_QUAT_IDENTITY ((PlugQuat){ 0, 0, 0, 1 })
+#define PLUG_AFFINE_IDENTITY ((PlugAffine){ { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } }, { 0, 0, 0 } })
+/* clang-format on */
+
+static inline PlugVec
+plug_vec_load (const float *values)
+{
+  return (PlugVec){ values[0], values[1], values[2] };
+}
+
+static inline void
+plug_vec_store (PlugVec v, float *values)
+{
+  values[0] = (float) v.x;
+  values[1] = (float) v.y;
+  values[2] = (float) v.z;
+}
+
+static inline PlugVec
+plug_vec_add (PlugVec a, PlugVec b)
+{
+  return (PlugVec){ a.x + b.x, a.y + b.y, a.z + b.z };
+}
+
+static inline PlugVec
+plug_vec_subtract (PlugVec a, PlugVec b)
+{
+  return (PlugVec){ a.x - b.x, a.y - b.y, a.z - b.z };
+}
+
+static inline PlugVec
+plug_vec_scale (PlugVec v, double factor)
+{
+  return (PlugVec){ v.x * factor, v.y * factor, v.z * factor };
+}
+
+static inline double
+plug_vec_dot (PlugVec a, PlugVec b)
+{
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline PlugVec
+plug_vec_cross (PlugVec a, PlugVec b)
+{
+  return (PlugVec){ a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x };
+}
+
+static inline double
+plug_vec_length (PlugVec v)
+{
+  return sqrt (plug_vec_dot (v, v));
+}
+
+static inline PlugQuat
+plug_quat_load (const float *values)
+{
+  return (PlugQuat){ values[0], values[1], values[2], values[3] };
+}
+
+static inline void
+plug_quat_store (PlugQuat q, float *values)
+{
+  values[0] = (float) q.x;
+  values[1] = (float) q.y;
+  values[2] = (float) q.z;
+  values[3] = (float) q.w;
+}
+
+static inline double
+plug_quat_dot (PlugQuat a, PlugQuat b)
+{
+  return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+
+static inline PlugQuat
+plug_quat_scale (PlugQuat q, double factor)
+{
+  return (PlugQuat){ q.x * factor, q.y * factor, q.z * factor, q.w * factor };
+}
+
+static inline PlugQuat
+plug_quat_conjugate (PlugQuat q)
+{
+  return (PlugQuat){ -q.x, -q.y, -q.z, q.w };
+}
+
+/* Turns by @b first, then by @a. */
+static inline PlugQuat
+plug_quat_multiply (PlugQuat a, PlugQuat b)
+{
+  return (PlugQuat){
+    a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+    a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+    a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+    a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+  };
+}
+
+/* A quaternion that is zero or not finite becomes the identity. */
+static inline PlugQuat
+plug_quat_normalize (PlugQuat q)
+{
+  double squared = plug_quat_dot (q, q);
+
+  return squared > 0 && isfinite (squared) ? plug_quat_scale (q, 1 / sqrt (squared))
+                                           : PLUG_QUAT_IDENTITY;
+}
+
+static inline PlugVec
+plug_quat_rotate (PlugQuat q, PlugVec v)
+{
+  PlugVec axis = { q.x, q.y, q.z };
+  PlugVec twice = plug_vec_scale (plug_vec_cross (axis, v), 2);
+
+  return plug_vec_add (plug_vec_add (v, plug_vec_scale (twice, q.w)), plug_vec_cross (axis, twice));
+}
+
+/* @axis is 0, 1 or 2 for X, Y or Z. */
+PlugQuat plug_quat_about_axis (guint axis, double radians);
+
+/* From @a at 0 to @b at 1, along the shorter arc at an even speed. Both are unit quaternions. */
+PlugQuat plug_quat_slerp (PlugQuat a, PlugQuat b, double fraction);
+
+/* Where @v points after @affine, leaving out the translation. */
+static inline PlugVec
+plug_affine_turn (const PlugAffine *affine, PlugVec v)
+{
+  return plug_vec_add (
+      plug_vec_add (plug_vec_scale (affine->axis[0], v.x), plug_vec_scale (affine->axis[1], v.y)),
+      plug_vec_scale (affine->axis[2], v.z));
+}
+
+static inline PlugVec
+plug_affine_apply (const PlugAffine *affine, PlugVec point)
+{
+  return plug_vec_add (affine->origin, plug_affine_turn (affine, point));
+}
+
+static inline PlugAffine
+plug_affine_multiply (const PlugAffine *parent, const PlugAffine *child)
+{
+  return (PlugAffine){
+    { plug_affine_turn (parent, child->axis[0]), plug_affine_turn (parent, child->axis[1]),
+        plug_affine_turn (parent, child->axis[2]) },
+    plug_affine_apply (parent, child->origin),
+  };
+}
+
+/* @q is a unit quaternion. */
+static inline PlugAffine
+plug_affine_compose (PlugVec translation, PlugQuat q, PlugVec scale)
+{
+  PlugVec x = { 1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w),
+    2 * (q.x * q.z - q.y * q.w) };
+  PlugVec y = { 2 * (q.x * q.y - q.z * q.w), 1 - 2 * (q.x * q.x + q.z * q.z),
+    2 * (q.y * q.z + q.x * q.w) };
+  PlugVec z = { 2 * (q.x * q.z + q.y * q.w), 2 * (q.y * q.z - q.x * q.w),
+    1 - 2 * (q.x * q.x + q.y * q.y) };
+
+  return (PlugAffine){
+    { plug_vec_scale (x, scale.x), plug_vec_scale (y, scale.y), plug_vec_scale (z, scale.z) },
+    translation,
+  };
+}
+
+/* A part of @transform that is not finite counts as the identity, so that it spoils nothing else.
+ */
+PlugAffine plug_affine_from_transform (const PlugTransform *transform);
+
+/* The nearest transform: shear is lost, and a mirror becomes a negative scale in X. */
+PlugTransform plug_affine_to_transform (const PlugAffine *affine);
+
+/* Converts between Plug's space and Unity's, either way, by mirroring in X. It flips sign bits and
+ * nothing else, so doing it twice gives back every bit. @values holds one property of @kind. */
+void plug_mirror_x (PlugKind kind, float *values);

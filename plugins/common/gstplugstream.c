@@ -1,0 +1,186 @@
+#include "common/gstplugstream.h"
+
+#include "base/error.h"
+
+#define FILLER_FIELD "plug-filler"
+#define UNION_QUERY "plug-header-union"
+
+static void
+set_header_field (GstStructure *structure, const PlugHeader *header)
+{
+  g_autoptr (GstBuffer) buffer = gst_buffer_new_wrapped_bytes (plug_header_get_bytes (header));
+
+  gst_structure_set (structure, "codec_data", GST_TYPE_BUFFER, buffer, NULL);
+}
+
+static PlugHeader *
+parse_header_field (const GstStructure *structure, GError **error)
+{
+  g_autoptr (GstBuffer) buffer = NULL;
+  GstMapInfo map;
+
+  if (!gst_structure_get (structure, "codec_data", GST_TYPE_BUFFER, &buffer, NULL) ||
+      !gst_buffer_map (buffer, &map, GST_MAP_READ)) {
+    plug_set_error (error, PLUG_ERROR_INVALID, "the caps have no header in codec_data");
+    return NULL;
+  }
+
+  PlugHeader *header = plug_header_from_bytes (map.data, map.size, error);
+
+  gst_buffer_unmap (buffer, &map);
+  return header;
+}
+
+GstCaps *
+gst_plug_caps_new (const char *media_type, const PlugHeader *header)
+{
+  GstCaps *caps = gst_caps_new_simple (
+      media_type, "framerate", GST_TYPE_FRACTION, (int) header->rate_n, (int) header->rate_d, NULL);
+
+  set_header_field (gst_caps_get_structure (caps, 0), header);
+  return caps;
+}
+
+PlugHeader *
+gst_plug_caps_parse (const GstCaps *caps, GError **error)
+{
+  return parse_header_field (gst_caps_get_structure (caps, 0), error);
+}
+
+PlugHeader *
+gst_plug_accept_header (GstElement *element, const GstCaps *caps)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PlugHeader) header = gst_plug_caps_parse (caps, &error);
+
+  if (header == NULL || !plug_header_check_groups (header, &error)) {
+    gst_plug_post_error (element, error);
+    return NULL;
+  }
+  return g_steal_pointer (&header);
+}
+
+GstBuffer *
+gst_plug_frame_new (
+    const PlugHeader *header, const float *values, GstClockTime pts, GstClockTime duration)
+{
+  gsize size = header->n_values * sizeof (float);
+  GstBuffer *buffer = gst_buffer_new_allocate (NULL, size, NULL);
+
+  if (size > 0)
+    gst_buffer_fill (buffer, 0, values, size);
+  GST_BUFFER_PTS (buffer) = pts;
+  GST_BUFFER_DURATION (buffer) = duration;
+  return buffer;
+}
+
+gboolean
+gst_plug_frame_map (
+    GstElement *element, const PlugHeader *header, GstBuffer *buffer, GstMapInfo *map)
+{
+  gsize size = gst_buffer_get_size (buffer);
+
+  if (header == NULL) {
+    GST_ELEMENT_ERROR (element, CORE, NEGOTIATION, ("a frame came before any header"), (NULL));
+    return FALSE;
+  }
+  if (size != header->n_values * sizeof (float)) {
+    GST_ELEMENT_ERROR (element, STREAM, FORMAT,
+        ("the frame at %" GST_TIME_FORMAT " has %" G_GSIZE_FORMAT
+         " bytes, but its header describes %u float32 values",
+            GST_TIME_ARGS (GST_BUFFER_PTS (buffer)), size, header->n_values),
+        (NULL));
+    return FALSE;
+  }
+  if (!gst_buffer_map (buffer, map, GST_MAP_READ)) {
+    GST_ELEMENT_ERROR (element, RESOURCE, READ, ("a frame's memory cannot be read"), (NULL));
+    return FALSE;
+  }
+  return TRUE;
+}
+
+GstEvent *
+gst_plug_event_new_filler (GstClockTime timestamp, GstClockTime duration)
+{
+  GstEvent *event = gst_event_new_gap (timestamp, duration);
+
+  gst_structure_set (
+      gst_event_writable_structure (event), FILLER_FIELD, G_TYPE_BOOLEAN, TRUE, NULL);
+  return event;
+}
+
+gboolean
+gst_plug_event_is_filler (GstEvent *event)
+{
+  return GST_EVENT_TYPE (event) == GST_EVENT_GAP &&
+      gst_structure_has_field (gst_event_get_structure (event), FILLER_FIELD);
+}
+
+PlugHeader *
+gst_plug_pad_query_union (GstPad *sinkpad)
+{
+  g_autoptr (GstQuery) query =
+      gst_query_new_custom (GST_QUERY_CUSTOM, gst_structure_new_empty (UNION_QUERY));
+
+  if (!gst_pad_peer_query (sinkpad, query))
+    return NULL;
+  return parse_header_field (gst_query_get_structure (query), NULL);
+}
+
+gboolean
+gst_plug_query_is_union (GstQuery *query)
+{
+  return GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM &&
+      gst_structure_has_name (gst_query_get_structure (query), UNION_QUERY);
+}
+
+void
+gst_plug_query_set_union (GstQuery *query, const PlugHeader *header)
+{
+  set_header_field (gst_query_writable_structure (query), header);
+}
+
+void
+gst_plug_post_error (GstElement *element, const GError *error)
+{
+  if (error->domain != PLUG_ERROR)
+    GST_ELEMENT_ERROR (element, RESOURCE, FAILED, ("%s", error->message), (NULL));
+  else if (error->code == PLUG_ERROR_NOT_FOUND)
+    GST_ELEMENT_ERROR (element, LIBRARY, SETTINGS, ("%s", error->message), (NULL));
+  else if (error->code == PLUG_ERROR_UNSUPPORTED)
+    GST_ELEMENT_ERROR (element, STREAM, FORMAT, ("%s", error->message), (NULL));
+  else
+    GST_ELEMENT_ERROR (element, STREAM, DECODE, ("%s", error->message), (NULL));
+}
+
+static void
+post_about_input (GstPad *sinkpad, GstMessageType type, const char *cause)
+{
+  g_autoptr (GstQuery) query = gst_query_new_uri ();
+  g_autofree char *uri = NULL;
+  g_autofree char *path = NULL;
+
+  if (gst_pad_peer_query (sinkpad, query))
+    gst_query_parse_uri (query, &uri);
+  if (uri != NULL)
+    path = g_filename_from_uri (uri, NULL, NULL);
+
+  g_autofree char *name = path != NULL ? g_filename_display_name (path) : g_strdup (uri);
+  char *text = name != NULL ? g_strconcat (name, ": ", cause, NULL) : g_strdup (cause);
+
+  gst_element_message_full_with_details (GST_PAD_PARENT (sinkpad), type, GST_STREAM_ERROR,
+      GST_STREAM_ERROR_DECODE, text, NULL, __FILE__, GST_FUNCTION, __LINE__,
+      gst_structure_new ("details", "cause", G_TYPE_STRING, cause, NULL));
+}
+
+void
+gst_plug_post_input_error (GstPad *sinkpad, const GError *error)
+{
+  post_about_input (sinkpad, GST_MESSAGE_ERROR, error->message);
+}
+
+void
+gst_plug_post_input_warning (GstPad *sinkpad, const char *message)
+{
+  post_about_input (sinkpad, GST_MESSAGE_WARNING, message);
+}

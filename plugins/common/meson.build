@@ -1,0 +1,13 @@
+# The command and the tests use these too.
+plugin_common = static_library('gstplug-common', 'gstplugstream.c',
+  include_directories: include_directories('..'),
+  dependencies: [plug_internal_dep, gst_dep],
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+plugin_common_dep = declare_dependency(
+  link_with: plugin_common,
+  include_directories: include_directories('..'),
+  dependencies: [plug_internal_dep, gst_dep],
+)
+plugin_deps += plugin_common_dep

@@ -1,0 +1,2 @@
+plugin_sources += files()
+plugin_elements += []

@@ -1,0 +1,10 @@
+test_env = environment()
+test_env.prepend('GST_PLUGIN_PATH', meson.project_build_root() / 'plugins')
+test_env.set('GST_REGISTRY', meson.project_build_root() / 'registry.bin')
+test_env.set('G_DEBUG', 'fatal-criticals')
+test_env.set('CK_DEFAULT_TIMEOUT', '120')
+
+subdir('lib')
+subdir('elements')
+subdir('bench')
+subdir('fuzz')
