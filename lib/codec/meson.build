@@ -1,1 +1,3 @@
 lib_sources += files()
+
+subdir('delta')
