@@ -5,7 +5,9 @@ lib_sources += files(
   'header-seal.c',
   'header-wire.c',
   'header.c',
+  'names.c',
   'pose.c',
   'remap.c',
+  'resample.c',
   'space.c',
 )

@@ -1,0 +1,259 @@
+#include "model/resample.h"
+
+#include "model/frame.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SECOND G_GUINT64_CONSTANT (1000000000)
+
+/* Times are capped at 73 years, so that adding a few of them cannot overflow. */
+#define MAX_TIME (G_MAXINT64 / 4)
+
+typedef struct {
+  PlugHeader *header; /* NULL if there is no frame */
+  gint64 time;
+  float *values;
+} Frame;
+
+struct _PlugResampler {
+  guint rate_n;
+  guint rate_d;
+  gint64 origin;
+  gint64 snap;
+  PlugGapMode mode;
+  double transition_speed;
+
+  guint64 tick; /* the next to come out */
+  Frame earlier;
+  Frame later;
+  gint64 later_end;
+  gint64 hold_until; /* ticks between @later and this repeat it */
+
+  gboolean gap_before_later;
+  gboolean gap_after_later;
+  gboolean gap_is_due;
+  PlugResampled gap;
+
+  Frame sampled;
+  Frame eased; /* the last frame out, while easing */
+  PlugResampleCounts counts;
+};
+
+guint64
+plug_tick_time (guint rate_n, guint rate_d, guint64 index)
+{
+  /* index * rate_d * SECOND / rate_n, in steps that each fit 64 bits. */
+  guint64 part = index % rate_n * rate_d;
+  guint64 seconds = index / rate_n * rate_d + part / rate_n;
+
+  return seconds * SECOND + part % rate_n * SECOND / rate_n;
+}
+
+static gint64
+cap_time (guint64 time)
+{
+  return (gint64) MIN (time, MAX_TIME);
+}
+
+static gint64
+time_of_tick (const PlugResampler *resampler, guint64 tick)
+{
+  return resampler->origin + (gint64) plug_tick_time (resampler->rate_n, resampler->rate_d, tick);
+}
+
+static void
+skip_ticks_before (PlugResampler *resampler, gint64 time)
+{
+  double ticks =
+      (double) (time - resampler->origin) / SECOND * resampler->rate_n / resampler->rate_d;
+
+  /* Rounding may put the estimate a little late, so start short of it. */
+  if (ticks * (1 - 1e-14) - 1 > (double) resampler->tick)
+    resampler->tick = (guint64) (ticks * (1 - 1e-14) - 1);
+  while (time_of_tick (resampler, resampler->tick) < time)
+    resampler->tick++;
+}
+
+static void
+frame_clear (Frame *frame)
+{
+  g_clear_pointer (&frame->header, plug_header_unref);
+  g_clear_pointer (&frame->values, g_free);
+}
+
+static void
+frame_set (Frame *frame, PlugHeader *header, gint64 time, const float *values)
+{
+  if (frame->header != header) {
+    frame_clear (frame);
+    frame->header = plug_header_ref (header);
+    frame->values = g_new (float, header->n_values + 1);
+  }
+  frame->time = time;
+  if (header->n_values > 0)
+    memcpy (frame->values, values, header->n_values * sizeof (float));
+}
+
+PlugResampler *
+plug_resampler_new (guint rate_n, guint rate_d, gint64 origin, PlugGapMode mode)
+{
+  g_return_val_if_fail (rate_n > 0 && rate_d > 0, NULL);
+
+  PlugResampler *resampler = g_new0 (PlugResampler, 1);
+
+  resampler->rate_n = rate_n;
+  resampler->rate_d = rate_d;
+  resampler->origin = CLAMP (origin, -MAX_TIME, MAX_TIME);
+  resampler->snap = (gint64) MIN (plug_tick_time (rate_n, rate_d, 1) / 4, PLUG_RESAMPLE_SNAP);
+  resampler->mode = mode;
+  skip_ticks_before (resampler, 0);
+  return resampler;
+}
+
+void
+plug_resampler_free (PlugResampler *resampler)
+{
+  frame_clear (&resampler->earlier);
+  frame_clear (&resampler->later);
+  frame_clear (&resampler->sampled);
+  frame_clear (&resampler->eased);
+  g_free (resampler);
+}
+
+void
+plug_resampler_set_transition_speed (PlugResampler *resampler, double speed)
+{
+  resampler->transition_speed = speed;
+  if (speed <= 0)
+    frame_clear (&resampler->eased);
+}
+
+void
+plug_resampler_add_frame (PlugResampler *resampler, PlugHeader *header, guint64 time,
+    guint64 duration, const float *values)
+{
+  Frame spare = resampler->earlier;
+  gint64 start = cap_time (time);
+
+  resampler->counts.n_in++;
+  if (resampler->later.header != NULL && start < resampler->later.time)
+    return;
+
+  resampler->gap_before_later = resampler->later.header == NULL || resampler->gap_after_later;
+  resampler->gap_after_later = FALSE;
+  resampler->earlier = resampler->later;
+  resampler->later = spare;
+  frame_set (&resampler->later, header, start, values);
+  resampler->later_end = start + cap_time (duration);
+  resampler->hold_until = start;
+
+  if (resampler->gap_before_later && resampler->mode == PLUG_GAPS_KEEP) {
+    skip_ticks_before (resampler, start - resampler->snap);
+    frame_clear (&resampler->eased);
+  }
+}
+
+void
+plug_resampler_add_gap (PlugResampler *resampler, guint64 time, guint64 duration)
+{
+  if (resampler->mode == PLUG_GAPS_HOLD) {
+    resampler->hold_until = MAX (cap_time (time) + cap_time (duration), resampler->hold_until);
+  } else {
+    if (!resampler->gap_after_later)
+      resampler->hold_until = cap_time (time);
+    resampler->gap = (PlugResampled){ .time = time, .duration = duration };
+    resampler->gap_is_due = TRUE;
+  }
+  resampler->gap_after_later = TRUE;
+}
+
+void
+plug_resampler_finish (PlugResampler *resampler)
+{
+  if (!resampler->gap_after_later)
+    resampler->hold_until = resampler->later_end;
+}
+
+/* The input at @time, or NULL if that is not known yet. */
+static const Frame *
+sample_input (PlugResampler *resampler, gint64 time)
+{
+  const Frame *earlier = &resampler->earlier;
+  const Frame *later = &resampler->later;
+
+  if (later->header == NULL)
+    return NULL;
+  if (time > later->time + resampler->snap) {
+    if (time + resampler->snap >= resampler->hold_until)
+      return NULL;
+    resampler->counts.n_filled += resampler->mode == PLUG_GAPS_HOLD && resampler->gap_after_later;
+    return later;
+  }
+  if (time >= later->time - resampler->snap) {
+    resampler->counts.n_untouched++;
+    return later;
+  }
+  if (resampler->gap_before_later) {
+    resampler->counts.n_filled++;
+    return earlier->header != NULL ? earlier : later;
+  }
+  if (!plug_header_equal (earlier->header, later->header))
+    return earlier;
+
+  frame_set (&resampler->sampled, earlier->header, time, earlier->values);
+  plug_frame_interpolate (earlier->header, resampler->sampled.values, later->values,
+      (double) (time - earlier->time) / (double) (later->time - earlier->time),
+      resampler->sampled.values);
+  return &resampler->sampled;
+}
+
+static const Frame *
+ease_towards (PlugResampler *resampler, const Frame *target, gint64 time)
+{
+  Frame *eased = &resampler->eased;
+  Frame *sampled = &resampler->sampled;
+
+  if (eased->header != NULL && plug_header_equal (eased->header, target->header)) {
+    double left = exp (-resampler->transition_speed * (double) (time - eased->time) / SECOND);
+
+    /* Going back from the target, whatever cannot be interpolated takes its new value at once. */
+    if (target != sampled)
+      frame_set (sampled, target->header, time, target->values);
+    plug_frame_interpolate (sampled->header, sampled->values, eased->values, left, sampled->values);
+    target = sampled;
+  }
+  frame_set (eased, target->header, time, target->values);
+  return eased;
+}
+
+gboolean
+plug_resampler_next (PlugResampler *resampler, PlugResampled *out)
+{
+  gint64 time = time_of_tick (resampler, resampler->tick);
+  const Frame *frame = sample_input (resampler, time);
+
+  if (frame == NULL) {
+    gboolean has_gap = resampler->gap_is_due;
+
+    *out = resampler->gap;
+    resampler->gap_is_due = FALSE;
+    return has_gap;
+  }
+  if (resampler->transition_speed > 0)
+    frame = ease_towards (resampler, frame, time);
+
+  gint64 end = time_of_tick (resampler, ++resampler->tick);
+
+  if (resampler->gap_is_due)
+    end = CLAMP (resampler->hold_until, time, end);
+  *out = (PlugResampled){ (guint64) time, (guint64) (end - time), frame->header, frame->values };
+  resampler->counts.n_out++;
+  return TRUE;
+}
+
+PlugResampleCounts
+plug_resampler_get_counts (const PlugResampler *resampler)
+{
+  return resampler->counts;
+}
