@@ -1,0 +1,72 @@
+/* Building a pipeline from elements, and running it.
+ *
+ * A step of building that fails is reported by cli_pipeline_start(), and steps that are given its
+ * NULL do nothing, so a builder needs no checks of its own.
+ */
+#pragma once
+
+#include <gst/gst.h>
+
+#define CLI_MISSING_ELEMENT "GStreamer has no %s element: install its base and good plugins"
+
+typedef struct _CliPipeline CliPipeline;
+
+struct _CliPipeline {
+  GstElement *bin;
+
+  /* The rest is optional. Hooks are called in the thread that runs the pipeline. */
+  gboolean is_quiet; /* print no warnings or notes */
+  /* SIGINT and SIGTERM send EOS, where they would otherwise fail the run. A second one fails it. */
+  gboolean finishes_on_signal;
+  /* Sees each message first. TRUE means that it has been dealt with, even if it is an error. */
+  gboolean (*on_message) (GstMessage *message, gpointer data);
+  /* Called about five times a second. */
+  void (*on_tick) (gpointer data);
+  gpointer data;
+
+  /* Private. */
+  char *subject;
+  GError *build_error;
+  GHashTable *said;
+  gboolean has_ended;
+};
+
+CliPipeline *cli_pipeline_new (void);
+
+/* Stops it first. */
+void cli_pipeline_free (CliPipeline *pipeline);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliPipeline, cli_pipeline_free)
+
+/* Messages from the elements added after this begin with @subject, which is usually a file's name.
+ */
+void cli_pipeline_set_subject (CliPipeline *pipeline, const char *subject);
+
+/* Adds an element, with properties as for g_object_set(). The pipeline owns what is returned. */
+GstElement *cli_pipeline_add (
+    CliPipeline *pipeline, const char *factory, ...) G_GNUC_NULL_TERMINATED;
+
+/* The same, and links it after @tail. */
+GstElement *cli_pipeline_append (
+    CliPipeline *pipeline, GstElement *tail, const char *factory, ...) G_GNUC_NULL_TERMINATED;
+
+/* Adds @element, which is floating, and links it after @tail unless that is NULL. */
+GstElement *cli_pipeline_take (CliPipeline *pipeline, GstElement *tail, GstElement *element);
+
+/* Links @tail to the pad of @next that has the name or template @pad, or to any if that is NULL. */
+void cli_pipeline_link (CliPipeline *pipeline, GstElement *tail, GstElement *next, const char *pad);
+
+/* Plays until EOS, printing warnings. The first error ends it. The pipeline is left as it is, so
+ * that its elements can still be asked for statistics. */
+gboolean cli_pipeline_run (CliPipeline *pipeline, GError **error);
+
+/* For a caller that has a loop of its own. The second deals with the messages that are waiting. */
+gboolean cli_pipeline_start (CliPipeline *pipeline, GError **error);
+gboolean cli_pipeline_check (CliPipeline *pipeline, GError **error);
+
+/* SIGINT, SIGTERM and SIGHUP are only noted, so that work can be finished or removed. */
+void cli_catch_signals (void);
+gboolean cli_check_not_interrupted (GError **error);
+
+/* Ends the process by the signal that was caught, if any, so that a shell's loop stops too. */
+void cli_raise_caught_signal (void);

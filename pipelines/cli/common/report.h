@@ -1,0 +1,28 @@
+/* All that the command prints. Each call writes one line, from any thread. Whatever a terminal
+ * would obey, a newline included, is shown as an escape, so names from files and networks are safe
+ * here. */
+#pragma once
+
+#include <glib.h>
+
+/* A result, on standard output. */
+void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* On standard error: as it stands, after "plug: warning: ", and after "plug: ". */
+void cli_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
+void cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);
+void cli_error (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* A line that the next one replaces, cut to fit. It is shown only on a terminal. */
+void cli_status (const char *format, ...) G_GNUC_PRINTF (1, 2);
+void cli_status_clear (void);
+
+/* A short text that needs no freeing: `cli_note ("%s", cli_size (n).text)`. */
+typedef struct {
+  char text[96];
+} CliText;
+
+CliText cli_size (guint64 bytes);                /* "1.4 MB" */
+CliText cli_duration (guint64 time);             /* from nanoseconds: "9.358 s", "1:02:03.000" */
+CliText cli_distance (double metres);            /* "0.1 mm" */
+CliText cli_count (guint64 n, const char *noun); /* "1 frame", "2 frames" */

@@ -1,0 +1,100 @@
+#include "commands.h"
+#include "common/pipeline.h"
+#include "common/report.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+#define EXIT_USAGE 2
+
+GST_PLUGIN_STATIC_DECLARE (plug);
+
+typedef struct {
+  const char *name;
+  gboolean (*run) (char **arguments, GError **error);
+  const char *summary;
+} Command;
+
+static const Command commands[] = {
+  { NULL, NULL, NULL },
+};
+
+static void
+print_usage (FILE *stream)
+{
+  fputs ("Usage: plug COMMAND [OPTION...]\n\n"
+         "Capture, compress, record and play avatar animation, in step with its audio.\n\n",
+      stream);
+  for (const Command *command = commands; command->name != NULL; command++)
+    fprintf (stream, "  %-9s%s\n", command->name, command->summary);
+  fputs ("\n`plug COMMAND --help` lists a command's options.\n", stream);
+}
+
+static void
+start_gstreamer (void)
+{
+  gst_init (NULL, NULL);
+
+  /* A registry that could not start its scanner has loaded the installed plugin already, and the
+   * same types cannot be registered twice. */
+  g_autoptr (GstPlugin) installed = gst_registry_find_plugin (gst_registry_get (), "plug");
+
+  if (installed == NULL || !gst_plugin_is_loaded (installed))
+    GST_PLUGIN_STATIC_REGISTER (plug);
+}
+
+static int
+run_command (const Command *command, char **arguments)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *name = g_strconcat ("plug ", command->name, NULL);
+
+  g_set_prgname (name);
+  start_gstreamer ();
+  cli_catch_signals ();
+
+  gboolean done = command->run (arguments, &error);
+
+  cli_status_clear ();
+  if (done && fflush (stdout) == 0 && !ferror (stdout))
+    return EXIT_SUCCESS;
+  if (done) {
+    cli_error ("cannot write to standard output: %s", g_strerror (errno));
+    return EXIT_FAILURE;
+  }
+  cli_error ("%s", error->message);
+  if (error->domain == G_OPTION_ERROR) {
+    cli_note ("Try `%s --help`.", name);
+    return EXIT_USAGE;
+  }
+  cli_raise_caught_signal ();
+  return EXIT_FAILURE;
+}
+
+int
+main (int argc, char **argv)
+{
+  /* Only the character set: numbers read and print the same everywhere. */
+  setlocale (LC_CTYPE, "");
+
+  if (argc < 2) {
+    print_usage (stderr);
+    return EXIT_USAGE;
+  }
+  if (g_strv_contains ((const char *[]){ "--help", "-h", "help", NULL }, argv[1])) {
+    print_usage (stdout);
+    return EXIT_SUCCESS;
+  }
+  if (g_str_equal (argv[1], "--version")) {
+    cli_print ("plug %s", PLUG_VERSION);
+    return EXIT_SUCCESS;
+  }
+  for (const Command *command = commands; command->name != NULL; command++) {
+    if (g_str_equal (argv[1], command->name))
+      return run_command (command, argv + 1);
+  }
+  cli_error ("there is no command '%s'", argv[1]);
+  print_usage (stderr);
+  return EXIT_USAGE;
+}
