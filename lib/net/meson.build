@@ -1,1 +1,5 @@
-lib_sources += files()
+lib_sources += files(
+  'bones.c',
+)
+
+subdir('trackers')

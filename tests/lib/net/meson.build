@@ -1,1 +1,3 @@
 lib_tests += {}
+
+subdir('trackers')

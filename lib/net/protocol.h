@@ -1,0 +1,92 @@
+/* A datagram format that carries plain frames, in both directions.
+ *
+ * A protocol only translates. Telling senders apart, dropping duplicates, reordering, recovering
+ * the sender's clock and noticing silence are the same for all, and are done by net/receiver.h.
+ * Times are nanoseconds.
+ */
+#pragma once
+
+#include "model/header.h"
+
+/* No datagram that Plug sends is larger, unless a protocol or an option demands it. */
+#define PLUG_DATAGRAM_SIZE 1200
+
+#define PLUG_NEVER G_MAXUINT64
+
+typedef enum {
+  PLUG_TIMESTAMP_SECONDS,      /* float32 */
+  PLUG_TIMESTAMP_MILLISECONDS, /* uint32 */
+} PlugTimestampFormat;
+
+/* What users can set. All zeros are the defaults. Options outlive their readers and writers. */
+typedef struct {
+  GStrv bones;                          /* avatar */
+  GStrv shapes;                         /* avatar */
+  PlugTimestampFormat timestamp_format; /* avatar */
+  gboolean swap_left_right;             /* livelink: exchange the two disputed pairs of values */
+  gboolean single_bundle;               /* vmc: send each frame as one datagram, however large */
+} PlugProtocolOptions;
+
+/* Who a datagram says it is from. With neither field, senders are told apart by their address. */
+typedef struct {
+  guint player_id;      /* 1 to 255, or 0 */
+  const guint8 *device; /* bytes of the datagram that stay the same when the sender restarts */
+  gsize device_size;
+} PlugIdentity;
+
+/* A frame or a gap, as a sender gave it. */
+typedef struct {
+  /* Sealed. The receiver takes a reference, and compares pointers first, so keep one header for as
+   * long as it holds. Its name is the sender's, if it has one. The receiver sets the player id. */
+  PlugHeader *header;
+  const float *values; /* NULL if the sender says that it measured nothing */
+  guint64 arrival;     /* of the first datagram that went into it */
+
+  gboolean has_time;
+  gint64 time;        /* on the sender's clock, which may jump */
+  guint64 resolution; /* the step of that clock at @time, or 0 if it is too fine to matter */
+
+  guint32 sequence; /* for PLUG_ORDER_SEQUENCE; may wrap */
+} PlugReading;
+
+/* Neither keeps the pointer that it is given. */
+typedef void (*PlugReadingFunc) (const PlugReading *reading, gpointer user_data);
+typedef void (*PlugDatagramFunc) (const guint8 *data, gsize size, gpointer user_data);
+
+/* What puts readings in order, and shows that one is missing or came twice. */
+typedef enum {
+  PLUG_ORDER_ARRIVAL, /* nothing: only a datagram that at once repeats the last is dropped */
+  PLUG_ORDER_TIME,
+  PLUG_ORDER_SEQUENCE,
+} PlugOrder;
+
+typedef struct {
+  const char *name;
+  PlugOrder order;
+
+  /* Whether the whole of a datagram is of this protocol. @identity starts as zeros. */
+  gboolean (*recognise) (
+      const PlugProtocolOptions *options, const guint8 *data, gsize size, PlugIdentity *identity);
+
+  /* A reader holds the state of one sender, and outlasts a restart of that sender. */
+  gpointer (*reader_new) (
+      const PlugProtocolOptions *options, PlugReadingFunc emit, gpointer user_data);
+  void (*reader_free) (gpointer reader);
+  /* Takes a recognised datagram and emits any number of readings. FALSE counts it as rejected. */
+  gboolean (*read) (gpointer reader, const guint8 *data, gsize size, guint64 arrival);
+  /* For frames that span datagrams; otherwise both NULL. Unless a datagram arrives by the deadline,
+   * which may be PLUG_NEVER, time_out() is called. It must put the deadline off. */
+  guint64 (*get_deadline) (gpointer reader);
+  void (*time_out) (gpointer reader);
+
+  /* A writer holds the state of one outgoing stream. */
+  gpointer (*writer_new) (
+      const PlugProtocolOptions *options, PlugDatagramFunc send, gpointer user_data);
+  void (*writer_free) (gpointer writer);
+  /* Comes before the first frame and at each change. Fails if nothing in @header can be sent. May
+   * set @warning to a new string for the user, such as the bones that it did not find. */
+  gboolean (*set_header) (
+      gpointer writer, PlugHeader *header, guint player_id, char **warning, GError **error);
+  /* @time is running time. @values is NULL at the start of a gap. */
+  void (*write) (gpointer writer, guint64 time, const float *values);
+} PlugProtocol;
