@@ -12,7 +12,7 @@ typedef struct _PlugLipSync PlugLipSync;
 
 typedef struct {
   gint64 offset;     /* to add to the frames' times; within a second either way */
-  double confidence; /* 0 to 1 */
+  double confidence; /* from 0.5, for a match that is barely clear of chance, towards 1 */
 } PlugLipSyncResult;
 
 /* Whether frames under @header show a mouth opening: ARKit's jawOpen, VRM's vowels and the like. */
@@ -31,6 +31,6 @@ void plug_lip_sync_add_audio (
 void plug_lip_sync_add_frame (
     PlugLipSync *sync, PlugHeader *header, guint64 time, const float *values);
 
-/* Fails, saying why, when there is no clear answer. @result is filled in either way. */
+/* Fails, saying why, when there is no clear answer. @result is then zero. */
 gboolean plug_lip_sync_estimate (
     const PlugLipSync *sync, PlugLipSyncResult *result, GError **error);

@@ -1,1 +1,1 @@
-lib_sources += files()
+lib_sources += files('envelope.c', 'lip-sync.c', 'sender-clock.c')

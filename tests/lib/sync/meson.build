@@ -1,1 +1,4 @@
-lib_tests += {}
+lib_tests += {
+  'sync-lip-sync': files('lip-sync.c'),
+  'sync-sender-clock': files('sender-clock.c'),
+}
