@@ -1,2 +1,2 @@
-plugin_sources += files()
-plugin_elements += []
+plugin_sources += files('gstplugtestsrc.c')
+plugin_elements += ['plugtestsrc']
