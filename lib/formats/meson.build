@@ -1,1 +1,8 @@
-lib_sources += files()
+lib_sources += files(
+  'number.c',
+  'reader.c',
+  'text.c',
+)
+
+subdir('json')
+subdir('gltf')

@@ -1,1 +1,4 @@
 lib_tests += {}
+
+subdir('json')
+subdir('gltf')

@@ -1,0 +1,246 @@
+#include "formats/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* A mantissa below this has room for one more digit. */
+#define MANTISSA_ROOM G_GUINT64_CONSTANT (1000000000000000000)
+/* Far past the range of a double, and far from that of an int. */
+#define MAX_EXPONENT 100000
+#define MAX_EXACT_POWER 22
+
+static const double powers_of_ten[MAX_EXACT_POWER + 1] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7,
+  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22 };
+
+static inline gboolean
+is_digit (char character)
+{
+  return character >= '0' && character <= '9';
+}
+
+/* @at is at an "e". Returns it if no exponent follows. */
+static const char *
+parse_exponent (const char *at, int *exponent)
+{
+  const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
+  int value = 0;
+
+  if (!is_digit (*digit))
+    return at;
+  for (; is_digit (*digit); digit++)
+    value = MIN (value * 10 + (*digit - '0'), MAX_EXPONENT);
+  *exponent += at[1] == '-' ? -value : value;
+  return digit;
+}
+
+static inline const char *
+parse_decimal (const char *text, gboolean allow_comma, PlugDecimal *decimal)
+{
+  const char *start = text + (*text == '-' || *text == '+');
+  const char *at = start;
+  guint64 mantissa = 0;
+  int exponent = 0;
+  char mark = 0;
+
+  for (; is_digit (*at); at++) {
+    if (G_LIKELY (mantissa < MANTISSA_ROOM))
+      mantissa = mantissa * 10 + (guint) (*at - '0');
+    else
+      exponent++;
+  }
+  if (*at == '.' || (*at == ',' && allow_comma)) {
+    for (mark = *at++; is_digit (*at); at++) {
+      if (G_LIKELY (mantissa < MANTISSA_ROOM)) {
+        mantissa = mantissa * 10 + (guint) (*at - '0');
+        exponent--;
+      }
+    }
+  }
+  if (at - start == (mark != 0))
+    return NULL;
+  *decimal = (PlugDecimal){ mantissa, exponent, *text == '-', mark };
+  return G_UNLIKELY (*at == 'e' || *at == 'E') ? parse_exponent (at, &decimal->exponent) : at;
+}
+
+const char *
+plug_parse_decimal (const char *text, gboolean allow_comma, PlugDecimal *decimal)
+{
+  return parse_decimal (text, allow_comma, decimal);
+}
+
+static G_GNUC_NO_INLINE double
+scale_slowly (guint64 mantissa, int exponent)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_snprintf (text, sizeof text, "%" G_GUINT64_FORMAT "e%d", mantissa, exponent);
+  return g_ascii_strtod (text, NULL);
+}
+
+/* When both operands are exact, the one operation rounds correctly. */
+static inline double
+scale (guint64 mantissa, int exponent)
+{
+  if (G_UNLIKELY (ABS (exponent) > MAX_EXACT_POWER))
+    return scale_slowly (mantissa, exponent);
+  return exponent <= 0 ? (double) mantissa / powers_of_ten[-exponent]
+                       : (double) mantissa * powers_of_ten[exponent];
+}
+
+double
+plug_decimal_to_double (const PlugDecimal *decimal)
+{
+  /* Signs in motion data are as good as random, so a branch would be mispredicted. */
+  return scale (decimal->mantissa, decimal->exponent) * (1 - 2 * decimal->negative);
+}
+
+static const char *
+parse_not_finite (const char *text, double *value)
+{
+  static const struct {
+    const char *word;
+    double value;
+  } words[] = { { "nan", NAN }, { "infinity", INFINITY }, { "inf", INFINITY } };
+  const char *start = text + (*text == '-' || *text == '+');
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++) {
+    if (g_ascii_strncasecmp (start, words[i].word, strlen (words[i].word)) == 0) {
+      *value = *text == '-' && isinf (words[i].value) ? -INFINITY : words[i].value;
+      return start + strlen (words[i].word);
+    }
+  }
+  return NULL;
+}
+
+const char *
+plug_parse_double (const char *text, gboolean allow_comma, double *value, char *mark)
+{
+  PlugDecimal decimal = { 0 };
+  const char *end = parse_decimal (text, allow_comma, &decimal);
+
+  if (mark != NULL)
+    *mark = decimal.mark;
+  if (G_UNLIKELY (end == NULL))
+    return parse_not_finite (text, value);
+  *value = plug_decimal_to_double (&decimal);
+  return end;
+}
+
+gboolean
+plug_decimal_to_int (const PlugDecimal *decimal, int shift, gint64 *value)
+{
+  guint64 size = decimal->mantissa;
+  int exponent = decimal->exponent + shift;
+
+  for (; exponent > 0 && size != 0; exponent--) {
+    if (!g_uint64_checked_mul (&size, size, 10))
+      return FALSE;
+  }
+  for (; exponent < 0 && size != 0; exponent++)
+    size = (size + (exponent == -1 ? 5 : 0)) / 10;
+  if (size > G_MAXINT64)
+    return FALSE;
+  *value = decimal->negative ? -(gint64) size : (gint64) size;
+  return TRUE;
+}
+
+void
+plug_append_fixed (GString *out, gint64 value, guint n_decimals)
+{
+  char text[MAX_EXACT_POWER + sizeof "-0."];
+  char *end = text + sizeof text;
+  char *at = end;
+  guint64 size = value < 0 ? 0 - (guint64) value : (guint64) value;
+
+  for (; n_decimals > 0 && size % 10 == 0; n_decimals--)
+    size /= 10;
+  for (guint i = 0; i < n_decimals; i++, size /= 10)
+    *--at = (char) ('0' + size % 10);
+  if (n_decimals > 0)
+    *--at = '.';
+  do {
+    *--at = (char) ('0' + size % 10);
+    size /= 10;
+  } while (size > 0);
+  if (value < 0)
+    *--at = '-';
+  g_string_append_len (out, at, end - at);
+}
+
+/* Returns FALSE for any other value. */
+static gboolean
+append_zero_or_not_finite (GString *out, double value)
+{
+  if (value == 0)
+    g_string_append_c (out, '0');
+  else if (isnan (value))
+    g_string_append (out, "nan");
+  else if (isinf (value))
+    g_string_append (out, value < 0 ? "-inf" : "inf");
+  return value == 0 || !isfinite (value);
+}
+
+/* Prints @value to @n_digits, and returns what that reads back as. */
+static double
+print_digits (char text[G_ASCII_DTOSTR_BUF_SIZE], double value, int n_digits)
+{
+  char format[8];
+
+  g_snprintf (format, sizeof format, "%%.%dg", n_digits);
+  return g_ascii_strtod (g_ascii_formatd (text, G_ASCII_DTOSTR_BUF_SIZE, format, value), NULL);
+}
+
+void
+plug_append_double (GString *out, double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (append_zero_or_not_finite (out, value))
+    return;
+  for (int n_digits = DBL_DIG; n_digits <= DBL_DECIMAL_DIG; n_digits++) {
+    if (print_digits (text, value, n_digits) == value)
+      break;
+  }
+  g_string_append (out, text);
+}
+
+/* A decimal of up to FLT_DIG digits survives the trip through a float. So rounding to that many and
+ * dropping the zeros finds it, and the search need not start with fewer. */
+void
+plug_append_float_in_unit (GString *out, float value, double unit)
+{
+  double wanted = value / unit;
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (append_zero_or_not_finite (out, wanted))
+    return;
+
+  if (fabs (wanted) >= 1e-7 && fabs (wanted) < 1e15) {
+    guint n_decimals = 0;
+
+    while (fabs (wanted) * powers_of_ten[n_decimals] < powers_of_ten[FLT_DIG - 1])
+      n_decimals++;
+    for (;; n_decimals++) {
+      gint64 digits = llrint (wanted * powers_of_ten[n_decimals]);
+
+      if ((float) ((double) digits / powers_of_ten[n_decimals] * unit) == value ||
+          ABS (digits) >= (gint64) powers_of_ten[FLT_DECIMAL_DIG]) {
+        plug_append_fixed (out, digits, n_decimals);
+        return;
+      }
+    }
+  }
+
+  for (int n_digits = FLT_DIG; n_digits <= FLT_DECIMAL_DIG; n_digits++) {
+    if ((float) (print_digits (text, wanted, n_digits) * unit) == value)
+      break;
+  }
+  g_string_append (out, text);
+}
+
+void
+plug_append_float (GString *out, float value)
+{
+  plug_append_float_in_unit (out, value, 1);
+}

@@ -1,0 +1,38 @@
+/* Parsing and printing numbers: quickly, and the same in every locale. */
+#pragma once
+
+#include <glib.h>
+
+/* A number as it was written: mantissa x 10 ^ exponent. */
+typedef struct {
+  guint64 mantissa; /* the first 19 significant digits, trailing zeros included */
+  int exponent;
+  gboolean negative;
+  char mark; /* the decimal mark: '.', ',' or 0 */
+} PlugDecimal;
+
+/* The parsers read a number at the start of @text, which ends in a NUL somewhere, and return where
+ * the number ends, or NULL if there is none. The decimal mark is a point or, if @allow_comma, a
+ * comma. */
+const char *plug_parse_decimal (const char *text, gboolean allow_comma, PlugDecimal *decimal);
+
+/* Also reads "nan", "inf" and "infinity" in any letter case. The result is the nearest double for
+ * up to 15 digits, and within two steps of it beyond. @mark, which may be NULL, gets the mark. */
+const char *plug_parse_double (const char *text, gboolean allow_comma, double *value, char *mark);
+
+double plug_decimal_to_double (const PlugDecimal *decimal);
+
+/* Rounds @decimal x 10 ^ @shift to a whole number. FALSE if that does not fit. */
+gboolean plug_decimal_to_int (const PlugDecimal *decimal, int shift, gint64 *value);
+
+/* What is not finite is printed as "nan", "inf" or "-inf", and -0 as "0". */
+
+/* The shortest decimal that reads back as @value. */
+void plug_append_float (GString *out, float value);
+void plug_append_double (GString *out, double value);
+
+/* The shortest decimal d for which (float) (d x @unit) is @value. */
+void plug_append_float_in_unit (GString *out, float value, double unit);
+
+/* Exactly @value / 10 ^ @n_decimals, with no trailing zeros. @n_decimals is at most 22. */
+void plug_append_fixed (GString *out, gint64 value, guint n_decimals);
