@@ -1,1 +1,4 @@
-lib_sources += files()
+lib_sources += files(
+  'fields.c',
+  'sample.c',
+)

@@ -1,0 +1,51 @@
+/* PLUME's PackedSample, the envelope of every record in a .plm file. */
+#pragma once
+
+#include "base/wire.h"
+
+/* An unknown time or duration. It equals GST_CLOCK_TIME_NONE. */
+#define PLUG_PLM_NO_TIME G_MAXUINT64
+
+/* About 146 years. Times and durations past it are refused, so that their sums cannot overflow. */
+#define PLUG_PLM_MAX_TIME (G_GUINT64_CONSTANT (1) << 62)
+
+#define PLUG_PLM_TYPE_STREAM "plug.Stream"
+#define PLUG_PLM_TYPE_PACKET "plug.Packet"
+#define PLUG_PLM_TYPE_BATCH "plug.Batch"
+#define PLUG_PLM_TYPE_SCENE_FRAME "plug.SceneFrame"
+#define PLUG_PLM_TYPE_FRAME "plume.sample.unity.Frame"
+#define PLUG_PLM_TYPE_METADATA "plume.sample.RecordMetadata"
+#define PLUG_PLM_TYPE_GRAPHICS "plume.sample.unity.settings.GraphicsSettings"
+
+/* The cursors point into the bytes that were parsed. */
+typedef struct {
+  guint64 time;       /* nanoseconds, or PLUG_PLM_NO_TIME */
+  PlugCursor url;     /* "type.googleapis.com/plume.sample.common.Marker" */
+  PlugCursor type;    /* what follows the last slash of @url */
+  PlugCursor payload; /* the message of that type */
+} PlugPlmSample;
+
+/* FALSE if @data is not a PackedSample with a typed payload. */
+gboolean plug_plm_sample_parse (const void *data, gsize size, PlugPlmSample *sample);
+
+/* The same for a bare `google.protobuf.Any`, which has no time. */
+gboolean plug_plm_any_parse (PlugCursor any, PlugPlmSample *sample);
+
+static inline gboolean
+plug_plm_sample_is (const PlugPlmSample *sample, const char *type)
+{
+  return plug_cursor_left (&sample->type) == strlen (type) &&
+      memcmp (sample->type.at, type, strlen (type)) == 0;
+}
+
+/* The type's full name as valid UTF-8. */
+char *plug_plm_sample_dup_type (const PlugPlmSample *sample);
+
+GBytes *plug_plm_sample_new (guint64 time, const char *url, const void *payload, gsize size);
+
+/* @sample, which parses, with another timestamp or none. Its other fields keep their bytes. */
+GBytes *plug_plm_sample_restamp (GBytes *sample, guint64 time);
+
+/* Whether @data begins as a record does: with a length, then the start of a PackedSample whose own
+ * lengths agree with it. If so, @type is as much of the type's name as @data holds. */
+gboolean plug_plm_looks_like_record (const guint8 *data, gsize size, PlugCursor *type);
