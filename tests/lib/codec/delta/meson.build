@@ -1,1 +1,1 @@
-lib_tests += {}
+lib_tests += {'delta': files('delta.c')}

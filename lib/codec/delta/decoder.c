@@ -1,0 +1,73 @@
+#include "codec/delta/delta.h"
+
+#include "base/error.h"
+#include "codec/delta/packet.h"
+
+#include <string.h>
+
+struct _PlugDeltaDecoder {
+  PlugHeader *header;
+  gboolean has_frame;
+  PlugGridPoint *points; /* of the last frame */
+  PlugGridPoint *trial;
+};
+
+static gboolean
+check_setup (GBytes *setup, GError **error)
+{
+  gsize size = 0;
+  const guint8 *data = setup != NULL ? g_bytes_get_data (setup, &size) : NULL;
+
+  if (size == 0)
+    return plug_fail (error, PLUG_ERROR_INVALID, "the header is not that of a delta stream");
+  if (data[0] != PLUG_DELTA_VERSION)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+        "version %u of the delta codec needs a later version of Plug", data[0]);
+  return TRUE;
+}
+
+PlugDeltaDecoder *
+plug_delta_decoder_new (PlugHeader *header, GError **error)
+{
+  if (!check_setup (header->codec_setup, error))
+    return NULL;
+
+  PlugDeltaDecoder *decoder = g_new0 (PlugDeltaDecoder, 1);
+
+  decoder->header = plug_header_ref (header);
+  decoder->points = g_new0 (PlugGridPoint, header->n_properties + 1);
+  decoder->trial = g_new0 (PlugGridPoint, header->n_properties + 1);
+  return decoder;
+}
+
+void
+plug_delta_decoder_free (PlugDeltaDecoder *decoder)
+{
+  plug_header_unref (decoder->header);
+  g_free (decoder->points);
+  g_free (decoder->trial);
+  g_free (decoder);
+}
+
+gboolean
+plug_delta_decode (PlugDeltaDecoder *decoder, const guint8 *data, gsize size, float *frame)
+{
+  const PlugHeader *header = decoder->header;
+  PlugGridPoint *points = decoder->trial;
+
+  if (!decoder->has_frame && !plug_delta_is_keyframe (data, size))
+    return FALSE;
+  memcpy (points, decoder->points, header->n_properties * sizeof *points);
+  if (!plug_packet_read (header, data, size, points))
+    return FALSE;
+
+  decoder->trial = decoder->points;
+  decoder->points = points;
+  decoder->has_frame = TRUE;
+  for (guint i = 0; i < header->n_properties; i++) {
+    const PlugProperty *property = &header->properties[i];
+
+    plug_grid_to_values (header, property, &points[i], frame + property->offset);
+  }
+  return TRUE;
+}

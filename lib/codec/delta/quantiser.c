@@ -1,0 +1,471 @@
+/* Nodes are coded parents first, each against where its parent will be when decoded, so that errors
+ * do not add up along a limb. The result is then measured. Where it breaks the bound, the nodes
+ * above are done again: first with more care, then on finer grids, and in the end exactly. */
+#include "codec/delta/quantiser.h"
+
+#include "base/wire.h"
+#include "codec/delta/rig.h"
+#include "model/difference.h"
+#include "model/frame.h"
+
+/* Held back from the limits, for rounding where frames are read from and written as text. */
+#define TOLERANCE_MARGIN 0.001 /* a fraction */
+#define DISTANCE_MARGIN 1e-5   /* metres */
+
+/* How far one step may move a measured point, as a part of the bound. What has never changed gets
+ * fine steps, which cost nothing between keyframes and leave the bound to what moves. */
+#define ROTATION_SHARE 1.0
+#define TRANSLATION_SHARE 0.5
+#define FINE_SHARE 0.0625
+
+/* A change of level is dear, so a grid may be up to this many levels off its best. */
+#define LEVEL_SLACK 8
+
+#define LEAST_CHANGE 1e-6
+#define MAX_COUNT (1 << 30)
+#define MAX_PASSES 16
+
+typedef struct {
+  gboolean lively; /* a scalar has held a fraction; a node's property has changed */
+  gboolean has_level;
+  guint level;
+} Plan;
+
+typedef struct {
+  PlugPlacement placement;
+  gboolean failed; /* it, or a node under it, broke the bound in this pass */
+  guint n_failures;
+} Outcome;
+
+struct _PlugQuantiser {
+  PlugHeader *header;
+  PlugBound bound;
+  const PlugWindow *window;
+  PlugRig rig;
+  float *first_frame;
+
+  const float *frame;
+  float *decoded;
+  Plan *plans;           /* by property */
+  PlugGridPoint *points; /* by property */
+  Outcome *outcomes;     /* by node */
+};
+
+/* The search for the point of one property of a node. */
+typedef struct {
+  guint index;
+  const PlugPlacement *parent;
+  gboolean thrifty; /* the cheapest point that will do, and not the nearest */
+
+  PlugGridPoint best;
+  int cost;
+  double strain;
+} Search;
+
+PlugQuantiser *
+plug_quantiser_new (PlugHeader *header, PlugBound bound, const PlugWindow *window)
+{
+  PlugQuantiser *self = g_new0 (PlugQuantiser, 1);
+
+  self->header = header;
+  self->bound.tolerance = bound.tolerance * (1 - TOLERANCE_MARGIN);
+  self->bound.distance = bound.distance - MIN (bound.distance / 10, DISTANCE_MARGIN);
+  self->window = window;
+  plug_rig_init (&self->rig, header);
+  self->first_frame = g_new0 (float, header->n_values + 1);
+  self->decoded = g_new0 (float, header->n_values + 1);
+  self->plans = g_new0 (Plan, header->n_properties + 1);
+  self->points = g_new0 (PlugGridPoint, header->n_properties + 1);
+  self->outcomes = g_new0 (Outcome, header->n_nodes + 1);
+  return self;
+}
+
+void
+plug_quantiser_free (PlugQuantiser *self)
+{
+  plug_rig_clear (&self->rig);
+  g_free (self->first_frame);
+  g_free (self->decoded);
+  g_free (self->plans);
+  g_free (self->points);
+  g_free (self->outcomes);
+  g_free (self);
+}
+
+static void
+set_point (PlugQuantiser *self, guint index, PlugGridPoint point)
+{
+  const PlugProperty *property = &self->header->properties[index];
+
+  point.still = plug_kind_is_motion (property->kind) && !self->plans[index].lively;
+  self->points[index] = point;
+  plug_grid_to_values (self->header, property, &point, self->decoded + property->offset);
+}
+
+static void
+keep_exactly (PlugQuantiser *self, guint index)
+{
+  const PlugProperty *property = &self->header->properties[index];
+
+  set_point (self, index, plug_grid_exact (self->header, property, self->frame + property->offset));
+}
+
+static void
+choose_value (PlugQuantiser *self, guint index)
+{
+  const PlugProperty *property = &self->header->properties[index];
+  Plan *plan = &self->plans[index];
+  float value = self->frame[property->offset];
+  double tolerance = property->kind == PLUG_KIND_SCALAR ? self->bound.tolerance : 0;
+
+  plan->lively |= isfinite (value) && value != rintf (value);
+
+  guint level = plan->lively ? plug_level_from_step (2 * tolerance) : PLUG_LEVEL_UNIT;
+  double count = rint (value / plug_level_to_step (level));
+
+  if (level != PLUG_LEVEL_EXACT && fabs (count) < MAX_COUNT) {
+    set_point (self, index, (PlugGridPoint){ .level = level, .counts = { (gint32) count } });
+
+    float decoded = self->decoded[property->offset];
+
+    if (tolerance > 0 ? fabs ((double) decoded - value) <= tolerance
+                      : plug_float_to_bits (decoded) == plug_float_to_bits (value))
+      return;
+  }
+  keep_exactly (self, index);
+}
+
+static void
+notice_change (PlugQuantiser *self, guint index)
+{
+  const PlugProperty *property = &self->header->properties[index];
+  Plan *plan = &self->plans[index];
+
+  for (guint i = 0; i < plug_kind_width (property->kind) && !plan->lively; i++) {
+    guint at = property->offset + i;
+
+    if (!(fabs ((double) self->frame[at] - self->first_frame[at]) <= LEAST_CHANGE))
+      *plan = (Plan){ .lively = TRUE };
+  }
+  if (property->kind == PLUG_KIND_ROTATION)
+    self->rig.joints[property->node].turns = plan->lively;
+}
+
+static double
+find_best_step (const PlugQuantiser *self, const PlugProperty *property, gboolean lively)
+{
+  const PlugJoint *joint = &self->rig.joints[property->node];
+  const float *scale = joint->local.scale;
+  double distance = self->bound.distance;
+
+  if (property->kind == PLUG_KIND_TRANSLATION) {
+    double magnification = plug_rig_get_magnification (&self->rig, (guint) property->node);
+
+    return distance * (lively ? TRANSLATION_SHARE : FINE_SHARE) /
+        (magnification > 0 ? magnification : 1);
+  }
+
+  /* Near the middle of the grid, a step turns by four times its size in radians. */
+  if (property->kind == PLUG_KIND_ROTATION)
+    return distance * (lively ? ROTATION_SHARE / joint->lever : FINE_SHARE / joint->reach) / 4;
+
+  double least_scale = fminf (fabsf (scale[0]), fminf (fabsf (scale[1]), fabsf (scale[2])));
+
+  return distance * FINE_SHARE * least_scale / joint->reach;
+}
+
+static void
+plan_level (PlugQuantiser *self, guint index, gboolean keyframe)
+{
+  Plan *plan = &self->plans[index];
+  guint best =
+      plug_level_from_step (find_best_step (self, &self->header->properties[index], plan->lively));
+
+  if (!plan->has_level || plan->level > best + LEVEL_SLACK ||
+      (keyframe && plan->level + LEVEL_SLACK < best))
+    plan->level = best;
+  plan->has_level = TRUE;
+}
+
+/* A grid holds only finite values, and would make a unit quaternion of what is far from one. */
+static gboolean
+suits_grid (const PlugProperty *property, const float *values)
+{
+  if (property->kind != PLUG_KIND_ROTATION)
+    return isfinite (plug_vec_length (plug_vec_load (values)));
+  return fabs (plug_quat_dot (plug_quat_load (values), plug_quat_load (values)) - 1) < 0.01;
+}
+
+static PlugAffine
+place_node (const PlugQuantiser *self, int node, const PlugPlacement *parent)
+{
+  PlugTransform transform = plug_frame_get_local (self->header, self->decoded, node);
+  PlugAffine local = plug_affine_from_transform (&transform);
+
+  return plug_affine_multiply (&parent->world, &local);
+}
+
+static double
+measure_strain (const PlugQuantiser *self, const PlugProperty *property, const Search *search)
+{
+  guint node = (guint) property->node;
+
+  if (property->kind == PLUG_KIND_ROTATION) {
+    PlugAffine world = place_node (self, property->node, search->parent);
+
+    return plug_rig_get_strain (&self->rig, node, &world);
+  }
+
+  PlugVec origin =
+      plug_affine_apply (&search->parent->world, plug_vec_load (self->decoded + property->offset));
+
+  return plug_vec_length (plug_vec_subtract (origin, self->rig.pose->world[node].origin)) /
+      TRANSLATION_SHARE;
+}
+
+static gboolean
+is_settled (const PlugQuantiser *self, const Search *search)
+{
+  return search->thrifty && search->strain <= self->bound.distance;
+}
+
+static void
+try_point (PlugQuantiser *self, Search *search, PlugGridPoint point)
+{
+  int cost = plug_window_get_width (self->window, search->index, &point);
+
+  if (is_settled (self, search) && cost > search->cost)
+    return;
+  set_point (self, search->index, point);
+
+  double strain = measure_strain (self, &self->header->properties[search->index], search);
+  gboolean saves = search->thrifty && strain <= self->bound.distance && cost < search->cost;
+
+  if (saves || strain < search->strain) {
+    search->best = point;
+    search->cost = cost;
+    search->strain = strain;
+  }
+}
+
+/* Gives the place of @values in steps, or FALSE if the grid does not reach them. */
+static gboolean
+locate (const PlugQuantiser *self, guint index, const float *values, double *place)
+{
+  const PlugProperty *property = &self->header->properties[index];
+  double step = plug_level_to_step (self->plans[index].level);
+
+  place[0] = place[1] = place[2] = 0;
+  plug_grid_locate (self->header, property, values, &self->window->frames[0][index], place);
+  for (guint i = 0; i < 3; i++) {
+    place[i] /= step;
+    if (!(fabs (place[i]) < MAX_COUNT))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Tries the corners of the grid's cell that holds @values. */
+static void
+try_around (PlugQuantiser *self, Search *search, const float *values)
+{
+  double place[3];
+
+  if (!locate (self, search->index, values, place))
+    return;
+  for (guint corner = 0; corner < 8; corner++) {
+    PlugGridPoint point = { .level = self->plans[search->index].level };
+    gboolean is_new = TRUE;
+
+    for (guint i = 0; i < 3; i++) {
+      guint upper = corner >> i & 1;
+
+      point.counts[i] = (gint32) floor (place[i]) + (gint32) upper;
+      is_new &= !upper || place[i] != floor (place[i]);
+    }
+    if (is_new)
+      try_point (self, search, point);
+  }
+}
+
+/* The values that would make up for the errors of the nodes above. */
+static void
+find_ideal (const PlugQuantiser *self, const PlugProperty *property, const PlugPlacement *parent,
+    float *ideal)
+{
+  const float *rest = self->header->defaults + property->offset;
+  guint node = (guint) property->node;
+
+  if (property->kind == PLUG_KIND_ROTATION) {
+    PlugTransform local = plug_frame_get_local (self->header, self->decoded, property->node);
+
+    plug_quat_store (
+        plug_rig_aim (&self->rig, node, parent, plug_vec_load (local.translation)), ideal);
+    return;
+  }
+
+  plug_vec_store (plug_rig_place (&self->rig, node, parent), ideal);
+  /* The joint may have no channel for an axis on which it is at rest. */
+  for (guint i = 0; i < 3; i++) {
+    if (self->frame[property->offset + i] == rest[i])
+      ideal[i] = rest[i];
+  }
+}
+
+static void
+improve_point (PlugQuantiser *self, guint index, const PlugPlacement *parent)
+{
+  const PlugProperty *property = &self->header->properties[index];
+  const PlugGridPoint *held = &self->window->frames[0][index];
+  PlugGridPoint nearest = self->points[index];
+  Search search = { .index = index,
+    .parent = parent,
+    .thrifty = self->outcomes[property->node].n_failures == 0,
+    .best = nearest,
+    .cost = G_MAXINT,
+    .strain = INFINITY };
+  float ideal[4];
+
+  if (held->level == nearest.level)
+    try_point (self, &search, *held);
+  if (!is_settled (self, &search) || search.cost != 0) {
+    find_ideal (self, property, parent, ideal);
+    try_around (self, &search, ideal);
+    try_point (self, &search, nearest);
+  }
+  set_point (self, index, search.best);
+}
+
+static void
+choose_motion (PlugQuantiser *self, int index, const PlugPlacement *parent)
+{
+  if (index == PLUG_NONE)
+    return;
+
+  const PlugProperty *property = &self->header->properties[index];
+  const float *values = self->frame + property->offset;
+  const Plan *plan = &self->plans[index];
+  double place[3];
+
+  if (plan->level == PLUG_LEVEL_EXACT || !suits_grid (property, values) ||
+      !locate (self, (guint) index, values, place)) {
+    keep_exactly (self, (guint) index);
+    return;
+  }
+
+  PlugGridPoint nearest = { .level = plan->level,
+    .counts = { (gint32) rint (place[0]), (gint32) rint (place[1]), (gint32) rint (place[2]) } };
+
+  set_point (self, (guint) index, nearest);
+  if (plan->lively && property->kind != PLUG_KIND_SCALE)
+    improve_point (self, (guint) index, parent);
+}
+
+/* Returns whether every node is within the bound. */
+static gboolean
+choose_nodes (PlugQuantiser *self)
+{
+  const PlugPlacement world = { PLUG_AFFINE_IDENTITY, PLUG_QUAT_IDENTITY };
+  const PlugPose *pose = self->rig.pose;
+  gboolean within = TRUE;
+
+  for (guint i = 0; i < self->header->n_nodes; i++) {
+    int node = (int) pose->order[i];
+    const PlugNode *moved = &self->header->nodes[node];
+    const PlugPlacement *parent =
+        pose->parents[node] != PLUG_NONE ? &self->outcomes[pose->parents[node]].placement : &world;
+    Outcome *outcome = &self->outcomes[node];
+
+    choose_motion (self, moved->translation, parent);
+    choose_motion (self, moved->scale, parent);
+    choose_motion (self, moved->rotation, parent);
+
+    PlugTransform local = plug_frame_get_local (self->header, self->decoded, node);
+
+    outcome->placement.world = place_node (self, node, parent);
+    outcome->placement.turn =
+        plug_quat_multiply (parent->turn, plug_quat_normalize (plug_quat_load (local.rotation)));
+    outcome->failed = !(
+        plug_node_distance (&pose->world[node], &outcome->placement.world) <= self->bound.distance);
+    within &= !outcome->failed;
+  }
+  return within;
+}
+
+static void
+refine (PlugQuantiser *self, int index, guint n_levels)
+{
+  if (index != PLUG_NONE)
+    self->plans[index].level -= MIN (n_levels, self->plans[index].level);
+}
+
+static void
+tighten_failed_nodes (PlugQuantiser *self)
+{
+  const PlugPose *pose = self->rig.pose;
+
+  for (guint i = self->header->n_nodes; i-- > 0;) {
+    guint node = pose->order[i];
+    Outcome *outcome = &self->outcomes[node];
+
+    if (!outcome->failed)
+      continue;
+    if (pose->parents[node] != PLUG_NONE)
+      self->outcomes[pose->parents[node]].failed = TRUE;
+
+    guint n_levels = (1u << outcome->n_failures++) - 1;
+
+    refine (self, self->header->nodes[node].translation, n_levels);
+    refine (self, self->header->nodes[node].rotation, n_levels);
+    refine (self, self->header->nodes[node].scale, n_levels);
+  }
+}
+
+/* FALSE if all motion has to be kept exactly. */
+static gboolean
+choose_pose (PlugQuantiser *self, gboolean keyframe)
+{
+  const PlugHeader *header = self->header;
+
+  if (self->bound.distance == 0)
+    return FALSE;
+
+  plug_rig_update (&self->rig, self->frame);
+  for (guint i = 0; i < header->n_properties; i++) {
+    if (plug_kind_is_motion (header->properties[i].kind))
+      plan_level (self, i, keyframe);
+  }
+  for (guint i = 0; i < header->n_nodes; i++)
+    self->outcomes[i].n_failures = 0;
+
+  for (guint pass = 0; pass < MAX_PASSES; pass++) {
+    if (choose_nodes (self))
+      return TRUE;
+    tighten_failed_nodes (self);
+  }
+  return FALSE;
+}
+
+const PlugGridPoint *
+plug_quantise (PlugQuantiser *self, const float *frame, gboolean keyframe)
+{
+  const PlugHeader *header = self->header;
+
+  self->frame = frame;
+  if (self->window->n_frames == 0 && header->n_values > 0)
+    memcpy (self->first_frame, frame, header->n_values * sizeof (float));
+
+  for (guint i = 0; i < header->n_properties; i++) {
+    if (plug_kind_is_motion (header->properties[i].kind))
+      notice_change (self, i);
+    else
+      choose_value (self, i);
+  }
+  if (!choose_pose (self, keyframe)) {
+    for (guint i = 0; i < header->n_properties; i++) {
+      if (plug_kind_is_motion (header->properties[i].kind))
+        keep_exactly (self, i);
+    }
+  }
+  return self->points;
+}

@@ -1,0 +1,15 @@
+/* Chooses the points of a frame: those that cost the fewest bits while keeping within the bound.
+ * Nothing here is part of the format. */
+#pragma once
+
+#include "codec/delta/window.h"
+
+typedef struct _PlugQuantiser PlugQuantiser;
+
+/* @header and @window must outlive it. */
+PlugQuantiser *plug_quantiser_new (PlugHeader *header, PlugBound bound, const PlugWindow *window);
+void plug_quantiser_free (PlugQuantiser *quantiser);
+
+/* A point for each property, valid until the next call. */
+const PlugGridPoint *plug_quantise (
+    PlugQuantiser *quantiser, const float *frame, gboolean keyframe);
