@@ -153,7 +153,11 @@ plug_sender_clock_observe (PlugSenderClock *clock, PlugStamp stamp)
   if (clock->n_epochs == 0 || (clock->in_doubt && stamp.arrival >= clock->verdict))
     begin_next_epoch (clock);
 
-  if (fabs (lateness (epoch, stamp)) <= jump_threshold (clock)) {
+  double late = lateness (epoch, stamp);
+  /* Until a time has been given out, an early packet only shows that the first ones were slow. */
+  double earliest = epoch->has_mapped ? jump_threshold (clock) : MAX_LEAD;
+
+  if (late <= jump_threshold (clock) && late >= -earliest) {
     clock->in_doubt = FALSE;
     clock->last_sent = stamp.sent;
     plug_envelope_add (&clock->envelope, to_point (epoch, stamp));

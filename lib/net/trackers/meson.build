@@ -1,1 +1,9 @@
-lib_sources += files()
+lib_sources += files(
+  'humanoid.c',
+  'livelink.c',
+  'osc.c',
+  'vmc-channels.c',
+  'vmc-reader.c',
+  'vmc-writer.c',
+  'vmc.c',
+)

@@ -1,0 +1,54 @@
+/* What VMC's reader and writer share. */
+#pragma once
+
+#include "net/protocol.h"
+
+#define PLUG_VMC_APPLY "/VMC/Ext/Blend/Apply"
+#define PLUG_VMC_OK "/VMC/Ext/OK"
+#define PLUG_VMC_TIME "/VMC/Ext/T"
+
+#define PLUG_VMC_ROOT_NODE "Root"
+#define PLUG_VMC_FIELD_OF_VIEW "fov"
+
+/* The messages that are a name and then floats. */
+typedef enum {
+  PLUG_VMC_ROOT,
+  PLUG_VMC_BONE,
+  PLUG_VMC_BLEND,
+  PLUG_VMC_CAMERA,
+  PLUG_VMC_FIRST_DEVICE,
+  PLUG_VMC_N_KINDS = PLUG_VMC_FIRST_DEVICE + 6,
+} PlugVmcKind;
+
+/* A pose is a position and a quaternion. A camera adds its field of view. */
+#define PLUG_VMC_POSE_SIZE 7
+#define PLUG_VMC_MAX_FLOATS 8
+
+extern const char *const plug_vmc_addresses[PLUG_VMC_N_KINDS];
+
+static inline guint
+plug_vmc_count_floats (PlugVmcKind kind)
+{
+  return kind == PLUG_VMC_BLEND ? 1 : PLUG_VMC_POSE_SIZE + (kind == PLUG_VMC_CAMERA);
+}
+
+/* The id of a node that is no part of the humanoid. It tells the writer where the node came from.
+ */
+char *plug_vmc_dup_node_id (PlugVmcKind kind, const char *name);
+
+/* Between Unity's space and Plug's, either way. */
+void plug_vmc_mirror_pose (float *pose);
+
+gpointer plug_vmc_reader_new (
+    const PlugProtocolOptions *options, PlugReadingFunc emit, gpointer user_data);
+void plug_vmc_reader_free (gpointer reader);
+gboolean plug_vmc_read (gpointer reader, const guint8 *data, gsize size, guint64 arrival);
+guint64 plug_vmc_get_deadline (gpointer reader);
+void plug_vmc_time_out (gpointer reader);
+
+gpointer plug_vmc_writer_new (
+    const PlugProtocolOptions *options, PlugDatagramFunc send, gpointer user_data);
+void plug_vmc_writer_free (gpointer writer);
+gboolean plug_vmc_set_header (
+    gpointer writer, PlugHeader *header, guint player_id, char **warning, GError **error);
+void plug_vmc_write (gpointer writer, guint64 time, const float *values);
