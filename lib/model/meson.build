@@ -5,6 +5,7 @@ lib_sources += files(
   'header-seal.c',
   'header-wire.c',
   'header.c',
+  'match.c',
   'names.c',
   'patterns/drift.c',
   'patterns/pattern.c',
@@ -13,5 +14,6 @@ lib_sources += files(
   'pose.c',
   'remap.c',
   'resample.c',
+  'select.c',
   'space.c',
 )

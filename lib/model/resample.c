@@ -130,6 +130,12 @@ plug_resampler_set_transition_speed (PlugResampler *resampler, double speed)
 }
 
 void
+plug_resampler_skip_to (PlugResampler *resampler, guint64 time)
+{
+  skip_ticks_before (resampler, cap_time (time) - resampler->snap);
+}
+
+void
 plug_resampler_add_frame (PlugResampler *resampler, PlugHeader *header, guint64 time,
     guint64 duration, const float *values)
 {
@@ -149,7 +155,7 @@ plug_resampler_add_frame (PlugResampler *resampler, PlugHeader *header, guint64 
   resampler->hold_until = start;
 
   if (resampler->gap_before_later && resampler->mode == PLUG_GAPS_KEEP) {
-    skip_ticks_before (resampler, start - resampler->snap);
+    plug_resampler_skip_to (resampler, time);
     frame_clear (&resampler->eased);
   }
 }

@@ -46,6 +46,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugResampler, plug_resampler_free)
  * It starts afresh after a gap or a change of header. 0, as at first, is off. */
 void plug_resampler_set_transition_speed (PlugResampler *resampler, double speed);
 
+/* Gives no ticks ahead of @time. */
+void plug_resampler_skip_to (PlugResampler *resampler, guint64 time);
+
 /* @duration, or 0 if it is unknown, says how long the last frame of a stream lasts. A frame that is
  * earlier than the one before is dropped. Nothing is interpolated across a change of @header. */
 void plug_resampler_add_frame (PlugResampler *resampler, PlugHeader *header, guint64 time,

@@ -1,2 +1,7 @@
-plugin_sources += files('gstplugtestsrc.c')
-plugin_elements += ['plugtestsrc']
+plugin_sources += files(
+  'gstplugrate.c',
+  'gstplugresampler.c',
+  'gstplugselect.c',
+  'gstplugtestsrc.c',
+)
+plugin_elements += ['plugrate', 'plugselect', 'plugtestsrc']
