@@ -5,18 +5,11 @@
  */
 #pragma once
 
+#include "sync/line.h"
+
 #include <glib.h>
 
 #define PLUG_ENVELOPE_BUCKETS 128
-
-typedef struct {
-  double x, y;
-} PlugPoint;
-
-typedef struct {
-  PlugPoint through;
-  double slope;
-} PlugLine;
 
 typedef struct {
   PlugLine line;
@@ -30,12 +23,6 @@ typedef struct {
   guint bucket_count;
   double span_for_slope;
 } PlugEnvelope;
-
-static inline double
-plug_line_at (const PlugLine *line, double x)
-{
-  return line->through.y + line->slope * (x - line->through.x);
-}
 
 /* Starts a zeroed envelope, or starts again after a step. The slope is kept until there are enough
  * new points to better it. */

@@ -1,1 +1,7 @@
-lib_sources += files('envelope.c', 'lip-sync.c', 'sender-clock.c')
+lib_sources += files(
+  'audio-timeline.c',
+  'drift.c',
+  'envelope.c',
+  'lip-sync.c',
+  'sender-clock.c',
+)

@@ -1,2 +1,3 @@
-plugin_sources += files()
-plugin_elements += []
+plugin_sources += files('gstplugaudiosync.c', 'gstplugsync.c', 'gstplugsyncpad.c')
+plugin_deps += dependency('gstreamer-audio-1.0', version: gst_version)
+plugin_elements += ['plugaudiosync']

@@ -1,1 +1,1 @@
-element_tests += {}
+element_tests += {'plugaudiosync': files('plugaudiosync.c')}
