@@ -1,8 +1,13 @@
 lib_sources += files(
+  'clock.c',
   'number.c',
+  'rate.c',
   'reader.c',
   'text.c',
+  'writer.c',
 )
 
+subdir('bvh')
+subdir('csv')
 subdir('json')
 subdir('gltf')

@@ -10,12 +10,9 @@ typedef struct {
 } PlugRate;
 
 /* The rate whose frames are @seconds apart. A value that is a common rate to all its digits, such
- * as 0.016667, is that rate. FALSE unless it is from a microsecond to a day. */
+ * as 0.016667, is that rate. FALSE unless it is from a microsecond to an hour. */
 gboolean plug_rate_from_interval (const PlugDecimal *seconds, PlugRate *rate);
 
 /* The nominal rate of frames at @times, which are nanoseconds and never fall. Missing frames and
  * jitter do not change it. 0/1 if there is no telling. */
 PlugRate plug_rate_estimate (const guint64 *times, guint n_times);
-
-/* The time of frame @index in nanoseconds, rounded down, or G_MAXUINT64 if it is past 292 years. */
-guint64 plug_rate_frame_time (PlugRate rate, guint64 index);

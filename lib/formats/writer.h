@@ -5,10 +5,11 @@
  */
 #pragma once
 
+#include "model/clip.h"
 #include "model/remap.h"
+#include "model/resample.h"
 
 typedef struct _PlugWriter PlugWriter;
-typedef struct _PlugGrid PlugGrid;
 
 typedef void (*PlugWarningFunc) (gpointer user_data, const char *message);
 
@@ -39,10 +40,15 @@ struct _PlugWriter {
   guint rate_n;       /* after plug_writer_fix_rate(): the rate, known by the first frame */
   guint rate_d;
 
+  /* The caller may set this. One frame can become any number at a fixed rate, and between those
+   * this lets it take from @out. It returns FALSE to have the rest dropped. */
+  gboolean (*drain) (gpointer user_data);
+
   /* Private. */
   PlugWarningFunc warn;
   gpointer user_data;
-  PlugGrid *grid;
+  PlugClip *unrated; /* frames that wait until their rate is known */
+  PlugResampler *resampler;
   float *remapped;
   guint64 last_time;
 };

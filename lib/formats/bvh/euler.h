@@ -1,0 +1,17 @@
+/* Euler angles in degrees. @axes is up to three of "xyz", outermost first. */
+#pragma once
+
+#include "model/space.h"
+
+/* Any number of turns, about any axes. */
+void plug_euler_to_rotation (const char *axes, const double *degrees, float rotation[4]);
+
+/* Follows one joint from frame to frame, so that its angles stay continuous. Start from zeros. */
+typedef struct {
+  double reference[3];
+  gboolean started;
+} PlugEulerTrack;
+
+/* No axis comes twice in @axes. With fewer than three, motion about the others is lost. */
+void plug_euler_from_rotation (
+    PlugEulerTrack *track, const char *axes, const float rotation[4], double *degrees);
