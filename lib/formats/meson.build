@@ -9,5 +9,6 @@ lib_sources += files(
 
 subdir('bvh')
 subdir('csv')
+subdir('tables')
 subdir('json')
 subdir('gltf')

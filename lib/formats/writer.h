@@ -53,8 +53,9 @@ struct _PlugWriter {
   guint64 last_time;
 };
 
-/* The time of a sample that has none. */
+/* In place of a sample's time: it has none; or it is trimmed away, but may describe later ones. */
 #define PLUG_NO_TIME G_MAXUINT64
+#define PLUG_OUTSIDE_TAKE (G_MAXUINT64 - 1)
 
 /* Comes once, after a format's constructor. */
 void plug_writer_start (PlugWriter *writer, PlugWarningFunc warn, gpointer user_data);

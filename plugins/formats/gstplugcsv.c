@@ -13,15 +13,18 @@
 /**
  * SECTION:element-plugcsvenc
  *
- * Writes raw frames as a table, a row at a time.
+ * Writes raw frames as a table, a row at a time. With `table` set it takes the samples of a PLUME
+ * recording instead, and writes its markers, its input actions or one LSL signal.
  *
  * |[
  * gst-launch-1.0 plugtestsrc num-buffers=90 ! plugcsvenc world=true ! filesink location=poses.csv
  * ]|
  */
+#include "common/gstplugstream.h"
 #include "formats/clock.h"
 #include "formats/csv/csv.h"
 #include "formats/gstplugformat.h"
+#include "formats/tables.h"
 
 #define CSV_CAPS "text/csv"
 
@@ -33,6 +36,7 @@
 #define DEFAULT_DIALECT PLUG_CSV_AUTO
 #define DEFAULT_WORLD FALSE
 #define DEFAULT_SPACE PLUG_SPACE_GLTF
+#define DEFAULT_TABLE NULL
 
 static void
 list_face_properties (GPtrArray *specs, const char *base_blurb)
@@ -113,6 +117,10 @@ list_encoder_properties (GPtrArray *specs)
       g_param_spec_enum ("space", "Space", "The axes of poses; both have Y up and are in metres",
           g_enum_register_static ("GstPlugSpace", spaces), DEFAULT_SPACE,
           GST_PLUG_FORMAT_PARAM_FLAGS));
+  g_ptr_array_add (specs,
+      g_param_spec_string ("table", "Table",
+          "What to write of an input of PLUME samples: markers, inputs or lsl:NAME", DEFAULT_TABLE,
+          GST_PLUG_FORMAT_PARAM_FLAGS));
   list_face_properties (specs, "Frames in a second of timecode (0 = as imported, or else 60)");
 }
 
@@ -120,11 +128,12 @@ static PlugWriter *
 new_writer (GstElement *element)
 {
   PlugCsvWriteOptions options = { 0 };
+  g_autofree char *table = NULL;
 
   g_object_get (element, "dialect", &options.dialect, "world", &options.world, "space",
       &options.space, "timecode-base", &options.timecode_base, "swap-left-right",
-      &options.swap_left_right, NULL);
-  return plug_csv_writer_new (&options);
+      &options.swap_left_right, "table", &table, NULL);
+  return table != NULL ? plug_table_writer_new (table) : plug_csv_writer_new (&options);
 }
 
 static const GstPlugFormat encoder = {
@@ -133,6 +142,7 @@ static const GstPlugFormat encoder = {
   .long_name = "CSV writer",
   .description = "Writes frames as a table or a Live Link Face take",
   .file_caps = CSV_CAPS,
+  .stream_caps = GST_PLUG_RAW "; " GST_PLUME_SAMPLE,
   .list_properties = list_encoder_properties,
   .new_writer = new_writer,
 };

@@ -35,26 +35,24 @@ typedef struct {
   GstFlowReturn flow;
   OutputMode mode;
   GIOStream *spool;
-  gboolean has_prerolled;
 } GstPlugFormatEnc;
 
 typedef GstPlugFormatElementClass GstPlugFormatEncClass;
 
 G_DEFINE_ABSTRACT_TYPE (GstPlugFormatEnc, gst_plug_format_enc, GST_TYPE_PLUG_FORMAT_ELEMENT)
 
-static gboolean
+static void
 fail (GstPlugFormatEnc *self, const GError *error)
 {
   gst_plug_post_error (GST_ELEMENT (self), error);
   self->flow = GST_FLOW_ERROR;
-  return FALSE;
 }
 
-static gboolean
+static void
 fail_to_spool (GstPlugFormatEnc *self, GError **error)
 {
   g_prefix_error (error, "the output cannot seek, and a temporary file failed: ");
-  return fail (self, *error);
+  fail (self, *error);
 }
 
 static void
@@ -82,17 +80,6 @@ go_to_file_start (GstPlugFormatEnc *self)
 
   gst_segment_init (&bytes, GST_FORMAT_BYTES);
   gst_pad_push_event (self->srcpad, gst_event_new_segment (&bytes));
-}
-
-/* A sink that waited for held bytes would keep the whole pipeline from starting. */
-static void
-ensure_prerolled (GstPlugFormatEnc *self)
-{
-  if (self->has_prerolled)
-    return;
-  self->has_prerolled = TRUE;
-  go_to_file_start (self);
-  push (self, gst_buffer_new ());
 }
 
 /* Moves what the writer has made to where it goes. */
@@ -184,42 +171,43 @@ takes_samples (const GstPlugFormatEnc *self)
   return self->writer->klass->write_sample != NULL;
 }
 
-/* Begins the file if need be. */
-static gboolean
-ensure_writer (GstPlugFormatEnc *self)
+/* Tells the writer of the input's caps, and at first of all the headers that are to come. */
+static void
+describe_input (GstPlugFormatEnc *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (self->writer != NULL)
-    return TRUE;
-  self->writer = gst_plug_format_element_get_format (self)->new_writer (GST_ELEMENT (self));
-  self->writer->drain = drain;
-  plug_writer_start (self->writer, on_warning, self);
   if (takes_samples (self) != (self->header == NULL)) {
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
         ("%s",
             self->header == NULL ? "the input has no frames; for samples, name a table"
                                  : "a table is made of samples, but the input has frames"),
         (NULL));
-    self->flow = GST_FLOW_NOT_NEGOTIATED;
-    return FALSE;
-  }
-  if (takes_samples (self))
-    return TRUE;
+    self->flow = GST_FLOW_ERROR;
+  } else if (self->header != NULL) {
+    g_autoptr (PlugHeader) all =
+        self->writer->header == NULL ? gst_plug_pad_query_union (self->sinkpad) : NULL;
 
-  g_autoptr (PlugHeader) all = gst_plug_pad_query_union (self->sinkpad);
-
-  return ((all == NULL || plug_writer_set_header (self->writer, all, &error)) &&
-             plug_writer_set_header (self->writer, self->header, &error)) ||
+    if ((all != NULL && !plug_writer_set_header (self->writer, all, &error)) ||
+        !plug_writer_set_header (self->writer, self->header, &error))
       fail (self, error);
+  }
 }
 
+/* Begins the file if need be. */
 static gboolean
 begin_data (GstPlugFormatEnc *self)
 {
-  if (self->flow != GST_FLOW_OK || !ensure_writer (self))
-    return FALSE;
-  ensure_prerolled (self);
+  if (self->flow == GST_FLOW_OK && self->writer == NULL) {
+    self->writer = gst_plug_format_element_get_format (self)->new_writer (GST_ELEMENT (self));
+    self->writer->drain = drain;
+    plug_writer_start (self->writer, on_warning, self);
+    describe_input (self);
+
+    /* A sink that waited for held bytes would keep the whole pipeline from starting. */
+    go_to_file_start (self);
+    push (self, gst_buffer_new ());
+  }
   return self->flow == GST_FLOW_OK;
 }
 
@@ -265,7 +253,7 @@ write_sample (GstPlugFormatEnc *self, GstClockTime pts, const GstMapInfo *map)
 
   G_STATIC_ASSERT (PLUG_NO_TIME == GST_CLOCK_TIME_NONE);
   if (GST_CLOCK_TIME_IS_VALID (pts) && !GST_CLOCK_TIME_IS_VALID (time))
-    return;
+    time = PLUG_OUTSIDE_TAKE;
   if (self->writer->klass->write_sample (self->writer, time, map->data, map->size, &error))
     drain (self);
   else
@@ -306,30 +294,23 @@ handle_gap (GstPlugFormatEnc *self, GstEvent *event)
   return self->flow == GST_FLOW_OK;
 }
 
-static gboolean
+/* A fault is returned by the next buffer. Refusing the event would have it sent again and again. */
+static void
 handle_caps (GstPlugFormatEnc *self, GstEvent *event)
 {
-  g_autoptr (GError) error = NULL;
   g_autoptr (GstCaps) file_caps = gst_pad_get_pad_template_caps (self->srcpad);
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
   gst_pad_push_event (self->srcpad, gst_event_new_caps (file_caps));
-  if (gst_structure_has_name (gst_caps_get_structure (caps, 0), GST_PLUME_SAMPLE))
-    return self->header == NULL;
-  if (self->writer != NULL && takes_samples (self))
-    return FALSE;
-
-  PlugHeader *header = gst_plug_accept_header (GST_ELEMENT (self), caps);
-
-  if (header == NULL) {
-    self->flow = GST_FLOW_ERROR;
-    return FALSE;
-  }
   g_clear_pointer (&self->header, plug_header_unref);
-  self->header = header;
-  return self->writer == NULL || self->flow != GST_FLOW_OK ||
-      plug_writer_set_header (self->writer, header, &error) || fail (self, error);
+  if (!gst_structure_has_name (gst_caps_get_structure (caps, 0), GST_PLUME_SAMPLE)) {
+    self->header = gst_plug_accept_header (GST_ELEMENT (self), caps);
+    if (self->header == NULL)
+      self->flow = GST_FLOW_ERROR;
+  }
+  if (self->flow == GST_FLOW_OK && self->writer != NULL)
+    describe_input (self);
 }
 
 static void
@@ -375,7 +356,6 @@ forget_file (GstPlugFormatEnc *self)
   self->next_time = 0;
   self->flow = GST_FLOW_OK;
   self->mode = OUTPUT_HELD;
-  self->has_prerolled = FALSE;
 }
 
 static gboolean
@@ -386,7 +366,8 @@ gst_plug_format_enc_sink_event (GstPad *pad, GstObject *parent, GstEvent *input)
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
-      return handle_caps (self, event);
+      handle_caps (self, event);
+      return TRUE;
     case GST_EVENT_GAP:
       return handle_gap (self, event);
     case GST_EVENT_SEGMENT:

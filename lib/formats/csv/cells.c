@@ -126,13 +126,16 @@ plug_csv_parse_cell (const char *cell, double *value, char *mark)
   return PLUG_CELL_TEXT;
 }
 
-/* Text that has apostrophes already gets one more, so that taking one off is never wrong. */
+/* Text that has apostrophes already gets one more, so that taking one off is never wrong. A signed
+ * number is no formula. */
 static gboolean
 needs_guard (const char *text)
 {
-  char first = text[strspn (text, "' ")];
+  const char *start = text + strspn (text, "' ");
+  PlugDecimal number;
+  const char *end = plug_parse_decimal (start, FALSE, &number);
 
-  return first != '\0' && strchr ("=+-@\t\r\n", first) != NULL;
+  return *start != '\0' && strchr ("=+-@\t\r\n", *start) != NULL && (end == NULL || *end != '\0');
 }
 
 void

@@ -6,8 +6,9 @@
 
 /* Keys of metadata. */
 #define PLUG_CSV_DIALECT "csv"
-#define PLUG_CSV_COUNT "csv.count" /* the count's heading if not the usual; empty if it had none \
-                                    */
+#define PLUG_CSV_COUNT \
+  "csv.count" /* the count's heading if not the usual; empty if it had none \
+               */
 
 #define PLUG_CSV_LIVE_LINK_NAME "livelink"
 #define PLUG_CSV_USUAL_COUNT "BlendShapeCount"

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'list.c',
+  'rows.c',
+  'writer.c',
+)
