@@ -10,6 +10,10 @@
 /* The most frames and gaps, together, in one chunk. */
 #define PLUG_CURVES_MAX_ENTRIES 65536
 
+/* Header metadata for a stream that will be played by applying each value only in the frame where
+ * it changed. If it is set, the bound also holds for a pose pieced together from several frames. */
+#define PLUG_KEY_SPARSE_UPDATES "sparse-updates"
+
 /* The ways in which a chunk can hold a property. */
 typedef enum {
   PLUG_CHOICE_OMITTED,
@@ -39,6 +43,8 @@ typedef struct {
 
 /* "omitted", "constant", "linear", "tangents", "predicted" or "exact". */
 const char *plug_choice_name (PlugChoice choice);
+
+void plug_curves_stats_add (PlugCurvesStats *total, const PlugCurvesStats *more);
 
 /* How many frames and gaps, together, a chunk under @header may hold. */
 guint plug_curves_max_entries (const PlugHeader *header);

@@ -1,3 +1,4 @@
-lib_sources += files()
+lib_sources += files('chunker.c')
 
+subdir('curves')
 subdir('delta')

@@ -24,6 +24,15 @@ typedef struct {
 #define PLUG_AFFINE_IDENTITY ((PlugAffine){ { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } }, { 0, 0, 0 } })
 /* clang-format on */
 
+/* The nearest whole number, for sizes below 2^51. Unlike round() it is inlined and vectorises. */
+static inline double
+plug_round (double value)
+{
+  double shifted = value + 0x1.8p52;
+
+  return shifted - 0x1.8p52;
+}
+
 static inline PlugVec
 plug_vec_load (const float *values)
 {
@@ -167,6 +176,26 @@ plug_affine_multiply (const PlugAffine *parent, const PlugAffine *child)
         plug_affine_turn (parent, child->axis[2]) },
     plug_affine_apply (parent, child->origin),
   };
+}
+
+/* All zeros if @affine flattens space, and so has no inverse. */
+static inline PlugAffine
+plug_affine_invert (const PlugAffine *affine)
+{
+  PlugVec a = plug_vec_cross (affine->axis[1], affine->axis[2]);
+  PlugVec b = plug_vec_cross (affine->axis[2], affine->axis[0]);
+  PlugVec c = plug_vec_cross (affine->axis[0], affine->axis[1]);
+  double volume = plug_vec_dot (a, affine->axis[0]);
+  double factor = fabs (volume) > 1e-200 ? 1 / volume : 0;
+  PlugAffine inverse = {
+    { plug_vec_scale ((PlugVec){ a.x, b.x, c.x }, factor),
+        plug_vec_scale ((PlugVec){ a.y, b.y, c.y }, factor),
+        plug_vec_scale ((PlugVec){ a.z, b.z, c.z }, factor) },
+    { 0, 0, 0 },
+  };
+
+  inverse.origin = plug_vec_scale (plug_affine_turn (&inverse, affine->origin), -1);
+  return inverse;
 }
 
 /* @q is a unit quaternion. */

@@ -1,2 +1,6 @@
-plugin_sources += files()
-plugin_elements += []
+plugin_sources += files(
+  'gstplugcurvefit.c',
+  'gstplugdec.c',
+  'gstplugfitqueue.c',
+)
+plugin_elements += ['plugcurvefit', 'plugdec']

@@ -1,0 +1,26 @@
+/* Cuts a stream of frames and gaps into clips, each of which will make one chunk of curves. */
+#pragma once
+
+#include "model/clip.h"
+#include "model/header.h"
+
+typedef struct {
+  guint n_values;
+  guint max_entries;
+  guint64 max_duration;
+  PlugClip *clip; /* being filled, or NULL */
+  guint64 latest; /* the time of its last entry */
+  guint last_n_frames;
+} PlugChunker;
+
+PlugChunker plug_chunker_init (const PlugHeader *header, guint64 max_duration);
+
+/* Whether the clip must be taken before the stream goes on to @time: it is full, it would hold its
+ * first entry too long, or time is going backwards. */
+gboolean plug_chunker_ends_before (const PlugChunker *chunker, guint64 time);
+
+/* Adds a frame, or a gap if @values is NULL. */
+void plug_chunker_add (PlugChunker *chunker, guint64 time, guint64 duration, const float *values);
+
+/* The clip, which is then the caller's, or NULL if there is none. */
+PlugClip *plug_chunker_take (PlugChunker *chunker);

@@ -1,0 +1,157 @@
+#include "codec/curves/channel.h"
+
+#include "codec/curves/keys.h"
+#include "codec/curves/predictor.h"
+#include "model/space.h"
+
+#define VALUE_ORDER 7
+
+typedef enum {
+  METHOD_PREDICTED,
+  METHOD_CONSTANT,
+  METHOD_LINES,
+  METHOD_CUBICS,
+  METHOD_PACKED, /* each value as one of those in its range: for pure noise */
+  N_METHODS,
+} Method;
+
+static const PlugChoice choices[N_METHODS] = { PLUG_CHOICE_PREDICTED, PLUG_CHOICE_CONSTANT,
+  PLUG_CHOICE_LINEAR, PLUG_CHOICE_TANGENTS, PLUG_CHOICE_PREDICTED };
+
+static void
+write_method (PlugChunkWriter *writer, Method method)
+{
+  plug_bits_put_choice (&writer->bits, method, N_METHODS);
+  writer->choice = MAX (writer->choice, choices[method]);
+}
+
+static Method
+read_method (PlugChunkReader *reader)
+{
+  Method method = plug_bits_get_choice (&reader->bits, N_METHODS);
+
+  reader->choice = MAX (reader->choice, choices[method]);
+  return method;
+}
+
+static void
+write_packed (PlugChunkWriter *writer, const gint32 *values, gint32 lowest, guint32 range)
+{
+  write_method (writer, METHOD_PACKED);
+  plug_bits_put_signed (&writer->bits, lowest, VALUE_ORDER);
+  plug_bits_put_number (&writer->bits, range, VALUE_ORDER);
+  for (guint i = 0; i < writer->n_frames; i++)
+    plug_bits_put_choice (&writer->bits, (guint32) plug_change (lowest, values[i]), range + 1ull);
+}
+
+void
+plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
+{
+  PlugChunkMark start = plug_chunk_mark (writer);
+  gint32 lowest = values[0];
+  gint32 highest = values[0];
+
+  for (guint i = 1; i < writer->n_frames; i++) {
+    lowest = MIN (lowest, values[i]);
+    highest = MAX (highest, values[i]);
+  }
+  write_method (writer, lowest == highest ? METHOD_CONSTANT : METHOD_PREDICTED);
+  plug_bits_put_signed (&writer->bits, values[0], VALUE_ORDER);
+  if (lowest == highest)
+    return;
+
+  PlugPredictor predictor = plug_predictor_fit (writer, values);
+  guint32 range = (guint32) plug_change (lowest, highest);
+  double packed_bits = writer->n_frames * (log2 (range + 1.0) + 0.05) + 3 +
+      plug_number_size (plug_zigzag (lowest), VALUE_ORDER) + plug_number_size (range, VALUE_ORDER);
+
+  plug_predictor_write (writer, &predictor, values);
+  if (packed_bits < (double) plug_chunk_bits_since (writer, &start)) {
+    plug_chunk_rewind (writer, &start);
+    write_packed (writer, values, lowest, range);
+  }
+}
+
+/* Replaces what was written since @start with keys, if they are smaller. */
+static void
+try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, const double *targets,
+    double *values)
+{
+  g_autoptr (GArray) spans = g_array_new (FALSE, FALSE, sizeof (PlugSpan));
+  PlugKeys keys = { method == METHOD_CUBICS, 0, spans };
+  guint64 budget = plug_chunk_bits_since (writer, start);
+
+  if (!plug_keys_fit (&keys, targets, writer->times, writer->n_frames, budget) ||
+      plug_keys_size (&keys) + 3 >= budget)
+    return;
+  plug_chunk_rewind (writer, start);
+  write_method (writer, method);
+  plug_keys_write (&writer->bits, &keys);
+  plug_keys_evaluate (&keys, writer->times, values);
+}
+
+void
+plug_channel_write (
+    PlugChunkWriter *writer, const double *targets, gboolean allow_keys, double *values)
+{
+  PlugChunkMark start = plug_chunk_mark (writer);
+  g_autofree gint32 *whole = g_new0 (gint32, writer->n_frames);
+
+  for (guint i = 0; i < writer->n_frames; i++) {
+    whole[i] = (gint32) plug_round (targets[i]);
+    values[i] = whole[i];
+  }
+  plug_channel_write_whole (writer, whole);
+  if (allow_keys) {
+    try_keys (writer, &start, METHOD_LINES, targets, values);
+    try_keys (writer, &start, METHOD_CUBICS, targets, values);
+  }
+}
+
+static void
+read_whole (PlugChunkReader *reader, Method method, gint32 *values)
+{
+  gint32 first = plug_bits_get_signed (&reader->bits, VALUE_ORDER);
+
+  if (method == METHOD_PREDICTED) {
+    values[0] = first;
+    plug_predictor_read (reader, values);
+  } else if (method == METHOD_PACKED) {
+    guint64 count = (guint32) plug_bits_get_number (&reader->bits, VALUE_ORDER) + 1ull;
+
+    for (guint i = 0; i < reader->n_frames; i++)
+      values[i] = (gint32) ((guint32) first + plug_bits_get_choice (&reader->bits, count));
+  } else {
+    reader->failed |= method != METHOD_CONSTANT;
+    for (guint i = 0; i < reader->n_frames; i++)
+      values[i] = first;
+  }
+}
+
+void
+plug_channel_read_whole (PlugChunkReader *reader, gint32 *values)
+{
+  read_whole (reader, read_method (reader), values);
+}
+
+void
+plug_channel_read (PlugChunkReader *reader, double *values)
+{
+  Method method = read_method (reader);
+
+  if (method == METHOD_LINES || method == METHOD_CUBICS) {
+    g_autoptr (GArray) spans = g_array_new (FALSE, FALSE, sizeof (PlugSpan));
+    PlugKeys keys = { method == METHOD_CUBICS, 0, spans };
+
+    if (plug_keys_read (&reader->bits, reader->n_frames, &keys))
+      plug_keys_evaluate (&keys, reader->times, values);
+    else
+      reader->failed = TRUE;
+  } else {
+    g_autofree gint32 *whole = g_new0 (gint32, reader->n_frames);
+
+    read_whole (reader, method, whole);
+    for (guint i = 0; i < reader->n_frames; i++)
+      values[i] = whole[i];
+  }
+}

@@ -1,0 +1,66 @@
+/* The state of one chunk while it is written or read. */
+#pragma once
+
+#include "codec/curves.h"
+#include "codec/curves/entropy.h"
+
+#define PLUG_CURVES_VERSION 1
+
+/* A predicted channel can lean on this many of those before it. */
+#define PLUG_MAX_REFERENCE_DISTANCE 120
+
+/* What later channels may know of a predicted channel, by frame. */
+typedef struct {
+  gint16 *surprise; /* what its own past did not foretell, in 16ths */
+  guint16 *unrest;  /* errors so far in the frame against those expected; 256 is as expected */
+} PlugTrace;
+
+/* The traces of the latest channels. The ring is a little longer than references reach, so that
+ * the channels of one property can be taken back and written again. */
+typedef struct {
+  guint n_frames;
+  guint n_channels;
+  PlugTrace ring[PLUG_MAX_REFERENCE_DISTANCE + 8];
+} PlugTraces;
+
+/* The trace of the channel @distance before the next one. At 0 it is the one to fill in. */
+PlugTrace *plug_traces_get (PlugTraces *traces, guint distance);
+void plug_traces_clear (PlugTraces *traces);
+
+typedef struct {
+  guint n_frames;
+  double *times; /* by frame, as they will be decoded, but strictly rising */
+  PlugBitWriter bits;
+  PlugSymbolWriter symbols;
+  PlugTraces traces;
+  guint search_distance; /* how far back to look for channels that move alike */
+  guint32 last_step;     /* the code of the last step written */
+  int last_property;
+  PlugChoice choice; /* the most general that the current property has needed */
+  PlugCurvesStats stats;
+} PlugChunkWriter;
+
+typedef struct {
+  guint n_frames;
+  double *times;
+  PlugBitReader bits;
+  PlugSymbolReader symbols;
+  PlugTraces traces;
+  guint32 last_step;
+  PlugChoice choice;
+  gboolean failed;
+} PlugChunkReader;
+
+/* A point in the writing to which it can return. */
+typedef struct {
+  guint64 n_bits;
+  gsize n_symbols;
+  guint64 symbol_cost;
+  guint n_channels;
+  guint32 last_step;
+  PlugChoice choice;
+} PlugChunkMark;
+
+PlugChunkMark plug_chunk_mark (const PlugChunkWriter *writer);
+void plug_chunk_rewind (PlugChunkWriter *writer, const PlugChunkMark *mark);
+guint64 plug_chunk_bits_since (const PlugChunkWriter *writer, const PlugChunkMark *mark);

@@ -1,0 +1,252 @@
+/* Reads a chunk. */
+#include "base/error.h"
+#include "base/limits.h"
+#include "codec/curves/channel.h"
+#include "codec/curves/grid.h"
+#include "codec/curves/timing.h"
+
+/* Where one property goes: its floats in the first frame, and the distance to the next. */
+typedef struct {
+  const PlugProperty *property;
+  guint width;
+  float *values;
+  gsize stride;
+  double *channels[PLUG_MAX_CHANNELS]; /* working space */
+} Destination;
+
+static void
+read_run (PlugChunkReader *reader, const Destination *to, guint first, guint n_frames)
+{
+  guint32 bits[4];
+
+  for (guint i = 0; i < to->width; i++)
+    bits[i] = plug_bits_get (&reader->bits, 32);
+  for (guint frame = first; frame < first + n_frames; frame++)
+    memcpy (to->values + frame * to->stride, bits, to->width * sizeof (float));
+}
+
+/* Reads a count of frames, from 0 to @most. */
+static guint
+read_count (PlugChunkReader *reader, guint most, guint order)
+{
+  guint64 count = plug_bits_get_number (&reader->bits, order);
+
+  reader->failed |= count > most;
+  return (guint) MIN (count, most);
+}
+
+static void
+read_held (PlugChunkReader *reader, const Destination *to)
+{
+  reader->choice = PLUG_CHOICE_CONSTANT;
+  for (guint frame = 0; frame < reader->n_frames && !reader->failed;) {
+    guint length = reader->n_frames - frame;
+
+    if (!plug_bits_get (&reader->bits, 1)) {
+      length = read_count (reader, length - 1, PLUG_RUN_ORDER) + 1;
+      reader->choice = PLUG_CHOICE_EXACT;
+    }
+    read_run (reader, to, frame, length);
+    frame += length;
+  }
+}
+
+static void
+read_exact (PlugChunkReader *reader, const Destination *to)
+{
+  g_autofree gint32 *numbers = g_new0 (gint32, reader->n_frames);
+
+  for (guint i = 0; i < to->width; i++) {
+    plug_channel_read_whole (reader, numbers);
+    for (guint frame = 0; frame < reader->n_frames; frame++) {
+      guint32 bits = plug_order_float_bits ((guint32) numbers[frame]);
+
+      memcpy (to->values + frame * to->stride + i, &bits, sizeof bits);
+    }
+  }
+  reader->choice = PLUG_CHOICE_EXACT;
+}
+
+static void
+read_nudge (PlugChunkReader *reader, const PlugGrid *grid, const Destination *to, guint frame,
+    PlugPatchKind kind)
+{
+  for (guint i = 0; i < grid->n_channels; i++) {
+    if (grid->steps[i] == 0)
+      continue;
+    if (kind == PLUG_PATCH_THIRDS)
+      to->channels[i][frame] += ((int) plug_bits_get_choice (&reader->bits, 3) - 1) / 3.0;
+    else
+      to->channels[i][frame] +=
+          plug_bits_get_signed (&reader->bits, PLUG_FINE_ORDER) / (double) PLUG_FINE_PARTS;
+  }
+}
+
+/* Frames are evaluated only up to each exact patch, and after the last. */
+static void
+evaluate_frames (const PlugGrid *grid, const Destination *to, guint first, guint end)
+{
+  double *channels[] = { to->channels[0] + first, to->channels[1] + first,
+    to->channels[2] + first };
+
+  if (first < end)
+    plug_grid_evaluate (grid, channels, end - first, to->values + first * to->stride, to->stride);
+}
+
+static void
+read_grid (PlugChunkReader *reader, const Destination *to)
+{
+  PlugGrid grid = plug_grid_read (reader, to->property);
+  guint n_evaluated = 0;
+  guint frame = 0;
+
+  for (guint i = 0; i < grid.n_channels && !reader->failed; i++) {
+    if (grid.steps[i] > 0)
+      plug_channel_read (reader, to->channels[i]);
+  }
+
+  guint n_patches = read_count (reader, reader->n_frames, 0);
+  guint order = plug_patch_order (reader->n_frames, n_patches);
+
+  for (guint i = 0; i < n_patches && !reader->failed; i++) {
+    if (frame == reader->n_frames) {
+      reader->failed = TRUE;
+      break;
+    }
+    frame += read_count (reader, reader->n_frames - frame - 1, order);
+
+    PlugPatchKind kind = plug_bits_get_choice (&reader->bits, PLUG_N_PATCHES);
+
+    if (kind == PLUG_PATCH_EXACT) {
+      guint length = read_count (reader, reader->n_frames - frame - 1, 0) + 1;
+
+      evaluate_frames (&grid, to, n_evaluated, frame);
+      read_run (reader, to, frame, length);
+      n_evaluated = frame += length;
+    } else {
+      read_nudge (reader, &grid, to, frame++, kind);
+    }
+  }
+  if (!reader->failed)
+    evaluate_frames (&grid, to, n_evaluated, reader->n_frames);
+}
+
+static guint64
+bits_read (const PlugChunkReader *reader)
+{
+  /* The coder's state holds bits that have been fetched but not yet used. */
+  return reader->bits.position - plug_cursor_left (&reader->symbols.input) * 8 -
+      plug_log2 (reader->symbols.state | 1);
+}
+
+static void
+read_properties (
+    PlugChunkReader *reader, const PlugHeader *header, PlugClip *clip, PlugCurvesStats *stats)
+{
+  g_autofree double *channels = g_new0 (double, (gsize) reader->n_frames *PLUG_MAX_CHANNELS);
+  g_autofree guint8 *seen = g_new0 (guint8, header->n_properties);
+  guint n_listed = 0;
+
+  for (gint64 index = -1; !reader->failed; n_listed++) {
+    guint64 start = bits_read (reader);
+    gint32 move = plug_bits_get_signed (&reader->bits, 1);
+
+    if (move == 0)
+      break;
+    index += move;
+    if (index < 0 || index >= header->n_properties || seen[index]++) {
+      reader->failed = TRUE;
+      return;
+    }
+
+    const PlugProperty *property = &header->properties[index];
+    Destination to = { property, plug_kind_width (property->kind), clip->values + property->offset,
+      header->n_values,
+      { channels, channels + reader->n_frames, channels + 2 * reader->n_frames } };
+    PlugForm form = plug_bits_get_choice (&reader->bits, PLUG_N_FORMS);
+
+    reader->choice = PLUG_CHOICE_CONSTANT;
+    if (form == PLUG_FORM_HELD)
+      read_held (reader, &to);
+    else if (form == PLUG_FORM_EXACT)
+      read_exact (reader, &to);
+    else
+      read_grid (reader, &to);
+    reader->failed |= plug_bits_ran_out (&reader->bits) || reader->symbols.input.failed;
+    stats->counts[reader->choice]++;
+    stats->bits[reader->choice] += bits_read (reader) - start;
+  }
+  stats->counts[PLUG_CHOICE_OMITTED] += header->n_properties - n_listed;
+}
+
+static gboolean
+read_preamble (PlugCursor *cursor, PlugChunkInfo *info, GError **error)
+{
+  guint version = plug_cursor_u8 (cursor);
+  guint64 n_frames = plug_cursor_varint (cursor);
+  guint64 n_gaps = plug_cursor_varint (cursor);
+  guint64 duration = plug_cursor_varint (cursor);
+
+  if (version > PLUG_CURVES_VERSION)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+        "the curves are of version %u, which needs a later version of Plug", version);
+  if (n_frames > PLUG_CURVES_MAX_ENTRIES || n_gaps > PLUG_CURVES_MAX_ENTRIES - n_frames)
+    return plug_fail (
+        error, PLUG_ERROR_LIMIT, "a chunk has more frames and gaps than the limit of 65,536");
+  if (cursor->failed || version == 0 || n_frames + n_gaps == 0 || duration > G_MAXINT64)
+    return plug_fail (error, PLUG_ERROR_INVALID, "a chunk of curves is damaged");
+
+  *info = (PlugChunkInfo){ (guint) n_frames, (guint) n_gaps, duration };
+  return TRUE;
+}
+
+gboolean
+plug_curves_peek (const guint8 *data, gsize size, PlugChunkInfo *info, GError **error)
+{
+  PlugCursor cursor = plug_cursor (data, size);
+
+  return read_preamble (&cursor, info, error);
+}
+
+gboolean
+plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size, guint64 start,
+    PlugClip *clip, PlugCurvesStats *stats, GError **error)
+{
+  PlugCursor cursor = plug_cursor (data, size);
+  PlugCurvesStats unwanted = { 0 };
+  PlugChunkInfo info;
+
+  plug_clip_clear (clip);
+  if (!read_preamble (&cursor, &info, error))
+    return FALSE;
+  if (info.n_frames > plug_curves_max_entries (header))
+    return plug_fail (error, PLUG_ERROR_LIMIT, "a chunk decodes to more than the limit of 64 MiB");
+
+  guint64 bits_size = plug_cursor_varint (&cursor);
+  const guint8 *bits = plug_cursor_take (&cursor, bits_size);
+
+  if (cursor.failed)
+    return plug_fail (error, PLUG_ERROR_INVALID, "a chunk of curves is cut short");
+
+  PlugChunkReader reader = { .bits = { bits, bits_size, 0 },
+    .symbols = plug_symbols_open (cursor) };
+  guint64 before_timing = bits_read (&reader);
+
+  stats = stats != NULL ? stats : &unwanted;
+  plug_timing_read (&reader, header, &info, start, clip);
+  stats->timing_bits += bits_read (&reader) - before_timing;
+  if (info.n_frames > 0 && !reader.failed)
+    read_properties (&reader, header, clip, stats);
+  plug_traces_clear (&reader.traces);
+  g_free (reader.times);
+
+  if (reader.failed || plug_bits_ran_out (&reader.bits) || !plug_symbols_ended (&reader.symbols)) {
+    plug_clip_clear (clip);
+    return plug_fail (error, PLUG_ERROR_INVALID,
+        "a chunk of curves is damaged, or does not belong to its header");
+  }
+  stats->n_chunks++;
+  stats->n_frames += info.n_frames;
+  stats->bytes += size;
+  return TRUE;
+}

@@ -1,0 +1,143 @@
+#include "codec/curves/entropy.h"
+
+#include <math.h>
+
+#define LARGEST_ERROR (PLUG_SYMBOL_ZERO - 1)
+
+/* The mean size of an error at @width, in 1024ths. */
+static guint64
+mean_error (guint width)
+{
+  return (guint64) (width % 2 == 0 ? 10 : 14) << width / 2;
+}
+
+/* Student's t with five degrees of freedom. @distance is in sixths. */
+static guint64
+bell (guint64 spread, int distance)
+{
+  guint64 root = (spread << 16) / (spread + 64 * (guint64) (distance * distance));
+
+  return root * root * root >> 16;
+}
+
+/* The least spread at which errors have the mean size of @width. */
+static guint64
+find_spread (guint width)
+{
+  guint64 low = 1;
+  guint64 high = 1 << 20;
+
+  while (low < high) {
+    guint64 spread = (low + high) / 2;
+    guint64 total = bell (spread, 0);
+    guint64 moment = 0;
+
+    for (int error = 1; error <= LARGEST_ERROR; error++) {
+      total += 2 * bell (spread, 6 * error);
+      moment += 2 * bell (spread, 6 * error) * error;
+    }
+    if (moment * 1024 >= mean_error (width) * total)
+      high = spread;
+    else
+      low = spread + 1;
+  }
+  return low;
+}
+
+static void
+build_distribution (PlugDistribution *distribution, guint width, guint64 spread, int lean)
+{
+  int reach = (int) MIN (4 + mean_error (width) / 100, LARGEST_ERROR);
+  PlugSlotRange *ranges = distribution->ranges;
+  guint64 total = 0;
+  guint start = 0;
+
+  for (int error = -reach; error <= reach; error++)
+    total += bell (spread, 6 * error - lean);
+
+  guint n_used = ranges[PLUG_SYMBOL_ESCAPE].size = 2 + width / 4;
+
+  for (int error = -reach; error <= reach; error++) {
+    guint64 share = bell (spread, 6 * error - lean) * (PLUG_N_SLOTS - 2 * reach - 8) / total;
+
+    n_used += ranges[PLUG_SYMBOL_ZERO + error].size = (guint16) (share + 1);
+  }
+  ranges[PLUG_SYMBOL_ZERO].size += PLUG_N_SLOTS - n_used;
+
+  for (guint symbol = 0; symbol < PLUG_N_SYMBOLS; symbol++) {
+    guint size = ranges[symbol].size;
+
+    ranges[symbol].start = (guint16) start;
+    memset (distribution->symbols + start, (int) symbol, size);
+    start += size;
+    if (size > 0)
+      distribution->costs[symbol] =
+          (guint16) (PLUG_BIT * log2 ((double) PLUG_N_SLOTS / size) + 0.5);
+  }
+}
+
+const PlugDistribution *
+plug_distributions (void)
+{
+  static PlugDistribution distributions[PLUG_N_WIDTHS * PLUG_N_LEANS];
+  static gsize built;
+
+  if (g_once_init_enter (&built)) {
+    for (guint width = 0; width < PLUG_N_WIDTHS; width++) {
+      guint64 spread = find_spread (width);
+
+      for (int lean = 0; lean < PLUG_N_LEANS; lean++)
+        build_distribution (&distributions[width * PLUG_N_LEANS + lean], width, spread, lean);
+    }
+    g_once_init_leave (&built, 1);
+  }
+  return distributions;
+}
+
+void
+plug_symbols_reserve (PlugSymbolWriter *writer, gsize n_more)
+{
+  if (writer->n_symbols + n_more <= writer->capacity)
+    return;
+  writer->capacity = 2 * writer->n_symbols + n_more;
+  writer->ranges = g_renew (PlugSlotRange, writer->ranges, writer->capacity);
+}
+
+void
+plug_symbols_finish (const PlugSymbolWriter *writer, GByteArray *out)
+{
+  if (writer->n_symbols == 0)
+    return;
+
+  gsize capacity = writer->n_symbols * PLUG_PROBABILITY_BITS / 31 + 3;
+  g_autofree guint32 *words = g_new (guint32, capacity);
+  gsize first = capacity;
+  guint64 state = PLUG_RANS_LOW;
+
+  for (gsize i = writer->n_symbols; i-- > 0;) {
+    PlugSlotRange range = writer->ranges[i];
+
+    if (state >= (PLUG_RANS_LOW / PLUG_N_SLOTS << 32) * range.size) {
+      words[--first] = GUINT32_TO_LE ((guint32) state);
+      state >>= 32;
+    }
+    state = state / range.size * PLUG_N_SLOTS + state % range.size + range.start;
+  }
+  plug_append_varint (out, state);
+  g_byte_array_append (out, (const guint8 *) (words + first), (capacity - first) * 4);
+}
+
+PlugSymbolReader
+plug_symbols_open (PlugCursor input)
+{
+  guint64 state = plug_cursor_left (&input) > 0 ? plug_cursor_varint (&input) : PLUG_RANS_LOW;
+
+  return (PlugSymbolReader){ input, state };
+}
+
+gboolean
+plug_symbols_ended (const PlugSymbolReader *reader)
+{
+  return !reader->input.failed && plug_cursor_left (&reader->input) == 0 &&
+      reader->state == PLUG_RANS_LOW;
+}

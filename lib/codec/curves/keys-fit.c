@@ -1,0 +1,134 @@
+/* Fits keys greedily: each span is made as long as it can be. */
+#include "codec/curves/keys.h"
+
+#include "model/space.h"
+
+/* Half a step, less room for rounding in the evaluation. */
+#define ALLOWED_ERROR 0.4999
+
+/* About the least that a span takes, which is what makes it safe to give up early. */
+#define BITS_PER_LINE 7
+#define BITS_PER_CUBIC 20
+
+#define LARGEST_NUMBER (1 << 30)
+
+/* The frames from the latest key on. */
+typedef struct {
+  const double *targets;
+  const double *times;
+  guint n_frames; /* after the key */
+  double from;    /* the key's value, in half steps */
+} Stretch;
+
+/* Follows the cone of slopes that pass near every target so far, until it closes. */
+static PlugSpan
+fit_line (const Stretch *stretch)
+{
+  double lowest = -INFINITY;
+  double highest = INFINITY;
+  PlugSpan span = { 1, (gint32) (plug_round (2 * stretch->targets[1]) - stretch->from), 0, 0 };
+
+  for (guint i = 1; i <= stretch->n_frames; i++) {
+    double elapsed = stretch->times[i] - stretch->times[0];
+    double pace = 1 / elapsed;
+    double wanted = 2 * stretch->targets[i] - stretch->from;
+
+    lowest = MAX (lowest, (wanted - 2 * ALLOWED_ERROR) * pace);
+    highest = MIN (highest, (wanted + 2 * ALLOWED_ERROR) * pace);
+    if (lowest > highest)
+      break;
+
+    double low = lowest * elapsed;
+    double high = highest * elapsed;
+    double rise = plug_round (CLAMP (wanted, low, high));
+
+    rise += (rise < low) - (rise > high);
+    if (rise >= low && rise <= high)
+      span = (PlugSpan){ i, (gint32) rise, 0, 0 };
+  }
+  return span;
+}
+
+/* Least squares for the rise and both bends over @n_frames. FALSE if that strays too far. */
+static gboolean
+try_cubic (const Stretch *stretch, guint n_frames, PlugSpan *span)
+{
+  double pace = 1 / (stretch->times[n_frames] - stretch->times[0]);
+  /* Long spans are sampled, which changes the fit little. */
+  guint stride = 1 + n_frames / 16;
+  PlugAffine normal = { { { 1e-9, 0, 0 }, { 0, 1e-9, 0 }, { 0, 0, 1e-9 } }, { 0, 0, 0 } };
+  PlugVec moments = { 0, 0, 0 };
+
+  for (gint i = (gint) n_frames; i > 0; i -= (gint) stride) {
+    double at = (stretch->times[i] - stretch->times[0]) * pace;
+    PlugVec basis = { at / 2, at * (1 - at) * (1 - at), -at * at * (1 - at) };
+
+    normal.axis[0] = plug_vec_add (normal.axis[0], plug_vec_scale (basis, basis.x));
+    normal.axis[1] = plug_vec_add (normal.axis[1], plug_vec_scale (basis, basis.y));
+    normal.axis[2] = plug_vec_add (normal.axis[2], plug_vec_scale (basis, basis.z));
+    moments =
+        plug_vec_add (moments, plug_vec_scale (basis, stretch->targets[i] - stretch->from / 2));
+  }
+
+  PlugAffine inverse = plug_affine_invert (&normal);
+  PlugVec fitted = plug_affine_turn (&inverse, moments);
+
+  if (!(plug_vec_length (fitted) < LARGEST_NUMBER))
+    return FALSE;
+
+  PlugSpan tried = { n_frames, (gint32) plug_round (fitted.x), (gint32) plug_round (fitted.y),
+    (gint32) plug_round (fitted.z) };
+
+  for (guint i = n_frames; i > 0; i--) {
+    double at = (stretch->times[i] - stretch->times[0]) * pace;
+
+    if (fabs (plug_span_evaluate (&tried, stretch->from, at) - stretch->targets[i]) > ALLOWED_ERROR)
+      return FALSE;
+  }
+  *span = tried;
+  return TRUE;
+}
+
+/* Searches from the length of the last span, and stops within an eighth of the longest. */
+static PlugSpan
+fit_cubic (const Stretch *stretch, guint guess)
+{
+  PlugSpan span = fit_line (stretch);
+  guint too_long = stretch->n_frames + 1;
+
+  guess = MAX (guess, span.n_frames + 2);
+  while (span.n_frames + 1 + span.n_frames / 8 < too_long ||
+      (too_long > stretch->n_frames && span.n_frames < stretch->n_frames)) {
+    guint length = MIN (guess, too_long - 1);
+
+    if (!try_cubic (stretch, length, &span))
+      too_long = length;
+    guess = too_long > stretch->n_frames ? length + length / 2 : (span.n_frames + too_long) / 2;
+  }
+  return span;
+}
+
+gboolean
+plug_keys_fit (
+    PlugKeys *keys, const double *targets, const double *times, guint n_frames, guint64 budget)
+{
+  Stretch stretch = { targets, times, n_frames - 1, plug_round (2 * targets[0]) };
+  PlugSpan span = { .n_frames = 16 };
+  guint64 n_bits = 0;
+
+  keys->first = (gint32) stretch.from;
+  while (stretch.n_frames > 0) {
+    span = keys->has_tangents ? fit_cubic (&stretch, span.n_frames) : fit_line (&stretch);
+    g_array_append_val (keys->spans, span);
+    stretch.targets += span.n_frames;
+    stretch.times += span.n_frames;
+    stretch.n_frames -= span.n_frames;
+    stretch.from += span.rise;
+
+    /* A rough start may yet be followed by a calm stretch, so it gets a quarter of the budget. */
+    n_bits += keys->has_tangents ? BITS_PER_CUBIC : BITS_PER_LINE;
+    if (n_bits > MIN (budget, budget / 4 + budget * (n_frames - stretch.n_frames) / n_frames))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,259 @@
+/* Finds a channel's predictor by weighted least squares, taking one term at a time for as long as
+ * each saves more bits than it costs to store. */
+#include "codec/curves/predictor.h"
+
+#include <math.h>
+
+/* Of the channels in reach, only this many of the likeliest enter the fit. */
+#define N_CANDIDATES 10
+#define N_TERMS (PLUG_N_TAPS + N_CANDIDATES)
+#define TARGET N_TERMS
+
+#define BITS_PER_TAP 7
+#define BITS_PER_REFERENCE 16
+
+/* Sums are kept in this many lanes, which lets them vectorise with no change in the result. */
+#define N_LANES 8
+
+typedef struct {
+  guint n_frames;
+  guint length; /* of each row: n_frames, padded with zeros to whole lanes */
+  float *changes;
+  float *weights;
+  float *errors;
+  float *rows[N_TERMS + 1]; /* weighted: the taps, the candidates, then the target */
+  guint distances[N_CANDIDATES];
+  guint n_terms;
+  double products[N_TERMS + 1][N_TERMS + 1];
+  double floor; /* the weighted error that rounding alone leaves */
+} Fit;
+
+static float
+dot (const float *a, const float *b, guint length)
+{
+  float lanes[N_LANES] = { 0 };
+  float sum = 0;
+
+  for (gsize i = 0; i < length; i += N_LANES) {
+    for (gsize lane = 0; lane < N_LANES; lane++)
+      lanes[lane] += a[i + lane] * b[i + lane];
+  }
+  for (guint lane = 0; lane < N_LANES; lane++)
+    sum += lanes[lane];
+  return sum;
+}
+
+static void
+multiply_rows (Fit *fit, guint first_new)
+{
+  for (guint i = first_new; i < fit->n_terms; i++) {
+    for (guint j = 0; j <= i; j++)
+      fit->products[i][j] = fit->products[j][i] = dot (fit->rows[i], fit->rows[j], fit->length);
+    fit->products[i][TARGET] = fit->products[TARGET][i] =
+        dot (fit->rows[i], fit->rows[TARGET], fit->length);
+  }
+}
+
+/* The coder adapts to the size of errors, so a rough stretch matters no more than a calm one.
+ * Weighting frames by how calm they are fits that, and keeps a jump from deciding everything. */
+static void
+weigh_frames (Fit *fit)
+{
+  const float *changes = fit->changes;
+  float *roughness = fit->errors;
+  float level = 0;
+
+  for (gint i = (gint) fit->n_frames - 1; i > 0; i--) {
+    roughness[i] = fabsf (changes[i] - changes[i - 1]);
+    level += (roughness[i] - level) * 0.25f;
+    fit->weights[i] = level;
+  }
+  for (guint i = 1; i < fit->n_frames; i++) {
+    level += (roughness[i] - level) * 0.25f;
+    fit->weights[i] = 1 / (fit->weights[i] + level + 1);
+  }
+  roughness[0] = 0;
+  fit->floor = dot (fit->weights, fit->weights, fit->length) * 0.02;
+}
+
+static void
+add_taps (Fit *fit)
+{
+  for (guint term = 0; term <= PLUG_N_TAPS; term++) {
+    float *row = fit->rows[term == 0 ? TARGET : term - 1];
+    const float *changes = fit->changes - term;
+
+    for (guint i = 0; i < fit->length; i++)
+      row[i] = changes[i] * fit->weights[i];
+  }
+  fit->n_terms = PLUG_N_TAPS;
+  fit->products[TARGET][TARGET] = dot (fit->rows[TARGET], fit->rows[TARGET], fit->length);
+  multiply_rows (fit, 0);
+}
+
+/* Gauss-Jordan elimination of one term, after which the last column holds the weights of the terms
+ * taken, and the corner the error that is left. */
+static void
+take_term (double matrix[N_TERMS + 1][N_TERMS + 1], guint n_terms, guint term)
+{
+  double inverse = 1 / matrix[term][term];
+
+  for (guint j = 0; j <= N_TERMS; j++)
+    matrix[term][j] *= inverse;
+  for (guint i = 0; i <= N_TERMS; i++) {
+    double factor = matrix[i][term];
+
+    if (i == term || (i >= n_terms && i != TARGET))
+      continue;
+    for (guint j = 0; j <= N_TERMS; j++)
+      matrix[i][j] -= factor * matrix[term][j];
+  }
+}
+
+/* Gives each term's weight in 64ths, 0 for those not taken. */
+static void
+solve (const Fit *fit, gint32 weights[N_TERMS])
+{
+  double matrix[N_TERMS + 1][N_TERMS + 1];
+  gboolean taken[N_TERMS] = { FALSE };
+  guint n_references = 0;
+
+  memcpy (matrix, fit->products, sizeof matrix);
+  for (;;) {
+    double left = MAX (matrix[TARGET][TARGET], 0) + fit->floor;
+    double best_gain = 0;
+    guint best = TARGET;
+
+    for (guint i = 0; i < (n_references < PLUG_MAX_REFERENCES ? fit->n_terms : PLUG_N_TAPS); i++) {
+      if (taken[i] || !(matrix[i][i] > 1e-5 * fit->products[i][i]))
+        continue;
+
+      double explained = matrix[i][TARGET] * matrix[i][TARGET] / matrix[i][i] / left;
+      double gain = fit->n_frames * explained * G_LOG_2_BASE_10 * 2 -
+          (i < PLUG_N_TAPS ? BITS_PER_TAP : BITS_PER_REFERENCE);
+
+      if (gain > best_gain) {
+        best_gain = gain;
+        best = i;
+      }
+    }
+    if (best == TARGET)
+      break;
+    take_term (matrix, fit->n_terms, best);
+    taken[best] = TRUE;
+    n_references += best >= PLUG_N_TAPS;
+  }
+
+  for (guint i = 0; i < N_TERMS; i++) {
+    double weight = taken[i] ? matrix[i][TARGET] * PLUG_WEIGHT_ONE : 0;
+
+    weights[i] = fabs (weight) < PLUG_WEIGHT_LIMIT - 1 ? (gint32) lrint (weight) : 0;
+  }
+}
+
+static void
+find_errors (Fit *fit, const gint32 weights[N_TERMS], guint length)
+{
+  memcpy (fit->errors, fit->rows[TARGET], length * sizeof (float));
+  for (guint term = 0; term < fit->n_terms; term++) {
+    float weight = (float) weights[term] / PLUG_WEIGHT_ONE;
+
+    for (guint i = 0; i < length && weights[term] != 0; i++)
+      fit->errors[i] -= weight * fit->rows[term][i];
+  }
+}
+
+static void
+fill_row (const Fit *fit, const gint16 *surprise, float *row)
+{
+  for (guint i = 0; i < fit->n_frames; i++)
+    row[i] = (float) surprise[i] * fit->weights[i] * (1.0f / 16);
+}
+
+/* Adds the channels whose surprises best match the errors that the taps leave. */
+static void
+add_candidates (Fit *fit, PlugChunkWriter *writer)
+{
+  guint reach = MIN (writer->traces.n_channels, writer->search_distance);
+  float matches[PLUG_MAX_REFERENCE_DISTANCE];
+  /* A match below this is no better than chance. */
+  float chance = 4 * dot (fit->errors, fit->errors, fit->length) / (float) fit->n_frames;
+  float *row = fit->rows[PLUG_N_TAPS];
+
+  for (guint i = 0; i < reach; i++) {
+    fill_row (fit, plug_traces_get (&writer->traces, i + 1)->surprise, row);
+
+    float product = dot (row, fit->errors, fit->length);
+
+    matches[i] = product * product / (dot (row, row, fit->length) + 1e-9f);
+  }
+
+  while (fit->n_terms < N_TERMS && reach > 0) {
+    guint best = 0;
+
+    for (guint i = 1; i < reach; i++)
+      best = matches[i] > matches[best] ? i : best;
+    if (!(matches[best] > chance))
+      break;
+    matches[best] = 0;
+    fit->distances[fit->n_terms - PLUG_N_TAPS] = best + 1;
+    fill_row (
+        fit, plug_traces_get (&writer->traces, best + 1)->surprise, fit->rows[fit->n_terms++]);
+  }
+  multiply_rows (fit, PLUG_N_TAPS);
+}
+
+/* The first frames have no past to go by, so this looks at the ones just after them. */
+static guint
+estimate_first_error (Fit *fit, const gint32 weights[N_TERMS])
+{
+  guint end = MIN (fit->n_frames, 20);
+  guint start = MIN (PLUG_N_TAPS + 2, end - 1);
+  double sum = 0;
+
+  find_errors (fit, weights, end);
+  for (guint i = start; i < end; i++)
+    sum += fabsf (fit->errors[i]) / fit->weights[i];
+
+  double mean = fmin (sum / (end - start), G_MAXUINT32);
+
+  return MIN (plug_log2 ((guint64) (mean * 90) + 1), 31);
+}
+
+PlugPredictor
+plug_predictor_fit (PlugChunkWriter *writer, const gint32 *values)
+{
+  Fit fit = { .n_frames = writer->n_frames };
+  PlugPredictor predictor = { 0 };
+  gint32 weights[N_TERMS];
+
+  fit.length = (fit.n_frames + N_LANES - 1) / N_LANES * N_LANES;
+
+  g_autofree float *memory = g_new0 (float, PLUG_N_TAPS + (gsize) fit.length * (N_TERMS + 4));
+
+  fit.changes = memory + PLUG_N_TAPS;
+  fit.weights = fit.changes + fit.length;
+  fit.errors = fit.weights + fit.length;
+  for (guint i = 0; i <= N_TERMS; i++)
+    fit.rows[i] = fit.errors + (gsize) (i + 1) * fit.length;
+  for (guint i = 1; i < fit.n_frames; i++)
+    fit.changes[i] = (float) plug_change (values[i - 1], values[i]);
+
+  weigh_frames (&fit);
+  add_taps (&fit);
+  solve (&fit, weights);
+  find_errors (&fit, weights, fit.length);
+  add_candidates (&fit, writer);
+  if (fit.n_terms > PLUG_N_TAPS)
+    solve (&fit, weights);
+
+  memcpy (predictor.taps, weights, sizeof predictor.taps);
+  for (guint term = PLUG_N_TAPS; term < fit.n_terms; term++) {
+    if (weights[term] == 0)
+      continue;
+    predictor.distances[predictor.n_references] = fit.distances[term - PLUG_N_TAPS];
+    predictor.weights[predictor.n_references++] = weights[term];
+  }
+  predictor.first_error = estimate_first_error (&fit, weights);
+  return predictor;
+}

@@ -1,0 +1,33 @@
+/* Per-frame prediction, for noisy channels. The change in each frame is foretold from the channel's
+ * own last changes and from what surprised earlier channels in the same frame. */
+#pragma once
+
+#include "codec/curves/chunk.h"
+
+#define PLUG_N_TAPS 4
+#define PLUG_MAX_REFERENCES 7
+
+/* Weights are in 64ths, and smaller in size than this. */
+#define PLUG_WEIGHT_ONE 64
+#define PLUG_WEIGHT_LIMIT 4096
+
+typedef struct {
+  gint32 taps[PLUG_N_TAPS]; /* for the changes 1, 2... frames ago */
+  guint n_references;
+  guint distances[PLUG_MAX_REFERENCES];
+  gint32 weights[PLUG_MAX_REFERENCES];
+  guint first_error; /* log2 of the size of error expected at the start, in 64ths */
+} PlugPredictor;
+
+/* The change from one value to the next. Values wrap round, so that any 32 bits can be coded. */
+static inline gint32
+plug_change (gint32 from, gint32 to)
+{
+  return (gint32) ((guint32) to - (guint32) from);
+}
+
+/* Each takes a value for every frame. The first value is the caller's to store, and to supply. */
+PlugPredictor plug_predictor_fit (PlugChunkWriter *writer, const gint32 *values);
+void plug_predictor_write (
+    PlugChunkWriter *writer, const PlugPredictor *predictor, const gint32 *values);
+void plug_predictor_read (PlugChunkReader *reader, gint32 *values);

@@ -1,0 +1,68 @@
+#include "codec/curves/probes.h"
+
+static double
+probe_reach (const PlugProbe *probe)
+{
+  return plug_vec_length (probe->centre) + probe->radius;
+}
+
+static PlugProbe
+merge (const PlugProbe *a, const PlugProbe *b)
+{
+  PlugVec centre = plug_vec_scale (plug_vec_add (a->centre, b->centre), 0.5);
+  double apart = plug_vec_length (plug_vec_subtract (a->centre, centre));
+
+  return (PlugProbe){ centre, apart + MAX (a->radius, b->radius), MIN (a->limit, b->limit),
+    MIN (a->aim, b->aim), a->is_soft && b->is_soft };
+}
+
+void
+plug_probes_add (PlugProbes *probes, PlugProbe probe)
+{
+  PlugProbe *nearest = NULL;
+  double least_growth = INFINITY;
+
+  for (guint i = 0; i < probes->n_probes; i++) {
+    PlugProbe *other = &probes->probes[i];
+    PlugVec apart = plug_vec_subtract (other->centre, probe.centre);
+    double growth = plug_vec_dot (apart, apart) + (other->is_soft != probe.is_soft ? 1e12 : 0);
+
+    if (nearest == NULL || growth < least_growth) {
+      nearest = other;
+      least_growth = growth;
+    }
+  }
+
+  if (nearest != NULL &&
+      (probes->n_probes == PLUG_MAX_PROBES ||
+          (least_growth == 0 && nearest->radius == probe.radius)))
+    *nearest = merge (nearest, &probe);
+  else
+    probes->probes[probes->n_probes++] = probe;
+}
+
+double
+plug_probes_reach (const PlugProbes *probes)
+{
+  double reach = 0;
+
+  for (guint i = 0; i < probes->n_probes; i++)
+    reach = MAX (reach, probe_reach (&probes->probes[i]));
+  return reach;
+}
+
+gboolean
+plug_probes_accept (const PlugProbes *probes, const PlugAffine *original, const PlugAffine *decoded)
+{
+  PlugMisfit misfit = plug_misfit (original, decoded);
+  gboolean accepted = TRUE;
+
+  for (guint i = 0; i < probes->n_probes; i++) {
+    const PlugProbe *probe = &probes->probes[i];
+    PlugVec error = plug_affine_apply (&misfit.change, probe->centre);
+    double room = probe->limit - misfit.turn * probe->radius;
+
+    accepted &= probe->is_soft | ((room >= 0) & (plug_vec_dot (error, error) <= room * room));
+  }
+  return accepted;
+}

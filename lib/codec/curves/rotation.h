@@ -1,0 +1,9 @@
+/* Grids for rotations. */
+#pragma once
+
+#include "codec/curves/probes.h"
+#include "codec/curves/track.h"
+
+/* Like plug_components_write(). A step moves each of @rooms by at most @factor times its aim. */
+int plug_rotation_write (PlugChunkWriter *writer, PlugTrack *track, const float *wanted,
+    const PlugProbes *rooms, double factor, const PlugJudge *judge);

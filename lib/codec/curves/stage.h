@@ -1,0 +1,38 @@
+/* Writes one lossy stage of a node's motion: a translation, a rotation or a scale. */
+#pragma once
+
+#include "codec/curves/budget.h"
+
+typedef struct {
+  PlugTrack *track;
+  PlugLoop loop;
+  const PlugProbes *probes;
+  /* By frame: where the stage should leave the node, and where decoding has brought it so far. */
+  const PlugAffine *original;
+  const PlugAffine *reached;
+} PlugStage;
+
+/* Moves @affine on by one stage's value. */
+static inline PlugAffine
+plug_stage_apply (const PlugAffine *affine, PlugKind kind, const float *value)
+{
+  PlugAffine moved = *affine;
+
+  if (kind == PLUG_KIND_TRANSLATION && isfinite (value[0] + value[1] + value[2])) {
+    moved.origin = plug_affine_apply (affine, plug_vec_load (value));
+  } else if (kind == PLUG_KIND_ROTATION) {
+    PlugAffine turn = plug_affine_compose (
+        (PlugVec){ 0, 0, 0 }, plug_quat_normalize (plug_quat_load (value)), (PlugVec){ 1, 1, 1 });
+
+    for (guint i = 0; i < 3; i++)
+      moved.axis[i] = plug_affine_turn (affine, turn.axis[i]);
+  } else {
+    PlugAffine effect = plug_stage_affine (kind, value);
+
+    moved = plug_affine_multiply (affine, &effect);
+  }
+  return moved;
+}
+
+/* Fills in the track's decoded values. */
+void plug_stage_write (PlugChunkWriter *writer, const PlugStage *stage);

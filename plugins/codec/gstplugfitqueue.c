@@ -1,0 +1,122 @@
+#include "codec/gstplugfitqueue.h"
+
+/* However many threads there are, the clips waiting for them take about this much memory. */
+#define MAX_QUEUED_BYTES (128 << 20)
+
+typedef struct {
+  PlugHeader *header;
+  PlugBound bound;
+  PlugClip *clip;
+  gsize size;
+  PlugCurvesStats stats;
+  GstBuffer *chunk; /* under the queue's lock */
+} Job;
+
+struct _GstPlugFitQueue {
+  GThreadPool *workers;
+  guint n_threads;
+  GFunc fitted;
+  gpointer user_data;
+  GQueue jobs;
+  gsize queued_bytes;
+  GMutex lock;
+  GCond job_done;
+};
+
+static void
+fit (gpointer data, gpointer user_data)
+{
+  GstPlugFitQueue *queue = user_data;
+  Job *job = data;
+  g_autoptr (PlugClip) clip = g_steal_pointer (&job->clip);
+  g_autoptr (GBytes) bytes = plug_curves_encode (job->header, job->bound, clip, &job->stats);
+  GstBuffer *chunk = gst_buffer_new_wrapped_bytes (bytes);
+
+  GST_BUFFER_PTS (chunk) = plug_clip_start (clip);
+  GST_BUFFER_DURATION (chunk) = clip->end - plug_clip_start (clip);
+
+  g_mutex_lock (&queue->lock);
+  job->chunk = chunk;
+  g_cond_signal (&queue->job_done);
+  g_mutex_unlock (&queue->lock);
+  if (queue->n_threads > 1)
+    queue->fitted (NULL, queue->user_data);
+}
+
+static void
+job_free (gpointer data)
+{
+  Job *job = data;
+
+  plug_header_unref (job->header);
+  g_clear_pointer (&job->clip, plug_clip_free);
+  gst_clear_buffer (&job->chunk);
+  g_free (job);
+}
+
+GstPlugFitQueue *
+gst_plug_fit_queue_new (guint n_threads, GFunc fitted, gpointer user_data)
+{
+  GstPlugFitQueue *queue = g_new0 (GstPlugFitQueue, 1);
+
+  queue->n_threads = n_threads;
+  queue->fitted = fitted;
+  queue->user_data = user_data;
+  g_mutex_init (&queue->lock);
+  g_cond_init (&queue->job_done);
+  if (n_threads > 1)
+    queue->workers = g_thread_pool_new (fit, queue, (int) n_threads, FALSE, NULL);
+  return queue;
+}
+
+void
+gst_plug_fit_queue_free (GstPlugFitQueue *queue)
+{
+  if (queue->workers != NULL)
+    g_thread_pool_free (queue->workers, TRUE, TRUE);
+  g_queue_clear_full (&queue->jobs, job_free);
+  g_cond_clear (&queue->job_done);
+  g_mutex_clear (&queue->lock);
+  g_free (queue);
+}
+
+void
+gst_plug_fit_queue_add (GstPlugFitQueue *queue, PlugHeader *header, PlugBound bound, PlugClip *clip)
+{
+  Job *job = g_new0 (Job, 1);
+
+  job->header = plug_header_ref (header);
+  job->bound = bound;
+  job->clip = clip;
+  job->size = (gsize) clip->n_frames * clip->n_values * sizeof (float);
+  queue->queued_bytes += job->size;
+  g_queue_push_tail (&queue->jobs, job);
+  if (queue->workers != NULL)
+    g_thread_pool_push (queue->workers, job, NULL);
+  else
+    fit (job, queue);
+}
+
+GstBuffer *
+gst_plug_fit_queue_take (GstPlugFitQueue *queue, gboolean drain, PlugCurvesStats *stats)
+{
+  Job *job = g_queue_peek_head (&queue->jobs);
+  gboolean must_wait =
+      drain || queue->jobs.length > queue->n_threads || queue->queued_bytes > MAX_QUEUED_BYTES;
+
+  if (job == NULL)
+    return NULL;
+
+  g_mutex_lock (&queue->lock);
+  while (job->chunk == NULL && must_wait)
+    g_cond_wait (&queue->job_done, &queue->lock);
+  GstBuffer *chunk = g_steal_pointer (&job->chunk);
+  g_mutex_unlock (&queue->lock);
+
+  if (chunk != NULL) {
+    plug_curves_stats_add (stats, &job->stats);
+    queue->queued_bytes -= job->size;
+    job_free (g_queue_pop_head (&queue->jobs));
+  }
+  return chunk;
+}
