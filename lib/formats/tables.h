@@ -40,6 +40,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugTableList, plug_table_list_free)
  * NULL. A signal is named by the sample that opens it or, lacking that, by its number. */
 const PlugTable *plug_table_list_add (PlugTableList *list, const void *data, gsize size);
 
+/* Whether a sample opens or closes a signal. Later rows depend on these, so trimming keeps them. */
+gboolean plug_table_sample_declares (const void *data, gsize size);
+
 /* NULL if there is none of that name. */
 const PlugTable *plug_table_list_find (const PlugTableList *list, const char *name);
 

@@ -205,3 +205,12 @@ plug_table_list_add (PlugTableList *list, const void *data, gsize size)
     table->end = sample.time;
   return table;
 }
+
+gboolean
+plug_table_sample_declares (const void *data, gsize size)
+{
+  PlugPlmSample sample;
+
+  return plug_plm_sample_parse (data, size, &sample) &&
+      (plug_plm_sample_is (&sample, TYPE_LSL_OPEN) || plug_plm_sample_is (&sample, TYPE_LSL_CLOSE));
+}
