@@ -16,6 +16,7 @@ typedef struct {
   /* Under the object lock. */
   double transition_speed;
   GstClockTime latency;
+  GstClockTime earliest; /* the running time ahead of which output would be late */
 
   /* The streaming thread's own. */
   PlugHeader *header;
@@ -93,6 +94,9 @@ gst_plug_resampler_restart (GstPlugResampler *self)
   g_clear_pointer (&priv->resampler, plug_resampler_free);
   priv->discont = TRUE;
   priv->gap_start = priv->gap_end = GST_CLOCK_TIME_NONE;
+  GST_OBJECT_LOCK (self);
+  priv->earliest = 0;
+  GST_OBJECT_UNLOCK (self);
 }
 
 static gboolean
@@ -157,6 +161,19 @@ gst_plug_resampler_prepare (GstPlugResampler *self, GstClockTime time)
   return GST_FLOW_OK;
 }
 
+static gboolean
+gst_plug_resampler_is_late (GstPlugResampler *self, const PlugResampled *frame)
+{
+  GstPlugResamplerPrivate *priv = PRIVATE (self);
+
+  GST_OBJECT_LOCK (self);
+  GstClockTime earliest = priv->earliest;
+  GST_OBJECT_UNLOCK (self);
+
+  return gst_segment_to_running_time (
+             &priv->segment, GST_FORMAT_TIME, frame->time + frame->duration) < earliest;
+}
+
 static GstFlowReturn
 gst_plug_resampler_drain (GstPlugResampler *self)
 {
@@ -172,7 +189,7 @@ gst_plug_resampler_drain (GstPlugResampler *self)
       flow = GST_FLOW_EOS;
     else if (out.values == NULL)
       gst_pad_push_event (priv->srcpad, gst_event_new_gap (out.time, out.duration));
-    else if (out.time >= priv->segment.start)
+    else if (out.time >= priv->segment.start && !gst_plug_resampler_is_late (self, &out))
       flow = GST_PLUG_RESAMPLER_GET_CLASS (self)->push (self, &out, in_gap);
   }
   return flow;
@@ -314,6 +331,23 @@ gst_plug_resampler_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 }
 
 static gboolean
+gst_plug_resampler_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstPlugResampler *self = GST_PLUG_RESAMPLER (parent);
+  GstClockTimeDiff lateness;
+  GstClockTime time;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_QOS &&
+      GST_PLUG_RESAMPLER_GET_CLASS (self)->skips_late_ticks) {
+    gst_event_parse_qos (event, NULL, NULL, &lateness, &time);
+    GST_OBJECT_LOCK (self);
+    PRIVATE (self)->earliest = lateness > 0 && GST_CLOCK_TIME_IS_VALID (time) ? time + lateness : 0;
+    GST_OBJECT_UNLOCK (self);
+  }
+  return gst_pad_event_default (pad, parent, event);
+}
+
+static gboolean
 gst_plug_resampler_answer_union (GstPlugResampler *self, GstQuery *query)
 {
   GstPlugResamplerClass *klass = GST_PLUG_RESAMPLER_GET_CLASS (self);
@@ -384,6 +418,7 @@ gst_plug_resampler_constructed (GObject *object)
 
   G_OBJECT_CLASS (gst_plug_resampler_parent_class)->constructed (object);
   priv->srcpad = gst_pad_new_from_template (gst_element_get_pad_template (element, "src"), "src");
+  gst_pad_set_event_function (priv->srcpad, gst_plug_resampler_src_event);
   gst_pad_set_query_function (priv->srcpad, gst_plug_resampler_src_query);
   gst_element_add_pad (element, priv->srcpad);
 }

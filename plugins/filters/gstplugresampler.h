@@ -29,6 +29,8 @@ struct _GstPlugResamplerClass {
 
   /* Whether ticks in gaps and fillers repeat the last frame, in place of passing the events on. */
   gboolean fills_gaps;
+  /* Whether to leave out ticks that a sink has said would come too late. */
+  gboolean skips_late_ticks;
 };
 
 GstPad *gst_plug_resampler_get_srcpad (GstPlugResampler *self);

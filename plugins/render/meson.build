@@ -1,2 +1,16 @@
-plugin_sources += files()
-plugin_elements += []
+plugin_sources += files(
+  'bars.c',
+  'camera.c',
+  'expression.c',
+  'face.c',
+  'floor.c',
+  'gstplugrender.c',
+  'objects.c',
+  'paint.c',
+  'picture.c',
+  'rig.c',
+  'scene.c',
+  'skeleton.c',
+)
+plugin_deps += [dependency('cairo'), dependency('gstreamer-video-1.0', version: gst_version)]
+plugin_elements += ['plugrender']

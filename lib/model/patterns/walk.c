@@ -116,7 +116,7 @@ pose_leg (const PlugHeader *header, float *frame, int up_leg, double phase)
 
   double swing = plug_smooth_step ((phase - STANCE + 0.08) / (1 - STANCE + 0.08));
   double ahead = REACH + STRIDE * (swing - phase) - hip.z;
-  double below = hip.y - ANKLE_HEIGHT - 0.15 * hump (phase, 0.32, 0.68, 1);
+  double below = hip.y - ANKLE_HEIGHT - 0.125 * hump (phase, 0.32, 0.68, 1);
   double span = fmin (hypot (ahead, below), THIGH + SHIN - 1e-4);
 
   double knee = G_PI - acos ((THIGH * THIGH + SHIN * SHIN - span * span) / (2 * THIGH * SHIN));
@@ -155,7 +155,7 @@ plug_walk_fill (const PlugHeader *header, double seconds, float *frame)
   set_translation (
       header, frame, ROOT, (PlugVec){ RADIUS * (1 - cos (heading)), 0, RADIUS * sin (heading) });
   set_rotation (header, frame, ROOT, turn (0, heading, 0));
-  set_translation (header, frame, HIPS, (PlugVec){ 0.012 * on_left, 0.953 + 0.019 * bob, 0 });
+  set_translation (header, frame, HIPS, (PlugVec){ 0.012 * on_left, 0.957 + 0.019 * bob, 0 });
   set_rotation (header, frame, HIPS, turn (0.03, -0.09 * left_leads, 0.03 * on_left));
   for (int node = SPINE; node <= SPINE2; node++)
     set_rotation (header, frame, node, turn (0.005 * bob, 0.06 * left_leads, -0.012 * on_left));

@@ -1,0 +1,34 @@
+/* A camera that looks from a fixed direction, and follows its subject. */
+#pragma once
+
+#include "model/space.h"
+#include "render/paint.h"
+
+/* Start from zeros. */
+typedef struct {
+  PlugVec target;
+  double radius; /* of the ball round @target that is in view; 0 until there is a subject */
+
+  /* Set by plug_camera_aim(). */
+  PlugVec right, up, back;
+  double distance;
+  double focal_length; /* pixels */
+  double center_x, center_y;
+} PlugCamera;
+
+/* A point as the camera sees it. */
+typedef struct {
+  double x, y;
+  double scale; /* pixels a metre at its distance, or 0 if it is out of sight */
+  double depth; /* 0 at the front of the ball in view, 1 at its back */
+} PlugSpot;
+
+/* Moves as far towards framing @points as @elapsed seconds allow, which may be infinite. With
+ * @skips_strays, points that lie far from the rest are left out of view. */
+void plug_camera_follow (PlugCamera *camera, const PlugVec *points, guint n_points,
+    gboolean skips_strays, double elapsed);
+
+/* Fits the view to @box, looking down by @pitch radians. */
+void plug_camera_aim (PlugCamera *camera, PlugBox box, double pitch);
+
+PlugSpot plug_camera_project (const PlugCamera *camera, PlugVec point);

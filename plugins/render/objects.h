@@ -1,0 +1,7 @@
+/* Nodes that are no part of a skeleton, as points. The fewer there are, the more is shown of each.
+ */
+#pragma once
+
+#include "render/scene.h"
+
+void plug_objects_draw (const PlugScene *scene, cairo_t *cr, PlugBox box, const PlugCamera *camera);

@@ -1,0 +1,150 @@
+#include "render/picture.h"
+
+#include "render/bars.h"
+#include "render/face.h"
+#include "render/scene.h"
+
+#define SIDEBAR_SHARE 0.3
+#define LINES_PER_PICTURE 27
+#define MIN_LINE 12     /* pixels */
+#define MAX_ELAPSED 1.0 /* seconds between frames, past which the camera cuts */
+
+struct _PlugPicture {
+  PlugHeader *header;
+  /* Each is NULL if the header has nothing for it. */
+  PlugScene *scene;
+  PlugExpression *expression;
+  PlugBars *bars;
+
+  PlugCamera camera;
+  guint64 time; /* of the last frame */
+};
+
+/* A box of no width is not in use. */
+typedef struct {
+  double line; /* the height of a line of text */
+  PlugBox main;
+  PlugBox sidebar;
+  PlugBox face;
+  PlugBox bars;
+} Layout;
+
+PlugPicture *
+plug_picture_new (void)
+{
+  return g_new0 (PlugPicture, 1);
+}
+
+static void
+clear_parts (PlugPicture *picture)
+{
+  g_clear_pointer (&picture->header, plug_header_unref);
+  g_clear_pointer (&picture->scene, plug_scene_free);
+  g_clear_pointer (&picture->expression, plug_expression_free);
+  g_clear_pointer (&picture->bars, plug_bars_free);
+}
+
+void
+plug_picture_free (PlugPicture *picture)
+{
+  clear_parts (picture);
+  g_free (picture);
+}
+
+static void
+set_header (PlugPicture *picture, PlugHeader *header)
+{
+  g_autofree gboolean *claimed = g_new0 (gboolean, header->n_properties + 1);
+
+  clear_parts (picture);
+  picture->header = plug_header_ref (header);
+  picture->scene = header->n_nodes > 0 ? plug_scene_new (header) : NULL;
+  picture->expression = plug_expression_new (header, claimed);
+  picture->bars = plug_bars_new (header, claimed);
+}
+
+/* The first of scene, face and bars takes the main box, and the others share a sidebar. */
+static Layout
+lay_out (const PlugPicture *picture, double width, double height)
+{
+  gboolean has_face = picture->expression != NULL;
+  gboolean has_bars = picture->bars != NULL;
+  gboolean has_sidebar = (picture->scene != NULL) + has_face + has_bars > 1;
+  double side = has_sidebar ? round (SIDEBAR_SHARE * width) : 0;
+  double line = fmax (round (fmin (height, width) / LINES_PER_PICTURE), MIN_LINE);
+  Layout layout = {
+    .line = line,
+    .main = { 0, 0, width - side, height },
+    .sidebar = { width - side, 0, side, height },
+  };
+  PlugBox rest = has_sidebar ? layout.sidebar : (PlugBox){ 0, line, width, height - line };
+
+  layout.face = picture->scene != NULL ? layout.sidebar : layout.main;
+  if (picture->scene != NULL && has_face && has_bars) {
+    layout.face.height = fmin (round (1.2 * side), height / 2);
+    rest.y += layout.face.height - line;
+    rest.height -= layout.face.height - line;
+  }
+  layout.bars =
+      (PlugBox){ rest.x + line, rest.y + line, rest.width - 2 * line, rest.height - 1.5 * line };
+  return layout;
+}
+
+static void
+draw_caption (cairo_t *cr, const Layout *layout, const char *name, guint64 position)
+{
+  double line = layout->line;
+  PlugBox right = { line, round (0.5 * line), layout->main.width - 2 * line, line };
+  PlugBox left = { right.x, right.y, right.width - 4.5 * line, line };
+  guint64 hundredths = position / 10000000;
+  g_autofree char *time = g_strdup_printf ("%u:%02u.%02u", (guint) (hundredths / 6000),
+      (guint) (hundredths / 100 % 60), (guint) (hundredths % 100));
+
+  plug_paint_text (cr, left, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT, name);
+  plug_paint_text (cr, right, PLUG_ALIGN_RIGHT, PLUG_COLOR_FAINT, time);
+}
+
+static void
+draw_parts (PlugPicture *picture, cairo_t *cr, const Layout *layout, const PlugResampled *frame)
+{
+  double elapsed = ((double) frame->time - (double) picture->time) / 1e9;
+  double features[PLUG_N_FEATURES];
+
+  plug_paint_box (cr, layout->main, PLUG_COLOR_BACKGROUND, 1);
+  if (picture->scene != NULL)
+    plug_scene_draw (picture->scene, cr, layout->main, &picture->camera, frame->values,
+        elapsed > 0 && elapsed <= MAX_ELAPSED ? elapsed : INFINITY);
+  plug_paint_box (cr, layout->sidebar, PLUG_COLOR_PANEL, 1);
+  if (picture->expression != NULL) {
+    plug_expression_read (picture->expression, frame->values, features);
+    plug_face_draw (cr, layout->face, features);
+  }
+  if (picture->bars != NULL)
+    plug_bars_draw (picture->bars, cr, layout->bars, layout->line, frame->values);
+}
+
+void
+plug_picture_draw (PlugPicture *picture, cairo_surface_t *surface, const PlugResampled *frame,
+    guint64 position, gboolean in_gap)
+{
+  double width = cairo_image_surface_get_width (surface);
+  double height = cairo_image_surface_get_height (surface);
+  cairo_t *cr = cairo_create (surface);
+
+  if (frame->header != picture->header)
+    set_header (picture, frame->header);
+
+  Layout layout = lay_out (picture, width, height);
+
+  cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
+  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
+  draw_parts (picture, cr, &layout, frame);
+  if (in_gap) {
+    plug_paint_box (cr, (PlugBox){ 0, 0, width, height }, PLUG_COLOR_BACKGROUND, 0.7);
+    plug_paint_text (cr, (PlugBox){ 0, height - 2.5 * layout.line, width, 1.5 * layout.line },
+        PLUG_ALIGN_CENTER, PLUG_COLOR_RIGHT, "no data");
+  }
+  draw_caption (cr, &layout, frame->header->name, position);
+  picture->time = frame->time;
+  cairo_destroy (cr);
+}
