@@ -6,10 +6,8 @@
 
 /* Of the tolerance, a freely turning node's origin may take this much, and is aimed at this much.
  * The rest is for the node's own rotation. */
-#define ORIGIN_LIMIT 0.9
-#define ORIGIN_AIM 0.75
-/* The tip of a child's bone is aimed at this many times its own error, since the child mends it. */
-#define SOFT_AIM 2
+#define ORIGIN_LIMIT 0.8
+#define ORIGIN_AIM 0.6
 
 /* The bound from text to text is promised this far out, and may take this much of the tolerance. */
 #define TEXT_DISTANCE 128
@@ -17,8 +15,6 @@
 
 /* Beyond this a turn in a scaled space is too far from being a turn for a child to undo it. */
 #define MOST_UNEVEN_SCALE 1.05
-
-#define N_SAMPLES 8
 
 typedef struct {
   PlugVec lowest;
@@ -276,38 +272,14 @@ pull_through_range (const PlugProbes *after, PlugKind kind, Box box, PlugProbes 
 
 /* A free rotation mends everything but the place of its own origin. */
 static void
-pull_through_free_rotation (
-    const PlugProbes *after, const PlugTrack *track, double tolerance, PlugProbes *before)
+pull_through_free_rotation (const PlugProbes *after, double tolerance, PlugProbes *before)
 {
-  PlugProbe origin = { .limit = ORIGIN_LIMIT * tolerance, .aim = ORIGIN_AIM * tolerance };
-  const PlugProbe *tip = NULL;
+  PlugProbe origin = { .limit = ORIGIN_LIMIT * tolerance };
 
-  for (guint i = 0; i < after->n_probes; i++) {
-    const PlugProbe *probe = &after->probes[i];
-
-    if (probe->is_soft)
-      continue;
-    origin.limit = MIN (origin.limit, probe->limit);
-    if (tip == NULL || plug_vec_length (probe->centre) > plug_vec_length (tip->centre))
-      tip = probe;
-  }
-  origin.aim = MIN (origin.aim, origin.limit);
+  for (guint i = 0; i < after->n_probes; i++)
+    origin.limit = MIN (origin.limit, after->probes[i].limit);
+  origin.aim = MIN (ORIGIN_AIM * tolerance, origin.limit);
   plug_probes_add (before, origin);
-  if (tip == NULL)
-    return;
-
-  PlugVec places[N_SAMPLES];
-  PlugProbe soft = { .limit = tip->limit, .aim = SOFT_AIM * tip->aim, .is_soft = TRUE };
-
-  for (guint i = 0; i < N_SAMPLES; i++) {
-    const float *value = plug_track_source (track, (2 * i + 1) * track->n_frames / (2 * N_SAMPLES));
-
-    places[i] = plug_quat_rotate (plug_quat_normalize (plug_quat_load (value)), tip->centre);
-    soft.centre = plug_vec_add (soft.centre, plug_vec_scale (places[i], 1.0 / N_SAMPLES));
-  }
-  for (guint i = 0; i < N_SAMPLES; i++)
-    soft.radius += plug_vec_length (plug_vec_subtract (places[i], soft.centre)) / N_SAMPLES / 2;
-  plug_probes_add (before, soft);
 }
 
 static void
@@ -336,7 +308,7 @@ pull_through_stage (const PlugBudget *budget, guint node, guint stage, guint n_l
     for (guint frame = 0; frame < track->n_frames; frame = plug_track_end_of_run (track, frame))
       pull_through_values (after, kind, plug_track_source (track, frame), before);
   } else if (loop == PLUG_LOOP_CLOSED && kind == PLUG_KIND_ROTATION) {
-    pull_through_free_rotation (after, track, own->tolerance * own->strictness, before);
+    pull_through_free_rotation (after, own->tolerance * own->strictness, before);
   } else {
     Box unused = { { 0, 0, 0 }, { 0, 0, 0 } };
 
@@ -365,7 +337,7 @@ add_shell (const PlugBudget *budget, guint node, PlugProbes *probes)
   const PlugVec points[] = { { 0, 0, 0 }, { lever, 0, 0 }, { 0, lever, 0 }, { 0, 0, lever } };
 
   for (guint i = 0; i < G_N_ELEMENTS (points); i++)
-    plug_probes_add (probes, (PlugProbe){ points[i], 0, limit, limit, FALSE });
+    plug_probes_add (probes, (PlugProbe){ points[i], 0, limit, limit });
 }
 
 static void

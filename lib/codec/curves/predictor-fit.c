@@ -9,6 +9,9 @@
 #define N_TERMS (PLUG_N_TAPS + N_CANDIDATES)
 #define TARGET N_TERMS
 
+/* Frames that are less rough than this, in steps, count as equally calm. */
+#define CALM 4
+
 #define BITS_PER_TAP 7
 #define BITS_PER_REFERENCE 16
 
@@ -70,7 +73,7 @@ weigh_frames (Fit *fit)
   }
   for (guint i = 1; i < fit->n_frames; i++) {
     level += (roughness[i] - level) * 0.25f;
-    fit->weights[i] = 1 / (fit->weights[i] + level + 1);
+    fit->weights[i] = 1 / (fit->weights[i] + level + CALM);
   }
   roughness[0] = 0;
   fit->floor = dot (fit->weights, fit->weights, fit->length) * 0.02;
@@ -129,7 +132,7 @@ solve (const Fit *fit, gint32 weights[N_TERMS])
         continue;
 
       double explained = matrix[i][TARGET] * matrix[i][TARGET] / matrix[i][i] / left;
-      double gain = fit->n_frames * explained * G_LOG_2_BASE_10 * 2 -
+      double gain = fit->n_frames * explained / (2 * G_LN2) -
           (i < PLUG_N_TAPS ? BITS_PER_TAP : BITS_PER_REFERENCE);
 
       if (gain > best_gain) {

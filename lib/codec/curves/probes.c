@@ -13,7 +13,7 @@ merge (const PlugProbe *a, const PlugProbe *b)
   double apart = plug_vec_length (plug_vec_subtract (a->centre, centre));
 
   return (PlugProbe){ centre, apart + MAX (a->radius, b->radius), MIN (a->limit, b->limit),
-    MIN (a->aim, b->aim), a->is_soft && b->is_soft };
+    MIN (a->aim, b->aim) };
 }
 
 void
@@ -25,7 +25,7 @@ plug_probes_add (PlugProbes *probes, PlugProbe probe)
   for (guint i = 0; i < probes->n_probes; i++) {
     PlugProbe *other = &probes->probes[i];
     PlugVec apart = plug_vec_subtract (other->centre, probe.centre);
-    double growth = plug_vec_dot (apart, apart) + (other->is_soft != probe.is_soft ? 1e12 : 0);
+    double growth = plug_vec_dot (apart, apart);
 
     if (nearest == NULL || growth < least_growth) {
       nearest = other;
@@ -62,7 +62,7 @@ plug_probes_accept (const PlugProbes *probes, const PlugAffine *original, const 
     PlugVec error = plug_affine_apply (&misfit.change, probe->centre);
     double room = probe->limit - misfit.turn * probe->radius;
 
-    accepted &= probe->is_soft | ((room >= 0) & (plug_vec_dot (error, error) <= room * room));
+    accepted &= (room >= 0) & (plug_vec_dot (error, error) <= room * room);
   }
   return accepted;
 }

@@ -11,8 +11,6 @@ typedef struct {
   double radius; /* it stands for every point this near the centre */
   double limit;  /* metres of error that no frame may pass */
   double aim;    /* metres of error to size the steps for */
-  /* It has no limit: a descendant makes up for its error, but pays for that in noise. */
-  gboolean is_soft;
 } PlugProbe;
 
 typedef struct {

@@ -17,6 +17,10 @@
 #define INHERITED_WEIGHT 1.5
 #define LEAST_ROOM 0.35
 
+/* A joint makes up for this much of the error in its origin. All of it would pass on more noise
+ * than the room that it wins is worth. */
+#define AIM (2.0 / 3)
+
 /* Finds the small turn that best brings the probes back to their places: least squares, in which
  * all that depends on the probes alone is summed beforehand. */
 typedef struct {
@@ -39,7 +43,7 @@ make_aimer (const PlugProbes *probes)
 
   for (guint i = 0; i < probes->n_probes; i++) {
     const PlugProbe *probe = &probes->probes[i];
-    double weight = probe->is_soft || !(probe->aim > 0) ? 0 : 1 / (probe->aim * probe->aim);
+    double weight = probe->aim > 0 ? 1 / (probe->aim * probe->aim) : 0;
     double ball = weight * probe->radius * probe->radius / 2;
     PlugVec weighted = plug_vec_scale (probe->centre, weight);
 
@@ -130,7 +134,7 @@ find_wanted (Coder *coder)
     float *wanted = coder->wanted + (gsize) frame * track->width;
 
     if (track->property->kind == PLUG_KIND_ROTATION)
-      mend_rotation (coder, frame, 1, wanted);
+      mend_rotation (coder, frame, AIM, wanted);
     else
       mend_translation (stage, frame, wanted);
   }
@@ -166,7 +170,7 @@ find_rooms (const Coder *coder)
 
   for (guint j = 0; j < rooms.n_probes; j++) {
     PlugProbe *probe = &rooms.probes[j];
-    double left = probe->aim * probe->aim - (probe->is_soft ? 0 : INHERITED_WEIGHT * squares[j]);
+    double left = probe->aim * probe->aim - INHERITED_WEIGHT * squares[j];
 
     probe->aim = MAX (sqrt (MAX (left, 0)), LEAST_ROOM * probe->aim) / (scale > 0 ? scale : 1);
   }
@@ -197,7 +201,7 @@ find_component_step (const PlugStage *stage, const PlugProbes *rooms)
     const PlugProbe *probe = &rooms->probes[i];
     double lever = is_scale ? plug_vec_length (probe->centre) + probe->radius : 1;
 
-    if (!probe->is_soft && lever > 0)
+    if (lever > 0)
       step = MIN (step, STEP_PER_ROOM * probe->aim / lever);
     least_aim = MIN (least_aim, stage->probes->probes[i].aim);
   }
