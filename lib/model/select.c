@@ -134,6 +134,24 @@ divide (const PlugAffine *whole, const PlugAffine *outer)
   return rest;
 }
 
+/* The nearest transform to @local inside @outer. Its own scale is put back afterwards, which keeps
+ * the signs, and the rotation where the scale is 0. */
+static PlugTransform
+transform_inside (const PlugAffine *outer, const PlugTransform *local)
+{
+  PlugTransform unscaled = *local;
+
+  unscaled.scale[0] = unscaled.scale[1] = unscaled.scale[2] = 1;
+
+  PlugAffine inner = plug_affine_from_transform (&unscaled);
+  PlugAffine whole = plug_affine_multiply (outer, &inner);
+  PlugTransform result = plug_affine_to_transform (&whole);
+
+  for (guint i = 0; i < 3; i++)
+    result.scale[i] *= local->scale[i];
+  return result;
+}
+
 /* Turns @local, and @fold as it comes from the parent, into those of @node. */
 static void
 fold_node (const PlugSelection *selection, guint node, PlugTransform *local, Fold *fold)
@@ -145,13 +163,11 @@ fold_node (const PlugSelection *selection, guint node, PlugTransform *local, Fol
 
   PlugAffine own = plug_affine_from_transform (local);
 
+  if (kept)
+    *local = transform_inside (&fold->offset, local);
   fold->offset = fold->displaced ? plug_affine_multiply (&fold->offset, &own) : own;
   fold->displaced = !kept || (selection->effects[node] & STRETCHES);
-  if (!kept)
-    return;
-
-  *local = plug_affine_to_transform (&fold->offset);
-  if (fold->displaced) {
+  if (kept && fold->displaced) {
     PlugAffine written = plug_affine_from_transform (local);
 
     fold->offset = divide (&fold->offset, &written);
@@ -212,12 +228,10 @@ add_folded_properties (PlugSelection *selection, int index)
   Effects effects = selection->effects[index];
   gboolean turns = (effects & TURNS) || node->rotation != PLUG_NONE;
   gboolean scales = (effects & SCALES) || ((effects & STRETCHES) && turns);
-  /* Scaling through zero mirrors a node, which takes a turn to describe. */
-  gboolean mirrors = scales || ((effects & DISPLACES) && node->scale != PLUG_NONE);
 
   if (node->translation == PLUG_NONE && (effects & MOVES))
     plug_header_add_motion (output, place, PLUG_KIND_TRANSLATION);
-  if (node->rotation == PLUG_NONE && (turns || mirrors))
+  if (node->rotation == PLUG_NONE && (turns || scales))
     plug_header_add_motion (output, place, PLUG_KIND_ROTATION);
   if (node->scale == PLUG_NONE && scales)
     plug_header_add_motion (output, place, PLUG_KIND_SCALE);

@@ -160,7 +160,7 @@ gst_plug_rate_class_init (GstPlugRateClass *klass)
 
   gst_element_class_set_static_metadata (element_class, "Animation resampler",
       "Filter/Converter/Animation", "Samples animation at a fixed frame rate, and can smooth it",
-      "The Plug authors");
+      "The Plug contributors");
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   resampler_class->negotiate = gst_plug_rate_negotiate;

@@ -278,7 +278,7 @@ gst_plug_select_class_init (GstPlugSelectClass *klass)
           DEFAULT_CHOOSE, flags));
 
   gst_element_class_set_static_metadata (element_class, "Animation selector", "Filter/Animation",
-      "Keeps some nodes and properties, each where it was in the world", "The Plug authors");
+      "Keeps some nodes and properties, each where it was in the world", "The Plug contributors");
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
   element_class->change_state = gst_plug_select_change_state;

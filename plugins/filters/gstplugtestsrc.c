@@ -233,7 +233,7 @@ gst_plug_test_src_class_init (GstPlugTestSrcClass *klass)
           "Give each frame at its time on the clock, as a tracker does", DEFAULT_IS_LIVE, flags));
 
   gst_element_class_set_static_metadata (element_class, "Animation test source", "Source/Animation",
-      "Makes a walking figure, a talking face or drifting objects", "The Plug authors");
+      "Makes a walking figure, a talking face or drifting objects", "The Plug contributors");
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   base_class->negotiate = gst_plug_test_src_negotiate;

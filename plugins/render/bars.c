@@ -53,6 +53,13 @@ plug_bars_free (PlugBars *bars)
   g_free (bars);
 }
 
+/* The least power of ten that holds @value, and at least 1. Weights overshoot 1 a little. */
+static double
+round_up (double value)
+{
+  return value < 1.2 ? fmax (value, 1) : pow (10, ceil (log10 (value)));
+}
+
 static void
 draw_bar (Bar *bar, cairo_t *cr, PlugBox text, double value)
 {
@@ -71,8 +78,10 @@ draw_bar (Bar *bar, cairo_t *cr, PlugBox text, double value)
   if (!isfinite (value))
     return;
 
-  bar->low = MIN (bar->low, value < 0 ? MIN (value, -1) : 0);
-  bar->high = MAX (bar->high, value);
+  if (value < bar->low)
+    bar->low = -round_up (-value);
+  if (value > bar->high)
+    bar->high = round_up (value);
 
   double scale = track.width / (bar->high - bar->low);
 

@@ -5,9 +5,10 @@
 #define YAW 0.6      /* radians round from straight in front */
 #define DISTANCE 3.6 /* in radii */
 #define MARGIN 1.2
-#define MIN_RADIUS 0.05 /* metres */
-#define LONE_RADIUS 1.0 /* for a subject that is one point */
-#define MAX_PIXELS 1e5  /* cairo's coordinates overflow not far beyond */
+#define MAX_SINKING 0.15 /* into the floor, in radii */
+#define MIN_RADIUS 0.05  /* metres */
+#define LONE_RADIUS 1.0  /* for a subject that is one point */
+#define MAX_PIXELS 1e5   /* cairo's coordinates overflow not far beyond */
 
 /* Seconds in which the camera goes 63% of the way. It is slow to follow a bob or to close in. */
 #define PAN_TIME 0.15
@@ -21,6 +22,7 @@
 typedef struct {
   PlugVec center;
   double radius;
+  double bottom; /* of the points in it */
 } Ball;
 
 static int
@@ -68,7 +70,8 @@ find_crowd (const PlugVec *points, guint n_points)
     distances[n_apart] = distance_between (points[(gsize) i * n_points / n], center);
     n_apart += distances[n_apart] > MIN_RADIUS;
   }
-  return (Ball){ center, n_apart > 0 ? STRAY_FACTOR * median (distances, n_apart) : INFINITY };
+  return (Ball){ .center = center,
+    .radius = n_apart > 0 ? STRAY_FACTOR * median (distances, n_apart) : INFINITY };
 }
 
 /* A ball round those of @points that are in @crowd. */
@@ -85,7 +88,7 @@ enclose (const PlugVec *points, guint n_points, Ball crowd)
     }
   }
 
-  Ball ball = { plug_vec_scale (plug_vec_add (low, high), 0.5), 0 };
+  Ball ball = { plug_vec_scale (plug_vec_add (low, high), 0.5), 0, low.y };
 
   for (const PlugVec *p = points; p < points + n_points; p++) {
     if (distance_between (*p, crowd.center) <= crowd.radius)
@@ -106,7 +109,7 @@ void
 plug_camera_follow (PlugCamera *camera, const PlugVec *points, guint n_points,
     gboolean skips_strays, double elapsed)
 {
-  Ball subject = { { 0, LONE_RADIUS / 2, 0 }, LONE_RADIUS };
+  Ball subject = { { 0, LONE_RADIUS / 2, 0 }, LONE_RADIUS, 0 };
   PlugVec *target = &camera->target;
 
   if (n_points > 0)
@@ -121,6 +124,9 @@ plug_camera_follow (PlugCamera *camera, const PlugVec *points, guint n_points,
   target->x = approach (target->x, subject.center.x, elapsed, PAN_TIME);
   target->y = approach (target->y, subject.center.y, elapsed, TILT_TIME);
   target->z = approach (target->z, subject.center.z, elapsed, PAN_TIME);
+  /* Some recordings keep the hips or the head at a height of 0. */
+  if (subject.bottom < camera->ground - MAX_SINKING * subject.radius)
+    camera->ground = subject.bottom;
   subject.radius += fabs (target->y - subject.center.y);
   camera->radius = approach (camera->radius, subject.radius, elapsed,
       subject.radius > camera->radius ? WIDEN_TIME : NARROW_TIME);

@@ -7,6 +7,7 @@
 /* Start from zeros. */
 typedef struct {
   PlugVec target;
+  double ground; /* the height of the floor: 0, unless the subject has been well below that */
   double radius; /* of the ball round @target that is in view; 0 until there is a subject */
 
   /* Set by plug_camera_aim(). */

@@ -43,7 +43,7 @@ static void
 add_grid_lines (cairo_t *cr, const PlugCamera *camera, PlugVec along, double spacing, double radius)
 {
   PlugVec across = { along.z, 0, along.x };
-  PlugVec center = { camera->target.x, 0, camera->target.z };
+  PlugVec center = { camera->target.x, camera->ground, camera->target.z };
   double first = -fmod (plug_vec_dot (center, across), spacing);
   int n_lines = (int) (radius / spacing) + 1;
 
@@ -66,7 +66,7 @@ plug_floor_draw (cairo_t *cr, PlugBox box, const PlugCamera *camera, cairo_patte
 {
   double radius = FLOOR_RADIUS * camera->radius;
   double spacing = choose_spacing (camera->radius);
-  PlugVec center = { camera->target.x, 0, camera->target.z };
+  PlugVec center = { camera->target.x, camera->ground, camera->target.z };
   PlugVec away = { camera->right.z * radius, 0, -camera->right.x * radius };
   PlugSpot far = plug_camera_project (camera, plug_vec_add (center, away));
   PlugSpot near = plug_camera_project (camera, plug_vec_subtract (center, away));

@@ -149,7 +149,7 @@ gst_plug_render_class_init (GstPlugRenderClass *klass)
 
   /* Players look for this class. */
   gst_element_class_set_static_metadata (element_class, "Animation renderer", "Codec/Decoder/Video",
-      "Draws skeletons, faces, objects and values as video", "The Plug authors");
+      "Draws skeletons, faces, objects and values as video", "The Plug contributors");
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   resampler_class->negotiate = gst_plug_render_negotiate;

@@ -57,7 +57,7 @@ draw_line (cairo_t *cr, PlugSpot from, PlugSpot to, double width)
 static void
 draw_footing (cairo_t *cr, const PlugCamera *camera, PlugVec origin, PlugSpot spot, double radius)
 {
-  PlugSpot foot = plug_camera_project (camera, (PlugVec){ origin.x, 0, origin.z });
+  PlugSpot foot = plug_camera_project (camera, (PlugVec){ origin.x, camera->ground, origin.z });
 
   plug_paint_color (cr, PLUG_COLOR_FAINT, 0.22);
   draw_line (cr, spot, foot, 0.2 * radius * spot.scale);

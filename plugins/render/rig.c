@@ -63,9 +63,13 @@ plug_rig_guess (const PlugHeader *header)
   for (guint i = 0; i < header->n_nodes; i++)
     rig[i].first_child = PLUG_NONE;
   for (guint i = header->n_nodes; i-- > 0;) {
-    if (header->nodes[i].parent != PLUG_NONE) {
-      rig[header->nodes[i].parent].first_child = (int) i;
-      rig[header->nodes[i].parent].n_children++;
+    guint index = header->order[i];
+    int parent = header->nodes[index].parent;
+
+    if (parent != PLUG_NONE) {
+      rig[parent].first_child = (int) index;
+      rig[parent].n_children++;
+      rig[parent].n_below += rig[index].n_below + 1;
     }
   }
 
@@ -78,7 +82,9 @@ plug_rig_guess (const PlugHeader *header)
 
     self->role = guess_role (header, rig, index, lower);
     self->side = guess_side (node->name, lower, parent.side);
-    self->is_in_head = parent.is_head || parent.is_in_head;
+    /* Some trackers hang the whole body from the head. */
+    self->is_in_head =
+        parent.is_in_head || (parent.is_head && parent.n_below < header->n_nodes / 2);
     self->is_head =
         self->role == PLUG_ROLE_BONE && !self->is_in_head && g_str_has_suffix (lower, "head");
     self->is_ankle = self->n_children == 0 && g_str_has_suffix (lower, "foot");

@@ -24,6 +24,7 @@ typedef struct {
   gboolean is_ankle; /* of a foot that has no toes */
   int first_child;   /* or PLUG_NONE */
   guint n_children;
+  guint n_below; /* descendants */
 } PlugRigNode;
 
 /* One for each node. Free with g_free(). */

@@ -56,7 +56,7 @@ find_head_center (const PlugScene *scene, guint node, double radius)
 {
   const PlugAffine *world = scene->pose->world;
   const PlugRigNode *head = &scene->rig[node];
-  PlugVec up = head->n_children == 1 && scene->shown[head->first_child]
+  PlugVec up = head->n_below == 1 && scene->shown[head->first_child]
       ? plug_vec_subtract (world[head->first_child].origin, world[node].origin)
       : world[node].axis[1];
 
@@ -133,8 +133,10 @@ add_capsule (cairo_t *cr, PlugSpot from, PlugSpot to, double radius, double grow
 static PlugSpot
 project_shadow (const PlugCamera *camera, PlugVec point)
 {
+  double height = point.y - camera->ground;
+
   return plug_camera_project (
-      camera, (PlugVec){ point.x + 0.3 * point.y, 0, point.z - 0.42 * point.y });
+      camera, (PlugVec){ point.x + 0.3 * height, camera->ground, point.z - 0.42 * height });
 }
 
 static void
