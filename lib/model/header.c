@@ -294,14 +294,53 @@ plug_header_dup_property_name (const PlugHeader *header, int property)
   return g_strconcat (header->nodes[named->node].label, ".", named->label, NULL);
 }
 
+/* A property of @set that the stream carries and that @other, if any, does not list. */
 static const char *
-find_carried_property (const PlugSet *set, GHashTable *carried)
+find_carried (const PlugSet *set, GHashTable *carried, const PlugSet *other)
 {
   for (GStrv name = set->properties; *name != NULL; name++) {
-    if (g_hash_table_contains (carried, *name))
+    if (g_hash_table_contains (carried, *name) &&
+        (other == NULL || !g_strv_contains ((const char *const *) other->properties, *name)))
       return *name;
   }
   return NULL;
+}
+
+static guint
+count_carried (const PlugSet *set, GHashTable *carried)
+{
+  guint count = 0;
+
+  for (GStrv name = set->properties; *name != NULL; name++)
+    count += g_hash_table_contains (carried, *name);
+  return count;
+}
+
+/* Sets may share properties, so the test is whether the fullest has all that the stream carries. */
+static gboolean
+check_group (const PlugSet *sets, guint n_sets, GHashTable *carried, GError **error)
+{
+  const PlugSet *fullest = sets;
+  guint most = 0;
+
+  for (const PlugSet *set = sets; set < sets + n_sets; set++) {
+    guint count = count_carried (set, carried);
+
+    fullest = count > most ? set : fullest;
+    most = MAX (most, count);
+  }
+  for (const PlugSet *set = sets; set < sets + n_sets; set++) {
+    const char *stray = set != fullest ? find_carried (set, carried, fullest) : NULL;
+    const char *own = stray != NULL ? find_carried (fullest, carried, set) : NULL;
+
+    if (stray != NULL)
+      return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+          "the stream drives two sets of the group \"%s\", \"%s\" (%s) and \"%s\" (%s): "
+          "choose one, as in %s=%s",
+          set->group, fullest->name, own != NULL ? own : find_carried (fullest, carried, NULL),
+          set->name, stray, set->group, set->name);
+  }
+  return TRUE;
 }
 
 gboolean
@@ -311,23 +350,15 @@ plug_header_check_groups (const PlugHeader *header, GError **error)
     return TRUE;
 
   g_autoptr (GHashTable) carried = g_hash_table_new (g_str_hash, g_str_equal);
-  const PlugSet *chosen = NULL;
 
   for (guint i = 0; i < header->n_properties; i++)
     g_hash_table_add (carried, (gpointer) header->properties[i].name);
 
-  for (guint i = 0; i < header->n_sets; i++) {
-    const PlugSet *set = &header->sets[i];
-
-    if (find_carried_property (set, carried) == NULL)
-      continue;
-    if (chosen != NULL && g_str_equal (chosen->group, set->group))
-      return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
-          "the stream drives two sets of the group \"%s\", \"%s\" (%s) and \"%s\" (%s): "
-          "choose one, as in %s=%s",
-          set->group, chosen->name, find_carried_property (chosen, carried), set->name,
-          find_carried_property (set, carried), set->group, set->name);
-    chosen = set;
+  for (guint first = 0, end = 0; first < header->n_sets; first = end) {
+    while (end < header->n_sets && g_str_equal (header->sets[end].group, header->sets[first].group))
+      end++;
+    if (!check_group (header->sets + first, end - first, carried, error))
+      return FALSE;
   }
   return TRUE;
 }

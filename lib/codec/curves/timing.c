@@ -54,21 +54,16 @@ compare_intervals (const void *a, const void *b)
   return (first > second) - (first < second);
 }
 
-/* The mean of the middle half of the intervals, which dropped frames do not sway. */
+/* The median, which dropped frames do not sway. */
 static guint64
 find_steady_interval (const guint64 *times, guint n_entries)
 {
   g_autofree guint64 *intervals = g_new0 (guint64, n_entries);
-  guint n_intervals = n_entries - 1;
-  guint n_skipped = n_intervals / 4;
-  guint64 sum = 0;
 
-  for (guint i = 0; i < n_intervals; i++)
+  for (guint i = 0; i + 1 < n_entries; i++)
     intervals[i] = times[i + 1] - times[i];
-  qsort (intervals, n_intervals, sizeof *intervals, compare_intervals);
-  for (guint i = n_skipped; i < n_intervals - n_skipped; i++)
-    sum += intervals[i];
-  return sum / MAX (n_intervals - 2 * n_skipped, 1);
+  qsort (intervals, n_entries - 1, sizeof *intervals, compare_intervals);
+  return intervals[(n_entries - 1) / 2];
 }
 
 static void

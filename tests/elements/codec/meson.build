@@ -1,1 +1,1 @@
-element_tests += {}
+element_tests += {'plugcurvefit': files('plugcurvefit.c')}

@@ -1,3 +1,8 @@
-lib_tests += {}
+lib_tests += {
+  'curves-bound': files('curves-bound.c', 'roundtrip.c'),
+  'curves-size': files('curves-size.c', 'roundtrip.c'),
+  'curves-timing': files('curves-timing.c', 'roundtrip.c'),
+  'curves-damage': files('curves-damage.c', 'roundtrip.c'),
+}
 
 subdir('delta')
