@@ -1,1 +1,3 @@
-element_tests += {}
+foreach name : ['plugrate', 'plugselect', 'plugtestsrc']
+  element_tests += {name: files(name + '.c', 'streams.c')}
+endforeach

@@ -1,1 +1,1 @@
-element_tests += {}
+element_tests += {'plugrender': files('plugrender.c', '../filters/streams.c')}
