@@ -210,11 +210,30 @@ read_row (BvhReader *self, const char *line, GError **error)
   return self->n_filled < self->hierarchy.n_channels || emit_row (self, error);
 }
 
+/* Text that has been through a web page or a word processor has no-break spaces. */
+static char *
+make_spaces_plain (char *line)
+{
+  static const char no_break_space[] = "\u00a0";
+  char *out = strstr (line, no_break_space);
+
+  if (out == NULL)
+    return line;
+  for (const char *in = out; *in != '\0'; in++) {
+    gboolean is_space = in[0] == no_break_space[0] && in[1] == no_break_space[1];
+
+    in += is_space;
+    *out++ = is_space ? ' ' : *in;
+  }
+  *out = '\0';
+  return line;
+}
+
 static gboolean
 read_line (PlugReader *reader, char *line, gsize length, GError **error)
 {
   BvhReader *self = (BvhReader *) reader;
-  const char *text = plug_bvh_skip_spaces (g_strchomp (line));
+  const char *text = plug_bvh_skip_spaces (g_strchomp (make_spaces_plain (line)));
   const char *value;
 
   if (*text == '\0' || *text == '#' || (text[0] == '/' && text[1] == '/'))

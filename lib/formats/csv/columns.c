@@ -17,7 +17,8 @@ typedef struct {
   const GPtrArray *rows;
   int *targets;
   PlugHeader *header;
-  GHashTable *nodes; /* indices by name */
+  GHashTable *pose_columns; /* indices by dup_pose_key() */
+  GHashTable *nodes;        /* indices by name */
   guint n_values;
 } Columns;
 
@@ -71,15 +72,16 @@ leave_out_text (Columns *columns, PlugReader *reader)
 }
 
 static gboolean
-holds_rotations (const Columns *columns, guint first)
+holds_rotations (const Columns *columns, const guint parts[4])
 {
   for (guint row = 0; row < columns->rows->len; row++) {
     double squared = 0;
 
-    for (guint i = first; i < first + 4; i++) {
+    for (guint i = 0; i < 4; i++) {
       double value;
 
-      squared += parse_at (columns, row, i, &value) == PLUG_CELL_NUMBER ? value * value : NAN;
+      squared +=
+          parse_at (columns, row, parts[i], &value) == PLUG_CELL_NUMBER ? value * value : NAN;
     }
     if (fabs (sqrt (squared) - 1) > UNIT_SLACK)
       return FALSE;
@@ -87,56 +89,81 @@ holds_rotations (const Columns *columns, guint first)
   return TRUE;
 }
 
-/* Whether the columns from @first on are NODE.tx, NODE.ty and NODE.tz, or the like for @kind. */
-static gboolean
-is_motion (const Columns *columns, guint first, PlugKind kind)
+/* @heading with its ".TX", or the like, in lower case; or NULL if it has no such suffix. */
+static char *
+dup_pose_key (const char *heading)
 {
-  const char *name = columns->names->pdata[first];
-  gsize length = strlen (name);
+  gsize length = strlen (heading);
 
-  if (length <= SUFFIX_LENGTH || first + plug_kind_width (kind) > columns->names->len)
-    return FALSE;
-  for (guint i = 0; i < plug_kind_width (kind); i++) {
-    const char *other = columns->names->pdata[first + i];
-    const char suffix[] = { '.', plug_csv_kind_letter (kind), PLUG_CSV_COMPONENTS[i], '\0' };
+  if (length <= SUFFIX_LENGTH || heading[length - SUFFIX_LENGTH] != '.')
+    return NULL;
 
-    if (columns->targets[first + i] != PLUG_COLUMN_UNDECIDED ||
-        strncmp (other, name, length - SUFFIX_LENGTH) != 0 ||
-        g_ascii_strcasecmp (other + length - SUFFIX_LENGTH, suffix) != 0)
-      return FALSE;
-  }
-  return kind != PLUG_KIND_ROTATION || holds_rotations (columns, first);
+  char *key = g_strdup (heading);
+
+  key[length - 2] = g_ascii_tolower (key[length - 2]);
+  key[length - 1] = g_ascii_tolower (key[length - 1]);
+  return key;
 }
 
-static void
-add_motion (Columns *columns, const char *heading, PlugKind kind)
+/* If @column is one of a whole set such as NODE.tx, NODE.ty and NODE.tz, puts their columns in
+ * @parts and returns their kind. Otherwise it is a scalar. */
+static PlugKind
+find_parts (const Columns *columns, guint column, guint parts[4])
 {
-  g_autofree char *name = g_strndup (heading, strlen (heading) - SUFFIX_LENGTH);
-  /* The index of the last node of that name, and below it a bit for each kind that it has. */
-  guint known = GPOINTER_TO_UINT (g_hash_table_lookup (columns->nodes, name));
-
-  if (known == 0 || (known & (1U << kind)))
-    known = (guint) plug_header_add_node (columns->header, name, PLUG_NONE, NULL) << 8;
-  plug_header_add_motion (columns->header, (int) (known >> 8), kind);
-  g_hash_table_insert (
-      columns->nodes, g_steal_pointer (&name), GUINT_TO_POINTER (known | 1U << kind));
-}
-
-static void
-add_property (Columns *columns, guint first, gboolean swap_left_right)
-{
-  const char *name = plug_csv_unguard (columns->names->pdata[first]);
+  g_autofree char *key = dup_pose_key (columns->names->pdata[column]);
+  char *letters = key != NULL ? key + strlen (key) - 2 : NULL;
   PlugKind kind = PLUG_KIND_SCALAR;
+  gboolean is_among_them = FALSE;
 
-  for (PlugKind motion = PLUG_KIND_TRANSLATION; motion <= PLUG_KIND_SCALE; motion++)
-    kind = is_motion (columns, first, motion) ? motion : kind;
-  if (kind != PLUG_KIND_SCALAR)
-    add_motion (columns, name, kind);
-  else
+  for (PlugKind motion = PLUG_KIND_TRANSLATION; motion <= PLUG_KIND_SCALE && key != NULL; motion++)
+    kind = letters[0] == plug_csv_kind_letter (motion) ? motion : kind;
+  if (kind == PLUG_KIND_SCALAR)
+    return kind;
+
+  for (guint i = 0; i < plug_kind_width (kind); i++) {
+    gpointer found;
+
+    letters[1] = PLUG_CSV_COMPONENTS[i];
+    if (!g_hash_table_lookup_extended (columns->pose_columns, key, NULL, &found))
+      return PLUG_KIND_SCALAR;
+    parts[i] = GPOINTER_TO_UINT (found);
+    if (columns->targets[parts[i]] != PLUG_COLUMN_UNDECIDED)
+      return PLUG_KIND_SCALAR;
+    is_among_them |= parts[i] == column;
+  }
+  return is_among_them && (kind != PLUG_KIND_ROTATION || holds_rotations (columns, parts))
+      ? kind
+      : PLUG_KIND_SCALAR;
+}
+
+static int
+ensure_node (Columns *columns, const char *heading)
+{
+  char *name = g_strndup (heading, strlen (heading) - SUFFIX_LENGTH);
+  gpointer node;
+
+  if (!g_hash_table_lookup_extended (columns->nodes, name, NULL, &node))
+    node = GINT_TO_POINTER (plug_header_add_node (columns->header, name, PLUG_NONE, NULL));
+  g_hash_table_insert (columns->nodes, name, node);
+  return GPOINTER_TO_INT (node);
+}
+
+static void
+add_property (Columns *columns, guint column, gboolean swap_left_right)
+{
+  const char *name = plug_csv_unguard (columns->names->pdata[column]);
+  guint parts[4] = { 0 };
+  PlugKind kind = find_parts (columns, column, parts);
+
+  if (kind == PLUG_KIND_SCALAR) {
+    parts[0] = column;
     plug_header_add_value (columns->header,
         swap_left_right ? plug_csv_swap_left_right (name) : name, kind, PLUG_NONE, 0);
+  } else {
+    plug_header_add_motion (columns->header, ensure_node (columns, name), kind);
+  }
   for (guint i = 0; i < plug_kind_width (kind); i++)
-    columns->targets[first + i] = (int) columns->n_values++;
+    columns->targets[parts[i]] = (int) columns->n_values++;
 }
 
 gboolean
@@ -144,9 +171,15 @@ plug_csv_describe_columns (PlugReader *reader, const GPtrArray *names, const GPt
     gboolean swap_left_right, int *targets, PlugHeader *header, GError **error)
 {
   g_autoptr (GHashTable) nodes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Columns columns = { names, rows, targets, header, nodes, 0 };
+  g_autoptr (GHashTable) poses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Columns columns = { names, rows, targets, header, poses, nodes, 0 };
 
   for (guint i = 0; i < names->len; i++) {
+    char *key = dup_pose_key (names->pdata[i]);
+
+    if (key != NULL)
+      g_hash_table_insert (poses, key, GUINT_TO_POINTER (i));
+
     if (strlen (names->pdata[i]) > PLUG_MAX_NAME_SIZE + SUFFIX_LENGTH + 1)
       return plug_reader_fail (reader, error, PLUG_ERROR_LIMIT,
           "the heading of column %u is longer than the limit of 1 KiB", i + 1);

@@ -38,6 +38,13 @@ sampled (const CsvReader *self, guint index)
   return &g_array_index (self->sample, PlugCsvRecord, index);
 }
 
+/* Only below the heading, which can itself look like this. */
+static gboolean
+is_comment (const char *text)
+{
+  return g_str_has_prefix (text, "# ");
+}
+
 static gboolean
 too_many_cells (CsvReader *self, GError **error)
 {
@@ -194,8 +201,10 @@ describe_table (CsvReader *self, GError **error)
   g_autoptr (PlugHeader) header = plug_header_new (self->base.name);
   g_autoptr (GPtrArray) rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
 
-  for (guint i = heading->first_row; i < self->sample->len; i++)
-    g_ptr_array_add (rows, plug_csv_split_copy (sampled (self, i)->text, heading->delimiter));
+  for (guint i = heading->first_row; i < self->sample->len; i++) {
+    if (!is_comment (sampled (self, i)->text))
+      g_ptr_array_add (rows, plug_csv_split_copy (sampled (self, i)->text, heading->delimiter));
+  }
   self->rows.targets = g_new (int, heading->names->len);
   for (guint i = 0; i < heading->names->len; i++)
     self->rows.targets[i] = PLUG_COLUMN_UNDECIDED;
@@ -215,7 +224,7 @@ static gboolean
 read_row (CsvReader *self, char *text, guint64 line, GError **error)
 {
   self->base.line = line;
-  if (g_str_has_prefix (text, "# "))
+  if (is_comment (text))
     return TRUE;
   if (!plug_csv_split (text, self->rows.heading.delimiter, self->cells))
     return too_many_cells (self, error);

@@ -30,9 +30,12 @@ plug_csv_rows_clear (PlugCsvRows *rows)
 static gboolean
 is_short (const PlugCsvRows *rows, const GPtrArray *cells)
 {
+  double count = 0;
+  char mark;
   gboolean has_no_face = rows->count_column >= 0 &&
       plug_csv_width (cells) == (guint) rows->count_column + 1 &&
-      g_str_equal (cells->pdata[rows->count_column], "0");
+      plug_csv_parse_cell (cells->pdata[rows->count_column], &count, &mark) == PLUG_CELL_NUMBER &&
+      count == 0;
 
   return cells->len < plug_csv_width (rows->heading.names) && !has_no_face;
 }
@@ -99,8 +102,10 @@ read_value (PlugCsvRows *rows, guint column, const char *cell, GError **error)
 
   if (kind == PLUG_CELL_TEXT)
     return plug_reader_fail (rows->reader, error, PLUG_ERROR_INVALID,
-        "%s in the column %s is not a number", plug_excerpt (cell, -1).text,
-        name_column (rows, column).text);
+        "%s in the column %s is not a number%s", plug_excerpt (cell, -1).text,
+        name_column (rows, column).text,
+        g_ascii_isdigit (cell[*cell == '-']) ? "; save it with no units or thousands separators"
+                                             : "");
   if (kind == PLUG_CELL_EMPTY) {
     *target = plug_float_from_bits (PLUG_CSV_EMPTY_BITS);
     return TRUE;

@@ -1,1 +1,1 @@
-element_tests += {}
+element_tests += {'format-elements': files('formats.c')}
