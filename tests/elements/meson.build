@@ -8,6 +8,7 @@ subdir('filters')
 subdir('net')
 subdir('sync')
 subdir('render')
+subdir('discipline')
 
 # libgstcheck holds its own copy of Check. Linking the system's as well makes it run no tests.
 element_test_deps = [plugin_common_dep, plugin_deps, gst_check_dep]

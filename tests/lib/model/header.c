@@ -251,6 +251,18 @@ START_TEST (a_stream_drives_one_set_of_a_group)
 }
 END_TEST
 
+START_TEST (a_property_that_both_sets_have_drives_neither)
+{
+  g_autoptr (PlugHeader) header = plug_header_new (NULL);
+
+  plug_header_add_set (header, "mouth", "coarse", (const char *[]){ "jaw", "smile", NULL });
+  plug_header_add_set (header, "mouth", "fine", (const char *[]){ "jaw", "left", "right", NULL });
+  plug_header_add_value (header, "jaw", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+  plug_header_add_value (header, "left", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+  ck_assert (plug_header_check_groups (sealed (header), NULL));
+}
+END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -263,4 +275,5 @@ add_tests (TCase *tests)
   tcase_add_test (tests, damaged_bytes_give_an_error_or_a_sound_header);
   tcase_add_test (tests, bytes_with_too_many_nodes_are_refused);
   tcase_add_test (tests, a_stream_drives_one_set_of_a_group);
+  tcase_add_test (tests, a_property_that_both_sets_have_drives_neither);
 }

@@ -1,0 +1,1 @@
+element_tests += {'every-element': files('discipline.c', 'trial.c', 'subjects.c')}
