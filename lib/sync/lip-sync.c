@@ -8,7 +8,7 @@
 #define SECOND G_GUINT64_CONSTANT (1000000000)
 
 /* Both streams become series with one value a step, or NAN where nothing is known. */
-#define STEP (SECOND / 100)
+#define STEP G_GUINT64_CONSTANT (10000000)
 #define MAX_STEPS (30 * 60 * 100)
 #define MAX_LAG 100
 #define MIN_OVERLAP 300
@@ -22,8 +22,10 @@
  * few dozen independent lags that are tried, chance reaches 4 about once in a thousand takes. */
 #define MIN_CORRELATION 0.2
 #define MIN_SIGNIFICANCE 4.0
-/* No other lag may match nearly as well, as one does in anything with a steady beat. */
-#define MAX_RIVALRY 0.8
+/* It must also lead the best other lag by this many, which it does not under a steady beat. */
+#define MIN_LEAD 1.0
+/* Beyond this, one correlation is as good as another. */
+#define MAX_CORRELATION 0.98
 
 typedef struct {
   gint64 first; /* the step of the first value */
@@ -290,6 +292,13 @@ refine_peak (const Match *peak)
   return curvature < 0 ? (before - after) / (2 * curvature) : 0;
 }
 
+/* In standard errors, by Fisher's transformation. */
+static double
+significance_of (double correlation, double observations)
+{
+  return atanh (MIN (correlation, MAX_CORRELATION)) * sqrt (MAX (observations - 3, 0));
+}
+
 gboolean
 plug_lip_sync_estimate (const PlugLipSync *sync, PlugLipSyncResult *result, GError **error)
 {
@@ -315,15 +324,15 @@ plug_lip_sync_estimate (const PlugLipSync *sync, PlugLipSyncResult *result, GErr
       best = i;
   }
 
-  double correlation = MIN (matches[best].correlation, 0.999);
+  double correlation = matches[best].correlation;
   double observations = matches[best].weight / steps_per_observation (opening, loudness);
-  double significance = atanh (correlation) * sqrt (MAX (observations - 3, 0));
+  double significance = significance_of (correlation, observations);
 
   if (correlation < MIN_CORRELATION || significance < MIN_SIGNIFICANCE || best == 0 ||
       best == N_LAGS - 1)
     return plug_fail (error, PLUG_ERROR_NOT_FOUND,
         "the mouth does not follow the audio at any offset within 1 s");
-  if (find_rival (matches, N_LAGS, best) > MAX_RIVALRY * correlation)
+  if (significance - significance_of (find_rival (matches, N_LAGS, best), observations) < MIN_LEAD)
     return plug_fail (error, PLUG_ERROR_NOT_FOUND,
         "the mouth follows the audio about as well at several offsets");
 

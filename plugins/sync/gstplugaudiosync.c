@@ -8,6 +8,8 @@
  * Drift shows only in timestamps that come from the pipeline's clock, so give a sound card's source
  * `provide-clock=false slave-method=re-timestamp`.
  *
+ * A remote player's Opus voice can take a `sink_%u` pad too, so that it stays with their motion.
+ *
  * What leaves is no longer timed by the clock. It is for recording: monitor upstream.
  *
  * ```
@@ -27,7 +29,7 @@
 #define GST_CAT_DEFAULT gst_plug_audio_sync_debug
 
 #define AUDIO_CAPS GST_AUDIO_CAPS_MAKE (GST_AUDIO_FORMATS_ALL) ", layout = (string) interleaved"
-#define PLUG_CAPS GST_PLUG_RAW "; " GST_PLUG_DELTA "; " GST_PLUG_CURVES
+#define PLUG_CAPS GST_PLUG_RAW "; " GST_PLUG_DELTA "; " GST_PLUG_CURVES "; audio/x-opus"
 
 static GstStaticPadTemplate audio_sink_template = GST_STATIC_PAD_TEMPLATE (
     "audio_sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (AUDIO_CAPS));

@@ -41,14 +41,14 @@ void plug_vmc_mirror_pose (float *pose);
 
 gpointer plug_vmc_reader_new (
     const PlugProtocolOptions *options, PlugReadingFunc emit, gpointer user_data);
-void plug_vmc_reader_free (gpointer reader);
-gboolean plug_vmc_read (gpointer reader, const guint8 *data, gsize size, guint64 arrival);
-guint64 plug_vmc_get_deadline (gpointer reader);
-void plug_vmc_time_out (gpointer reader);
+void plug_vmc_reader_free (gpointer data);
+gboolean plug_vmc_read (gpointer data, const guint8 *datagram, gsize size, guint64 arrival);
+guint64 plug_vmc_get_deadline (gpointer data);
+void plug_vmc_time_out (gpointer data);
 
 gpointer plug_vmc_writer_new (
     const PlugProtocolOptions *options, PlugDatagramFunc send, gpointer user_data);
-void plug_vmc_writer_free (gpointer writer);
+void plug_vmc_writer_free (gpointer data);
 gboolean plug_vmc_set_header (
-    gpointer writer, PlugHeader *header, guint player_id, char **warning, GError **error);
-void plug_vmc_write (gpointer writer, guint64 time, const float *values);
+    gpointer data, PlugHeader *header, guint player_id, char **warning, GError **error);
+void plug_vmc_write (gpointer data, guint64 time, const float *values);

@@ -74,6 +74,36 @@ START_TEST (finds_the_shift)
 }
 END_TEST
 
+/* Four syllables a second, of which only the strengths differ. */
+static float *
+make_chant (guint32 seed, guint seconds)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  float *chant = g_new (float, seconds * 1000);
+  double strength = 0;
+
+  for (guint i = 0; i < seconds * 1000; i++) {
+    if (i % 250 == 0)
+      strength = g_rand_double_range (random, 0.2, 1);
+    chant[i] = (float) (strength * pow (sin (G_PI * i / 250), 2));
+  }
+  return chant;
+}
+
+START_TEST (sees_through_a_rhythm)
+{
+  for (guint32 seed = 0; seed < 10; seed++) {
+    g_autofree float *chant = make_chant (seed, 20);
+    g_autofree float *other = make_chant (seed + 100, 20);
+    PlugLipSyncResult result;
+
+    ck_assert_msg (estimate (chant, chant, 20, 0.3, &result, NULL), "seed %u declined", seed);
+    ck_assert_double_eq_tol ((double) result.offset / SECOND, -0.3, 0.005);
+    ck_assert_msg (!estimate (chant, other, 20, 0, &result, NULL), "seed %u matched", seed);
+  }
+}
+END_TEST
+
 START_TEST (declines_unrelated_speech)
 {
   for (guint32 seed = 0; seed < 100; seed++) {
@@ -125,6 +155,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, finds_the_shift);
+  tcase_add_test (tests, sees_through_a_rhythm);
   tcase_add_test (tests, declines_unrelated_speech);
   tcase_add_test (tests, says_why_it_declines);
   tcase_add_test (tests, knows_a_mouth_by_its_name);
