@@ -48,7 +48,8 @@ static void
 feed_text (GstHarness *harness, const char *caps, const char *text)
 {
   gst_harness_set_src_caps_str (harness, caps);
-  gst_harness_push (harness, gst_buffer_new_memdup (text, strlen (text)));
+  if (*text != '\0')
+    gst_harness_push (harness, gst_buffer_new_memdup (text, strlen (text)));
   gst_harness_push_event (harness, gst_event_new_eos ());
 }
 
