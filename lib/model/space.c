@@ -36,7 +36,7 @@ PlugAffine
 plug_affine_from_transform (const PlugTransform *transform)
 {
   return plug_affine_compose (load_finite (transform->translation, 0),
-      plug_quat_normalize (plug_quat_load (transform->rotation)),
+      plug_quat_load (transform->rotation),
       load_finite (transform->scale, 1));
 }
 

@@ -198,19 +198,33 @@ plug_affine_invert (const PlugAffine *affine)
   return inverse;
 }
 
-/* @q is a unit quaternion. */
+/* @q need not be of unit length. One that is zero or not finite gives the identity. */
 static inline PlugAffine
-plug_affine_compose (PlugVec translation, PlugQuat q, PlugVec scale)
+plug_affine_from_quat (PlugQuat q)
 {
-  PlugVec x = { 1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.z * q.w),
-    2 * (q.x * q.z - q.y * q.w) };
-  PlugVec y = { 2 * (q.x * q.y - q.z * q.w), 1 - 2 * (q.x * q.x + q.z * q.z),
-    2 * (q.y * q.z + q.x * q.w) };
-  PlugVec z = { 2 * (q.x * q.z + q.y * q.w), 2 * (q.y * q.z - q.x * q.w),
-    1 - 2 * (q.x * q.x + q.y * q.y) };
+  double squared = plug_quat_dot (q, q);
+
+  if (!(squared > 0 && squared < INFINITY))
+    return PLUG_AFFINE_IDENTITY;
+
+  PlugVec v = plug_vec_scale ((PlugVec){ q.x, q.y, q.z }, 2 / squared);
 
   return (PlugAffine){
-    { plug_vec_scale (x, scale.x), plug_vec_scale (y, scale.y), plug_vec_scale (z, scale.z) },
+    { { 1 - q.y * v.y - q.z * v.z, q.x * v.y + q.w * v.z, q.x * v.z - q.w * v.y },
+        { q.x * v.y - q.w * v.z, 1 - q.x * v.x - q.z * v.z, q.y * v.z + q.w * v.x },
+        { q.x * v.z + q.w * v.y, q.y * v.z - q.w * v.x, 1 - q.x * v.x - q.y * v.y } },
+    { 0, 0, 0 },
+  };
+}
+
+static inline PlugAffine
+plug_affine_compose (PlugVec translation, PlugQuat rotation, PlugVec scale)
+{
+  PlugAffine turn = plug_affine_from_quat (rotation);
+
+  return (PlugAffine){
+    { plug_vec_scale (turn.axis[0], scale.x), plug_vec_scale (turn.axis[1], scale.y),
+        plug_vec_scale (turn.axis[2], scale.z) },
     translation,
   };
 }

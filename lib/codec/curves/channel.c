@@ -5,6 +5,7 @@
 #include "model/space.h"
 
 #define VALUE_ORDER 7
+#define METHOD_BITS 3 /* at most */
 
 typedef enum {
   METHOD_PREDICTED,
@@ -62,7 +63,7 @@ plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
 
   PlugPredictor predictor = plug_predictor_fit (writer, values);
   guint32 range = (guint32) plug_change (lowest, highest);
-  double packed_bits = writer->n_frames * (log2 (range + 1.0) + 0.05) + 3 +
+  double packed_bits = writer->n_frames * (log2 (range + 1.0) + 0.05) + METHOD_BITS +
       plug_number_size (plug_zigzag (lowest), VALUE_ORDER) + plug_number_size (range, VALUE_ORDER);
 
   plug_predictor_write (writer, &predictor, values);
@@ -82,7 +83,7 @@ try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, co
   guint64 budget = plug_chunk_bits_since (writer, start);
 
   if (!plug_keys_fit (&keys, targets, writer->times, writer->n_frames, budget) ||
-      plug_keys_size (&keys) + 3 >= budget)
+      plug_keys_size (&keys) + METHOD_BITS >= budget)
     return;
   plug_chunk_rewind (writer, start);
   write_method (writer, method);
@@ -103,8 +104,8 @@ plug_channel_write (
   }
   plug_channel_write_whole (writer, whole);
   if (allow_keys) {
-    try_keys (writer, &start, METHOD_LINES, targets, values);
     try_keys (writer, &start, METHOD_CUBICS, targets, values);
+    try_keys (writer, &start, METHOD_LINES, targets, values);
   }
 }
 

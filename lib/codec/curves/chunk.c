@@ -1,24 +1,20 @@
 #include "codec/curves/chunk.h"
 
-PlugTrace *
+gint16 *
 plug_traces_get (PlugTraces *traces, guint distance)
 {
-  PlugTrace *trace = &traces->ring[(traces->n_channels - distance) % G_N_ELEMENTS (traces->ring)];
+  gint16 **trace = &traces->ring[(traces->n_channels - distance) % G_N_ELEMENTS (traces->ring)];
 
-  if (trace->surprise == NULL) {
-    trace->surprise = g_new (gint16, traces->n_frames);
-    trace->unrest = g_new (guint16, traces->n_frames);
-  }
-  return trace;
+  if (*trace == NULL)
+    *trace = g_new0 (gint16, traces->n_frames);
+  return *trace;
 }
 
 void
 plug_traces_clear (PlugTraces *traces)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (traces->ring); i++) {
-    g_clear_pointer (&traces->ring[i].surprise, g_free);
-    g_clear_pointer (&traces->ring[i].unrest, g_free);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (traces->ring); i++)
+    g_clear_pointer (&traces->ring[i], g_free);
   traces->n_channels = 0;
 }
 

@@ -9,22 +9,17 @@
 /* A predicted channel can lean on this many of those before it. */
 #define PLUG_MAX_REFERENCE_DISTANCE 120
 
-/* What later channels may know of a predicted channel, by frame. */
-typedef struct {
-  gint16 *surprise; /* what its own past did not foretell, in 16ths */
-  guint16 *unrest;  /* errors so far in the frame against those expected; 256 is as expected */
-} PlugTrace;
-
-/* The traces of the latest channels. The ring is a little longer than references reach, so that
- * the channels of one property can be taken back and written again. */
+/* The trace of a predicted channel is, by frame, the change that its own past did not foretell, in
+ * 16ths. The ring of the latest is a little longer than references reach, so that the channels of
+ * one property can be taken back and written again. */
 typedef struct {
   guint n_frames;
   guint n_channels;
-  PlugTrace ring[PLUG_MAX_REFERENCE_DISTANCE + 8];
+  gint16 *ring[PLUG_MAX_REFERENCE_DISTANCE + 8];
 } PlugTraces;
 
 /* The trace of the channel @distance before the next one. At 0 it is the one to fill in. */
-PlugTrace *plug_traces_get (PlugTraces *traces, guint distance);
+gint16 *plug_traces_get (PlugTraces *traces, guint distance);
 void plug_traces_clear (PlugTraces *traces);
 
 typedef struct {

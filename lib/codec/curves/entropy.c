@@ -11,7 +11,7 @@ mean_error (guint width)
   return (guint64) (width % 2 == 0 ? 10 : 14) << width / 2;
 }
 
-/* Student's t with five degrees of freedom. @distance is in sixths. */
+/* Student's t with five degrees of freedom. @distance is in quarters. */
 static guint64
 bell (guint64 spread, int distance)
 {
@@ -33,8 +33,8 @@ find_spread (guint width)
     guint64 moment = 0;
 
     for (int error = 1; error <= LARGEST_ERROR; error++) {
-      total += 2 * bell (spread, 6 * error);
-      moment += 2 * bell (spread, 6 * error) * error;
+      total += 2 * bell (spread, 4 * error);
+      moment += 2 * bell (spread, 4 * error) * error;
     }
     if (moment * 1024 >= mean_error (width) * total)
       high = spread;
@@ -42,6 +42,18 @@ find_spread (guint width)
       low = spread + 1;
   }
   return low;
+}
+
+/* As if the error made up a quarter of a new mean. */
+static gint16
+score (guint width, int lean, guint symbol)
+{
+  guint64 mean = mean_error (width);
+  guint64 size = (guint64) ABS (4 * ((int) symbol - PLUG_SYMBOL_ZERO) - lean) * 256;
+
+  if (symbol == PLUG_SYMBOL_ESCAPE)
+    return 2 * PLUG_OCTAVE;
+  return (gint16) (plug_octaves (3 * mean + size) - plug_octaves (4 * mean));
 }
 
 static void
@@ -53,16 +65,16 @@ build_distribution (PlugDistribution *distribution, guint width, guint64 spread,
   guint start = 0;
 
   for (int error = -reach; error <= reach; error++)
-    total += bell (spread, 6 * error - lean);
+    total += bell (spread, 4 * error - lean);
 
   guint n_used = ranges[PLUG_SYMBOL_ESCAPE].size = 2 + width / 4;
 
   for (int error = -reach; error <= reach; error++) {
-    guint64 share = bell (spread, 6 * error - lean) * (PLUG_N_SLOTS - 2 * reach - 8) / total;
+    guint64 share = bell (spread, 4 * error - lean) * (PLUG_N_SLOTS - 2 * reach - 8) / total;
 
     n_used += ranges[PLUG_SYMBOL_ZERO + error].size = (guint16) (share + 1);
   }
-  ranges[PLUG_SYMBOL_ZERO].size += PLUG_N_SLOTS - n_used;
+  ranges[PLUG_SYMBOL_ZERO + lean / 3].size += PLUG_N_SLOTS - n_used;
 
   for (guint symbol = 0; symbol < PLUG_N_SYMBOLS; symbol++) {
     guint size = ranges[symbol].size;
@@ -70,6 +82,7 @@ build_distribution (PlugDistribution *distribution, guint width, guint64 spread,
     ranges[symbol].start = (guint16) start;
     memset (distribution->symbols + start, (int) symbol, size);
     start += size;
+    distribution->scores[symbol] = score (width, lean, symbol);
     if (size > 0)
       distribution->costs[symbol] =
           (guint16) (PLUG_BIT * log2 ((double) PLUG_N_SLOTS / size) + 0.5);

@@ -14,11 +14,14 @@
 
 /* Two widths to the octave, for mean errors from 1/128 to 4. */
 #define PLUG_N_WIDTHS 18
-/* A curve peaks at 0, 1/6, 2/6 or 3/6, where the prediction lies between two whole numbers. */
+/* A curve peaks at 0, 1/4, 2/4 or 3/4, where the prediction lies between two whole numbers. */
 #define PLUG_N_LEANS 4
 
 /* Costs are counted in this many parts of a bit. */
 #define PLUG_BIT 256
+
+/* Sizes of error are followed as logarithms, in this many parts of an octave. */
+#define PLUG_OCTAVE 256
 
 #define PLUG_RANS_LOW (G_GUINT64_CONSTANT (1) << 31)
 
@@ -30,8 +33,19 @@ typedef struct {
 typedef struct {
   PlugSlotRange ranges[PLUG_N_SYMBOLS];
   guint16 costs[PLUG_N_SYMBOLS];
+  /* How far each symbol would move a running mean of the errors' size, as a logarithm. */
+  gint16 scores[PLUG_N_SYMBOLS];
   guint8 symbols[PLUG_N_SLOTS];
 } PlugDistribution;
+
+/* PLUG_OCTAVE times the logarithm of @value, which is not 0, drawn straight between powers of 2. */
+static inline int
+plug_octaves (guint64 value)
+{
+  guint whole = plug_log2 (value);
+
+  return (int) ((whole - 1) * PLUG_OCTAVE + (value * PLUG_OCTAVE >> whole));
+}
 
 /* All of them, at width * PLUG_N_LEANS + lean. */
 const PlugDistribution *plug_distributions (void);

@@ -6,9 +6,10 @@
 /* Half a step, less room for rounding in the evaluation. */
 #define ALLOWED_ERROR 0.4999
 
-/* About the least that a span takes, which is what makes it safe to give up early. */
-#define BITS_PER_LINE 7
-#define BITS_PER_CUBIC 20
+/* About the least that a span takes besides its length and rise, which is what makes it safe to
+ * give up early. */
+#define BITS_PER_LINE 4
+#define BITS_PER_CUBIC 16
 
 #define LARGEST_NUMBER (1 << 30)
 
@@ -20,13 +21,19 @@ typedef struct {
   double from;    /* the key's value, in half steps */
 } Stretch;
 
+static PlugSpan
+shortest_span (const Stretch *stretch)
+{
+  return (PlugSpan){ 1, (gint32) (plug_round (2 * stretch->targets[1]) - stretch->from), 0, 0 };
+}
+
 /* Follows the cone of slopes that pass near every target so far, until it closes. */
 static PlugSpan
 fit_line (const Stretch *stretch)
 {
   double lowest = -INFINITY;
   double highest = INFINITY;
-  PlugSpan span = { 1, (gint32) (plug_round (2 * stretch->targets[1]) - stretch->from), 0, 0 };
+  PlugSpan span = shortest_span (stretch);
 
   for (guint i = 1; i <= stretch->n_frames; i++) {
     double elapsed = stretch->times[i] - stretch->times[0];
@@ -93,13 +100,13 @@ try_cubic (const Stretch *stretch, guint n_frames, PlugSpan *span)
 static PlugSpan
 fit_cubic (const Stretch *stretch, guint guess)
 {
-  PlugSpan span = fit_line (stretch);
+  PlugSpan span = shortest_span (stretch);
   guint too_long = stretch->n_frames + 1;
 
-  guess = MAX (guess, span.n_frames + 2);
+  guess = MAX (guess, 4);
   while (span.n_frames + 1 + span.n_frames / 8 < too_long ||
       (too_long > stretch->n_frames && span.n_frames < stretch->n_frames)) {
-    guint length = MIN (guess, too_long - 1);
+    guint length = CLAMP (guess, span.n_frames + 1, too_long - 1);
 
     if (!try_cubic (stretch, length, &span))
       too_long = length;
@@ -126,7 +133,8 @@ plug_keys_fit (
     stretch.from += span.rise;
 
     /* A rough start may yet be followed by a calm stretch, so it gets a quarter of the budget. */
-    n_bits += keys->has_tangents ? BITS_PER_CUBIC : BITS_PER_LINE;
+    n_bits += plug_log2 (span.n_frames) +
+        (keys->has_tangents ? BITS_PER_CUBIC : BITS_PER_LINE + plug_log2 (ABS (span.rise) + 1));
     if (n_bits > MIN (budget, budget / 4 + budget * (n_frames - stretch.n_frames) / n_frames))
       return FALSE;
   }

@@ -170,6 +170,9 @@ write_pass (PlugChunkWriter *writer, PlugBudget *budget, double next_strictness)
     guint node = hierarchy->order[i];
 
     if (!write_node (&pass, node)) {
+      if (0 && is_within)
+        g_printerr ("fail n=%u f=%u tol=%.1g next=%g\n", budget->header->n_nodes,
+            budget->clip->n_frames, budget->nodes[0].tolerance, next_strictness);
       budget->nodes[node].strictness = next_strictness;
       is_within = FALSE;
     }

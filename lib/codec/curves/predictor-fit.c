@@ -167,13 +167,13 @@ find_errors (Fit *fit, const gint32 weights[N_TERMS], guint length)
 }
 
 static void
-fill_row (const Fit *fit, const gint16 *surprise, float *row)
+fill_row (const Fit *fit, const gint16 *trace, float *row)
 {
   for (guint i = 0; i < fit->n_frames; i++)
-    row[i] = (float) surprise[i] * fit->weights[i] * (1.0f / 16);
+    row[i] = (float) trace[i] * fit->weights[i] * (1.0f / 16);
 }
 
-/* Adds the channels whose surprises best match the errors that the taps leave. */
+/* Adds the channels whose traces best match the errors that the taps leave. */
 static void
 add_candidates (Fit *fit, PlugChunkWriter *writer)
 {
@@ -184,7 +184,7 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
   float *row = fit->rows[PLUG_N_TAPS];
 
   for (guint i = 0; i < reach; i++) {
-    fill_row (fit, plug_traces_get (&writer->traces, i + 1)->surprise, row);
+    fill_row (fit, plug_traces_get (&writer->traces, i + 1), row);
 
     float product = dot (row, fit->errors, fit->length);
 
@@ -200,8 +200,7 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
       break;
     matches[best] = 0;
     fit->distances[fit->n_terms - PLUG_N_TAPS] = best + 1;
-    fill_row (
-        fit, plug_traces_get (&writer->traces, best + 1)->surprise, fit->rows[fit->n_terms++]);
+    fill_row (fit, plug_traces_get (&writer->traces, best + 1), fit->rows[fit->n_terms++]);
   }
   multiply_rows (fit, PLUG_N_TAPS);
 }
@@ -220,7 +219,7 @@ estimate_first_error (Fit *fit, const gint32 weights[N_TERMS])
 
   double mean = fmin (sum / (end - start), G_MAXUINT32);
 
-  return MIN (plug_log2 ((guint64) (mean * 90) + 1), 31);
+  return MIN (plug_log2 ((guint64) (mean * 180) + 1), 31);
 }
 
 PlugPredictor

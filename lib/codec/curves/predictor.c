@@ -1,131 +1,121 @@
 #include "codec/curves/predictor.h"
 
-#define AS_EXPECTED 256
-#define KA 256
-#define KB 370
-#define KC 6
-#define KD 2
-#define KE 4
 #define FIRST_ERROR_BITS 5
+#define HIGHEST_LEVEL (38 * PLUG_OCTAVE)
+#define MOST_SHIFT 28
+#define ESCAPE_ORDER 4
 
 /* What the writer and the reader both know as they go through a channel. */
 typedef struct {
   const PlugDistribution *distributions;
-  gint32 taps[PLUG_N_TAPS];
-  gint32 changes[PLUG_N_TAPS];
-  guint64 recent_error; /* running means of the errors' size, in 4096ths */
-  guint64 usual_error;
-  gboolean jumped;
+  gint64 taps[PLUG_N_TAPS];
+  gint64 changes[PLUG_N_TAPS];
+  /* The size of error to expect is the sum of two logarithms, of 128ths: a level that drifts, and
+   * a burst that dies away. */
+  int level;
+  int burst;
+  guint last_escape; /* the frame */
+
+  /* By frame. */
+  gint32 *pulls; /* the change that other channels suggest, in 1024ths */
+  gint16 *trace;
 } Model;
 
 /* What the model makes of one frame. */
 typedef struct {
   gint64 own; /* the change foretold by the channel's past, in 64ths */
   guint32 change;
-  guint32 flip; /* all ones if errors are negated, so that the likelier side is positive */
-  guint shift;  /* this many low bits of the error are stored plainly */
-  guint level;  /* log2 of the error that the channel alone expects, in 4096ths */
+  guint shift; /* this many low bits of the error are stored plainly */
   const PlugDistribution *distribution;
 } Forecast;
 
-/* What the other channels say of each frame. */
-typedef struct {
-  gint32 *change; /* in 1024ths */
-  guint16 *unrest;
-  PlugTrace trace; /* this channel's, to be filled in */
-} Neighbours;
-
 static Model
-start_model (const PlugPredictor *predictor)
+start_model (PlugTraces *traces, const PlugPredictor *predictor)
 {
-  Model model = { .distributions = plug_distributions () };
+  gsize n_frames = traces->n_frames;
+  Model model = {
+    .distributions = plug_distributions (),
+    .level = (int) predictor->first_error * PLUG_OCTAVE,
+    .last_escape = G_MAXUINT,
+    .pulls = g_new0 (gint32, n_frames),
+    .trace = plug_traces_get (traces, 0),
+  };
 
-  memcpy (model.taps, predictor->taps, sizeof model.taps);
-  model.recent_error = model.usual_error = G_GUINT64_CONSTANT (64) << predictor->first_error;
+  for (guint i = 0; i < PLUG_N_TAPS; i++)
+    model.taps[i] = predictor->taps[i];
+  for (guint i = 0; i < predictor->n_references; i++) {
+    const gint16 *trace = plug_traces_get (traces, predictor->distances[i]);
+    gint16 weight = (gint16) predictor->weights[i];
+
+    for (gsize frame = 0; frame < n_frames; frame++)
+      model.pulls[frame] += weight * trace[frame];
+  }
+  traces->n_channels++;
   return model;
 }
 
-static Neighbours
-open_neighbours (PlugTraces *traces, const PlugPredictor *predictor)
-{
-  guint n_frames = traces->n_frames;
-  Neighbours neighbours = { g_new0 (gint32, n_frames), NULL, *plug_traces_get (traces, 0) };
-
-  for (guint i = 0; i < predictor->n_references; i++) {
-    const gint16 *surprise = plug_traces_get (traces, predictor->distances[i])->surprise;
-    gint16 weight = (gint16) predictor->weights[i];
-
-    for (guint frame = 0; frame < n_frames; frame++)
-      neighbours.change[frame] += weight * surprise[frame];
-  }
-
-  neighbours.unrest = neighbours.trace.unrest;
-  if (traces->n_channels > 0) {
-    neighbours.unrest = plug_traces_get (traces, 1)->unrest;
-  } else {
-    for (guint frame = 0; frame < n_frames; frame++)
-      neighbours.unrest[frame] = AS_EXPECTED;
-  }
-  neighbours.trace.surprise[0] = 0;
-  traces->n_channels++;
-  return neighbours;
-}
-
 static inline Forecast
-foretell (const Model *model, const Neighbours *neighbours, guint frame)
+foretell (const Model *model, gsize frame)
 {
   Forecast forecast = { 0 };
 
-  for (guint i = 0; i < PLUG_N_TAPS; i++)
-    forecast.own += (gint64) model->taps[i] * model->changes[i];
+  for (guint i = PLUG_N_TAPS; i-- > 0;)
+    forecast.own += model->taps[i] * model->changes[i];
 
-  gint64 total = forecast.own * 16 + neighbours->change[frame] + 512;
-  int fraction = (int) (total & 1023) - 512;
-  guint64 alone = model->recent_error + model->usual_error;
-  guint64 expected = (alone * (neighbours->unrest[frame] + KA) >> 10) + 32;
-  guint octave = plug_log2 (expected);
-  guint width = 2 * (octave - 5) + (guint) (expected >> (octave - 1) & 1);
+  gint64 quarters = (forecast.own * 16 + model->pulls[frame] + 128) >> 8;
+  int expected = model->level + model->burst;
+  guint width = (guint) MAX (expected, 0) / (PLUG_OCTAVE / 2);
+  guint lean = quarters & 3;
 
-  forecast.change = (guint32) (total >> 10);
-  forecast.flip = fraction < 0 ? G_MAXUINT32 : 0;
-  forecast.level = plug_log2 (alone + 4096);
-  forecast.shift = MIN (MAX (octave, 13) - 13, 28);
-  width = MIN (width - 2 * forecast.shift, PLUG_N_WIDTHS - 1);
-
-  guint lean = forecast.shift > 0 ? 0 : ((guint) ABS (fraction) * 6 + 512) / 1024;
-
+  forecast.change = (guint32) (quarters >> 2);
+  if (width >= PLUG_N_WIDTHS) {
+    forecast.shift = MIN (width / 2 - (PLUG_N_WIDTHS / 2 - 1), MOST_SHIFT);
+    width = PLUG_N_WIDTHS - 2 + width % 2;
+    lean = 0;
+  }
   forecast.distribution = &model->distributions[width * PLUG_N_LEANS + lean];
   return forecast;
 }
 
-/* An error far out of line is usually a jump to a new level. Unless the last frame jumped too, the
- * model carries on as if the frame had gone as foretold. */
-static inline void
-learn (Model *model, const Neighbours *neighbours, guint frame, const Forecast *forecast,
-    gint32 change, gboolean escaped)
+/* The error that a symbol of 0 starts from when its low bits are stored plainly. */
+static inline guint32
+centring (guint shift)
 {
-  gboolean jumped = escaped && !model->jumped;
-  gint64 error = plug_change ((gint32) forecast->change, change);
-  guint64 size = (guint64) ABS (error) * 4096;
+  return ((1u << shift) - 1) / 2;
+}
 
-  if (G_UNLIKELY (jumped)) {
-    change = (gint32) forecast->change;
-    size = MIN (size, (model->recent_error + 2048) * 8);
-  }
+/* An error far out of line is usually a jump to a new level, so the model carries on as if the
+ * frame had gone as foretold. A second in a row means that errors have grown. */
+static inline gint32
+take_escape (Model *model, gsize frame, const Forecast *forecast, gint32 change)
+{
+  gboolean is_jump = model->last_escape + 1 != frame;
+  gint64 error = plug_change ((gint32) forecast->change, change);
+
+  model->last_escape = (guint) frame;
+  if (is_jump)
+    return (gint32) forecast->change;
+  model->level = plug_octaves ((guint64) ABS (error) * 16 + 1);
+  model->burst = 0;
+  return change;
+}
+
+static inline void
+learn (Model *model, gsize frame, const Forecast *forecast, guint symbol, gint32 change)
+{
+  int score = forecast->distribution->scores[symbol];
+
+  if (G_UNLIKELY (symbol == PLUG_SYMBOL_ESCAPE))
+    change = take_escape (model, frame, forecast, change);
 
   gint64 surprise = ((gint64) change * PLUG_WEIGHT_ONE - forecast->own) >> 2;
-  guint64 against_expected = (size + 2048) * KB >> forecast->level;
 
-  neighbours->trace.surprise[frame] = (gint16) CLAMP (surprise, -G_MAXINT16, G_MAXINT16);
-  neighbours->trace.unrest[frame] =
-      (guint16) ((KC * neighbours->unrest[frame] + (8 - KC) * MIN (against_expected, 2048)) / 8);
-
+  model->trace[frame] = (gint16) (surprise == (gint16) surprise ? surprise : 0);
   for (guint i = PLUG_N_TAPS - 1; i > 0; i--)
     model->changes[i] = model->changes[i - 1];
   model->changes[0] = change;
-  model->recent_error += (size >> KD) - (model->recent_error >> KD);
-  model->usual_error += (size >> KE) - (model->usual_error >> KE);
-  model->jumped = escaped;
+  model->level = CLAMP (model->level + (score >> 1), 0, HIGHEST_LEVEL);
+  model->burst = (model->burst + score) * 3 >> 2;
 }
 
 static void
@@ -182,31 +172,29 @@ read_parameters (PlugChunkReader *reader)
 void
 plug_predictor_write (PlugChunkWriter *writer, const PlugPredictor *predictor, const gint32 *values)
 {
-  Model model = start_model (predictor);
-  Neighbours neighbours = open_neighbours (&writer->traces, predictor);
+  Model model = start_model (&writer->traces, predictor);
 
   write_parameters (writer, predictor);
   plug_symbols_reserve (&writer->symbols, writer->n_frames);
 
-  for (guint frame = 1; frame < writer->n_frames; frame++) {
-    Forecast forecast = foretell (&model, &neighbours, frame);
+  for (gsize frame = 1; frame < writer->n_frames; frame++) {
+    Forecast forecast = foretell (&model, frame);
     gint32 change = plug_change (values[frame - 1], values[frame]);
-    gint32 error =
-        (gint32) ((((guint32) change - forecast.change) ^ forecast.flip) - forecast.flip);
-    gint64 centred = (gint64) error + (1 << forecast.shift >> 1);
+    gint32 error = plug_change ((gint32) forecast.change, change);
+    gint64 centred = (gint64) error + centring (forecast.shift);
     gint64 symbol = (centred >> forecast.shift) + PLUG_SYMBOL_ZERO;
-    gboolean escaped = symbol <= PLUG_SYMBOL_ESCAPE || symbol >= PLUG_N_SYMBOLS ||
-        forecast.distribution->ranges[symbol].size == 0;
 
-    plug_symbols_put (
-        &writer->symbols, forecast.distribution, escaped ? PLUG_SYMBOL_ESCAPE : (guint) symbol);
-    if (escaped)
-      plug_bits_put_signed (&writer->bits, error, forecast.shift + 5);
-    else if (forecast.shift > 0)
+    if (symbol <= PLUG_SYMBOL_ESCAPE || symbol >= PLUG_N_SYMBOLS ||
+        forecast.distribution->ranges[symbol].size == 0) {
+      symbol = PLUG_SYMBOL_ESCAPE;
+      plug_bits_put_signed (&writer->bits, error, forecast.shift + ESCAPE_ORDER);
+    } else if (forecast.shift > 0) {
       plug_bits_put (&writer->bits, centred & ((1 << forecast.shift) - 1), forecast.shift);
-    learn (&model, &neighbours, frame, &forecast, change, escaped);
+    }
+    plug_symbols_put (&writer->symbols, forecast.distribution, (guint) symbol);
+    learn (&model, frame, &forecast, (guint) symbol, change);
   }
-  g_free (neighbours.change);
+  g_free (model.pulls);
 }
 
 void
@@ -217,30 +205,29 @@ plug_predictor_read (PlugChunkReader *reader, gint32 *values)
   if (reader->failed)
     return;
 
-  Model model = start_model (&predictor);
-  Neighbours neighbours = open_neighbours (&reader->traces, &predictor);
+  Model model = start_model (&reader->traces, &predictor);
   /* Copies, which the compiler can keep in registers. */
   PlugSymbolReader symbols = reader->symbols;
-  guint n_frames = reader->n_frames;
+  gsize n_frames = reader->n_frames;
   guint32 value = (guint32) values[0];
 
-  for (guint frame = 1; frame < n_frames; frame++) {
-    Forecast forecast = foretell (&model, &neighbours, frame);
+  for (gsize frame = 1; frame < n_frames; frame++) {
+    Forecast forecast = foretell (&model, frame);
     guint symbol = plug_symbols_get (&symbols, forecast.distribution);
     guint32 error = symbol - PLUG_SYMBOL_ZERO;
 
     if (G_UNLIKELY (symbol == PLUG_SYMBOL_ESCAPE))
-      error = (guint32) plug_bits_get_signed (&reader->bits, forecast.shift + 5);
+      error = (guint32) plug_bits_get_signed (&reader->bits, forecast.shift + ESCAPE_ORDER);
     else if (forecast.shift > 0)
       error = (error << forecast.shift) + plug_bits_get (&reader->bits, forecast.shift) -
-          (1u << forecast.shift >> 1);
+          centring (forecast.shift);
 
-    guint32 change = forecast.change + ((error ^ forecast.flip) - forecast.flip);
+    guint32 change = forecast.change + error;
 
     value += change;
     values[frame] = (gint32) value;
-    learn (&model, &neighbours, frame, &forecast, (gint32) change, symbol == PLUG_SYMBOL_ESCAPE);
+    learn (&model, frame, &forecast, symbol, (gint32) change);
   }
   reader->symbols = symbols;
-  g_free (neighbours.change);
+  g_free (model.pulls);
 }

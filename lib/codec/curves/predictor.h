@@ -16,7 +16,7 @@ typedef struct {
   guint n_references;
   guint distances[PLUG_MAX_REFERENCES];
   gint32 weights[PLUG_MAX_REFERENCES];
-  guint first_error; /* log2 of the size of error expected at the start, in 64ths */
+  guint first_error; /* log2 of the size of error expected at the start, in 128ths */
 } PlugPredictor;
 
 /* The change from one value to the next. Values wrap round, so that any 32 bits can be coded. */

@@ -81,7 +81,7 @@ mend_rotation (const Coder *coder, guint frame, double aim, float *value)
     torque = plug_vec_add (torque, plug_vec_cross (coder->aimer.moments.axis[i], wanted.axis[i]));
 
   PlugVec turn = plug_vec_scale (plug_affine_turn (&coder->aimer.inverse_inertia, torque), 0.5);
-  PlugQuat mend = plug_quat_normalize ((PlugQuat){ turn.x, turn.y, turn.z, 1 });
+  PlugQuat mend = { turn.x, turn.y, turn.z, 1 };
 
   plug_quat_store (plug_quat_normalize (plug_quat_multiply (plug_quat_load (source), mend)), value);
 }

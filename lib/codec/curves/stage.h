@@ -13,7 +13,7 @@ typedef struct {
 } PlugStage;
 
 /* Moves @affine on by one stage's value. */
-static inline PlugAffine
+__attribute__ ((always_inline)) static inline PlugAffine
 plug_stage_apply (const PlugAffine *affine, PlugKind kind, const float *value)
 {
   PlugAffine moved = *affine;
@@ -21,8 +21,7 @@ plug_stage_apply (const PlugAffine *affine, PlugKind kind, const float *value)
   if (kind == PLUG_KIND_TRANSLATION && isfinite (value[0] + value[1] + value[2])) {
     moved.origin = plug_affine_apply (affine, plug_vec_load (value));
   } else if (kind == PLUG_KIND_ROTATION) {
-    PlugAffine turn = plug_affine_compose (
-        (PlugVec){ 0, 0, 0 }, plug_quat_normalize (plug_quat_load (value)), (PlugVec){ 1, 1, 1 });
+    PlugAffine turn = plug_affine_from_quat (plug_quat_load (value));
 
     for (guint i = 0; i < 3; i++)
       moved.axis[i] = plug_affine_turn (affine, turn.axis[i]);
