@@ -1,1 +1,1 @@
-lib_tests += {}
+lib_tests += {'keys': files('keys.c')}
