@@ -10,5 +10,6 @@ lib_sources += files(
 subdir('bvh')
 subdir('csv')
 subdir('tables')
+subdir('keys')
 subdir('json')
 subdir('gltf')

@@ -4,5 +4,8 @@ plugin_sources += files(
   'gstplugformatdec.c',
   'gstplugformatelement.c',
   'gstplugformatenc.c',
+  'gstpluggltfenc.c',
+  'gstplugjson.c',
 )
 plugin_elements += ['plugbvhdec', 'plugbvhenc', 'plugcsvdec', 'plugcsvenc']
+plugin_elements += ['plugjsondec', 'plugjsonenc', 'pluggltfenc']

@@ -1,1 +1,6 @@
-lib_sources += files()
+lib_sources += files(
+  'document.c',
+  'stand-in.c',
+  'stream.c',
+  'writer.c',
+)

@@ -1,0 +1,185 @@
+#include "formats/gltf/document.h"
+
+#include <string.h>
+
+#define GLB_VERSION 2
+#define GLB_HEADER_SIZE 12
+#define CHUNK_HEADER_SIZE 8
+
+void
+plug_gltf_document_init (PlugGltfDocument *document)
+{
+  *document = (PlugGltfDocument){ .buffer = g_string_new (NULL) };
+  for (guint i = 0; i < PLUG_GLTF_N_LISTS; i++)
+    document->lists[i] = g_string_new (NULL);
+}
+
+void
+plug_gltf_document_clear (PlugGltfDocument *document)
+{
+  for (guint i = 0; i < PLUG_GLTF_N_LISTS; i++)
+    g_string_free (document->lists[i], TRUE);
+  g_string_free (document->buffer, TRUE);
+}
+
+GString *
+plug_gltf_open (PlugGltfDocument *document, PlugGltfList list, guint *index)
+{
+  if (index != NULL)
+    *index = document->lengths[list];
+  document->lengths[list]++;
+  plug_json_open (document->lists[list], '{');
+  return document->lists[list];
+}
+
+static void
+append_little_endian (GString *out, const void *data, gsize component_size, gsize n_components)
+{
+  const char *bytes = data;
+
+  if (G_BYTE_ORDER == G_LITTLE_ENDIAN) {
+    g_string_append_len (out, bytes, (gssize) (component_size * n_components));
+    return;
+  }
+  for (gsize i = 0; i < component_size * n_components; i++)
+    g_string_append_c (out, bytes[i ^ (component_size - 1)]);
+}
+
+static void
+pad (GString *out, char filler)
+{
+  while (out->len % 4 != 0)
+    g_string_append_c (out, filler);
+}
+
+guint
+plug_gltf_add_view (PlugGltfDocument *document, const PlugGltfArray *array)
+{
+  gsize offset = document->buffer->len;
+  guint index;
+  GString *out = plug_gltf_open (document, PLUG_GLTF_VIEWS, &index);
+
+  append_little_endian (document->buffer, array->data, array->type == PLUG_GLTF_UINT16 ? 2 : 4,
+      array->count * array->width);
+  plug_json_add_int_member (out, "buffer", 0);
+  plug_json_add_int_member (out, "byteOffset", (gint64) offset);
+  plug_json_add_int_member (out, "byteLength", (gint64) (document->buffer->len - offset));
+  if (array->target != 0)
+    plug_json_add_int_member (out, "target", array->target);
+  g_string_append_c (out, '}');
+  pad (document->buffer, '\0');
+  return index;
+}
+
+static void
+add_bound (GString *out, const char *key, const PlugGltfArray *array, float sign)
+{
+  const float *values = array->data;
+
+  plug_json_add_key (out, key);
+  plug_json_open (out, '[');
+  for (guint component = 0; component < array->width; component++) {
+    float bound = values[component];
+
+    for (gsize i = 1; i < array->count; i++)
+      bound = sign * MAX (sign * bound, sign * values[i * array->width + component]);
+    /* In full, for readers that compare it with the data as doubles. */
+    plug_json_add_double (out, bound);
+  }
+  g_string_append_c (out, ']');
+}
+
+guint
+plug_gltf_add_accessor (PlugGltfDocument *document, const PlugGltfArray *array)
+{
+  static const char *const shapes[] = { [1] = "SCALAR", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4" };
+  guint index;
+  GString *out = plug_gltf_open (document, PLUG_GLTF_ACCESSORS, &index);
+
+  plug_json_add_int_member (out, "bufferView", plug_gltf_add_view (document, array));
+  plug_json_add_int_member (out, "componentType", array->type);
+  plug_json_add_int_member (out, "count", (gint64) array->count);
+  plug_json_add_string_member (out, "type", shapes[array->width]);
+  if (array->has_bounds) {
+    add_bound (out, "min", array, -1);
+    add_bound (out, "max", array, 1);
+  }
+  g_string_append_c (out, '}');
+  return index;
+}
+
+/* glTF allows no empty lists. */
+static void
+add_list (GString *out, const PlugGltfDocument *document, const char *key, PlugGltfList list)
+{
+  if (document->lists[list]->len == 0)
+    return;
+  plug_json_add_key (out, key);
+  g_string_append_c (out, '[');
+  g_string_append_len (out, document->lists[list]->str, (gssize) document->lists[list]->len);
+  g_string_append_c (out, ']');
+}
+
+static void
+write_json (const PlugGltfDocument *document, GString *out)
+{
+  g_string_append (out,
+      "{\"asset\":{\"version\":\"2.0\",\"generator\":\"Plug " PLUG_VERSION "\"},"
+      "\"scene\":0,\"scenes\":[{\"name\":\"take\"");
+  add_list (out, document, "nodes", PLUG_GLTF_ROOTS);
+  g_string_append (out, "}]");
+  if (document->lengths[PLUG_GLTF_CHANNELS] > 0) {
+    g_string_append (out, ",\"animations\":[{\"name\":\"take\"");
+    add_list (out, document, "channels", PLUG_GLTF_CHANNELS);
+    add_list (out, document, "samplers", PLUG_GLTF_SAMPLERS);
+    g_string_append (out, "}]");
+  }
+  /* The default material is metal, which is black in a viewer that has nothing to reflect. */
+  if (document->lengths[PLUG_GLTF_MESHES] > 0)
+    g_string_append (out,
+        ",\"materials\":[{\"name\":\"stand-in\",\"doubleSided\":true,\"pbrMetallicRoughness\":"
+        "{\"baseColorFactor\":[0.2,0.45,0.8,1],\"metallicFactor\":0}}]");
+  add_list (out, document, "nodes", PLUG_GLTF_NODES);
+  add_list (out, document, "skins", PLUG_GLTF_SKINS);
+  add_list (out, document, "meshes", PLUG_GLTF_MESHES);
+  add_list (out, document, "accessors", PLUG_GLTF_ACCESSORS);
+  add_list (out, document, "bufferViews", PLUG_GLTF_VIEWS);
+  if (document->buffer->len > 0)
+    g_string_append_printf (
+        out, ",\"buffers\":[{\"byteLength\":%" G_GSIZE_FORMAT "}]", document->buffer->len);
+  g_string_append_c (out, '}');
+  pad (out, ' ');
+}
+
+static void
+append_chunk (GString *out, const char type[4], const GString *content)
+{
+  append_little_endian (out, &(guint32){ (guint32) content->len }, 4, 1);
+  g_string_append_len (out, type, 4);
+  g_string_append_len (out, content->str, (gssize) content->len);
+}
+
+GBytes *
+plug_gltf_document_finish (PlugGltfDocument *document, GError **error)
+{
+  g_autoptr (GString) json = g_string_new (NULL);
+  const GString *buffer = document->buffer;
+
+  write_json (document, json);
+
+  guint64 size = (guint64) GLB_HEADER_SIZE + CHUNK_HEADER_SIZE + json->len +
+      (buffer->len > 0 ? (guint64) CHUNK_HEADER_SIZE + buffer->len : 0);
+
+  if (size > G_MAXUINT32) {
+    plug_set_error (error, PLUG_ERROR_LIMIT, "the take is larger than glTF's limit of 4 GiB");
+    return NULL;
+  }
+
+  GString *out = g_string_new ("glTF");
+
+  append_little_endian (out, (guint32[]){ GLB_VERSION, (guint32) size }, 4, 2);
+  append_chunk (out, "JSON", json);
+  if (buffer->len > 0)
+    append_chunk (out, "BIN\0", buffer);
+  return g_string_free_to_bytes (out);
+}
