@@ -49,6 +49,16 @@ parse (const char *line, const char *sink)
   return pipeline;
 }
 
+/* A pipeline's own helper thread may hold it for a moment after it has stopped. */
+static void
+free_pipeline (GstElement *pipeline)
+{
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  while (GST_OBJECT_REFCOUNT_VALUE (pipeline) > 1)
+    g_usleep (1000);
+  gst_object_unref (pipeline);
+}
+
 static void
 write_input_file (Trial *trial)
 {
@@ -60,12 +70,12 @@ write_input_file (Trial *trial)
   g_object_set (trial->source, "location", trial->path, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
 
-  g_autoptr (GstMessage) end = gst_bus_timed_pop_filtered (
+  GstMessage *end = gst_bus_timed_pop_filtered (
       GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
 
   assert_equals_int (GST_MESSAGE_TYPE (end), GST_MESSAGE_EOS);
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  gst_object_unref (pipeline);
+  gst_message_unref (end);
+  free_pipeline (pipeline);
 }
 
 static GstBusSyncReply
@@ -172,10 +182,9 @@ trial_new (const Subject *subject, gboolean with_sink)
 void
 trial_free (Trial *trial)
 {
-  trial_set_state (trial, GST_STATE_NULL);
+  free_pipeline (trial->pipeline);
   gst_object_unref (trial->source);
   gst_object_unref (trial->element);
-  gst_object_unref (trial->pipeline);
   g_clear_object (&trial->own_port);
   if (trial->path != NULL)
     g_unlink (trial->path);
