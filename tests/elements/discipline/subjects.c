@@ -33,6 +33,14 @@ const Subject subjects[] = {
       .pipeline = FILE_SOURCE "plugcsvdec name=it ! " WATCH,
       .traits = NEEDS_DATA,
       .writer = TAKE "plugcsvenc" },
+  { .element = "plugjsonenc",
+      .pipeline = SOURCE WATCH "! plugjsonenc name=it form=curves",
+      .traits = HAS_ONE_HEADER },
+  { .element = "plugjsondec",
+      .pipeline = FILE_SOURCE "plugjsondec name=it ! " WATCH,
+      .traits = NEEDS_DATA,
+      .writer = TAKE "plugjsonenc" },
+  { .element = "pluggltfenc", .pipeline = SOURCE WATCH "! pluggltfenc name=it" },
 };
 
 const int n_subjects = G_N_ELEMENTS (subjects);

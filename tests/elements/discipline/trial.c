@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 
 #define N_BUFFERS_TO_WAIT_FOR 3
+#define LEAK_TIMEOUT (60 * G_USEC_PER_SEC)
 #define TRACED_TYPES \
   "GstElement,GstPad,GstBufferPool,GstBuffer,GstEvent,GstQuery,GstMessage,GstCaps"
 
@@ -49,24 +50,37 @@ parse (const char *line, const char *sink)
   return pipeline;
 }
 
-/* A pipeline's own helper thread may hold it for a moment after it has stopped. */
+static void
+note_finalized (gpointer queue)
+{
+  g_async_queue_push (queue, queue);
+}
+
+/* A helper thread may hold an element for a moment after it has stopped, so this waits for each. */
 static void
 free_pipeline (GstElement *pipeline)
 {
+  g_autoptr (GAsyncQueue) finalized = g_async_queue_new ();
+  guint n_elements = 1 + GST_BIN_NUMCHILDREN (pipeline);
+
   gst_element_set_state (pipeline, GST_STATE_NULL);
-  while (GST_OBJECT_REFCOUNT_VALUE (pipeline) > 1)
-    g_usleep (1000);
+  g_object_set_data_full (G_OBJECT (pipeline), "trial", finalized, note_finalized);
+  for (GList *child = GST_BIN_CHILDREN (pipeline); child != NULL; child = child->next)
+    g_object_set_data_full (child->data, "trial", finalized, note_finalized);
   gst_object_unref (pipeline);
+  while (n_elements-- > 0)
+    fail_unless (g_async_queue_timeout_pop (finalized, LEAK_TIMEOUT) != NULL, "an element leaked");
 }
 
 static void
 write_input_file (Trial *trial)
 {
   GstElement *pipeline = parse (trial->subject->writer, " ! filesink name=sink");
-  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+  GstElement *sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
 
   g_close (g_file_open_tmp (NULL, &trial->path, NULL), NULL);
   g_object_set (sink, "location", trial->path, NULL);
+  gst_object_unref (sink);
   g_object_set (trial->source, "location", trial->path, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
 
@@ -182,9 +196,9 @@ trial_new (const Subject *subject, gboolean with_sink)
 void
 trial_free (Trial *trial)
 {
-  free_pipeline (trial->pipeline);
   gst_object_unref (trial->source);
   gst_object_unref (trial->element);
+  free_pipeline (trial->pipeline);
   g_clear_object (&trial->own_port);
   if (trial->path != NULL)
     g_unlink (trial->path);
