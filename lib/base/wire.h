@@ -59,9 +59,8 @@ plug_cursor_take (PlugCursor *cursor, guint64 size)
 static inline guint8
 plug_cursor_u8 (PlugCursor *cursor)
 {
-  const guint8 *byte = plug_cursor_take (cursor, 1);
-
-  return byte != NULL ? *byte : 0;
+  cursor->failed |= cursor->at == cursor->end;
+  return cursor->at < cursor->end ? *cursor->at++ : 0;
 }
 
 static inline guint32

@@ -135,7 +135,8 @@ plug_keys_fit (
     /* A rough start may yet be followed by a calm stretch, so it gets a quarter of the budget. */
     n_bits += plug_log2 (span.n_frames) +
         (keys->has_tangents ? BITS_PER_CUBIC : BITS_PER_LINE + plug_log2 (ABS (span.rise) + 1));
-    if (n_bits > MIN (budget, budget / 4 + budget * (n_frames - stretch.n_frames) / n_frames))
+    if (n_bits > budget ||
+        n_bits * n_frames > budget * (n_frames / 4 + n_frames - stretch.n_frames))
       return FALSE;
   }
   return TRUE;

@@ -107,7 +107,8 @@ write_stage (Pass *pass, guint node, guint index, const PlugProbes *probes)
   gsize stride = plug_track_end_of_run (track, 0) < n_frames ? track->width : 0;
 
   if (budget->is_sparse && stage.loop != PLUG_LOOP_EXACT) {
-    stage.reached = faultless = g_memdup2 (place->original, n_frames * sizeof (PlugAffine));
+    faultless = g_memdup2 (place->original, n_frames * sizeof (PlugAffine));
+    stage.reached = faultless;
     keep_last_run (track);
   }
   apply_stage (place->original, n_frames, kind, track->source, stride);

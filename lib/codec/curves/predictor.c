@@ -36,7 +36,7 @@ start_model (PlugTraces *traces, const PlugPredictor *predictor)
   Model model = {
     .distributions = plug_distributions (),
     .level = (int) predictor->first_error * PLUG_OCTAVE,
-    .last_escape = G_MAXUINT,
+    .last_escape = G_MAXINT,
     .pulls = g_new0 (gint32, n_frames),
     .trace = plug_traces_get (traces, 0),
   };
