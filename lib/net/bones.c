@@ -23,10 +23,15 @@ skip_prefix (const char *name)
   return name;
 }
 
+gboolean
+plug_bone_names_match (const char *a, const char *b)
+{
+  return g_ascii_strcasecmp (skip_prefix (a), skip_prefix (b)) == 0;
+}
+
 int
 plug_find_bone (const PlugHeader *header, const char *name)
 {
-  const char *bare_name = skip_prefix (name);
   int alike = PLUG_NONE;
 
   for (guint i = 0; i < header->n_nodes; i++) {
@@ -34,7 +39,7 @@ plug_find_bone (const PlugHeader *header, const char *name)
 
     if (g_str_equal (candidate, name))
       return (int) i;
-    if (alike == PLUG_NONE && g_ascii_strcasecmp (skip_prefix (candidate), bare_name) == 0)
+    if (alike == PLUG_NONE && plug_bone_names_match (candidate, name))
       alike = (int) i;
   }
   return alike;

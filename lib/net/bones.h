@@ -3,8 +3,10 @@
 
 #include "model/header.h"
 
-/* The first node called @name, or else the first that is but for letter case and a rig's prefix, as
- * in "mixamorig:Hips". PLUG_NONE if there is neither. */
+/* Ignores letter case and a rig's prefix, as in "mixamorig:Hips". */
+gboolean plug_bone_names_match (const char *a, const char *b);
+
+/* The first node called @name, or else the first whose name matches it, or else PLUG_NONE. */
 int plug_find_bone (const PlugHeader *header, const char *name);
 
 /* @node relative to @ancestor, taking in the nodes between them. If @ancestor is PLUG_NONE or is

@@ -1,5 +1,19 @@
 lib_sources += files(
+  'avatar.c',
   'bones.c',
+  'datagram.c',
+  'intake.c',
+  'item.c',
+  'message.c',
+  'newcomers.c',
+  'pieces.c',
+  'player.c',
+  'playout.c',
+  'protocols.c',
+  'receiver.c',
+  'sender.c',
+  'sequence.c',
+  'timeline.c',
 )
 
 subdir('trackers')

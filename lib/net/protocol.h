@@ -78,6 +78,9 @@ typedef struct {
    * which may be PLUG_NEVER, time_out() is called. It must put the deadline off. */
   guint64 (*get_deadline) (gpointer reader);
   void (*time_out) (gpointer reader);
+  /* May be NULL. Notes in an unsealed copy of a reader's header what the sender's clock read at
+   * running time 0. */
+  void (*set_origin) (PlugHeader *header, gint64 origin);
 
   /* A writer holds the state of one outgoing stream. */
   gpointer (*writer_new) (

@@ -306,6 +306,7 @@ const PlugProtocol plug_livelink_protocol = {
   .reader_new = reader_new,
   .reader_free = reader_free,
   .read = read_datagram,
+  .set_origin = plug_livelink_set_origin,
   .writer_new = writer_new,
   .writer_free = writer_free,
   .set_header = set_header,
