@@ -1,0 +1,454 @@
+/**
+ * SECTION:element-plugudpsink
+ *
+ * Sends one player's animation over UDP: raw, delta or curves in Plug's own datagrams, or raw
+ * frames in another protocol. A second plugudpsink with the same `player-id` sends that player's
+ * Opus voice. Nothing comes back, so receivers may start and stop at any time.
+ *
+ * |[
+ * gst-launch-1.0 plugtestsrc is-live=true ! plugdelta ! plugudpsink host=localhost player-id=1
+ * ]|
+ */
+#include "net/gstplugudpsink.h"
+
+#include "net/gstplugnetsettings.h"
+#include "net/gstplugoutlet.h"
+#include "net/gstplugsocket.h"
+#include "net/sender.h"
+
+#include <gst/audio/audio.h>
+#include <gst/pbutils/pbutils.h>
+
+GST_DEBUG_CATEGORY_STATIC (gst_plug_udp_sink_debug);
+#define GST_CAT_DEFAULT gst_plug_udp_sink_debug
+
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK,
+    GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_PLUG_NET_MOTION_CAPS "; " GST_PLUG_NET_VOICE_CAPS));
+
+#define DEFAULT_HOST "localhost"
+#define DEFAULT_TTL_MC 1
+
+enum {
+  PROP_HOST = GST_PLUG_NET_FIRST_FREE_PROP,
+  PROP_PLAYER_ID,
+  PROP_BROADCAST,
+  PROP_TTL_MC,
+  PROP_STATS,
+};
+
+struct _GstPlugUdpSink {
+  GstBaseSink parent;
+  GCancellable *cancellable;
+
+  /* Under the object lock. */
+  GstPlugNetSettings settings;
+  char *host;
+  guint player_id;
+  gboolean broadcast;
+  int ttl_mc;
+  guint64 n_packets;
+  guint64 n_bytes;
+
+  /* The streaming thread's own. */
+  GstPlugNetSettings active;
+  GSocket *socket;
+  GSocketAddress *destination;
+  PlugSender *sender;
+  PlugNetSetup *setup;
+  gboolean is_refused;
+  gboolean has_warned;
+  char *last_warning;
+};
+
+G_DEFINE_TYPE (GstPlugUdpSink, gst_plug_udp_sink, GST_TYPE_BASE_SINK)
+GST_ELEMENT_REGISTER_DEFINE (plugudpsink, "plugudpsink", GST_RANK_NONE, GST_TYPE_PLUG_UDP_SINK);
+
+/* A network that is down may come back, so a failure is only worth one warning. */
+static void
+gst_plug_udp_sink_send_datagram (const guint8 *data, gsize size, gpointer user_data)
+{
+  GstPlugUdpSink *self = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (g_socket_send_to (self->socket, self->destination, (const char *) data, size,
+          self->cancellable, &error) >= 0) {
+    GST_OBJECT_LOCK (self);
+    self->n_packets++;
+    self->n_bytes += size;
+    GST_OBJECT_UNLOCK (self);
+  } else if (!self->has_warned && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    g_autofree char *where =
+        g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (self->destination));
+
+    self->has_warned = TRUE;
+    GST_ELEMENT_WARNING (
+        self, RESOURCE, WRITE, ("cannot send to %s: %s", where, error->message), (NULL));
+  }
+}
+
+static void
+gst_plug_udp_sink_close (GstPlugUdpSink *self)
+{
+  g_clear_pointer (&self->sender, plug_sender_free);
+  g_clear_pointer (&self->setup, plug_net_setup_unref);
+  g_clear_pointer (&self->last_warning, g_free);
+  g_clear_object (&self->socket);
+  g_clear_object (&self->destination);
+  self->is_refused = self->has_warned = FALSE;
+}
+
+/* Not GstBaseSink's start(), which comes before READY, where properties may still change. */
+static gboolean
+gst_plug_udp_sink_open (GstPlugUdpSink *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  GST_OBJECT_LOCK (self);
+  gst_plug_net_settings_copy (&self->settings, &self->active);
+  g_autofree char *host = g_strdup (self->host);
+  GstPlugEndpoint endpoint = { host, self->active.port, self->active.interface,
+    .broadcast = self->broadcast, .multicast_ttl = self->ttl_mc };
+  PlugSenderSettings settings = { self->active.protocol, self->active.options, self->active.key,
+    self->player_id, .seed = g_random_int () };
+  self->n_packets = self->n_bytes = 0;
+  GST_OBJECT_UNLOCK (self);
+
+  self->sender = plug_sender_new (&settings, gst_plug_udp_sink_send_datagram, self, &error);
+  if (self->sender != NULL)
+    self->socket = gst_plug_socket_aim (&endpoint, &self->destination, &error);
+  if (self->socket == NULL) {
+    GST_ELEMENT_ERROR (self, RESOURCE, OPEN_WRITE, ("%s", error->message), (NULL));
+    gst_plug_udp_sink_close (self);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static GstBuffer *
+make_opus_head (GstCaps *caps)
+{
+  const GValue *headers =
+      gst_structure_get_value (gst_caps_get_structure (caps, 0), "streamheader");
+  guint32 rate;
+  guint8 n_channels, family, n_streams, n_coupled;
+  guint8 mapping[256];
+
+  if (headers != NULL && GST_VALUE_HOLDS_ARRAY (headers) && gst_value_array_get_size (headers) > 0)
+    return g_value_dup_boxed (gst_value_array_get_value (headers, 0));
+  if (!gst_codec_utils_opus_parse_caps (
+          caps, &rate, &n_channels, &family, &n_streams, &n_coupled, mapping))
+    return NULL;
+  return gst_codec_utils_opus_create_header (
+      rate, n_channels, family, n_streams, n_coupled, mapping, 0, 0);
+}
+
+static PlugNetSetup *
+gst_plug_udp_sink_make_voice_setup (GstPlugUdpSink *self, GstCaps *caps)
+{
+  g_autoptr (GstBuffer) head = make_opus_head (caps);
+  gpointer data;
+  gsize size;
+
+  if (head == NULL) {
+    GST_ELEMENT_ERROR (self, STREAM, FORMAT, ("the caps do not describe the Opus stream"), (NULL));
+    return NULL;
+  }
+  gst_buffer_extract_dup (head, 0, gst_buffer_get_size (head), &data, &size);
+
+  g_autoptr (GBytes) bytes = g_bytes_new_take (data, size);
+
+  return plug_net_setup_new_opus (bytes);
+}
+
+static PlugNetSetup *
+gst_plug_udp_sink_make_setup (GstPlugUdpSink *self, GstCaps *caps)
+{
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+
+  if (gst_structure_has_name (structure, GST_PLUG_NET_VOICE_CAPS))
+    return gst_plug_udp_sink_make_voice_setup (self, caps);
+
+  g_autoptr (PlugHeader) header = gst_plug_accept_header (GST_ELEMENT (self), caps);
+
+  if (header == NULL)
+    return NULL;
+  if (gst_structure_has_name (structure, GST_PLUG_RAW))
+    return plug_net_setup_new (PLUG_NET_RAW, header);
+  return plug_net_setup_new (
+      gst_structure_has_name (structure, GST_PLUG_DELTA) ? PLUG_NET_DELTA : PLUG_NET_CURVES,
+      header);
+}
+
+/* Refused caps would be sent again with each event, so the refusal waits for the first buffer. */
+static gboolean
+gst_plug_udp_sink_set_caps (GstBaseSink *sink, GstCaps *caps)
+{
+  GstPlugUdpSink *self = GST_PLUG_UDP_SINK (sink);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *warning = NULL;
+
+  g_clear_pointer (&self->setup, plug_net_setup_unref);
+  self->setup = gst_plug_udp_sink_make_setup (self, caps);
+  if (self->setup != NULL && !plug_sender_set_setup (self->sender, self->setup, &warning, &error)) {
+    gst_plug_post_error (GST_ELEMENT (self), error);
+    g_clear_pointer (&self->setup, plug_net_setup_unref);
+  }
+  self->is_refused = self->setup == NULL;
+
+  if (warning != NULL && g_strcmp0 (warning, self->last_warning) != 0) {
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT, ("%s", warning), (NULL));
+    g_free (self->last_warning);
+    self->last_warning = g_steal_pointer (&warning);
+  }
+  return TRUE;
+}
+
+/* Time on the pipeline's clock, which two sinks agree on even if they started apart. */
+static GstClockTime
+gst_plug_udp_sink_to_clock_time (GstPlugUdpSink *self, GstClockTime timestamp)
+{
+  GstBaseSink *sink = GST_BASE_SINK (self);
+  GstClockTime running_time = GST_CLOCK_TIME_NONE;
+
+  /* The frame that covers the start of a segment may begin before it. */
+  if (sink->segment.format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (timestamp))
+    running_time = gst_segment_to_running_time (
+        &sink->segment, GST_FORMAT_TIME, MAX (timestamp, sink->segment.start));
+  if (!GST_CLOCK_TIME_IS_VALID (running_time))
+    running_time = gst_element_get_current_running_time (GST_ELEMENT (self));
+  if (!GST_CLOCK_TIME_IS_VALID (running_time))
+    return (GstClockTime) g_get_monotonic_time () * GST_USECOND;
+  return gst_element_get_base_time (GST_ELEMENT (self)) + running_time;
+}
+
+static GstFlowReturn
+gst_plug_udp_sink_send_item (GstPlugUdpSink *self, const PlugNetItem *item)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (plug_sender_send (self->sender, item, &error))
+    return GST_FLOW_OK;
+  gst_plug_post_error (GST_ELEMENT (self), error);
+  return GST_FLOW_ERROR;
+}
+
+static gboolean
+gst_plug_udp_sink_map (GstPlugUdpSink *self, GstBuffer *buffer, GstMapInfo *map)
+{
+  if (self->setup->encoding == PLUG_NET_RAW)
+    return gst_plug_frame_map (GST_ELEMENT (self), self->setup->header, buffer, map);
+  if (gst_buffer_map (buffer, map, GST_MAP_READ))
+    return TRUE;
+  GST_ELEMENT_ERROR (self, RESOURCE, READ, ("a buffer's memory cannot be read"), (NULL));
+  return FALSE;
+}
+
+static GstFlowReturn
+gst_plug_udp_sink_render (GstBaseSink *sink, GstBuffer *buffer)
+{
+  GstPlugUdpSink *self = GST_PLUG_UDP_SINK (sink);
+  GstMapInfo map;
+
+  if (self->setup == NULL)
+    return self->is_refused ? GST_FLOW_ERROR : GST_FLOW_NOT_NEGOTIATED;
+  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_HEADER))
+    return GST_FLOW_OK;
+  if (!gst_plug_udp_sink_map (self, buffer, &map))
+    return GST_FLOW_ERROR;
+
+  const GstAudioClippingMeta *clipping = gst_buffer_get_audio_clipping_meta (buffer);
+  g_autoptr (GBytes) data = g_bytes_new_static (map.data, map.size);
+  PlugNetItem item = { .time = gst_plug_udp_sink_to_clock_time (self, GST_BUFFER_PTS (buffer)),
+    .duration = GST_BUFFER_DURATION (buffer),
+    .data = data };
+
+  if (clipping != NULL && clipping->format == GST_FORMAT_DEFAULT) {
+    item.clip_start = (guint32) clipping->start;
+    item.clip_end = (guint32) clipping->end;
+  }
+
+  GstFlowReturn flow = gst_plug_udp_sink_send_item (self, &item);
+
+  gst_buffer_unmap (buffer, &map);
+  return flow;
+}
+
+static GstFlowReturn
+gst_plug_udp_sink_wait_event (GstBaseSink *sink, GstEvent *event)
+{
+  GstPlugUdpSink *self = GST_PLUG_UDP_SINK (sink);
+  GstFlowReturn flow =
+      GST_BASE_SINK_CLASS (gst_plug_udp_sink_parent_class)->wait_event (sink, event);
+  GstClockTime timestamp;
+
+  if (flow != GST_FLOW_OK || self->setup == NULL || GST_EVENT_TYPE (event) != GST_EVENT_GAP ||
+      gst_plug_event_is_filler (event))
+    return flow;
+
+  gst_event_parse_gap (event, &timestamp, NULL);
+  return gst_plug_udp_sink_send_item (self,
+      &(PlugNetItem){
+          .kind = PLUG_NET_GAP, .time = gst_plug_udp_sink_to_clock_time (self, timestamp) });
+}
+
+static gboolean
+gst_plug_udp_sink_unlock (GstBaseSink *sink)
+{
+  g_cancellable_cancel (GST_PLUG_UDP_SINK (sink)->cancellable);
+  return TRUE;
+}
+
+static gboolean
+gst_plug_udp_sink_unlock_stop (GstBaseSink *sink)
+{
+  g_cancellable_reset (GST_PLUG_UDP_SINK (sink)->cancellable);
+  return TRUE;
+}
+
+static GstStateChangeReturn
+gst_plug_udp_sink_change_state (GstElement *element, GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
+      !gst_plug_udp_sink_open (GST_PLUG_UDP_SINK (element)))
+    return GST_STATE_CHANGE_FAILURE;
+
+  GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_plug_udp_sink_parent_class)->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    gst_plug_udp_sink_close (GST_PLUG_UDP_SINK (element));
+  return result;
+}
+
+static void
+gst_plug_udp_sink_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+  GstPlugUdpSink *self = GST_PLUG_UDP_SINK (object);
+
+  GST_OBJECT_LOCK (self);
+  if (id == PROP_HOST) {
+    g_free (self->host);
+    self->host = g_value_dup_string (value);
+  } else if (id == PROP_PLAYER_ID) {
+    self->player_id = g_value_get_uint (value);
+  } else if (id == PROP_BROADCAST) {
+    self->broadcast = g_value_get_boolean (value);
+  } else if (id == PROP_TTL_MC) {
+    self->ttl_mc = g_value_get_int (value);
+  } else if (!gst_plug_net_settings_set (&self->settings, id, value)) {
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+  }
+  GST_OBJECT_UNLOCK (self);
+}
+
+static GstStructure *
+gst_plug_udp_sink_make_stats (GstPlugUdpSink *self)
+{
+  GstStructure *stats = gst_base_sink_get_stats (GST_BASE_SINK (self));
+
+  GST_OBJECT_LOCK (self);
+  gst_structure_set (stats, "packets", G_TYPE_UINT64, self->n_packets, "bytes", G_TYPE_UINT64,
+      self->n_bytes, NULL);
+  GST_OBJECT_UNLOCK (self);
+  return stats;
+}
+
+static void
+gst_plug_udp_sink_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  GstPlugUdpSink *self = GST_PLUG_UDP_SINK (object);
+
+  if (id == PROP_STATS) {
+    g_value_take_boxed (value, gst_plug_udp_sink_make_stats (self));
+    return;
+  }
+
+  GST_OBJECT_LOCK (self);
+  if (id == PROP_HOST)
+    g_value_set_string (value, self->host);
+  else if (id == PROP_PLAYER_ID)
+    g_value_set_uint (value, self->player_id);
+  else if (id == PROP_BROADCAST)
+    g_value_set_boolean (value, self->broadcast);
+  else if (id == PROP_TTL_MC)
+    g_value_set_int (value, self->ttl_mc);
+  else if (!gst_plug_net_settings_get (&self->settings, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_plug_udp_sink_finalize (GObject *object)
+{
+  GstPlugUdpSink *self = GST_PLUG_UDP_SINK (object);
+
+  gst_plug_net_settings_clear (&self->settings);
+  gst_plug_net_settings_clear (&self->active);
+  g_free (self->host);
+  g_object_unref (self->cancellable);
+  G_OBJECT_CLASS (gst_plug_udp_sink_parent_class)->finalize (object);
+}
+
+static void
+install_properties (GObjectClass *object_class)
+{
+  GParamFlags flags = GST_PLUG_NET_PARAM_FLAGS;
+
+  gst_plug_net_settings_install (object_class, GST_PAD_SINK);
+  g_object_class_install_property (object_class, PROP_HOST,
+      g_param_spec_string ("host", "Host",
+          "The name, IPv4 or IPv6 address, or multicast group to send to", DEFAULT_HOST, flags));
+  g_object_class_install_property (object_class, PROP_PLAYER_ID,
+      g_param_spec_uint ("player-id", "Player id",
+          "Who this stream belongs to (0: the id in its header, or else 1)", 0, 255, 0, flags));
+  g_object_class_install_property (object_class, PROP_BROADCAST,
+      g_param_spec_boolean ("broadcast", "Broadcast",
+          "Send to the interface's broadcast address, and not to the host", FALSE, flags));
+  g_object_class_install_property (object_class, PROP_TTL_MC,
+      g_param_spec_int ("ttl-mc", "Multicast TTL",
+          "How many hops a multicast datagram may take (1 keeps it on the local network)", 0, 255,
+          DEFAULT_TTL_MC, flags));
+  g_object_class_install_property (object_class, PROP_STATS,
+      g_param_spec_boxed ("stats", "Statistics",
+          "The packets and bytes sent, besides the fields that every sink has", GST_TYPE_STRUCTURE,
+          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+}
+
+static void
+gst_plug_udp_sink_class_init (GstPlugUdpSinkClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseSinkClass *base_class = GST_BASE_SINK_CLASS (klass);
+
+  GST_DEBUG_CATEGORY_INIT (gst_plug_udp_sink_debug, "plugudpsink", 0, "Animation UDP sender");
+
+  object_class->set_property = gst_plug_udp_sink_set_property;
+  object_class->get_property = gst_plug_udp_sink_get_property;
+  object_class->finalize = gst_plug_udp_sink_finalize;
+  install_properties (object_class);
+
+  element_class->change_state = gst_plug_udp_sink_change_state;
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_element_class_set_static_metadata (element_class, "Animation UDP sender",
+      "Sink/Network/Animation", "Sends one player's animation or voice over UDP",
+      "The Plug contributors");
+
+  base_class->set_caps = gst_plug_udp_sink_set_caps;
+  base_class->render = gst_plug_udp_sink_render;
+  base_class->wait_event = gst_plug_udp_sink_wait_event;
+  base_class->unlock = gst_plug_udp_sink_unlock;
+  base_class->unlock_stop = gst_plug_udp_sink_unlock_stop;
+}
+
+static void
+gst_plug_udp_sink_init (GstPlugUdpSink *self)
+{
+  gst_plug_net_settings_init (&self->settings, GST_PAD_SINK);
+  self->host = g_strdup (DEFAULT_HOST);
+  self->ttl_mc = DEFAULT_TTL_MC;
+  self->cancellable = g_cancellable_new ();
+
+  /* Receivers smooth the timing, so holding a live frame back here would only delay it. */
+  gst_base_sink_set_processing_deadline (GST_BASE_SINK (self), 0);
+}
