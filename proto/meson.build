@@ -2,7 +2,7 @@ protoc = find_program('protoc-c', 'protoc')
 
 proto_sources = []
 proto_headers = []
-foreach name : ['plug']
+foreach name : ['plug', 'plume']
   generated = custom_target(name + '.pb-c',
     input: name + '.proto',
     output: [name + '.pb-c.c', name + '.pb-c.h'],

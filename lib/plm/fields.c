@@ -13,6 +13,19 @@ plug_find_field (PlugCursor message, guint number)
   return found;
 }
 
+guint64
+plug_find_varint (PlugCursor message, guint number)
+{
+  guint64 value = 0;
+  PlugField field;
+
+  while (plug_cursor_field (&message, &field)) {
+    if (plug_field_is (&field, number, PLUG_WIRE_VARINT))
+      value = field.varint;
+  }
+  return value;
+}
+
 gsize
 plug_varint_size (guint64 value)
 {

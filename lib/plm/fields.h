@@ -24,6 +24,9 @@ plug_field_is (const PlugField *field, guint number, PlugWireType type)
 /* The content of the last string or message numbered @number. Empty if there is none. */
 PlugCursor plug_find_field (PlugCursor message, guint number);
 
+/* Likewise for a whole number. 0 if there is none. */
+guint64 plug_find_varint (PlugCursor message, guint number);
+
 gsize plug_varint_size (guint64 value);
 
 void plug_put_varint (GByteArray *out, guint number, guint64 value);

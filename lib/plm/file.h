@@ -32,6 +32,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugPlmFile, plug_plm_file_free)
 /* Reads every record, unless opening did so, to find all faults and fill in the index's counts. */
 gboolean plug_plm_file_scan (PlugPlmFile *file, GError **error);
 
+/* What a fault in its blocks or records means for this file. */
+char *plug_plm_file_describe_fault (const PlugPlmFile *file, const GError *fault);
+
 typedef gboolean (*PlugPlmWriteFunc) (GBytes *bytes, gpointer user_data, GError **error);
 
 /* Writes a finished file with every sound record of @file unchanged, in checksummed blocks and with

@@ -28,7 +28,7 @@ typedef struct {
   guint64 n_bytes; /* of its records, setups included, before LZ4 */
 
   /* Private. */
-  guint id;
+  guint first_setup;
   guint64 latest;
 } PlugPlmStream;
 
@@ -51,10 +51,9 @@ typedef struct {
   GTree *type_counts;
 
   /* Private. */
-  GHashTable *setups;
+  GHashTable *setups;        /* by number */
+  GPtrArray *setup_messages; /* of GBytes, in order */
   guint n_streams_by_kind[PLUG_PLM_N_KINDS];
-  guint64 n_records;
-  gboolean has_own_preamble;
 } PlugPlmIndex;
 
 PlugPlmIndex *plug_plm_index_new (void);
@@ -73,6 +72,11 @@ guint64 plug_plm_index_duration (const PlugPlmIndex *index);
 
 /* FALSE if @sha256 is not 64 hexadecimal digits. */
 gboolean plug_plm_index_add_source (PlugPlmIndex *index, const char *name, const char *sha256);
+
+/* Gives @index the sources and options of @other, in place of its own. */
+void plug_plm_index_copy_sources (PlugPlmIndex *index, const PlugPlmIndex *other);
+
+PlugPlmStream *plug_plm_index_add_stream (PlugPlmIndex *index, PlugPlmKind kind, const char *name);
 
 /* The union of all the headers of an animation stream. Fails only past a limit. */
 PlugHeader *plug_plm_stream_dup_union (const PlugPlmStream *stream, GError **error);

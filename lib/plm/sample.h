@@ -9,6 +9,12 @@
 /* About 146 years. Times and durations past it are refused, so that their sums cannot overflow. */
 #define PLUG_PLM_MAX_TIME (G_GUINT64_CONSTANT (1) << 62)
 
+/* A frame belongs to a SceneFrame this many nanoseconds away: a few codings move it no further. */
+#define PLUG_PLM_JOIN_TOLERANCE 20000
+
+/* The metadata key of a header that a reader made from PLUME's Frames. */
+#define PLUG_PLM_SCENE_KEY "plume.scene"
+
 #define PLUG_PLM_TYPE_STREAM "plug.Stream"
 #define PLUG_PLM_TYPE_PACKET "plug.Packet"
 #define PLUG_PLM_TYPE_BATCH "plug.Batch"

@@ -1,0 +1,45 @@
+/* What a record means to an index. */
+#pragma once
+
+#include "plm/index.h"
+#include "plm/messages.h"
+#include "plm/record-reader.h"
+
+#define PLUG_PLM_MAX_STREAMS 4096
+
+typedef enum {
+  PLUG_PLM_ROLE_NONE,   /* one of the two samples with which Plug opens a file */
+  PLUG_PLM_ROLE_ORPHAN, /* a packet whose setup is lost */
+  PLUG_PLM_ROLE_SETUP,
+  PLUG_PLM_ROLE_PACKET,
+  PLUG_PLM_ROLE_BATCH,
+  PLUG_PLM_ROLE_FRAME, /* PLUME's own */
+  PLUG_PLM_ROLE_SAMPLE,
+} PlugPlmRole;
+
+typedef struct {
+  PlugPlmRole role;
+  PlugPlmStream *stream;    /* NULL if the index does not know it */
+  PlugPlmSetup *setup;      /* of a packet */
+  PlugPlmPacketView packet; /* of a packet */
+} PlugPlmEntry;
+
+/* Errors give the place in the file. */
+gboolean plug_plm_index_identify (
+    const PlugPlmIndex *index, const PlugPlmRecord *record, PlugPlmEntry *entry, GError **error);
+
+/* The same for the next record of a file, which the index takes in. */
+gboolean plug_plm_index_add (
+    PlugPlmIndex *index, const PlugPlmRecord *record, PlugPlmEntry *entry, GError **error);
+
+/* Takes in a `plug.Stream` message, unless it is known. Returns its stream, or NULL. */
+PlugPlmStream *plug_plm_index_add_setup (PlugPlmIndex *index, PlugCursor message, GError **error);
+
+/* Notes that @stream has something from @start to @end. */
+void plug_plm_stream_cover (PlugPlmStream *stream, guint64 start, guint64 end);
+
+/* Keeps the streams and their setups, ready for the records to be added again. */
+void plug_plm_index_forget_records (PlugPlmIndex *index);
+
+/* The stream of samples, which this adds if need be. */
+PlugPlmStream *plug_plm_index_need_samples (PlugPlmIndex *index);

@@ -1,0 +1,119 @@
+#include "plm/index.h"
+
+#include "model/remap.h"
+
+static void
+free_stream (gpointer data)
+{
+  PlugPlmStream *stream = data;
+
+  g_ptr_array_unref (stream->setups);
+  g_array_unref (stream->points);
+  g_free (stream);
+}
+
+static void
+clear_source (gpointer source)
+{
+  g_free (((PlugPlmSource *) source)->name);
+}
+
+static int
+compare_names (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  return strcmp (a, b);
+}
+
+PlugPlmIndex *
+plug_plm_index_new (void)
+{
+  PlugPlmIndex *index = g_new0 (PlugPlmIndex, 1);
+
+  index->streams = g_ptr_array_new_with_free_func (free_stream);
+  index->sources = g_array_new (FALSE, FALSE, sizeof (PlugPlmSource));
+  g_array_set_clear_func (index->sources, clear_source);
+  index->type_counts = g_tree_new_full (compare_names, NULL, g_free, g_free);
+  index->setups = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  index->setup_messages = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  return index;
+}
+
+void
+plug_plm_index_free (PlugPlmIndex *index)
+{
+  g_ptr_array_unref (index->streams);
+  g_array_unref (index->sources);
+  g_free (index->options);
+  g_tree_unref (index->type_counts);
+  g_hash_table_unref (index->setups);
+  g_ptr_array_unref (index->setup_messages);
+  g_free (index);
+}
+
+PlugPlmStream *
+plug_plm_index_add_stream (PlugPlmIndex *index, PlugPlmKind kind, const char *name)
+{
+  PlugPlmStream *stream = g_new0 (PlugPlmStream, 1);
+
+  stream->kind = kind;
+  stream->place = index->streams->len;
+  stream->number = index->n_streams_by_kind[kind]++;
+  stream->name = name;
+  stream->setups = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_plm_setup_unref);
+  stream->start = PLUG_PLM_NO_TIME;
+  stream->points = g_array_new (FALSE, FALSE, sizeof (PlugPlmPoint));
+  g_ptr_array_add (index->streams, stream);
+  return stream;
+}
+
+guint64
+plug_plm_index_duration (const PlugPlmIndex *index)
+{
+  guint64 duration = 0;
+
+  for (guint i = 0; i < index->streams->len; i++)
+    duration = MAX (duration, plug_plm_index_stream (index, i)->end);
+  return duration;
+}
+
+gboolean
+plug_plm_index_add_source (PlugPlmIndex *index, const char *name, const char *sha256)
+{
+  PlugPlmSource source = { 0 };
+  gsize n_digits = sizeof source.sha256 - 1;
+
+  if (strlen (sha256) != n_digits || strspn (sha256, "0123456789abcdefABCDEF") != n_digits)
+    return FALSE;
+  source.name = g_utf8_make_valid (name, -1);
+  for (gsize i = 0; i < n_digits; i++)
+    source.sha256[i] = g_ascii_tolower (sha256[i]);
+  g_array_append_val (index->sources, source);
+  return TRUE;
+}
+
+void
+plug_plm_index_copy_sources (PlugPlmIndex *index, const PlugPlmIndex *other)
+{
+  g_array_set_size (index->sources, 0);
+  for (guint i = 0; i < other->sources->len; i++) {
+    const PlugPlmSource *source = &g_array_index (other->sources, PlugPlmSource, i);
+
+    plug_plm_index_add_source (index, source->name, source->sha256);
+  }
+  g_free (index->options);
+  index->options = g_strdup (other->options);
+}
+
+PlugHeader *
+plug_plm_stream_dup_union (const PlugPlmStream *stream, GError **error)
+{
+  PlugPlmSetup **setups = (PlugPlmSetup **) stream->setups->pdata;
+  PlugHeader *merged = plug_header_ref (setups[0]->header);
+
+  for (guint i = 1; i < stream->setups->len && merged != NULL; i++) {
+    g_autoptr (PlugHeader) earlier = merged;
+
+    merged = plug_header_union (earlier, setups[i]->header, error);
+  }
+  return merged;
+}

@@ -1,0 +1,22 @@
+/* Packs records into the blocks of a .plm file, and ends it with their index. */
+#pragma once
+
+#include "plm/index.h"
+
+typedef struct _PlugPlmRecordWriter PlugPlmRecordWriter;
+
+PlugPlmRecordWriter *plug_plm_record_writer_new (void);
+void plug_plm_record_writer_free (PlugPlmRecordWriter *writer);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugPlmRecordWriter, plug_plm_record_writer_free)
+
+PlugPlmIndex *plug_plm_record_writer_get_index (PlugPlmRecordWriter *writer);
+
+/* @bytes is a PackedSample. */
+gboolean plug_plm_record_writer_add (PlugPlmRecordWriter *writer, PlugCursor bytes, GError **error);
+
+void plug_plm_record_writer_close_block (PlugPlmRecordWriter *writer);
+void plug_plm_record_writer_finish (PlugPlmRecordWriter *writer);
+
+/* The bytes of the blocks closed since the last call, or NULL. */
+GBytes *plug_plm_record_writer_take (PlugPlmRecordWriter *writer);
