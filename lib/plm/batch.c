@@ -7,8 +7,16 @@
 #include "plm/messages.h"
 
 /* Field numbers in plug.proto. */
-enum { BATCH_DURATION = 1, BATCH_N_FRAMES, BATCH_CONTENT };
-enum { CONTENT_TIME_STEPS = 1, CONTENT_SAMPLES_BEFORE, CONTENT_FRAMES };
+enum {
+  BATCH_DURATION = 1,
+  BATCH_N_FRAMES,
+  BATCH_CONTENT
+};
+enum {
+  CONTENT_TIME_STEPS = 1,
+  CONTENT_SAMPLES_BEFORE,
+  CONTENT_FRAMES
+};
 
 gboolean
 plug_plm_batch_takes (const PlugPlmSample *sample)

@@ -180,7 +180,8 @@ decode_block (PlugPlmBlockReader *reader, gsize size, GByteArray *out)
     return FALSE;
   g_byte_array_set_size (out, held + n_written);
 
-  gsize result = LZ4F_decompress (reader->lz4, out->data + held, &n_written, block.at, &n_read, NULL);
+  gsize result =
+      LZ4F_decompress (reader->lz4, out->data + held, &n_written, block.at, &n_read, NULL);
   gboolean is_sound = !LZ4F_isError (result) && n_read == size;
 
   g_byte_array_set_size (out, held + (is_sound ? n_written : 0));
@@ -217,8 +218,7 @@ recover (PlugPlmBlockReader *reader, guint64 offset, gboolean seems_cut, GError 
     return (seems_cut ? report_cut : report_damaged_end) (reader, offset, error);
   reader->state = STATE_BLOCKS;
   plug_set_error (error, PLUG_ERROR_INVALID,
-      "the file is damaged: what bytes %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
-      " held is lost",
+      "the file is damaged: what bytes %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT " held is lost",
       offset, reader->position - 1);
   return PLUG_PLM_READ_FAULT;
 }

@@ -11,7 +11,9 @@
 #define LINEAR_COLOR_SPACE 2
 
 /* Field numbers in the .proto files. */
-enum { STREAM_SETUP = 1 };
+enum {
+  STREAM_SETUP = 1
+};
 enum {
   PACKET_SETUP = 1,
   PACKET_DURATION,
@@ -20,7 +22,9 @@ enum {
   PACKET_CLIP_START,
   PACKET_CLIP_END,
 };
-enum { PREAMBLE_PLUG_VERSION = 1000 };
+enum {
+  PREAMBLE_PLUG_VERSION = 1000
+};
 
 /* Raw frames are stored as they lie in memory. */
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);

@@ -73,7 +73,8 @@ add_lanes (PlugPlmReader *reader)
   for (guint i = reader->lanes->len; i < reader->file->index->streams->len; i++) {
     Lane lane = {
       .stream = plug_plm_index_stream (reader->file->index, i),
-      .is_wanted = reader->wanted_stream == PLUG_PLM_ALL_STREAMS || reader->wanted_stream == (int) i,
+      .is_wanted =
+          reader->wanted_stream == PLUG_PLM_ALL_STREAMS || reader->wanted_stream == (int) i,
       .is_loading = TRUE,
     };
 
@@ -295,8 +296,8 @@ next_point (const PlugPlmReader *reader, const Lane *lane)
   const PlugPlmPoint *point = &g_array_index (points, PlugPlmPoint, lane->next_point);
 
   /* The time of a point can be that of the end of a batch, whose samples come after it. */
-  return point->time < reader->stop || (lane->stream == reader->file->index->samples &&
-                                           reader->batched.length > 0)
+  return point->time < reader->stop ||
+          (lane->stream == reader->file->index->samples && reader->batched.length > 0)
       ? point
       : NULL;
 }
@@ -321,8 +322,8 @@ load_block (PlugPlmReader *reader, guint64 offset, GError **error)
   plug_plm_record_reader_seek (reader->records, offset);
   do
     result = read_record (reader, &record, error);
-  while (result != PLUG_PLM_READ_ERROR &&
-      !plug_plm_record_reader_is_between_blocks (reader->records));
+  while (
+      result != PLUG_PLM_READ_ERROR && !plug_plm_record_reader_is_between_blocks (reader->records));
 
   if (samples != NULL && next_point (reader, get_lane (reader, samples->place)) == NULL)
     release_batched (reader, TRUE);

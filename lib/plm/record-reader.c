@@ -140,7 +140,8 @@ plug_plm_record_reader_next (PlugPlmRecordReader *reader, PlugPlmRecord *record,
       return PLUG_PLM_READ_ERROR;
     }
     if (!cursor.failed && size <= plug_cursor_left (&cursor))
-      return take_record (reader, (PlugCursor){ cursor.at, cursor.at + size, FALSE }, record, error);
+      return take_record (
+          reader, (PlugCursor){ cursor.at, cursor.at + size, FALSE }, record, error);
     result = add_block (reader, error);
   }
   return result;

@@ -202,7 +202,7 @@ plug_plm_record_writer_take (PlugPlmRecordWriter *writer)
 {
   GByteArray *out = writer->out;
 
-  if (out->len == 0 || writer->offset == FRAME_HEADER_SIZE)
+  if (out->len == 0)
     return NULL;
   writer->out = g_byte_array_new ();
   return g_byte_array_free_to_bytes (out);

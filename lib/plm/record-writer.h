@@ -18,5 +18,5 @@ gboolean plug_plm_record_writer_add (PlugPlmRecordWriter *writer, PlugCursor byt
 void plug_plm_record_writer_close_block (PlugPlmRecordWriter *writer);
 void plug_plm_record_writer_finish (PlugPlmRecordWriter *writer);
 
-/* The bytes of the blocks closed since the last call, or NULL. */
+/* What has become ready since the last call, or NULL. At first that is the LZ4 header. */
 GBytes *plug_plm_record_writer_take (PlugPlmRecordWriter *writer);

@@ -200,7 +200,8 @@ add_pcm (PlugPlmTrack *track, const PlugPlmPacket *packet, guint frame_size)
 
     enqueue (track,
         plug_plm_packet_new (track->setup, packet->time + start, end - start,
-            g_bytes_new_from_bytes (packet->data, first * frame_size, (next - first) * frame_size)));
+            g_bytes_new_from_bytes (
+                packet->data, first * frame_size, (next - first) * frame_size)));
   }
 }
 
@@ -217,7 +218,8 @@ add_decoded (PlugPlmTrack *track, const PlugPlmPacket *packet, GError **error)
     return FALSE;
   for (guint i = 0; i < clip->n_frames; i++)
     enqueue (track,
-        plug_plm_packet_new (track->setup, MIN (clip->times[i], PLUG_PLM_MAX_TIME), PLUG_PLM_NO_TIME,
+        plug_plm_packet_new (track->setup, MIN (clip->times[i], PLUG_PLM_MAX_TIME),
+            PLUG_PLM_NO_TIME,
             g_bytes_new (plug_clip_frame (clip, i), header->n_values * sizeof (float))));
   return TRUE;
 }

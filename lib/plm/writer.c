@@ -254,7 +254,7 @@ close_output (PlugPlmWriter *writer, GError **error)
 GBytes *
 plug_plm_writer_take (PlugPlmWriter *writer, GError **error)
 {
-  GBytes *bytes = NULL;
+  GBytes *bytes = plug_plm_record_writer_take (writer->records);
 
   while (bytes == NULL && !writer->has_finished) {
     PlugPlmTrack *track = choose_track (writer);

@@ -18,7 +18,7 @@ void plug_plm_writer_free (PlugPlmWriter *writer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugPlmWriter, plug_plm_writer_free)
 
-/* When time 0 was, in microseconds since 1970. It counts only before the first bytes are taken. */
+/* When time 0 was, in microseconds since 1970. It counts until a packet is written. */
 void plug_plm_writer_set_start_time (PlugPlmWriter *writer, gint64 unix_time);
 
 /* Sources and options may be added to this until the writer is finished. */

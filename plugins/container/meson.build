@@ -1,2 +1,16 @@
-plugin_sources += files()
-plugin_elements += []
+plugin_sources += files(
+  'gstplumecaps.c',
+  'gstplumedemux.c',
+  'gstplumedemuxoutput.c',
+  'gstplumedemuxtask.c',
+  'gstplumefeed.c',
+  'gstplumemux.c',
+  'gstplumemuxflow.c',
+  'gstplumemuxinput.c',
+  'gstplumepad.c',
+)
+plugin_deps += [
+  dependency('gstreamer-audio-1.0', version: gst_version),
+  dependency('gstreamer-pbutils-1.0', version: gst_version),
+]
+plugin_elements += ['plumemux', 'plumedemux']

@@ -1,0 +1,273 @@
+#include "gstplumedemuxtask.h"
+
+#include "base/error.h"
+#include "common/gstplugstream.h"
+
+#define GST_CAT_DEFAULT gst_plume_demux_debug
+
+/* A pad gets a filler once it lags by this much, or has had nothing in this many packets. Both are
+ * well within what a default queue on another pad holds, so that every sink can preroll. */
+#define MAX_LAG (200 * GST_MSECOND)
+#define MAX_PACKETS_BEFORE_PREROLL 64
+
+static GstPlumeDemuxOutput *
+get_output (GstPlumeDemux *self, guint place)
+{
+  return g_ptr_array_index (self->outputs, place);
+}
+
+static gboolean
+is_seekable (GstPlumeDemux *self)
+{
+  return self->file->input.size != PLUG_PLM_UNSEEKABLE;
+}
+
+/* Pausing a task that has been stopped would start it again. */
+void
+gst_plume_demux_pause_task (GstPlumeDemux *self)
+{
+  GST_OBJECT_LOCK (self);
+  if (gst_task_get_state (self->task) == GST_TASK_STARTED)
+    gst_task_pause (self->task);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+announce_collection (GstPlumeDemux *self)
+{
+  g_autoptr (GstStreamCollection) collection = gst_stream_collection_new (NULL);
+
+  for (guint i = 0; i < self->outputs->len; i++)
+    gst_stream_collection_add_stream (
+        collection, gst_object_ref (get_output (self, i)->description));
+  gst_element_post_message (
+      GST_ELEMENT (self), gst_message_new_stream_collection (GST_OBJECT (self), collection));
+  for (guint i = 0; i < self->outputs->len; i++)
+    gst_pad_push_event (get_output (self, i)->pad, gst_event_new_stream_collection (collection));
+}
+
+/* Adds a pad for each stream that the index has gained. */
+static void
+add_outputs (GstPlumeDemux *self)
+{
+  GstElement *element = GST_ELEMENT (self);
+  const PlugPlmIndex *index = self->file->index;
+  guint n_old = self->outputs->len;
+
+  for (guint i = n_old; i < index->streams->len; i++) {
+    const PlugPlmStream *stream = plug_plm_index_stream (index, i);
+    GstPad *pad = gst_plume_demux_need_src_pad (self, stream);
+
+    g_ptr_array_add (
+        self->outputs, gst_plume_demux_output_new (element, pad, stream, self->group_id));
+    gst_object_unref (pad);
+  }
+  if (self->outputs->len > n_old)
+    announce_collection (self);
+  for (guint i = n_old; i < self->outputs->len; i++) {
+    GstPad *pad = get_output (self, i)->pad;
+
+    gst_flow_combiner_add_pad (self->combiner, pad);
+    if (GST_PAD_PARENT (pad) == NULL)
+      gst_element_add_pad (element, pad);
+  }
+}
+
+static void
+close_pads (GstPlumeDemux *self)
+{
+  if (!self->has_all_pads)
+    gst_element_no_more_pads (GST_ELEMENT (self));
+  self->has_all_pads = TRUE;
+}
+
+void
+gst_plume_demux_apply_seek (GstPlumeDemux *self, GstEvent *seek)
+{
+  GstSeekType start_type, stop_type;
+  GstSeekFlags flags;
+  gint64 start, stop;
+  double rate;
+
+  gst_event_parse_seek (seek, &rate, NULL, &flags, &start_type, &start, &stop_type, &stop);
+  GST_OBJECT_LOCK (self);
+  gst_segment_do_seek (
+      &self->segment, rate, GST_FORMAT_TIME, flags, start_type, start, stop_type, stop, NULL);
+  self->seqnum = gst_event_get_seqnum (seek);
+  GST_OBJECT_UNLOCK (self);
+  GST_DEBUG_OBJECT (self, "new segment %" GST_SEGMENT_FORMAT, &self->segment);
+
+  plug_plm_reader_seek (self->reader, self->segment.position, self->segment.stop);
+  gst_flow_combiner_reset (self->combiner);
+  self->n_packets = 0;
+  for (guint i = 0; i < self->outputs->len; i++)
+    gst_plume_demux_output_rewind (get_output (self, i));
+}
+
+static gboolean
+open_file (GstPlumeDemux *self, GError **error)
+{
+  PlugPlmInput input;
+
+  if (gst_plume_feed_open (self->feed, &input, error))
+    self->file = plug_plm_file_open (&input, error);
+  if (self->file == NULL)
+    return FALSE;
+  self->reader = plug_plm_reader_new (self->file, PLUG_PLM_ALL_STREAMS);
+  self->group_id = gst_util_group_id_next ();
+
+  if (is_seekable (self)) {
+    GST_OBJECT_LOCK (self);
+    self->whole_index = self->file->index;
+    self->segment.duration = plug_plm_index_duration (self->whole_index);
+    GST_OBJECT_UNLOCK (self);
+    add_outputs (self);
+    if (self->outputs->len > 0)
+      close_pads (self);
+  }
+
+  GST_OBJECT_LOCK (self);
+  g_autoptr (GstEvent) seek = g_steal_pointer (&self->early_seek);
+  self->is_running = TRUE;
+  GST_OBJECT_UNLOCK (self);
+
+  if (seek != NULL && !is_seekable (self))
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it comes as a stream, which cannot seek");
+  if (seek != NULL)
+    gst_plume_demux_apply_seek (self, seek);
+  return TRUE;
+}
+
+static void
+post_warnings (GstPlumeDemux *self)
+{
+  for (char *text; (text = plug_plm_reader_take_warning (self->reader)) != NULL; g_free (text))
+    gst_plug_post_input_warning (self->sinkpad, text);
+}
+
+/* Keeps the pads that @packet is not for from holding up their sinks. */
+static void
+keep_others_moving (GstPlumeDemux *self, const PlugPlmPacket *packet)
+{
+  GstClockTime now = self->segment.position;
+
+  for (guint i = 0; i < self->outputs->len; i++) {
+    GstPlumeDemuxOutput *output = get_output (self, i);
+
+    if (i == packet->stream || output->is_eos)
+      continue;
+    if (plug_plm_reader_has_ended (self->reader, i) &&
+        !(self->segment.flags & GST_SEGMENT_FLAG_SEGMENT)) {
+      gst_plume_demux_output_push_eos (output, self->seqnum);
+      gst_flow_combiner_update_pad_flow (self->combiner, output->pad,
+          gst_pad_is_linked (output->pad) ? GST_FLOW_EOS : GST_FLOW_NOT_LINKED);
+    } else if (now > output->position + MAX_LAG ||
+        (!output->has_prerolled && self->n_packets >= MAX_PACKETS_BEFORE_PREROLL)) {
+      gst_plume_demux_output_push_filler (output, now);
+    }
+  }
+}
+
+static GstFlowReturn
+push_packet (GstPlumeDemux *self, const PlugPlmPacket *packet)
+{
+  GstPlumeDemuxOutput *output = get_output (self, packet->stream);
+
+  /* In a stream, this is as close as one can come to knowing. */
+  if (packet->setup != NULL)
+    close_pads (self);
+  if (packet->time != PLUG_PLM_NO_TIME && packet->time > self->segment.position) {
+    GST_OBJECT_LOCK (self);
+    self->segment.position = packet->time;
+    GST_OBJECT_UNLOCK (self);
+  }
+  self->n_packets++;
+  keep_others_moving (self, packet);
+
+  GstFlowReturn flow = gst_flow_combiner_update_pad_flow (self->combiner, output->pad,
+      gst_plume_demux_output_push_packet (output, &self->segment, packet));
+
+  /* The pad that downstream wants may be yet to come. */
+  return flow == GST_FLOW_NOT_LINKED && !is_seekable (self) ? GST_FLOW_OK : flow;
+}
+
+static gboolean
+has_linked_output (GstPlumeDemux *self)
+{
+  for (guint i = 0; i < self->outputs->len; i++) {
+    if (gst_pad_is_linked (get_output (self, i)->pad))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static GstFlowReturn
+take_step (GstPlumeDemux *self, GError **error)
+{
+  if (self->file == NULL && !open_file (self, error))
+    return GST_FLOW_ERROR;
+
+  g_autoptr (PlugPlmPacket) packet = plug_plm_reader_next (self->reader, error);
+
+  post_warnings (self);
+  if (*error != NULL)
+    return GST_FLOW_ERROR;
+  add_outputs (self);
+  for (guint i = 0; i < self->outputs->len; i++)
+    gst_plume_demux_output_push_segment (get_output (self, i), &self->segment, self->seqnum);
+  if (packet != NULL)
+    return push_packet (self, packet);
+
+  if (self->outputs->len == 0) {
+    plug_set_error (error, PLUG_ERROR_INVALID, "the recording holds no streams");
+    return GST_FLOW_ERROR;
+  }
+  close_pads (self);
+  return has_linked_output (self) ? GST_FLOW_EOS : GST_FLOW_NOT_LINKED;
+}
+
+static void
+finish_segment (GstPlumeDemux *self)
+{
+  gint64 stop = (gint64) (GST_CLOCK_TIME_IS_VALID (self->segment.stop) ? self->segment.stop
+                                                                       : self->segment.duration);
+  GstMessage *message = gst_message_new_segment_done (GST_OBJECT (self), GST_FORMAT_TIME, stop);
+  g_autoptr (GstEvent) event = gst_event_new_segment_done (GST_FORMAT_TIME, stop);
+
+  GST_OBJECT_LOCK (self);
+  self->segment.position = (guint64) stop;
+  GST_OBJECT_UNLOCK (self);
+  gst_message_set_seqnum (message, self->seqnum);
+  gst_event_set_seqnum (event, self->seqnum);
+  gst_element_post_message (GST_ELEMENT (self), message);
+  for (guint i = 0; i < self->outputs->len; i++)
+    gst_pad_push_event (get_output (self, i)->pad, gst_event_ref (event));
+}
+
+void
+gst_plume_demux_loop (gpointer user_data)
+{
+  GstPlumeDemux *self = user_data;
+  g_autoptr (GError) error = NULL;
+  GstFlowReturn flow = take_step (self, &error);
+
+  if (flow == GST_FLOW_OK)
+    return;
+  /* If the feed was stopped, then the read did not fail for a reason of its own. */
+  if (error != NULL && gst_plume_feed_get_flow (self->feed) != GST_FLOW_OK)
+    flow = gst_plume_feed_get_flow (self->feed);
+  else if (error != NULL)
+    gst_plug_post_input_error (self->sinkpad, error);
+  if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+
+  GST_DEBUG_OBJECT (self, "pausing: %s", gst_flow_get_name (flow));
+  gst_plume_demux_pause_task (self);
+  if (flow == GST_FLOW_EOS && (self->segment.flags & GST_SEGMENT_FLAG_SEGMENT)) {
+    finish_segment (self);
+  } else if (flow != GST_FLOW_FLUSHING) {
+    for (guint i = 0; i < self->outputs->len; i++)
+      gst_plume_demux_output_push_eos (get_output (self, i), self->seqnum);
+  }
+  gst_plume_feed_set_flow (self->feed, flow);
+}

@@ -1,0 +1,51 @@
+/* The inside of plumedemux. gstplumedemux.c has its states, queries and seeks; gstplumedemuxtask.c
+ * is the task that reads the file. */
+#pragma once
+
+#include "gstplumedemux.h"
+#include "gstplumedemuxoutput.h"
+#include "gstplumefeed.h"
+#include "plm/reader.h"
+
+#include <gst/base/gstflowcombiner.h>
+
+GST_DEBUG_CATEGORY_EXTERN (gst_plume_demux_debug);
+
+struct _GstPlumeDemux {
+  GstElement parent;
+  GstPad *sinkpad;
+  GstPlumeFeed *feed;
+
+  /* This is not the sink pad's task, because in push mode upstream holds that pad's stream lock.
+   * Its state changes under the object lock. */
+  GstTask *task;
+  GRecMutex task_lock;
+  GMutex seek_lock; /* one seek at a time */
+
+  /* Under the task lock. */
+  PlugPlmFile *file;
+  PlugPlmReader *reader;
+  GPtrArray *outputs; /* of GstPlumeDemuxOutput, by place in the index */
+  GstFlowCombiner *combiner;
+  guint group_id;
+  guint n_packets; /* in this segment */
+  gboolean has_all_pads;
+
+  /* Written under both the task lock and the object lock. */
+  GstSegment segment;
+  guint32 seqnum;
+  const PlugPlmIndex *whole_index; /* NULL unless the file is open and seekable */
+  gboolean is_running;             /* the pads are there, and seeks need not wait */
+
+  /* Under the object lock. */
+  GstEvent *early_seek;
+};
+
+void gst_plume_demux_loop (gpointer user_data);
+void gst_plume_demux_pause_task (GstPlumeDemux *self);
+
+/* With the task lock held: makes @seek the current segment. */
+void gst_plume_demux_apply_seek (GstPlumeDemux *self, GstEvent *seek);
+
+/* Returns a reference to the pad for @stream, which is new unless an earlier file had it too. */
+GstPad *gst_plume_demux_need_src_pad (GstPlumeDemux *self, const PlugPlmStream *stream);

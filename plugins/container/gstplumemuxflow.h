@@ -1,0 +1,42 @@
+/* The inside of plumemux. gstplumemux.c has its properties, pads and states; gstplumemuxflow.c
+ * moves its data. */
+#pragma once
+
+#include "gstplumemux.h"
+#include "gstplumemuxinput.h"
+
+GST_DEBUG_CATEGORY_EXTERN (gst_plume_mux_debug);
+
+struct _GstPlumeMux {
+  GstElement parent;
+  GstPad *srcpad;
+
+  /* Guards all that follows. Nothing is pushed or posted while it is held. */
+  GMutex lock;
+  GCond work;     /* wakes the source pad's task */
+  GCond progress; /* wakes inputs that wait for room */
+
+  PlugPlmLayout layout;
+  GStrv sources;
+  char *options;
+
+  GPtrArray *inputs;     /* of GstPlumeMuxInput */
+  PlugPlmWriter *writer; /* NULL while stopped */
+  GstFlowReturn flow;    /* what the inputs return */
+  guint64 offset;        /* of the next byte */
+  guint64 n_arrivals;
+  gint64 deadline; /* when live: the monotonic time at which to flush, or 0 */
+  gboolean is_live;
+  gboolean is_drained; /* the writer has given all that it can */
+  gboolean is_finishing;
+  gboolean is_restarting;
+};
+
+/* These two are called with the lock held. */
+void gst_plume_mux_begin_file (GstPlumeMux *self);
+void gst_plume_mux_finish_file (GstPlumeMux *self, gboolean at_once);
+
+void gst_plume_mux_set_flow (GstPlumeMux *self, GstFlowReturn flow);
+void gst_plume_mux_loop (gpointer user_data);
+GstFlowReturn gst_plume_mux_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer);
+gboolean gst_plume_mux_sink_event (GstPad *pad, GstObject *parent, GstEvent *event);

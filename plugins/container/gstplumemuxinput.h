@@ -1,0 +1,40 @@
+/* One input of plumemux: turns the events and buffers of a pad into the setups and packets of a
+ * track. The muxer's lock guards all of it. */
+#pragma once
+
+#include "plm/writer.h"
+
+#include <gst/gst.h>
+
+typedef struct {
+  GstPad *pad; /* which owns this */
+  PlugPlmKind kind;
+  guint number;        /* in the pad's name */
+  PlugPlmTrack *track; /* NULL while the muxer is stopped, and once the pad is released */
+
+  GstSegment segment;
+  guint group_id;
+  PlugPlmSetup *setup;
+  gboolean is_setup_pending;
+  GstEvent *identity;
+
+  GstClockTime end;    /* of the last packet */
+  GstClockTime offset; /* from running time to the file's */
+  gboolean was_flushed;
+
+  gboolean knows_liveness;
+  gboolean is_flushing;
+  gboolean is_eos;
+} GstPlumeMuxInput;
+
+/* Attaches an input to @pad. */
+GstPlumeMuxInput *gst_plume_mux_input_new (GstPad *pad, PlugPlmKind kind, guint number);
+
+/* Begins a track in @writer, under the caps that the input already has. */
+void gst_plume_mux_input_start (GstPlumeMuxInput *input, PlugPlmWriter *writer);
+void gst_plume_mux_input_stop (GstPlumeMuxInput *input);
+
+/* For serialised events. */
+gboolean gst_plume_mux_input_add_event (GstPlumeMuxInput *input, GstEvent *event, GError **error);
+gboolean gst_plume_mux_input_add_buffer (
+    GstPlumeMuxInput *input, GstBuffer *buffer, GError **error);
