@@ -75,7 +75,6 @@ plug_plm_file_scan (PlugPlmFile *file, GError **error)
   while ((result = next_sound_record (faults, records, &record, error)) == PLUG_PLM_READ_OK) {
     if (!plug_plm_index_add (file->index, &record, &entry, error))
       return FALSE;
-    /*SCENE*/
   }
   if (result == PLUG_PLM_READ_ERROR)
     return FALSE;
@@ -84,7 +83,6 @@ plug_plm_file_scan (PlugPlmFile *file, GError **error)
   file->is_scanned = TRUE;
   file->has_entry_points = records->is_aligned && !file->index->has_frames &&
       plug_plm_block_reader_is_plug_framing (records->blocks);
-  /*SCENEEND*/
   return TRUE;
 }
 
@@ -119,7 +117,8 @@ plug_plm_file_open (const PlugPlmInput *input, GError **error)
     file->index = plug_plm_index_unpack (stored);
 
   /* The objects of a PLUME scene are known only once all its Frames have been seen. */
-  gboolean needs_scan = file->index == NULL || file->index->has_frames;
+  gboolean needs_scan =
+      file->index == NULL || file->index->streams->len == 0 || file->index->has_frames;
 
   if (file->index == NULL)
     file->index = plug_plm_index_new ();
@@ -150,7 +149,6 @@ plug_plm_file_free (PlugPlmFile *file)
 {
   plug_plm_input_clear (&file->input);
   g_clear_pointer (&file->index, plug_plm_index_free);
-  /*SCENEFREE*/
   g_ptr_array_unref (file->faults);
   g_free (file);
 }

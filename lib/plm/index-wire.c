@@ -60,18 +60,18 @@ pack_source (const PlugPlmSource *source, GPtrArray *allocations)
 }
 
 GBytes *
-plug_plm_index_pack (const PlugPlmIndex *index)
+plug_plm_index_pack (const PlugPlmIndex *index, gboolean with_streams)
 {
   g_autoptr (GPtrArray) allocations = g_ptr_array_new_with_free_func (g_free);
   Plug__Index message = PLUG__INDEX__INIT;
 
-  message.n_setups = index->setup_messages->len;
+  message.n_setups = with_streams ? index->setup_messages->len : 0;
   message.setups = allocate (allocations, message.n_setups, sizeof *message.setups);
   for (guint i = 0; i < message.n_setups; i++)
     message.setups[i].data =
         (guint8 *) g_bytes_get_data (index->setup_messages->pdata[i], &message.setups[i].len);
 
-  message.n_entries = index->streams->len;
+  message.n_entries = with_streams ? index->streams->len : 0;
   message.entries = allocate (allocations, message.n_entries, sizeof (gpointer));
   for (guint i = 0; i < message.n_entries; i++)
     message.entries[i] = pack_stream (plug_plm_index_stream (index, i), allocations);

@@ -37,7 +37,6 @@ struct _PlugPlmReader {
   PlugPlmRecordReader *records;
   GArray *lanes;  /* by place in the index */
   GQueue batched; /* as plug_plm_batch_unpack() leaves it */
-  /*SCENEFIELD*/
 
   guint64 start;
   guint64 stop;
@@ -117,7 +116,6 @@ plug_plm_reader_free (PlugPlmReader *reader)
   plug_plm_record_reader_free (reader->records);
   g_array_unref (reader->lanes);
   g_queue_clear_full (&reader->batched, free_packet);
-  /*SCENEFREE*/
   g_queue_clear_full (&reader->warnings, g_free);
   g_hash_table_unref (reader->given_warnings);
   g_free (reader);
@@ -162,7 +160,6 @@ plug_plm_reader_seek (PlugPlmReader *reader, guint64 start, guint64 stop)
   reader->is_before_start = start > 0;
   reader->is_at_end = FALSE;
   g_queue_clear_full (&reader->batched, free_packet);
-  /*SCENEFREE*/
   plug_plm_record_reader_seek (reader->records, 0);
 
   g_array_set_size (reader->lanes, 0);
@@ -244,7 +241,6 @@ admit_record (PlugPlmReader *reader, const PlugPlmRecord *record, GError **error
     return FALSE;
   add_lanes (reader);
 
-  /*SCENE*/
   if (entry.role == PLUG_PLM_ROLE_ORPHAN)
     warn (reader, g_strdup ("the header of a stream is lost, so its data cannot be read"));
   if (!is_listening (reader, entry.stream))

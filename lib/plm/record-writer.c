@@ -12,10 +12,6 @@
 #define BLOCK_SIZE (64 << 10)
 #define FRAME_HEADER_SIZE 7
 
-/* Coded data gains nothing from a full block, and a smaller one loses less to damage. */
-#define CODED_BLOCK_SIZE (8 << 10)
-#define CODED_BLOCK_DURATION G_GUINT64_CONSTANT (1000000000)
-
 /* Makes up, on an application's samples, for what independent blocks lose to PLUME's linked ones.
  * It would be wasted on coded data, and too slow for Frames. */
 #define THOROUGH_LEVEL 4
@@ -26,10 +22,10 @@ struct _PlugPlmRecordWriter {
   LZ4F_cctx *thorough; /* made when first needed */
 
   GByteArray *block;
-  gsize sample_size;   /* how much of @block is an application's samples */
-  guint64 packet_time; /* of its first packet, or PLUG_PLM_NO_TIME */
+  gsize sample_size; /* how much of @block is an application's samples */
 
   GByteArray *out;
+  guint64 n_blocks;
   guint64 offset; /* of the next block */
 };
 
@@ -76,7 +72,6 @@ plug_plm_record_writer_new (void)
 
   writer->index = plug_plm_index_new ();
   writer->block = g_byte_array_new ();
-  writer->packet_time = PLUG_PLM_NO_TIME;
   writer->out = g_byte_array_new ();
   writer->quick = compressor_new (0, writer->out);
   writer->offset = writer->out->len;
@@ -123,6 +118,7 @@ compress_block (PlugPlmRecordWriter *writer, const guint8 *data, gsize size)
 
   g_byte_array_set_size (writer->out, held + n_written);
   writer->offset += n_written;
+  writer->n_blocks++;
 }
 
 void
@@ -142,17 +138,6 @@ plug_plm_record_writer_close_block (PlugPlmRecordWriter *writer)
   }
   g_byte_array_set_size (writer->block, 0);
   writer->sample_size = 0;
-  writer->packet_time = PLUG_PLM_NO_TIME;
-}
-
-static gboolean
-is_block_due (const PlugPlmRecordWriter *writer, const PlugPlmSample *sample, gsize size)
-{
-  if (writer->block->len + size > BLOCK_SIZE)
-    return TRUE;
-  return writer->block->len >= CODED_BLOCK_SIZE && !is_mostly_samples (writer) &&
-      writer->packet_time != PLUG_PLM_NO_TIME && sample->time != PLUG_PLM_NO_TIME &&
-      sample->time >= writer->packet_time + CODED_BLOCK_DURATION;
 }
 
 gboolean
@@ -166,7 +151,7 @@ plug_plm_record_writer_add (PlugPlmRecordWriter *writer, PlugCursor bytes, GErro
     return plug_fail (error, PLUG_ERROR_LIMIT, "a record is larger than the limit of 256 MiB");
   if (!plug_plm_sample_parse (bytes.at, size, &record.sample))
     return plug_fail (error, PLUG_ERROR_INVALID, "a record is not a PackedSample");
-  if (is_block_due (writer, &record.sample, plug_varint_size (size) + size))
+  if (writer->block->len + plug_varint_size (size) + size > BLOCK_SIZE)
     plug_plm_record_writer_close_block (writer);
 
   record.block = writer->offset;
@@ -174,8 +159,6 @@ plug_plm_record_writer_add (PlugPlmRecordWriter *writer, PlugCursor bytes, GErro
     return FALSE;
   if (entry.role == PLUG_PLM_ROLE_SAMPLE)
     writer->sample_size += size;
-  if (entry.role == PLUG_PLM_ROLE_PACKET)
-    writer->packet_time = MIN (writer->packet_time, record.sample.time);
 
   plug_append_varint (writer->block, size);
   g_byte_array_append (writer->block, bytes.at, size);
@@ -191,7 +174,8 @@ plug_plm_record_writer_finish (PlugPlmRecordWriter *writer)
   plug_append_u32 (writer->out, 0);
   writer->offset += 4;
 
-  g_autoptr (GBytes) message = plug_plm_index_pack (writer->index);
+  /* With one block there is nowhere to seek, and nothing left for a spare header to describe. */
+  g_autoptr (GBytes) message = plug_plm_index_pack (writer->index, writer->n_blocks > 1);
   g_autoptr (GBytes) trailer = plug_plm_trailer_new (message, writer->offset);
 
   g_byte_array_append (writer->out, g_bytes_get_data (trailer, NULL), g_bytes_get_size (trailer));

@@ -13,7 +13,6 @@ struct _PlugPlmWriter {
   guint n_setups;
   gint64 start_time;
   GQueue warnings;
-  /*SCENEFIELD*/
 
   gboolean has_begun;
   gboolean is_flushing;
@@ -30,7 +29,6 @@ plug_plm_writer_new (PlugPlmLayout layout)
   writer->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_plm_track_free);
   writer->taken_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   writer->records = plug_plm_record_writer_new ();
-  /*SCENENEW*/
   return writer;
 }
 
@@ -40,7 +38,6 @@ plug_plm_writer_free (PlugPlmWriter *writer)
   g_ptr_array_unref (writer->tracks);
   g_hash_table_unref (writer->taken_names);
   plug_plm_record_writer_free (writer->records);
-  /*SCENEFREE*/
   g_queue_clear_full (&writer->warnings, g_free);
   g_free (writer);
 }
@@ -203,7 +200,6 @@ write_next_packet (PlugPlmWriter *writer, PlugPlmTrack *track, GError **error)
 
   g_autoptr (PlugPlmPacket) packet = plug_plm_track_pop (track);
 
-  /*SCENE*/
   if (track->kind == PLUG_PLM_SAMPLES)
     return write_record (writer, g_bytes_ref (packet->data), error);
   return write_setup (writer, track, packet->setup, error) &&
@@ -241,7 +237,6 @@ close_output (PlugPlmWriter *writer, GError **error)
 {
   if (!begin_file (writer, error) || !announce_streams (writer, error))
     return FALSE;
-  /*SCENEFLUSH*/
   if (writer->is_finishing)
     plug_plm_record_writer_finish (writer->records);
   else

@@ -380,7 +380,7 @@ gst_plume_demux_class_init (GstPlumeDemuxClass *klass)
     gst_element_class_add_static_pad_template_with_gtype (
         element_class, &src_templates[kind], GST_TYPE_PLUME_PAD);
   gst_element_class_set_static_metadata (element_class, "PLUME demuxer", "Codec/Demuxer",
-      "Reads animation, audio and samples from a .plm file", "The Plug project");
+      "Reads animation, audio and samples from a .plm file", "The Plug contributors");
 }
 
 static void

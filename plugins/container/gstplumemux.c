@@ -310,7 +310,7 @@ gst_plume_mux_class_init (GstPlumeMuxClass *klass)
     gst_element_class_add_static_pad_template_with_gtype (
         element_class, &sink_templates[kind], GST_TYPE_PLUME_PAD);
   gst_element_class_set_static_metadata (element_class, "PLUME muxer", "Codec/Muxer",
-      "Writes animation, audio and samples to a .plm file", "The Plug project");
+      "Writes animation, audio and samples to a .plm file", "The Plug contributors");
 }
 
 static void
