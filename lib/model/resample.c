@@ -177,8 +177,12 @@ plug_resampler_add_gap (PlugResampler *resampler, guint64 time, guint64 duration
 void
 plug_resampler_finish (PlugResampler *resampler)
 {
-  if (!resampler->gap_after_later)
-    resampler->hold_until = resampler->later_end;
+  if (resampler->gap_after_later)
+    return;
+  resampler->hold_until = resampler->later_end;
+  if (resampler->counts.n_out == 0)
+    resampler->hold_until =
+        MAX (resampler->hold_until, time_of_tick (resampler, resampler->tick + 1));
 }
 
 /* The input at @time, or NULL if that is not known yet. */

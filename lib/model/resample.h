@@ -55,7 +55,7 @@ void plug_resampler_add_frame (PlugResampler *resampler, PlugHeader *header, gui
     guint64 duration, const float *values);
 void plug_resampler_add_gap (PlugResampler *resampler, guint64 time, guint64 duration);
 
-/* Holds the last frame until it ends. */
+/* Holds the last frame until it ends, or for one tick if there would be none at all. */
 void plug_resampler_finish (PlugResampler *resampler);
 
 gboolean plug_resampler_next (PlugResampler *resampler, PlugResampled *out);

@@ -206,15 +206,20 @@ fold_rest_pose (PlugSelection *selection)
 static void
 add_nodes (PlugSelection *selection, const PlugMatch *match)
 {
+  g_autoptr (GHashTable) dropped = g_hash_table_new (g_str_hash, g_str_equal);
+
   for (guint i = 0; i < selection->input->n_nodes; i++) {
     PlugNode node = selection->input->nodes[i];
 
+    if (match->nodes[i] == PLUG_WANT_NOTHING) {
+      g_hash_table_add (dropped, (gpointer) node.name);
+      selection->places[i] = PLUG_NONE;
+      continue;
+    }
     /* Cube#2 must not become Cube when the first is dropped. */
-    if (g_strcmp0 (node.label, node.id) != 0)
+    if (g_hash_table_contains (dropped, node.name))
       node.name = node.label;
-    selection->places[i] = match->nodes[i] != PLUG_WANT_NOTHING
-        ? plug_header_add_node_like (selection->output, &node, PLUG_NONE)
-        : PLUG_NONE;
+    selection->places[i] = plug_header_add_node_like (selection->output, &node, PLUG_NONE);
   }
 }
 

@@ -93,6 +93,15 @@ START_TEST (ticks_count_from_the_origin)
 }
 END_TEST
 
+START_TEST (a_stream_between_two_ticks_is_not_lost)
+{
+  g_autoptr (PlugResampler) resampler = plug_resampler_new (1, 1, 0, PLUG_GAPS_KEEP);
+  g_autofree char *out = run_script (resampler, "200=1 300=2");
+
+  ck_assert_str_eq (out, "1000=2");
+}
+END_TEST
+
 START_TEST (counts_say_what_was_done)
 {
   g_autoptr (PlugResampler) resampler = plug_resampler_new (10, 1, 0, PLUG_GAPS_HOLD);
@@ -148,6 +157,7 @@ add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, scripts_give_their_ticks, 0, G_N_ELEMENTS (scripts));
   tcase_add_test (tests, ticks_count_from_the_origin);
+  tcase_add_test (tests, a_stream_between_two_ticks_is_not_lost);
   tcase_add_test (tests, counts_say_what_was_done);
   tcase_add_loop_test (tests, easing_is_exponential_and_stops_at_gaps, 0, 3);
   tcase_add_test (tests, an_hour_of_ticks_does_not_drift);

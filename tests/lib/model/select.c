@@ -99,6 +99,15 @@ START_TEST (choosing_settles_a_group_and_keeps_every_other_bit)
 }
 END_TEST
 
+START_TEST (namesakes_that_are_both_kept_keep_their_name)
+{
+  g_autoptr (PlugHeader) header = new_figure ();
+  g_autoptr (PlugSelection) selection = select_from (header, "é*", NULL);
+
+  ck_assert_str_eq (plug_selection_get_header (selection)->nodes[1].name, "Épée");
+}
+END_TEST
+
 START_TEST (a_fixed_joint_folds_into_the_rest_pose)
 {
   g_autoptr (PlugHeader) header = new_figure ();
@@ -228,6 +237,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, globs_pick_by_name, 0, G_N_ELEMENTS (picks));
   tcase_add_loop_test (tests, a_miss_is_an_error, 0, G_N_ELEMENTS (misses));
   tcase_add_test (tests, choosing_settles_a_group_and_keeps_every_other_bit);
+  tcase_add_test (tests, namesakes_that_are_both_kept_keep_their_name);
   tcase_add_test (tests, a_fixed_joint_folds_into_the_rest_pose);
   tcase_add_test (tests, kept_nodes_stay_where_they_were);
 }
