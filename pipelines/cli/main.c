@@ -17,6 +17,9 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+  { "convert", cli_convert, "Make a take, take it apart, or convert a folder of files" },
+  { "info", cli_info, "Show what a file holds" },
+  { "compare", cli_compare, "Show the worst error between two files" },
   { NULL, NULL, NULL },
 };
 

@@ -39,6 +39,19 @@ cli_parse_number (
 }
 
 gboolean
+cli_parse_count (
+    const char *option, const char *text, guint low, guint high, guint *count, GError **error)
+{
+  guint64 number = 0;
+
+  if (!g_ascii_string_to_unsigned (text, 10, low, high, &number, NULL))
+    return cli_usage_error (
+        error, "%s needs a whole number from %u to %u, not '%s'", option, low, high, text);
+  *count = number;
+  return TRUE;
+}
+
+gboolean
 cli_parse_choice (
     const char *option, const char *text, const char *const *choices, int *index, GError **error)
 {

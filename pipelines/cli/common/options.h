@@ -16,6 +16,10 @@ GStrv cli_parse_options (GOptionContext *context, char **arguments, GError **err
 gboolean cli_parse_number (
     const char *option, const char *text, double low, double high, double *number, GError **error);
 
+/* The same for a whole number. */
+gboolean cli_parse_count (
+    const char *option, const char *text, guint low, guint high, guint *count, GError **error);
+
 /* One of the NULL-terminated @choices, in any letter case. */
 gboolean cli_parse_choice (
     const char *option, const char *text, const char *const *choices, int *index, GError **error);

@@ -61,6 +61,7 @@ cli_pipeline_new (void)
 
   pipeline->bin = gst_object_ref_sink (gst_pipeline_new (NULL));
   pipeline->said = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_hook_list_init (&pipeline->kept, sizeof (GHook));
   return pipeline;
 }
 
@@ -69,10 +70,21 @@ cli_pipeline_free (CliPipeline *pipeline)
 {
   gst_element_set_state (pipeline->bin, GST_STATE_NULL);
   gst_object_unref (pipeline->bin);
+  g_hook_list_clear (&pipeline->kept);
   g_hash_table_unref (pipeline->said);
   g_clear_error (&pipeline->build_error);
   g_free (pipeline->subject);
   g_free (pipeline);
+}
+
+void
+cli_pipeline_keep (CliPipeline *pipeline, gpointer data, GDestroyNotify free_data)
+{
+  GHook *hook = g_hook_alloc (&pipeline->kept);
+
+  hook->data = data;
+  hook->destroy = free_data;
+  g_hook_prepend (&pipeline->kept, hook);
 }
 
 void
@@ -89,6 +101,20 @@ cli_pipeline_link (CliPipeline *pipeline, GstElement *tail, GstElement *next, co
     return;
   g_set_error (&pipeline->build_error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
       "cannot link %s to %s", GST_OBJECT_NAME (tail), GST_OBJECT_NAME (next));
+}
+
+GstPad *
+cli_pipeline_link_pad (CliPipeline *pipeline, GstElement *tail, GstElement *next, const char *pad)
+{
+  if (pipeline->build_error != NULL)
+    return NULL;
+
+  GstPad *sinkpad = gst_element_get_static_pad (next, pad);
+
+  if (sinkpad == NULL)
+    sinkpad = gst_element_request_pad_simple (next, pad);
+  cli_pipeline_link (pipeline, tail, next, sinkpad != NULL ? GST_PAD_NAME (sinkpad) : pad);
+  return sinkpad;
 }
 
 GstElement *

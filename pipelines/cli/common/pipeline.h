@@ -13,6 +13,7 @@ typedef struct _CliPipeline CliPipeline;
 
 struct _CliPipeline {
   GstElement *bin;
+  char *subject; /* see cli_pipeline_set_subject() */
 
   /* The rest is optional. Hooks are called in the thread that runs the pipeline. */
   gboolean is_quiet; /* print no warnings or notes */
@@ -25,9 +26,9 @@ struct _CliPipeline {
   gpointer data;
 
   /* Private. */
-  char *subject;
   GError *build_error;
   GHashTable *said;
+  GHookList kept;
   gboolean has_ended;
 };
 
@@ -37,6 +38,9 @@ CliPipeline *cli_pipeline_new (void);
 void cli_pipeline_free (CliPipeline *pipeline);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliPipeline, cli_pipeline_free)
+
+/* Frees @data with the pipeline, once that has stopped. */
+void cli_pipeline_keep (CliPipeline *pipeline, gpointer data, GDestroyNotify free_data);
 
 /* Messages from the elements added after this begin with @subject, which is usually a file's name.
  */
@@ -55,6 +59,10 @@ GstElement *cli_pipeline_take (CliPipeline *pipeline, GstElement *tail, GstEleme
 
 /* Links @tail to the pad of @next that has the name or template @pad, or to any if that is NULL. */
 void cli_pipeline_link (CliPipeline *pipeline, GstElement *tail, GstElement *next, const char *pad);
+
+/* The same for a pad that has to be set up. Returns a reference to it, or NULL. */
+GstPad *cli_pipeline_link_pad (
+    CliPipeline *pipeline, GstElement *tail, GstElement *next, const char *pad);
 
 /* Plays until EOS, printing warnings. The first error ends it. The pipeline is left as it is, so
  * that its elements can still be asked for statistics. */

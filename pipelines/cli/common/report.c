@@ -31,7 +31,7 @@ escape (const char *text)
       continue;
     }
     if (steers_terminal (c))
-      g_string_append_printf (safe, c < 0x80 ? "\\x%02x" : "\\u%04x", c);
+      g_string_append_printf (safe, "\\u%04x", c); /* which is also right inside JSON */
     else
       g_string_append_unichar (safe, c);
     text = g_utf8_next_char (text);
@@ -171,6 +171,15 @@ CliText
 cli_distance (double metres)
 {
   return metres < 1 ? text_printf ("%.4g mm", metres * 1000) : text_printf ("%.4g m", metres);
+}
+
+CliText
+cli_bound (PlugBound bound)
+{
+  if (plug_bound_is_lossless (bound))
+    return text_printf ("lossless (as float32 frames, not as text)");
+  return text_printf (
+      "error within %.6g and %s", bound.tolerance, cli_distance (bound.distance).text);
 }
 
 CliText

@@ -3,7 +3,7 @@
  * here. */
 #pragma once
 
-#include <glib.h>
+#include "model/header.h"
 
 /* A result, on standard output. */
 void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
@@ -25,4 +25,5 @@ typedef struct {
 CliText cli_size (guint64 bytes);                /* "1.4 MB" */
 CliText cli_duration (guint64 time);             /* from nanoseconds: "9.358 s", "1:02:03.000" */
 CliText cli_distance (double metres);            /* "0.1 mm" */
+CliText cli_bound (PlugBound bound);             /* "error within 0.001 and 0.1 mm" */
 CliText cli_count (guint64 n, const char *noun); /* "1 frame", "2 frames" */

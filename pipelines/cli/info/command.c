@@ -1,0 +1,36 @@
+/* plug info */
+#include "commands.h"
+#include "common/options.h"
+#include "info/summary.h"
+
+gboolean
+cli_info (char **arguments, GError **error)
+{
+  g_auto (CliHints) hints = { 0 };
+  gboolean as_json = FALSE;
+  const GOptionEntry entries[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) context = g_option_context_new ("FILE");
+
+  g_option_context_set_summary (
+      context, "Shows what a file holds, whether it is complete, and where its bytes go.");
+  g_option_context_add_main_entries (context, entries, NULL);
+  cli_hints_add_options (&hints, context);
+
+  g_auto (GStrv) paths = cli_parse_options (context, arguments, error);
+
+  if (paths == NULL || !cli_hints_settle (&hints, error))
+    return FALSE;
+  if (g_strv_length (paths) != 1)
+    return cli_usage_error (error, "info needs one file");
+
+  g_autoptr (CliSource) source = cli_source_open (paths[0], NULL, &hints, error);
+  g_auto (CliSummary) summary = { 0 };
+
+  if (source == NULL || !cli_summarise (source, &summary, error))
+    return FALSE;
+  (as_json ? cli_summary_print_json : cli_summary_print_text) (&summary);
+  return TRUE;
+}

@@ -1,0 +1,321 @@
+#include "take/feed.h"
+
+#include "common/audio.h"
+#include "common/gstplugstream.h"
+#include "take/retime.h"
+
+#include <stdatomic.h>
+
+#define READ_SIZE (256 << 10)
+
+/* A file that is being read. */
+typedef struct {
+  CliSource *source;
+  const CliFeed *feed;
+  GstElement *reader;
+  _Atomic guint64 position;
+} Inlet;
+
+struct _CliFeed {
+  CliPipeline *pipeline;
+  CliFeed *first;    /* the feed that this one is beside, or itself */
+  GPtrArray *inlets; /* shared with that one */
+  GHashTable *tees;  /* by stream */
+  atomic_bool has_delivered;
+};
+
+static void
+feed_free (gpointer data)
+{
+  CliFeed *feed = data;
+
+  g_ptr_array_unref (feed->inlets);
+  g_hash_table_unref (feed->tees);
+  g_free (feed);
+}
+
+CliFeed *
+cli_feed_new (CliPipeline *pipeline)
+{
+  CliFeed *feed = g_new0 (CliFeed, 1);
+
+  feed->pipeline = pipeline;
+  feed->first = feed;
+  feed->inlets = g_ptr_array_new_with_free_func (g_free);
+  feed->tees = g_hash_table_new (NULL, NULL);
+  cli_pipeline_keep (pipeline, feed, feed_free);
+  return feed;
+}
+
+CliFeed *
+cli_feed_new_beside (CliFeed *feed)
+{
+  CliFeed *other = cli_feed_new (feed->pipeline);
+
+  other->first = feed->first;
+  g_ptr_array_unref (other->inlets);
+  other->inlets = g_ptr_array_ref (feed->inlets);
+  return other;
+}
+
+CliPipeline *
+cli_feed_get_pipeline (const CliFeed *feed)
+{
+  return feed->pipeline;
+}
+
+static void
+watch_buffers (GstElement *element, const char *pad_name, GstPadProbeCallback watch, gpointer data)
+{
+  g_autoptr (GstPad) pad = element != NULL ? gst_element_get_static_pad (element, pad_name) : NULL;
+
+  if (pad != NULL)
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, watch, data, NULL);
+}
+
+static GstPadProbeReturn
+note_position (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Inlet *inlet = data;
+
+  inlet->position = GST_BUFFER_OFFSET (gst_pad_probe_info_get_buffer (info));
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+note_end (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  CliStream *stream = data;
+  GstBuffer *buffer = gst_pad_probe_info_get_buffer (info);
+
+  if (GST_BUFFER_PTS_IS_VALID (buffer))
+    stream->end = plug_plm_span_end (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+note_delivery (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  CliFeed *feed = data;
+
+  if (!GST_BUFFER_PTS_IS_VALID (gst_pad_probe_info_get_buffer (info)))
+    return GST_PAD_PROBE_OK;
+  feed->has_delivered = TRUE;
+  return GST_PAD_PROBE_REMOVE;
+}
+
+/* Opus is copied, if it comes with the header that a file has to store. */
+static gboolean
+needs_decoding (GstElement *decodebin, GstPad *pad, GstCaps *caps, gpointer data)
+{
+  const GstStructure *fields = gst_caps_get_structure (caps, 0);
+
+  return !gst_structure_has_name (fields, "audio/x-opus") ||
+      !gst_structure_has_field (fields, "streamheader");
+}
+
+static GstElement *
+append_audio_reader (CliPipeline *pipeline, GstElement *file)
+{
+  g_autoptr (GstCaps) sound = gst_caps_from_string ("audio/x-raw");
+  GstElement *reader = cli_pipeline_append (
+      pipeline, file, "decodebin", "caps", sound, "expose-all-streams", FALSE, NULL);
+
+  if (reader != NULL)
+    g_signal_connect (reader, "autoplug-continue", G_CALLBACK (needs_decoding), NULL);
+  return reader;
+}
+
+static GstElement *
+append_text_reader (CliPipeline *pipeline, GstElement *file, const CliSource *source)
+{
+  const CliHints *hints = &source->hints;
+  const CliStream *stream = g_ptr_array_index (source->streams, 0);
+  GstElement *reader = cli_pipeline_append (
+      pipeline, file, source->format->decoder, "stream-name", stream->name, NULL);
+  CliFormatId id = source->format->id;
+
+  if (reader == NULL)
+    return NULL;
+  if (id == CLI_FORMAT_BVH)
+    g_object_set (reader, "unit", hints->unit, NULL);
+  else if (hints->rate.n > 0)
+    g_object_set (reader, "input-rate", hints->rate.n, hints->rate.d, NULL);
+  if (id == CLI_FORMAT_CSV || id == CLI_FORMAT_LIVELINK)
+    g_object_set (reader, "time-column", hints->time_column, "timecode-base", hints->timecode_base,
+        "swap-left-right", hints->swaps_left_right, NULL);
+  return reader;
+}
+
+static GstElement *
+get_reader (CliFeed *feed, CliSource *source)
+{
+  for (guint i = 0; i < feed->inlets->len; i++) {
+    const Inlet *inlet = g_ptr_array_index (feed->inlets, i);
+
+    if (inlet->source == source && inlet->feed == feed)
+      return inlet->reader;
+  }
+
+  Inlet *inlet = g_new0 (Inlet, 1);
+  GstElement *file = cli_pipeline_add (
+      feed->pipeline, "filesrc", "location", source->path, "blocksize", READ_SIZE, NULL);
+
+  inlet->source = source;
+  inlet->feed = feed;
+  if (source->plm != NULL)
+    inlet->reader = cli_pipeline_append (feed->pipeline, file, source->format->decoder, NULL);
+  else if (source->format != NULL)
+    inlet->reader = append_text_reader (feed->pipeline, file, source);
+  else
+    inlet->reader = append_audio_reader (feed->pipeline, file);
+  watch_buffers (file, "src", note_position, inlet);
+  g_ptr_array_add (feed->inlets, inlet);
+  return inlet->reader;
+}
+
+static void
+link_stored_stream (GstElement *demuxer, GstPad *pad, GstElement *head)
+{
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (head, "sink");
+
+  if (g_str_equal (GST_PAD_NAME (pad), g_object_get_data (G_OBJECT (head), "pad-name")))
+    gst_pad_link_full (pad, sinkpad, GST_PAD_LINK_CHECK_NOTHING);
+}
+
+static void
+link_first_sound (GstElement *decodebin, GstPad *pad, GstElement *head)
+{
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (head, "sink");
+
+  if (gst_pad_link_full (pad, sinkpad, GST_PAD_LINK_CHECK_NOTHING) == GST_PAD_LINK_WAS_LINKED)
+    GST_ELEMENT_WARNING (
+        decodebin, STREAM, DEMUX, ("only the first of its sound tracks is read"), (NULL));
+}
+
+/* Otherwise the branch would wait for ever. */
+static void
+check_linked (GstElement *reader, GstElement *head)
+{
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (head, "sink");
+
+  if (!gst_pad_is_linked (sinkpad))
+    GST_ELEMENT_ERROR (reader, STREAM, DEMUX, ("a stream that it should have is missing"), (NULL));
+}
+
+/* Returns the first element that has @stream alone. */
+static GstElement *
+add_head (CliFeed *feed, CliStream *stream)
+{
+  GstElement *reader = get_reader (feed, stream->source);
+  const PlugPlmStream *stored = stream->stored;
+
+  if (stored == NULL && stream->kind == PLUG_PLM_ANIMATION) {
+    watch_buffers (reader, "src", note_end, stream);
+    return reader;
+  }
+
+  GstElement *head = cli_pipeline_add (feed->pipeline, "identity", NULL);
+
+  if (head == NULL)
+    return NULL;
+  if (stored != NULL) {
+    g_object_set_data_full (G_OBJECT (head), "pad-name",
+        g_strdup_printf ("%s_%u", plug_plm_kind_name (stored->kind), stored->number), g_free);
+    g_signal_connect (reader, "pad-added", G_CALLBACK (link_stored_stream), head);
+  } else {
+    watch_buffers (head, "sink", note_end, stream);
+    g_signal_connect (reader, "pad-added", G_CALLBACK (link_first_sound), head);
+  }
+  g_signal_connect (reader, "no-more-pads", G_CALLBACK (check_linked), head);
+  return head;
+}
+
+static GstElement *
+append_decoder (CliPipeline *pipeline, GstElement *tail, const CliStream *stream)
+{
+  if (stream->kind == PLUG_PLM_AUDIO)
+    return cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_PCM));
+  if (stream->kind == PLUG_PLM_ANIMATION && stream->stored != NULL)
+    return cli_pipeline_append (pipeline, tail, "plugdec", NULL);
+  return tail;
+}
+
+static GstElement *
+append_edit (CliPipeline *pipeline, GstElement *tail, const CliStream *stream)
+{
+  const CliEdit *edit = &stream->edit;
+
+  if (cli_edit_needs_decoding (edit))
+    tail = append_decoder (pipeline, tail, stream);
+  if (edit->shift != 0)
+    tail = cli_pipeline_take (pipeline, tail, cli_shift_new (edit->shift));
+  if (edit->select != NULL || edit->choose != NULL)
+    tail = cli_pipeline_append (
+        pipeline, tail, "plugselect", "select", edit->select, "choose", edit->choose, NULL);
+  if (edit->rate.n > 0) {
+    g_autoptr (GstCaps) caps = gst_caps_new_simple (
+        GST_PLUG_RAW, "framerate", GST_TYPE_FRACTION, edit->rate.n, edit->rate.d, NULL);
+
+    tail = cli_pipeline_append (pipeline, tail, "plugrate", NULL);
+    tail = cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
+  }
+  if (cli_edit_cuts (edit))
+    tail = cli_pipeline_take (pipeline, tail, cli_cut_new (edit->start, edit->end));
+  return tail;
+}
+
+GstElement *
+cli_feed_tap (CliFeed *feed, CliStream *stream)
+{
+  GstElement *tee = g_hash_table_lookup (feed->tees, stream);
+
+  if (tee != NULL)
+    return tee;
+
+  g_autofree char *subject = g_strdup (feed->pipeline->subject);
+
+  cli_pipeline_set_subject (feed->pipeline, stream->source->label);
+  tee = cli_pipeline_append (
+      feed->pipeline, append_edit (feed->pipeline, add_head (feed, stream), stream), "tee", NULL);
+  cli_pipeline_set_subject (feed->pipeline, subject);
+  watch_buffers (tee, "sink", note_delivery, feed->first);
+  g_hash_table_insert (feed->tees, stream, tee);
+  return tee;
+}
+
+GstElement *
+cli_feed_tap_decoded (CliFeed *feed, CliStream *stream)
+{
+  GstElement *tail = cli_feed_tap (feed, stream);
+  g_autofree char *subject = g_strdup (feed->pipeline->subject);
+
+  cli_pipeline_set_subject (feed->pipeline, stream->source->label);
+  if (!cli_edit_needs_decoding (&stream->edit))
+    tail = append_decoder (feed->pipeline, tail, stream);
+  if (stream->kind == PLUG_PLM_AUDIO)
+    tail = cli_pipeline_take (feed->pipeline, tail, cli_silence_filler_new ());
+  cli_pipeline_set_subject (feed->pipeline, subject);
+  return tail;
+}
+
+double
+cli_feed_get_progress (const CliFeed *feed)
+{
+  double done = 0;
+  double total = 0;
+
+  for (guint i = 0; i < feed->inlets->len; i++) {
+    Inlet *inlet = g_ptr_array_index (feed->inlets, i);
+
+    done += inlet->position;
+    total += inlet->source->size;
+  }
+  return total > 0 ? MIN (done / total, 1) : 0;
+}
+
+gboolean
+cli_feed_has_delivered (const CliFeed *feed)
+{
+  return feed->has_delivered;
+}

@@ -1,0 +1,95 @@
+#include "take/picture.h"
+
+#include <math.h>
+
+#define DEFAULT_RATE ((PlugRate){ 30, 1 })
+#define TILE_WIDTH 640
+#define TILE_HEIGHT 480
+#define MAX_TILES_IN_ONE_ROW 3
+#define MAX_WIDTH 1920
+#define MIXING_CAPS "audio/x-raw, format=F32LE, layout=interleaved, rate=48000, channels=2"
+
+typedef struct {
+  guint n_columns;
+  guint n_rows;
+  int width; /* of a tile */
+  int height;
+  PlugRate rate;
+} Grid;
+
+static Grid
+lay_out (guint n_tiles, PlugRate rate)
+{
+  Grid grid = { .rate = rate.n > 0 ? rate : DEFAULT_RATE };
+
+  grid.n_columns = n_tiles <= MAX_TILES_IN_ONE_ROW ? n_tiles : (guint) ceil (sqrt (n_tiles));
+  grid.n_rows = (n_tiles + grid.n_columns - 1) / grid.n_columns;
+  grid.width = GST_ROUND_DOWN_8 (MIN (TILE_WIDTH, MAX_WIDTH / (int) grid.n_columns));
+  grid.height = grid.width * TILE_HEIGHT / TILE_WIDTH;
+  return grid;
+}
+
+/* Mixers make their inputs wait for each other, so each has its own way in from the file. */
+static GstElement *
+add_own_input (CliFeed *feed, CliStream *stream)
+{
+  return cli_feed_tap_decoded (cli_feed_new_beside (feed), stream);
+}
+
+static GstElement *
+append_video_caps (CliPipeline *pipeline, GstElement *tail, const Grid *grid, gboolean is_whole)
+{
+  g_autoptr (GstCaps) caps = gst_caps_new_simple ("video/x-raw", "width", G_TYPE_INT,
+      grid->width * (is_whole ? grid->n_columns : 1), "height", G_TYPE_INT,
+      grid->height * (is_whole ? grid->n_rows : 1), "framerate", GST_TYPE_FRACTION, grid->rate.n,
+      grid->rate.d, NULL);
+
+  return cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
+}
+
+static void
+add_tile (CliFeed *feed, CliStream *stream, GstElement *compositor, const Grid *grid, guint place)
+{
+  CliPipeline *pipeline = cli_feed_get_pipeline (feed);
+  GstElement *tail =
+      cli_pipeline_append (pipeline, add_own_input (feed, stream), "plugrender", NULL);
+  g_autoptr (GstPad) pad = cli_pipeline_link_pad (
+      pipeline, append_video_caps (pipeline, tail, grid, FALSE), compositor, "sink_%u");
+
+  if (pad != NULL)
+    g_object_set (pad, "xpos", (int) (place % grid->n_columns) * grid->width, "ypos",
+        (int) (place / grid->n_columns) * grid->height, "repeat-after-eos", TRUE, NULL);
+}
+
+GstElement *
+cli_picture_add (CliFeed *feed, const GPtrArray *animation, PlugRate rate)
+{
+  CliPipeline *pipeline = cli_feed_get_pipeline (feed);
+  Grid grid = lay_out (animation->len, rate);
+  GstElement *compositor = cli_pipeline_add (pipeline, "compositor", NULL);
+
+  if (compositor == NULL)
+    return NULL;
+  gst_util_set_object_arg (G_OBJECT (compositor), "background", "black");
+  for (guint i = 0; i < animation->len; i++)
+    add_tile (feed, g_ptr_array_index (animation, i), compositor, &grid, i);
+  return append_video_caps (pipeline, compositor, &grid, TRUE);
+}
+
+GstElement *
+cli_sound_add (CliFeed *feed, const GPtrArray *voices)
+{
+  CliPipeline *pipeline = cli_feed_get_pipeline (feed);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (MIXING_CAPS);
+  GstElement *mixer = cli_pipeline_add (pipeline, "audiomixer", NULL);
+
+  for (guint i = 0; i < voices->len; i++) {
+    GstElement *tail = add_own_input (feed, g_ptr_array_index (voices, i));
+
+    tail = cli_pipeline_append (pipeline, tail, "audioconvert", NULL);
+    tail = cli_pipeline_append (pipeline, tail, "audioresample", NULL);
+    tail = cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
+    cli_pipeline_link (pipeline, tail, mixer, "sink_%u");
+  }
+  return mixer;
+}
