@@ -4,6 +4,7 @@
 #include "plm/index-records.h"
 #include "plm/index-wire.h"
 #include "plm/record-writer.h"
+#include "plm/scene/splitter.h"
 #include "plm/trailer.h"
 
 /* Past this many, more would tell a user nothing. */
@@ -59,6 +60,28 @@ keep_faults (PlugPlmFile *file, GPtrArray *faults)
     g_ptr_array_add (file->faults, plug_plm_file_describe_fault (file, faults->pdata[i]));
 }
 
+static gboolean
+scan_frame (PlugPlmFile *file, const PlugPlmRecord *record, GError **error)
+{
+  if (file->splitter == NULL)
+    file->splitter = plug_plm_splitter_new (NULL);
+  if (!plug_plm_splitter_split (file->splitter, &record->sample, NULL, error))
+    return plug_plm_record_fail (record, error);
+  plug_plm_index_add_frame (file->index, record, plug_plm_splitter_get_time (file->splitter));
+  return TRUE;
+}
+
+static gboolean
+describe_scene (PlugPlmFile *file, GError **error)
+{
+  PlugPlmSetup *setup =
+      plug_plm_scene_get_setup (plug_plm_splitter_get_scene (file->splitter), error);
+
+  if (setup != NULL)
+    g_ptr_array_add (file->index->scene->setups, plug_plm_setup_ref (setup));
+  return setup != NULL;
+}
+
 gboolean
 plug_plm_file_scan (PlugPlmFile *file, GError **error)
 {
@@ -73,10 +96,11 @@ plug_plm_file_scan (PlugPlmFile *file, GError **error)
 
   plug_plm_index_forget_records (file->index);
   while ((result = next_sound_record (faults, records, &record, error)) == PLUG_PLM_READ_OK) {
-    if (!plug_plm_index_add (file->index, &record, &entry, error))
+    if (!plug_plm_index_add (file->index, &record, &entry, error) ||
+        (entry.role == PLUG_PLM_ROLE_FRAME && !scan_frame (file, &record, error)))
       return FALSE;
   }
-  if (result == PLUG_PLM_READ_ERROR)
+  if (result == PLUG_PLM_READ_ERROR || (file->splitter != NULL && !describe_scene (file, error)))
     return FALSE;
 
   keep_faults (file, faults);
@@ -149,6 +173,7 @@ plug_plm_file_free (PlugPlmFile *file)
 {
   plug_plm_input_clear (&file->input);
   g_clear_pointer (&file->index, plug_plm_index_free);
+  g_clear_pointer (&file->splitter, plug_plm_splitter_free);
   g_ptr_array_unref (file->faults);
   g_free (file);
 }

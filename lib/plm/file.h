@@ -5,8 +5,6 @@
 #include "plm/index.h"
 #include "plm/input.h"
 
-typedef struct _PlugPlmScene PlugPlmScene;
-
 typedef struct {
   PlugPlmInput input;
   /* With an unseekable input this starts empty, and its one reader adds to it. */
@@ -18,7 +16,7 @@ typedef struct {
   /* Private. */
   gboolean is_scanned;
   gboolean has_entry_points;
-  PlugPlmScene *scene;
+  struct _PlugPlmSplitter *splitter; /* has seen all of PLUME's Frames, or is NULL */
 } PlugPlmFile;
 
 /* Takes @input, even on failure. Reads the stored index, or scans a file that has none. */

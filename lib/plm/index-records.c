@@ -125,8 +125,8 @@ identify (
   return TRUE;
 }
 
-static gboolean
-fail_at (const PlugPlmRecord *record, GError **error)
+gboolean
+plug_plm_record_fail (const PlugPlmRecord *record, GError **error)
 {
   g_prefix_error (error, "in the block at byte %" G_GUINT64_FORMAT ": ", record->block);
   return FALSE;
@@ -136,7 +136,7 @@ gboolean
 plug_plm_index_identify (
     const PlugPlmIndex *index, const PlugPlmRecord *record, PlugPlmEntry *entry, GError **error)
 {
-  return identify (index, &record->sample, entry, error) || fail_at (record, error);
+  return identify (index, &record->sample, entry, error) || plug_plm_record_fail (record, error);
 }
 
 void
@@ -250,7 +250,7 @@ plug_plm_index_add (
     case PLUG_PLM_ROLE_SETUP:
       entry->stream = plug_plm_index_add_setup (index, record->sample.payload, error);
       if (entry->stream == NULL)
-        return fail_at (record, error);
+        return plug_plm_record_fail (record, error);
       /* So that a reader visits the block, and notices if it is damaged. */
       need_point (entry->stream, record, 0);
       break;
@@ -270,6 +270,19 @@ plug_plm_index_add (
   if (entry->role != PLUG_PLM_ROLE_FRAME)
     entry->stream->n_bytes += plug_varint_size (size) + size;
   return TRUE;
+}
+
+void
+plug_plm_index_add_frame (PlugPlmIndex *index, const PlugPlmRecord *record, guint64 time)
+{
+  gsize size = plug_cursor_left (&record->bytes);
+
+  if (index->scene == NULL)
+    index->scene = plug_plm_index_add_stream (index, PLUG_PLM_ANIMATION, PLUG_PLM_SCENE_NAME);
+  plug_plm_stream_cover (index->scene, time, time);
+  index->scene->n_frames++;
+  index->scene->n_packets++;
+  index->scene->n_bytes += plug_varint_size (size) + size;
 }
 
 void

@@ -35,6 +35,12 @@ gboolean plug_plm_index_add (
 /* Takes in a `plug.Stream` message, unless it is known. Returns its stream, or NULL. */
 PlugPlmStream *plug_plm_index_add_setup (PlugPlmIndex *index, PlugCursor message, GError **error);
 
+/* Takes in the raw frame at @time that has been made of one of PLUME's Frames. */
+void plug_plm_index_add_frame (PlugPlmIndex *index, const PlugPlmRecord *record, guint64 time);
+
+/* Says where @record is, ahead of the message in @error. Returns FALSE. */
+gboolean plug_plm_record_fail (const PlugPlmRecord *record, GError **error);
+
 /* Notes that @stream has something from @start to @end. */
 void plug_plm_stream_cover (PlugPlmStream *stream, guint64 start, guint64 end);
 

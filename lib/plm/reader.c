@@ -7,6 +7,7 @@
 #include "plm/batch.h"
 #include "plm/fields.h"
 #include "plm/index-records.h"
+#include "plm/scene/splitter.h"
 
 #define MILLISECOND G_GUINT64_CONSTANT (1000000)
 
@@ -35,8 +36,9 @@ struct _PlugPlmReader {
   PlugPlmFile *file;
   int wanted_stream;
   PlugPlmRecordReader *records;
-  GArray *lanes;  /* by place in the index */
-  GQueue batched; /* as plug_plm_batch_unpack() leaves it */
+  GArray *lanes;             /* by place in the index */
+  GQueue batched;            /* as plug_plm_batch_unpack() leaves it */
+  PlugPlmSplitter *splitter; /* NULL until the first of PLUME's Frames */
 
   guint64 start;
   guint64 stop;
@@ -116,6 +118,7 @@ plug_plm_reader_free (PlugPlmReader *reader)
   plug_plm_record_reader_free (reader->records);
   g_array_unref (reader->lanes);
   g_queue_clear_full (&reader->batched, free_packet);
+  g_clear_pointer (&reader->splitter, plug_plm_splitter_free);
   g_queue_clear_full (&reader->warnings, g_free);
   g_hash_table_unref (reader->given_warnings);
   g_free (reader);
@@ -160,6 +163,7 @@ plug_plm_reader_seek (PlugPlmReader *reader, guint64 start, guint64 stop)
   reader->is_before_start = start > 0;
   reader->is_at_end = FALSE;
   g_queue_clear_full (&reader->batched, free_packet);
+  g_clear_pointer (&reader->splitter, plug_plm_splitter_free);
   plug_plm_record_reader_seek (reader->records, 0);
 
   g_array_set_size (reader->lanes, 0);
@@ -229,6 +233,50 @@ admit_packet (PlugPlmReader *reader, const PlugPlmRecord *record, const PlugPlmE
   admit (reader, entry->stream, packet);
 }
 
+/* The index of an unseekable input learns of the scene only now. */
+static void
+extend_scene (PlugPlmReader *reader, const PlugPlmRecord *record, PlugPlmSetup *setup)
+{
+  PlugPlmIndex *index = reader->file->index;
+
+  plug_plm_index_add_frame (index, record, plug_plm_splitter_get_time (reader->splitter));
+  if (index->scene->setups->len == 0)
+    g_ptr_array_add (index->scene->setups, plug_plm_setup_ref (setup));
+  add_lanes (reader);
+}
+
+static gboolean
+admit_frame (PlugPlmReader *reader, const PlugPlmRecord *record, GError **error)
+{
+  const PlugPlmFile *file = reader->file;
+  guint64 time = record->sample.time;
+  gboolean keeps_rest = is_listening (reader, file->index->samples) && time >= reader->start;
+  g_autoptr (GBytes) rest = NULL;
+
+  if (reader->splitter == NULL)
+    reader->splitter = plug_plm_splitter_new (
+        file->splitter != NULL ? plug_plm_splitter_get_scene (file->splitter) : NULL);
+  if (!plug_plm_splitter_split (
+          reader->splitter, &record->sample, keeps_rest ? &rest : NULL, error))
+    return FALSE;
+
+  PlugPlmScene *scene = plug_plm_splitter_get_scene (reader->splitter);
+  PlugPlmSetup *setup = plug_plm_scene_get_setup (scene, error);
+
+  if (setup == NULL)
+    return FALSE;
+  if (file->input.size == PLUG_PLM_UNSEEKABLE)
+    extend_scene (reader, record, setup);
+  if (is_listening (reader, file->index->scene))
+    admit (reader, file->index->scene,
+        plug_plm_packet_new (setup, plug_plm_splitter_get_time (reader->splitter), PLUG_PLM_NO_TIME,
+            plug_plm_scene_dup_frame (scene)));
+  if (rest != NULL)
+    admit (reader, file->index->samples,
+        plug_plm_packet_new (NULL, time, PLUG_PLM_NO_TIME, g_steal_pointer (&rest)));
+  return TRUE;
+}
+
 static gboolean
 admit_record (PlugPlmReader *reader, const PlugPlmRecord *record, GError **error)
 {
@@ -241,6 +289,8 @@ admit_record (PlugPlmReader *reader, const PlugPlmRecord *record, GError **error
     return FALSE;
   add_lanes (reader);
 
+  if (entry.role == PLUG_PLM_ROLE_FRAME)
+    return admit_frame (reader, record, error) || plug_plm_record_fail (record, error);
   if (entry.role == PLUG_PLM_ROLE_ORPHAN)
     warn (reader, g_strdup ("the header of a stream is lost, so its data cannot be read"));
   if (!is_listening (reader, entry.stream))

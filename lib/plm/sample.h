@@ -12,8 +12,9 @@
 /* A frame belongs to a SceneFrame this many nanoseconds away: a few codings move it no further. */
 #define PLUG_PLM_JOIN_TOLERANCE 20000
 
-/* The metadata key of a header that a reader made from PLUME's Frames. */
+/* A metadata key, and the name, of a header that a reader made from PLUME's Frames. */
 #define PLUG_PLM_SCENE_KEY "plume.scene"
+#define PLUG_PLM_SCENE_NAME "scene"
 
 #define PLUG_PLM_TYPE_STREAM "plug.Stream"
 #define PLUG_PLM_TYPE_PACKET "plug.Packet"

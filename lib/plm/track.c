@@ -205,7 +205,6 @@ add_pcm (PlugPlmTrack *track, const PlugPlmPacket *packet, guint frame_size)
   }
 }
 
-/* PLUME's layout has no gaps: a pose holds until it changes. */
 static gboolean
 add_decoded (PlugPlmTrack *track, const PlugPlmPacket *packet, GError **error)
 {

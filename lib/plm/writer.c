@@ -3,6 +3,8 @@
 #include "plm/fields.h"
 #include "plm/messages.h"
 #include "plm/record-writer.h"
+#include "plm/scene/cast.h"
+#include "plm/scene/joiner.h"
 #include "plm/track.h"
 
 struct _PlugPlmWriter {
@@ -13,6 +15,7 @@ struct _PlugPlmWriter {
   guint n_setups;
   gint64 start_time;
   GQueue warnings;
+  PlugPlmJoiner *joiner; /* for PLUME's layout only */
 
   gboolean has_begun;
   gboolean is_flushing;
@@ -29,6 +32,8 @@ plug_plm_writer_new (PlugPlmLayout layout)
   writer->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_plm_track_free);
   writer->taken_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   writer->records = plug_plm_record_writer_new ();
+  if (layout == PLUG_PLM_LAYOUT_PLUME)
+    writer->joiner = plug_plm_joiner_new ();
   return writer;
 }
 
@@ -38,6 +43,7 @@ plug_plm_writer_free (PlugPlmWriter *writer)
   g_ptr_array_unref (writer->tracks);
   g_hash_table_unref (writer->taken_names);
   plug_plm_record_writer_free (writer->records);
+  g_clear_pointer (&writer->joiner, plug_plm_joiner_free);
   g_queue_clear_full (&writer->warnings, g_free);
   g_free (writer);
 }
@@ -191,6 +197,65 @@ announce_streams (PlugPlmWriter *writer, GError **error)
 }
 
 static gboolean
+write_joined_frames (PlugPlmWriter *writer, GError **error)
+{
+  for (GBytes *frame; (frame = plug_plm_joiner_take (writer->joiner)) != NULL;) {
+    if (!write_record (writer, frame, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Takes @packet. A gap leaves no trace: in PLUME a pose holds until it changes. */
+static gboolean
+write_as_frame (PlugPlmWriter *writer, PlugPlmTrack *track, PlugPlmPacket *packet, GError **error)
+{
+  PlugPlmSetup *setup = packet->setup;
+
+  if (track->written_setup == NULL) {
+    track->written_setup = plug_plm_setup_ref (setup);
+    if (plug_plm_cast_loses_names (setup->header))
+      g_queue_push_tail (&writer->warnings,
+          g_strdup_printf ("the values of \"%s\" become blend shapes, which PLUME numbers but "
+                           "does not name",
+              setup->name));
+  }
+  if (packet->data == NULL)
+    plug_plm_packet_free (packet);
+  else
+    plug_plm_joiner_add_frame (
+        writer->joiner, track, packet, is_scene (setup) && has_sample_track (writer));
+  return write_joined_frames (writer, error);
+}
+
+static gboolean
+write_sample (PlugPlmWriter *writer, const PlugPlmPacket *packet, GError **error)
+{
+  PlugCursor bytes = plug_cursor_from_bytes (packet->data);
+  PlugPlmSample sample;
+
+  if (writer->joiner == NULL)
+    return write_record (writer, g_bytes_ref (packet->data), error);
+
+  plug_plm_sample_parse (bytes.at, plug_cursor_left (&bytes), &sample);
+  if (!plug_plm_sample_is (&sample, PLUG_PLM_TYPE_SCENE_FRAME)) {
+    plug_plm_joiner_flush (writer->joiner, FALSE);
+    return write_joined_frames (writer, error) &&
+        write_record (writer, g_bytes_ref (packet->data), error);
+  }
+
+  gboolean lacked_history = plug_plm_joiner_lacks_history (writer->joiner);
+
+  if (!plug_plm_joiner_add_rest (writer->joiner, &sample, error))
+    return FALSE;
+  if (!lacked_history && plug_plm_joiner_lacks_history (writer->joiner))
+    g_queue_push_tail (&writer->warnings,
+        g_strdup ("part of the scene's history is missing: its objects keep their names and "
+                  "poses, but may lose their meshes and other components"));
+  return write_joined_frames (writer, error);
+}
+
+static gboolean
 write_next_packet (PlugPlmWriter *writer, PlugPlmTrack *track, GError **error)
 {
   /* Samples that come before any time are a PLUME recording's own opening. */
@@ -200,8 +265,10 @@ write_next_packet (PlugPlmWriter *writer, PlugPlmTrack *track, GError **error)
 
   g_autoptr (PlugPlmPacket) packet = plug_plm_track_pop (track);
 
+  if (is_written_as_frames (writer, track))
+    return write_as_frame (writer, track, g_steal_pointer (&packet), error);
   if (track->kind == PLUG_PLM_SAMPLES)
-    return write_record (writer, g_bytes_ref (packet->data), error);
+    return write_sample (writer, packet, error);
   return write_setup (writer, track, packet->setup, error) &&
       write_record (writer, plug_plm_packet_to_record (packet, track->setup_number), error);
 }
@@ -237,6 +304,11 @@ close_output (PlugPlmWriter *writer, GError **error)
 {
   if (!begin_file (writer, error) || !announce_streams (writer, error))
     return FALSE;
+  if (writer->joiner != NULL) {
+    plug_plm_joiner_flush (writer->joiner, writer->is_finishing);
+    if (!write_joined_frames (writer, error))
+      return FALSE;
+  }
   if (writer->is_finishing)
     plug_plm_record_writer_finish (writer->records);
   else

@@ -1,0 +1,375 @@
+#include "plm/scene/splitter.h"
+
+#include "base/error.h"
+#include "plm/messages.h"
+
+/* Past this, the templates are forgotten and numbered from 0 again. */
+#define MAX_TEMPLATES_SIZE (64 << 20)
+
+#define NOT_SENT G_MAXUINT
+
+typedef struct Template {
+  GBytes *any;
+  PlugCursor url;
+  PlugCursor value;
+  guint number; /* in SceneFrames, or NOT_SENT */
+  int object;
+  int parent;
+  gboolean sets_parent;
+  /* Objects are updated in much the same order each time, so this saves nearly every look-up. */
+  struct Template *successor;
+} Template;
+
+typedef struct {
+  PlugCursor any;
+  PlugCursor url;
+  PlugCursor value;
+  PlugUnityKind kind;
+} Item;
+
+struct _PlugPlmSplitter {
+  PlugPlmScene *scene;
+  guint64 time;
+  guint64 n_frames;
+
+  GHashTable *templates; /* by their bytes */
+  gsize templates_size;
+  guint n_sent;
+  Template start; /* its successor is the first template of a Frame */
+
+  /* While a Frame is split. */
+  Item item;
+  Template *last;
+  GByteArray *stripped;
+  gboolean keeps_rest;
+  guint last_number;
+  GByteArray *message;
+  GByteArray *steps;
+};
+
+static void
+free_template (gpointer template)
+{
+  g_bytes_unref (((Template *) template)->any);
+  g_free (template);
+}
+
+PlugPlmSplitter *
+plug_plm_splitter_new (const PlugPlmScene *earlier)
+{
+  PlugPlmSplitter *splitter = g_new0 (PlugPlmSplitter, 1);
+
+  splitter->scene = plug_plm_scene_new (earlier);
+  splitter->templates = g_hash_table_new_full (g_bytes_hash, g_bytes_equal, NULL, free_template);
+  splitter->stripped = g_byte_array_new ();
+  splitter->message = g_byte_array_new ();
+  splitter->steps = g_byte_array_new ();
+  return splitter;
+}
+
+void
+plug_plm_splitter_free (PlugPlmSplitter *splitter)
+{
+  plug_plm_scene_free (splitter->scene);
+  g_hash_table_unref (splitter->templates);
+  g_byte_array_unref (splitter->stripped);
+  g_byte_array_unref (splitter->message);
+  g_byte_array_unref (splitter->steps);
+  g_free (splitter);
+}
+
+PlugPlmScene *
+plug_plm_splitter_get_scene (PlugPlmSplitter *splitter)
+{
+  return splitter->scene;
+}
+
+guint64
+plug_plm_splitter_get_time (const PlugPlmSplitter *splitter)
+{
+  return splitter->time;
+}
+
+static inline gboolean
+is_same (PlugCursor a, PlugCursor b)
+{
+  return plug_cursor_left (&a) == plug_cursor_left (&b) &&
+      memcmp (a.at, b.at, plug_cursor_left (&a)) == 0;
+}
+
+static void
+keep_item (PlugPlmSplitter *splitter, guint step, PlugCursor any)
+{
+  if (!splitter->keeps_rest)
+    return;
+  plug_append_varint (splitter->steps, step);
+  plug_put_bytes (splitter->message, PLUG_SCENE_FRAME_ITEMS, any);
+}
+
+/* The object that the current item is about, or PLUG_NONE. */
+static int
+mention_subject (PlugPlmSplitter *splitter)
+{
+  PlugUnityGuid guid;
+
+  plug_unity_find_transform (splitter->item.kind, splitter->item.value, guid);
+  return plug_plm_scene_mention (splitter->scene, guid);
+}
+
+static Template *
+look_up_template (PlugPlmSplitter *splitter, PlugCursor value)
+{
+  GByteArray *bytes = g_byte_array_new ();
+  PlugUnityGuid parent;
+
+  plug_put_bytes (bytes, PLUG_UNITY_ANY_URL, splitter->item.url);
+  plug_put_bytes (bytes, PLUG_UNITY_ANY_VALUE, value);
+
+  g_autoptr (GBytes) any = g_byte_array_free_to_bytes (bytes);
+  Template *template = g_hash_table_lookup (splitter->templates, any);
+
+  if (template != NULL)
+    return template;
+  template = g_new0 (Template, 1);
+  template->any = g_bytes_new (g_bytes_get_data (any, NULL), g_bytes_get_size (any));
+  template->url = plug_find_field (plug_cursor_from_bytes (template->any), PLUG_UNITY_ANY_URL);
+  template->value = plug_find_field (plug_cursor_from_bytes (template->any), PLUG_UNITY_ANY_VALUE);
+  template->number = NOT_SENT;
+  template->object = mention_subject (splitter);
+  template->sets_parent =
+      splitter->item.kind == PLUG_UNITY_TRANSFORM_UPDATE &&plug_unity_find_parent (value, parent);
+  if (template->sets_parent)
+    template->parent = plug_plm_scene_mention (splitter->scene, parent);
+  g_hash_table_insert (splitter->templates, template->any, template);
+  splitter->templates_size += g_bytes_get_size (any) + sizeof *template;
+  return template;
+}
+
+/* @value is that of the current item, with its values taken out. */
+static const Template *
+use_template (PlugPlmSplitter *splitter, PlugCursor value)
+{
+  Template *template = splitter->last->successor;
+
+  if (template == NULL || !is_same (template->value, value) ||
+      !is_same (template->url, splitter->item.url))
+    template = splitter->last->successor = look_up_template (splitter, value);
+  splitter->last = template;
+  if (!splitter->keeps_rest)
+    return template;
+
+  if (template->number == NOT_SENT) {
+    template->number = splitter->n_sent++;
+    keep_item (splitter, PLUG_STEP_NEW_TEMPLATE, plug_cursor_from_bytes (template->any));
+  } else {
+    gint32 jump = (gint32) (template->number - (splitter->last_number + 1));
+
+    plug_append_varint (splitter->steps, PLUG_STEP_KNOWN_TEMPLATE + plug_zigzag (jump));
+  }
+  splitter->last_number = template->number;
+  return template;
+}
+
+/* Nearly all of a recording is these. FALSE if the item is malformed. */
+static gboolean
+split_transform_update (PlugPlmSplitter *splitter)
+{
+  PlugCursor cursor = splitter->item.value;
+  gsize size = plug_cursor_left (&cursor);
+  PlugTransform read;
+  guint parts = 0;
+  PlugField field;
+
+  if (splitter->stripped->len <= size)
+    g_byte_array_set_size (splitter->stripped, size + 1);
+
+  guint8 *out = splitter->stripped->data;
+
+  for (const guint8 *start = cursor.at; plug_cursor_field (&cursor, &field); start = cursor.at) {
+    if (!plug_unity_is_pose (&field)) {
+      memcpy (out, start, cursor.at - start);
+      out += cursor.at - start;
+    } else if (plug_unity_read_pose (&field, &read)) {
+      parts |= 1U << field.number;
+      *out++ = field.number << 3 | PLUG_WIRE_BYTES;
+      *out++ = 0;
+    } else {
+      return FALSE;
+    }
+  }
+  if (cursor.failed)
+    return FALSE;
+
+  const Template *template =
+      use_template (splitter, (PlugCursor){ splitter->stripped->data, out, FALSE });
+
+  if (template->object == PLUG_NONE)
+    return TRUE;
+  if (template->sets_parent)
+    plug_plm_scene_set_parent (splitter->scene, template->object, template->parent);
+
+  PlugTransform *local = plug_plm_scene_get_local (splitter->scene, template->object);
+
+  if (parts & 1U << PLUG_UNITY_POSITION)
+    memcpy (local->translation, read.translation, sizeof read.translation);
+  if (parts & 1U << PLUG_UNITY_ROTATION)
+    memcpy (local->rotation, read.rotation, sizeof read.rotation);
+  if (parts & 1U << PLUG_UNITY_SCALE)
+    memcpy (local->scale, read.scale, sizeof read.scale);
+  return TRUE;
+}
+
+typedef struct {
+  PlugPlmScene *scene;
+  int object;
+} Shaped;
+
+static float
+take_weight (guint index, float weight, gpointer user_data)
+{
+  Shaped *shaped = user_data;
+
+  plug_plm_scene_set_shape (shaped->scene, shaped->object, index, weight);
+  return 0;
+}
+
+static gboolean
+split_shapes (PlugPlmSplitter *splitter)
+{
+  Shaped shaped = { splitter->scene, mention_subject (splitter) };
+
+  if (shaped.object == PLUG_NONE)
+    return FALSE;
+  g_byte_array_set_size (splitter->stripped, 0);
+  plug_unity_map_weights (
+      splitter->item.kind, splitter->item.value, take_weight, &shaped, splitter->stripped);
+  use_template (splitter, plug_cursor_from_array (splitter->stripped));
+  return TRUE;
+}
+
+static void
+apply_to_object (PlugPlmSplitter *splitter)
+{
+  PlugUnityKind kind = splitter->item.kind;
+  PlugCursor cursor = splitter->item.value;
+  int object = mention_subject (splitter);
+  PlugField field;
+
+  if (object == PLUG_NONE)
+    return;
+  if (kind != PLUG_UNITY_OBJECT_UPDATE) {
+    plug_plm_scene_set_exists (splitter->scene, object,
+        kind == PLUG_UNITY_OBJECT_CREATE || kind == PLUG_UNITY_TRANSFORM_CREATE);
+    return;
+  }
+  while (plug_cursor_field (&cursor, &field)) {
+    if (plug_field_is (&field, PLUG_UNITY_OBJECT_NAME, PLUG_WIRE_BYTES))
+      plug_plm_scene_set_name (splitter->scene, object, field.content);
+    else if (plug_field_is (&field, PLUG_UNITY_OBJECT_ACTIVE, PLUG_WIRE_VARINT))
+      plug_plm_scene_set_enabled (splitter->scene, object, field.varint != 0);
+  }
+}
+
+static void
+parse_item (Item *item, PlugCursor any)
+{
+  PlugCursor url = plug_cursor (NULL, 0);
+  PlugField field;
+
+  item->any = any;
+  item->value = url;
+  while (plug_cursor_field (&any, &field)) {
+    if (plug_field_is (&field, PLUG_UNITY_ANY_URL, PLUG_WIRE_BYTES))
+      url = field.content;
+    else if (plug_field_is (&field, PLUG_UNITY_ANY_VALUE, PLUG_WIRE_BYTES))
+      item->value = field.content;
+  }
+  /* Items come grouped by type. */
+  if (!is_same (url, item->url))
+    item->kind = plug_unity_kind (url);
+  item->url = url;
+}
+
+static void
+split_item (PlugPlmSplitter *splitter, PlugCursor any)
+{
+  gboolean is_template = FALSE;
+
+  parse_item (&splitter->item, any);
+  if (splitter->item.kind == PLUG_UNITY_TRANSFORM_UPDATE)
+    is_template = split_transform_update (splitter);
+  else if (splitter->item.kind >= PLUG_UNITY_SHAPE_LIST)
+    is_template = split_shapes (splitter);
+  else if (splitter->item.kind != PLUG_UNITY_OTHER)
+    apply_to_object (splitter);
+  if (!is_template)
+    keep_item (splitter, PLUG_STEP_ITEM, any);
+}
+
+static void
+begin_frame (PlugPlmSplitter *splitter, gboolean keeps_rest)
+{
+  if (splitter->templates_size > MAX_TEMPLATES_SIZE) {
+    g_hash_table_remove_all (splitter->templates);
+    splitter->start.successor = NULL;
+    splitter->templates_size = splitter->n_sent = 0;
+  }
+  splitter->item = (Item){ .url = plug_cursor (NULL, 0), .kind = PLUG_UNITY_OTHER };
+  splitter->last = &splitter->start;
+  splitter->last_number = G_MAXUINT;
+  splitter->keeps_rest = keeps_rest;
+  g_byte_array_set_size (splitter->message, 0);
+  g_byte_array_set_size (splitter->steps, 0);
+}
+
+static GBytes *
+finish_scene_frame (
+    PlugPlmSplitter *splitter, const PlugPlmSample *frame, GByteArray *rest, guint first_template)
+{
+  GByteArray *message = splitter->message;
+
+  if (rest->len > 0)
+    plug_put_bytes (message, PLUG_SCENE_FRAME_REST, plug_cursor_from_array (rest));
+  if (splitter->steps->len > 0)
+    plug_put_bytes (message, PLUG_SCENE_FRAME_STEPS, plug_cursor_from_array (splitter->steps));
+  if (splitter->n_sent > first_template)
+    plug_put_varint (message, PLUG_SCENE_FRAME_FIRST_TEMPLATE, first_template);
+  if (!is_same (frame->url, plug_cursor (PLUG_UNITY_FRAME_URL, strlen (PLUG_UNITY_FRAME_URL))))
+    plug_put_bytes (message, PLUG_SCENE_FRAME_TYPE_URL, frame->url);
+  if (splitter->n_frames == 0)
+    plug_put_varint (message, PLUG_SCENE_FRAME_IS_FIRST, TRUE);
+  return plug_plm_sample_new (
+      frame->time, PLUG_PLM_URL (PLUG_PLM_TYPE_SCENE_FRAME), message->data, message->len);
+}
+
+gboolean
+plug_plm_splitter_split (
+    PlugPlmSplitter *splitter, const PlugPlmSample *frame, GBytes **rest, GError **error)
+{
+  g_autoptr (GByteArray) other_fields = g_byte_array_new ();
+  PlugCursor cursor = frame->payload;
+  const guint8 *start = cursor.at;
+  PlugField field;
+
+  begin_frame (splitter, rest != NULL);
+
+  guint first_template = splitter->n_sent;
+
+  for (; plug_cursor_field (&cursor, &field); start = cursor.at) {
+    if (plug_field_is (&field, PLUG_UNITY_FRAME_ITEM, PLUG_WIRE_BYTES))
+      split_item (splitter, field.content);
+    else
+      g_byte_array_append (other_fields, start, cursor.at - start);
+  }
+  if (!plug_plm_scene_end_frame (splitter->scene, error))
+    return FALSE;
+  if (cursor.failed)
+    return plug_fail (error, PLUG_ERROR_INVALID, "a Frame is malformed");
+
+  if (rest != NULL)
+    *rest = finish_scene_frame (splitter, frame, other_fields, first_template);
+  if (frame->time != PLUG_PLM_NO_TIME)
+    splitter->time = MAX (splitter->time, frame->time);
+  splitter->n_frames++;
+  return TRUE;
+}
