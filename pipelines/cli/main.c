@@ -20,6 +20,8 @@ static const Command commands[] = {
   { "convert", cli_convert, "Make a take, take it apart, or convert a folder of files" },
   { "info", cli_info, "Show what a file holds" },
   { "compare", cli_compare, "Show the worst error between two files" },
+  { "record", cli_record, "Record trackers and a microphone, in sync" },
+  { "play", cli_play, "Watch a take, or send it as a tracker would" },
   { NULL, NULL, NULL },
 };
 

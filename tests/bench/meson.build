@@ -1,1 +1,2 @@
 subdir('net')
+subdir('sync')

@@ -1,0 +1,11 @@
+cli_sources += files(
+  'endpoint.c',
+  'microphone.c',
+  'monitor.c',
+  'play.c',
+  'playback.c',
+  'record.c',
+  'recorder.c',
+  'replay.c',
+)
+cli_deps += dependency('gstreamer-video-1.0', version: gst_version)

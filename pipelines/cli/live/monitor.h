@@ -1,0 +1,17 @@
+/* What `plug record` tells its user, from the statistics of its elements. */
+#pragma once
+
+#include "live/recorder.h"
+
+typedef struct _CliMonitor CliMonitor;
+
+/* Says where it listens. */
+CliMonitor *cli_monitor_new (CliRecorder *recorder, const char *path);
+void cli_monitor_free (CliMonitor *monitor);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliMonitor, cli_monitor_free)
+
+/* Announces new senders and redraws the status line. */
+void cli_monitor_update (CliMonitor *monitor);
+
+void cli_monitor_summarise (CliMonitor *monitor);
