@@ -1,0 +1,107 @@
+/* The two codecs. An input is a header, then chunks or packets. */
+#include "codec/curves.h"
+#include "codec/delta/delta.h"
+#include "target.h"
+
+static const PlugBound bounds[] = { { 0.001, 0.0001 }, { 0.05, 0.01 }, { 0, 0 } };
+
+static PlugHeader *
+take_header (PlugCursor *input)
+{
+  g_autoptr (GBytes) bytes = fuzz_take_piece (input);
+
+  return bytes != NULL ? plug_header_from_bytes (DATA_AND_SIZE (bytes), NULL) : NULL;
+}
+
+static GByteArray *
+begin_input (const PlugHeader *header)
+{
+  GByteArray *input = g_byte_array_new ();
+
+  fuzz_append_piece (input, DATA_AND_SIZE (plug_header_get_bytes (header)));
+  return input;
+}
+
+static gboolean
+run_curves (const guint8 *data, gsize size)
+{
+  PlugCursor input = plug_cursor (data, size);
+  g_autoptr (PlugHeader) header = take_header (&input);
+  g_autoptr (GBytes) chunk = fuzz_take_piece (&input);
+
+  if (header == NULL || chunk == NULL)
+    return FALSE;
+
+  g_autoptr (PlugClip) clip = plug_clip_new (header->n_values);
+  g_autoptr (GError) error = NULL;
+  PlugCurvesStats stats = { 0 };
+  PlugChunkInfo info;
+
+  if (!plug_curves_decode (header, DATA_AND_SIZE (chunk), 0, clip, &stats, &error)) {
+    REQUIRE (error != NULL);
+    return FALSE;
+  }
+  REQUIRE (plug_curves_peek (DATA_AND_SIZE (chunk), &info, NULL));
+  REQUIRE (info.n_frames == clip->n_frames && info.n_gaps == clip->n_gaps);
+  for (guint i = 1; i < clip->n_frames; i++)
+    REQUIRE (clip->times[i] >= clip->times[i - 1]);
+  return TRUE;
+}
+
+static void
+add_curves_seeds (GPtrArray *seeds)
+{
+  g_autoptr (PlugHeader) header = fuzz_sample_header ();
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (bounds); i++) {
+    g_autoptr (PlugClip) clip = fuzz_sample_clip (header, i % 2 ? 80 : 8);
+    g_autoptr (GBytes) chunk = plug_curves_encode (header, bounds[i / 2], clip, NULL);
+    GByteArray *input = begin_input (header);
+
+    fuzz_append_piece (input, DATA_AND_SIZE (chunk));
+    g_ptr_array_add (seeds, g_byte_array_free_to_bytes (input));
+  }
+}
+
+static gboolean
+run_delta (const guint8 *data, gsize size)
+{
+  PlugCursor input = plug_cursor (data, size);
+  g_autoptr (PlugHeader) header = take_header (&input);
+  g_autoptr (PlugDeltaDecoder) decoder =
+      header != NULL ? plug_delta_decoder_new (header, NULL) : NULL;
+
+  if (decoder == NULL)
+    return FALSE;
+
+  g_autofree float *frame = g_new (float, MAX (header->n_values, 1));
+  gboolean is_sound = TRUE;
+
+  for (GBytes *packet; (packet = fuzz_take_piece (&input)) != NULL; g_bytes_unref (packet)) {
+    plug_delta_is_keyframe (DATA_AND_SIZE (packet));
+    is_sound &= plug_delta_decode (decoder, DATA_AND_SIZE (packet), frame);
+  }
+  return is_sound;
+}
+
+static void
+add_delta_seeds (GPtrArray *seeds)
+{
+  g_autoptr (PlugHeader) header = fuzz_sample_header ();
+  g_autoptr (PlugClip) clip = fuzz_sample_clip (header, 12);
+
+  for (guint i = 0; i < G_N_ELEMENTS (bounds); i++) {
+    g_autoptr (PlugDeltaEncoder) encoder = plug_delta_encoder_new (header, bounds[i], NULL);
+    GByteArray *input = begin_input (plug_delta_encoder_get_header (encoder));
+
+    for (guint frame = 0; frame < clip->n_frames; frame++) {
+      g_autoptr (GBytes) packet = plug_delta_encode (encoder, plug_clip_frame (clip, frame), FALSE);
+
+      fuzz_append_piece (input, DATA_AND_SIZE (packet));
+    }
+    g_ptr_array_add (seeds, g_byte_array_free_to_bytes (input));
+  }
+}
+
+const FuzzTarget fuzz_curves = { "curves", run_curves, add_curves_seeds };
+const FuzzTarget fuzz_delta = { "delta", run_delta, add_delta_seeds };
