@@ -196,7 +196,8 @@ finish (GstPlugFormatDec *self)
     if (self->flow == GST_FLOW_NOT_LINKED || self->flow == GST_FLOW_NOT_NEGOTIATED)
       GST_ELEMENT_FLOW_ERROR (self, self->flow);
   }
-  if (self->flow == GST_FLOW_OK && self->segment.position > self->segment.start)
+  if (self->flow == GST_FLOW_OK && self->segment.position > self->segment.start &&
+      self->segment.position < self->segment.stop)
     set_duration (self, self->segment.position);
   return gst_pad_push_event (self->srcpad, with_seqnum (self, gst_event_new_eos ()));
 }

@@ -26,7 +26,13 @@ extern const FuzzTarget *const fuzz_targets[];
 const FuzzTarget *fuzz_find_target (const char *name);
 
 /* Unlike g_assert(), this cannot be compiled out. */
-#define REQUIRE(condition) ((condition) ? (void) 0 : g_error ("%s: not %s", G_STRLOC, #condition))
+#define REQUIRE(condition) \
+  G_STMT_START \
+  { \
+    if (!(condition)) \
+      g_error ("%s: not %s", G_STRLOC, #condition); \
+  } \
+  G_STMT_END
 
 /* An input that stands for several messages has each behind its length, a varint. A piece is copied
  * so that a read past its end is seen. NULL after the last. */

@@ -25,9 +25,11 @@ typedef struct {
 static PlugCellKind
 parse_at (const Columns *columns, guint row, guint column, double *value)
 {
+  const GPtrArray *cells = columns->rows->pdata[row];
   char mark;
 
-  return plug_csv_parse_cell (plug_csv_cell (columns->rows->pdata[row], column), value, &mark);
+  return column < cells->len ? plug_csv_parse_cell (cells->pdata[column], value, &mark)
+                             : PLUG_CELL_EMPTY;
 }
 
 /* NUMBER if any cell is one, or else TEXT if any is that. */

@@ -9,6 +9,7 @@
  * some other clock, and is moved to start at 0. */
 #define LATEST_START (60 * PLUG_SECOND)
 
+#define MAX_LENGTH (30 * 365.25 * PLUG_DAY)
 #define SECONDS_SHIFT 9
 
 /* The surest comes first. */
@@ -280,9 +281,9 @@ plug_csv_times_next (
 
   if (times->rate.n > 0)
     length *= (double) PLUG_SECOND * times->rate.d / times->rate.n;
-  if (length > (double) PLUG_CLOCK_MAX / 4)
+  if (length > MAX_LENGTH)
     return plug_reader_fail (
-        reader, error, PLUG_ERROR_INVALID, "this row is more than 36 years after the first");
+        reader, error, PLUG_ERROR_INVALID, "this row is more than 30 years after the first");
   *time = (guint64) (reading - times->origin);
   if (times->rate.n > 0)
     *time = plug_tick_time (times->rate.n, times->rate.d, *time);

@@ -17,7 +17,7 @@ rewrite (const char *text, gboolean swaps_on_reading, PlugCsvWriteOptions option
 }
 
 static const char *const kept[] = {
-  TAKE,
+  (TAKE),
   "Timecode,a\n01:00:00:00,1\n01:00:00:01,\n",
   "time,a,b\n0,nan,\n0.5,,\n0.5,inf,1e-20\n",
   "time,a\n1700000000.123456789,1\n1700000001,2\n",

@@ -12,7 +12,7 @@ compose (const char *axes, const double *degrees)
 {
   PlugQuat q = PLUG_QUAT_IDENTITY;
 
-  for (guint i = 0; axes[i] != '\0'; i++)
+  for (guint i = 0; i < 3 && axes[i] != '\0'; i++)
     q = plug_quat_multiply (
         q, plug_quat_about_axis ((guint) (axes[i] - 'x'), degrees[i] * G_PI / 180));
   return q;
