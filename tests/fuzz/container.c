@@ -158,7 +158,7 @@ add_index_seeds (GPtrArray *seeds)
   g_autoptr (GBytes) bytes = make_file (PLUG_PLM_LAYOUT_PLUG);
   g_autoptr (PlugPlmFile) file = plug_plm_file_open_bytes (bytes, NULL);
 
-  g_ptr_array_add (seeds, plug_plm_index_pack (file->index));
+  g_ptr_array_add (seeds, plug_plm_index_pack (file->index, TRUE));
 }
 
 const FuzzTarget fuzz_container = { "container", run_container, add_container_seeds };
