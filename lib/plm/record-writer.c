@@ -9,7 +9,9 @@
 
 #include <lz4frame.h>
 
-#define BLOCK_SIZE (64 << 10)
+/* A block that fills the 64 KiB buffer of the lz4 1.9 command makes it read four bytes too far from
+ * then on, so that it misses the start of the index and calls the file damaged. */
+#define BLOCK_SIZE ((64 << 10) - 16)
 #define FRAME_HEADER_SIZE 7
 
 /* Makes up, on an application's samples, for what independent blocks lose to PLUME's linked ones.

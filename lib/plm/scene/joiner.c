@@ -204,15 +204,36 @@ next_item (PlugCursor *message, PlugCursor *item)
   return FALSE;
 }
 
+/* The items that stand in for templates, as cursors by their place in the Frame. */
+static GHashTable *
+find_overruled (PlugCursor message)
+{
+  GHashTable *items = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  PlugField field;
+
+  while (plug_cursor_field (&message, &field)) {
+    if (!plug_field_is (&field, PLUG_SCENE_FRAME_OVERRULED, PLUG_WIRE_BYTES))
+      continue;
+
+    guint place = (guint) plug_find_varint (field.content, PLUG_OVERRULED_PLACE);
+    PlugCursor item = plug_find_field (field.content, PLUG_OVERRULED_ITEM);
+
+    g_hash_table_insert (items, GUINT_TO_POINTER (place), g_memdup2 (&item, sizeof item));
+  }
+  return items;
+}
+
 static gboolean
 put_items (PlugPlmJoiner *joiner, PlugCursor message, GByteArray *out, GError **error)
 {
+  g_autoptr (GHashTable) overruled = find_overruled (message);
   PlugCursor steps = plug_find_field (message, PLUG_SCENE_FRAME_STEPS);
   guint next_new = (guint) plug_find_varint (message, PLUG_SCENE_FRAME_FIRST_TEMPLATE);
   guint number = G_MAXUINT;
   PlugCursor item;
 
-  while (plug_cursor_left (&steps) > 0) {
+  for (guint place = 0; plug_cursor_left (&steps) > 0; place++) {
+    const PlugCursor *original = g_hash_table_lookup (overruled, GUINT_TO_POINTER (place));
     guint64 step = plug_cursor_varint (&steps);
 
     if (steps.failed || (step < PLUG_STEP_KNOWN_TEMPLATE && !next_item (&message, &item)))
@@ -228,7 +249,10 @@ put_items (PlugPlmJoiner *joiner, PlugCursor message, GByteArray *out, GError **
       define_template (joiner, number = next_new++, item);
     else
       number += 1 + (guint) plug_unzigzag (step - PLUG_STEP_KNOWN_TEMPLATE);
-    put_template (joiner, number, out);
+    if (original != NULL)
+      plug_put_bytes (out, PLUG_UNITY_FRAME_ITEM, *original);
+    else
+      put_template (joiner, number, out);
   }
   return TRUE;
 }

@@ -27,6 +27,13 @@ typedef struct {
   PlugUnityKind kind;
 } Item;
 
+/* The item that last set a part of an object's pose. */
+typedef struct {
+  guint64 frame; /* 1 + its Frame's place, or 0 */
+  guint place;
+  PlugCursor any;
+} Setter;
+
 struct _PlugPlmSplitter {
   PlugPlmScene *scene;
   guint64 time;
@@ -35,10 +42,12 @@ struct _PlugPlmSplitter {
   GHashTable *templates; /* by their bytes */
   gsize templates_size;
   guint n_sent;
-  Template start; /* its successor is the first template of a Frame */
+  GArray *setters; /* by object, then part */
+  Template start;  /* its successor is the first template of a Frame */
 
   /* While a Frame is split. */
   Item item;
+  guint place; /* of the item */
   Template *last;
   GByteArray *stripped;
   gboolean keeps_rest;
@@ -61,6 +70,7 @@ plug_plm_splitter_new (const PlugPlmScene *earlier)
 
   splitter->scene = plug_plm_scene_new (earlier);
   splitter->templates = g_hash_table_new_full (g_bytes_hash, g_bytes_equal, NULL, free_template);
+  splitter->setters = g_array_new (FALSE, TRUE, sizeof (Setter));
   splitter->stripped = g_byte_array_new ();
   splitter->message = g_byte_array_new ();
   splitter->steps = g_byte_array_new ();
@@ -72,6 +82,7 @@ plug_plm_splitter_free (PlugPlmSplitter *splitter)
 {
   plug_plm_scene_free (splitter->scene);
   g_hash_table_unref (splitter->templates);
+  g_array_unref (splitter->setters);
   g_byte_array_unref (splitter->stripped);
   g_byte_array_unref (splitter->message);
   g_byte_array_unref (splitter->steps);
@@ -170,6 +181,40 @@ use_template (PlugPlmSplitter *splitter, PlugCursor value)
   return template;
 }
 
+/* A raw frame has only the last value, so an item that another in its Frame overrules is kept
+ * whole.
+ */
+static void
+note_setter (PlugPlmSplitter *splitter, guint slot, gboolean changes_value)
+{
+  if (slot >= splitter->setters->len)
+    g_array_set_size (splitter->setters, slot + 1);
+
+  Setter *setter = &g_array_index (splitter->setters, Setter, slot);
+
+  if (setter->frame == splitter->n_frames + 1 && changes_value) {
+    guint mark = plug_begin_field (splitter->message, PLUG_SCENE_FRAME_OVERRULED);
+
+    plug_put_varint (splitter->message, PLUG_OVERRULED_PLACE, setter->place);
+    plug_put_bytes (splitter->message, PLUG_OVERRULED_ITEM, setter->any);
+    plug_end_field (splitter->message, mark);
+  }
+  *setter = (Setter){ splitter->n_frames + 1, splitter->place, splitter->item.any };
+}
+
+static inline void
+set_part (PlugPlmSplitter *splitter, int object, guint part, PlugTransform *read)
+{
+  float *values = plug_unity_pose_part (plug_plm_scene_get_local (splitter->scene, object), part);
+  const float *new_values = plug_unity_pose_part (read, part);
+  gsize size = plug_kind_width (plug_unity_pose_kind (part)) * sizeof (float);
+
+  if (splitter->keeps_rest)
+    note_setter (
+        splitter, 3 * object + part - PLUG_UNITY_POSITION, memcmp (values, new_values, size) != 0);
+  memcpy (values, new_values, size);
+}
+
 /* Nearly all of a recording is these. FALSE if the item is malformed. */
 static gboolean
 split_transform_update (PlugPlmSplitter *splitter)
@@ -208,14 +253,12 @@ split_transform_update (PlugPlmSplitter *splitter)
   if (template->sets_parent)
     plug_plm_scene_set_parent (splitter->scene, template->object, template->parent);
 
-  PlugTransform *local = plug_plm_scene_get_local (splitter->scene, template->object);
-
   if (parts & 1U << PLUG_UNITY_POSITION)
-    memcpy (local->translation, read.translation, sizeof read.translation);
+    set_part (splitter, template->object, PLUG_UNITY_POSITION, &read);
   if (parts & 1U << PLUG_UNITY_ROTATION)
-    memcpy (local->rotation, read.rotation, sizeof read.rotation);
+    set_part (splitter, template->object, PLUG_UNITY_ROTATION, &read);
   if (parts & 1U << PLUG_UNITY_SCALE)
-    memcpy (local->scale, read.scale, sizeof read.scale);
+    set_part (splitter, template->object, PLUG_UNITY_SCALE, &read);
   return TRUE;
 }
 
@@ -304,6 +347,7 @@ split_item (PlugPlmSplitter *splitter, PlugCursor any)
     apply_to_object (splitter);
   if (!is_template)
     keep_item (splitter, PLUG_STEP_ITEM, any);
+  splitter->place++;
 }
 
 static void
@@ -315,6 +359,7 @@ begin_frame (PlugPlmSplitter *splitter, gboolean keeps_rest)
     splitter->templates_size = splitter->n_sent = 0;
   }
   splitter->item = (Item){ .url = plug_cursor (NULL, 0), .kind = PLUG_UNITY_OTHER };
+  splitter->place = 0;
   splitter->last = &splitter->start;
   splitter->last_number = G_MAXUINT;
   splitter->keeps_rest = keeps_rest;
