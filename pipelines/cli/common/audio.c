@@ -141,7 +141,7 @@ build_on_caps (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_REMOVE;
 }
 
-/* Until there are caps, what lies downstream has no say in what comes in. */
+/* Until there are caps, neither side of the bin has a say in what the other can have. */
 static GstPadProbeReturn
 accept_any_audio (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -178,6 +178,7 @@ cli_audio_coder_new (CliAudioCodec codec)
   gst_element_add_pad (bin, gst_ghost_pad_new ("sink", sink));
   gst_element_add_pad (bin, gst_ghost_pad_new ("src", src));
   gst_pad_add_probe (sink, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, accept_any_audio, NULL, NULL);
+  gst_pad_add_probe (src, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, accept_any_audio, NULL, NULL);
   gst_pad_add_probe (sink, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, build_on_caps, coder, g_free);
   return bin;
 }

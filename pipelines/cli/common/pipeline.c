@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #define TICK (200 * GST_MSECOND)
+#define PREFACE_KEY "plug-preface"
 #define SUBJECT_KEY "plug-subject"
 
 static int caught_signal;
@@ -168,13 +169,20 @@ cli_pipeline_append (CliPipeline *pipeline, GstElement *tail, const char *factor
   return element;
 }
 
+void
+cli_element_preface_errors (GstElement *element, const char *preface)
+{
+  g_object_set_data (G_OBJECT (element), PREFACE_KEY, (char *) preface);
+}
+
+/* What @source, or the nearest bin around it, keeps under @key. */
 static char *
-dup_subject (GstObject *source)
+dup_inherited (GstObject *source, const char *key)
 {
   g_autoptr (GstObject) parent = gst_object_get_parent (source);
-  const char *subject = g_object_get_data (G_OBJECT (source), SUBJECT_KEY);
+  const char *text = g_object_get_data (G_OBJECT (source), key);
 
-  return subject != NULL || parent == NULL ? g_strdup (subject) : dup_subject (parent);
+  return text != NULL || parent == NULL ? g_strdup (text) : dup_inherited (parent, key);
 }
 
 /* GStreamer's file sinks name a temporary file, and leave the reason to the end of the debug text.
@@ -199,7 +207,8 @@ describe (GstMessage *message)
   const GstStructure *fields = gst_message_get_structure (message);
   g_autoptr (GError) error = NULL;
   g_autoptr (GstStructure) details = NULL;
-  g_autofree char *subject = dup_subject (GST_MESSAGE_SRC (message));
+  g_autofree char *subject = dup_inherited (GST_MESSAGE_SRC (message), SUBJECT_KEY);
+  g_autofree char *preface = dup_inherited (GST_MESSAGE_SRC (message), PREFACE_KEY);
   g_autofree char *cause = NULL;
 
   gst_structure_get (fields, "gerror", G_TYPE_ERROR, &error, NULL);
@@ -212,6 +221,8 @@ describe (GstMessage *message)
   else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT) ||
       g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE))
     cause = dup_write_failure (error, gst_structure_get_string (fields, "debug"));
+  else if (preface != NULL && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    cause = g_strconcat (preface, ": ", error->message, NULL);
   return g_strconcat (subject, ": ", cause != NULL ? cause : error->message, NULL);
 }
 

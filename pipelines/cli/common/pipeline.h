@@ -46,6 +46,9 @@ void cli_pipeline_keep (CliPipeline *pipeline, gpointer data, GDestroyNotify fre
  */
 void cli_pipeline_set_subject (CliPipeline *pipeline, const char *subject);
 
+/* Puts @preface, which is not copied, ahead of errors from @element or from inside it. */
+void cli_element_preface_errors (GstElement *element, const char *preface);
+
 /* Adds an element, with properties as for g_object_set(). The pipeline owns what is returned. */
 GstElement *cli_pipeline_add (
     CliPipeline *pipeline, const char *factory, ...) G_GNUC_NULL_TERMINATED;

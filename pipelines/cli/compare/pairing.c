@@ -2,7 +2,10 @@
 
 #include "model/remap.h"
 
-/* A table has poses but no hierarchy, and does not say whether they are local or in the world. */
+#define TELLING_DISTANCE 0.01
+
+/* A table has poses but no hierarchy, and does not say whether they are local or in the world. The
+ * first frame that clearly fits one reading better settles it. */
 typedef enum {
   POSES_UNDECIDED,
   POSES_LOCAL,
@@ -156,7 +159,9 @@ cli_pairing_measure (CliPairing *pairing, const float *a, const float *b)
 
   if (pairing->reading != POSES_LOCAL)
     measure_in_world (pairing, b, &world);
-  if (pairing->reading == POSES_UNDECIDED)
+  if (pairing->reading != POSES_UNDECIDED)
+    return pairing->reading == POSES_LOCAL ? local : world;
+  if (fabs (local.distance - world.distance) > TELLING_DISTANCE)
     pairing->reading = local.distance < world.distance ? POSES_LOCAL : POSES_WORLD;
-  return pairing->reading == POSES_LOCAL ? local : world;
+  return local.distance < world.distance ? local : world;
 }

@@ -239,9 +239,13 @@ add_audio_encoder (const CliBuild *build, const CliOutput *output)
 
   if (id == CLI_FORMAT_FLAC)
     return cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_FLAC));
-  if (id == CLI_FORMAT_OPUS)
-    return cli_pipeline_append (pipeline,
-        cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_OPUS)), "oggmux", NULL);
+  if (id == CLI_FORMAT_OPUS) {
+    GstElement *muxer = cli_pipeline_add (pipeline, "oggmux", NULL);
+
+    tail = cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_OPUS));
+    cli_pipeline_link (pipeline, tail, muxer, "audio_%u");
+    return muxer;
+  }
 
   g_autoptr (GstCaps) caps =
       gst_caps_new_empty_simple (may_overflow_wav (stream) ? "audio/x-rf64" : "audio/x-wav");

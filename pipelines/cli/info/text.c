@@ -110,7 +110,7 @@ print_byte_shares (const CliStreamSummary *stream)
   }
 
   g_autofree char *use =
-      g_strconcat ("header, around ", cli_count (stats->n_chunks, "chunk").text, NULL);
+      g_strconcat ("header, framing of ", cli_count (stats->n_chunks, "chunk").text, NULL);
 
   print_share ("", use, rest, total);
 }

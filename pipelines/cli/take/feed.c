@@ -115,14 +115,19 @@ needs_decoding (GstElement *decodebin, GstPad *pad, GstCaps *caps, gpointer data
 }
 
 static GstElement *
-append_audio_reader (CliPipeline *pipeline, GstElement *file)
+append_audio_reader (CliPipeline *pipeline, GstElement *file, const CliSource *source)
 {
   g_autoptr (GstCaps) sound = gst_caps_from_string ("audio/x-raw");
   GstElement *reader = cli_pipeline_append (
       pipeline, file, "decodebin", "caps", sound, "expose-all-streams", FALSE, NULL);
 
-  if (reader != NULL)
-    g_signal_connect (reader, "autoplug-continue", G_CALLBACK (needs_decoding), NULL);
+  if (reader == NULL)
+    return NULL;
+  g_signal_connect (reader, "autoplug-continue", G_CALLBACK (needs_decoding), NULL);
+  cli_element_preface_errors (reader,
+      cli_format_for_path (source->path) != NULL
+          ? "cannot read its audio"
+          : "it is not named .plm, .bvh, .csv or .json, and cannot be read as audio");
   return reader;
 }
 
@@ -168,7 +173,7 @@ get_reader (CliFeed *feed, CliSource *source)
   else if (source->format != NULL)
     inlet->reader = append_text_reader (feed->pipeline, file, source);
   else
-    inlet->reader = append_audio_reader (feed->pipeline, file);
+    inlet->reader = append_audio_reader (feed->pipeline, file, source);
   watch_buffers (file, "src", note_position, inlet);
   g_ptr_array_add (feed->inlets, inlet);
   return inlet->reader;

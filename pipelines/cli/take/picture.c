@@ -47,6 +47,34 @@ append_video_caps (CliPipeline *pipeline, GstElement *tail, const Grid *grid, gb
   return cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
 }
 
+static gboolean
+count_moving (GstElement *compositor, GstPad *pad, gpointer count)
+{
+  gboolean is_held = FALSE;
+
+  g_object_get (pad, "repeat-after-eos", &is_held, NULL);
+  *(guint *) count += !is_held;
+  return TRUE;
+}
+
+/* A stream that ends stays in view. The last must not, or the compositor would go on for ever. */
+static GstPadProbeReturn
+hold_last_picture (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  static GMutex lock;
+  GstEventType type = GST_EVENT_TYPE (gst_pad_probe_info_get_event (info));
+  guint n_moving = 0;
+
+  if (type != GST_EVENT_EOS && type != GST_EVENT_FLUSH_STOP)
+    return GST_PAD_PROBE_OK;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  gst_element_foreach_sink_pad (GST_PAD_PARENT (pad), count_moving, &n_moving);
+  g_object_set (pad, "repeat-after-eos", type == GST_EVENT_EOS && n_moving > 1, NULL);
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 add_tile (CliFeed *feed, CliStream *stream, GstElement *compositor, const Grid *grid, guint place)
 {
@@ -56,9 +84,12 @@ add_tile (CliFeed *feed, CliStream *stream, GstElement *compositor, const Grid *
   g_autoptr (GstPad) pad = cli_pipeline_link_pad (
       pipeline, append_video_caps (pipeline, tail, grid, FALSE), compositor, "sink_%u");
 
-  if (pad != NULL)
-    g_object_set (pad, "xpos", (int) (place % grid->n_columns) * grid->width, "ypos",
-        (int) (place / grid->n_columns) * grid->height, "repeat-after-eos", TRUE, NULL);
+  if (pad == NULL)
+    return;
+  g_object_set (pad, "xpos", (int) (place % grid->n_columns) * grid->width, "ypos",
+      (int) (place / grid->n_columns) * grid->height, NULL);
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_EVENT_FLUSH,
+      hold_last_picture, NULL, NULL);
 }
 
 GstElement *
@@ -91,5 +122,5 @@ cli_sound_add (CliFeed *feed, const GPtrArray *voices)
     tail = cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
     cli_pipeline_link (pipeline, tail, mixer, "sink_%u");
   }
-  return mixer;
+  return cli_pipeline_append (pipeline, mixer, "capsfilter", "caps", caps, NULL);
 }
