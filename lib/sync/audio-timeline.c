@@ -206,9 +206,7 @@ place_buffer (PlugAudioTimeline *timeline, gboolean drain)
   guint64 time = g_array_index (timeline->buffers, Buffer, 0).time;
   double jump = measure_jump (timeline, time, timeline->offset);
   /* Where there is silence already, a little more does no harm. */
-  double threshold = timeline->has_begun && !timeline->is_after_gap
-      ? timeline->threshold
-      : MIN (timeline->threshold, NOISE);
+  double threshold = timeline->has_begun && !timeline->is_after_gap ? timeline->threshold : 0;
 
   if (fabs (jump) > MAX (threshold, 1.0 / timeline->rate)) {
     Verdict verdict = judge_jump (timeline, threshold, drain, &jump);

@@ -125,7 +125,7 @@ add_humanoid (PlugVmcChannels *channels)
 static void
 build_header (PlugVmcChannels *channels)
 {
-  channels->header = plug_header_new ("");
+  channels->header = plug_header_new ("vmc");
   g_ptr_array_set_size (channels->frame_order, 0);
 
   int root = add_humanoid (channels);

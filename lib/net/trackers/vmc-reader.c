@@ -56,7 +56,6 @@ typedef struct {
   Ending ending;
   gboolean sends_apply;
   float last_time;
-  guint64 last_time_arrival; /* of the first frame that had it */
 
   /* A first frame without hips may be just the tail of an update. The second will tell. */
   PlugReading held;
@@ -120,14 +119,10 @@ stamp (Reader *reader, PlugReading *reading)
 {
   float time = reader->open.time;
 
-  if (time != reader->last_time)
-    reader->last_time_arrival = reading->arrival;
   reader->last_time = time;
-
+  reading->has_time = TRUE;
   reading->time = llround (time * SECOND);
   reading->resolution = (guint64) ((nextafterf (fabsf (time), INFINITY) - fabsf (time)) * SECOND);
-  /* A clock that stands still for longer than its own step is no clock. */
-  reading->has_time = reading->arrival - reader->last_time_arrival <= 2 * reading->resolution;
 }
 
 static void

@@ -13,6 +13,7 @@ typedef struct {
   GstElement *room;
   guint player_id;
   char *name;
+  gboolean shows_loss; /* VMC neither numbers its frames nor keeps a steady rate */
   guint64 n_frames, n_lost;
   double rate;
   GstClockTime period_start;
@@ -106,6 +107,7 @@ find_or_announce (
       return known;
   }
   sender.name = g_strdup (gst_structure_get_string (stats, "name"));
+  sender.shows_loss = g_strcmp0 (gst_structure_get_string (stats, "protocol"), "vmc") != 0;
   sender.n_frames_before_period = get_count (stats, "frames");
   cli_note ("%s: %s from %s", sender.name, gst_structure_get_string (stats, "protocol"),
       gst_structure_get_string (stats, "address"));
@@ -151,10 +153,16 @@ update_senders (CliMonitor *monitor, GstClockTime now)
   }
 }
 
-static double
-loss_in_percent (const Sender *sender)
+/* ", 0.3% lost", or nothing. */
+static CliText
+describe_loss (const Sender *sender)
 {
-  return 100.0 * (double) sender->n_lost / (double) (sender->n_frames + sender->n_lost);
+  CliText loss = { "" };
+
+  if (sender->shows_loss)
+    g_snprintf (loss.text, sizeof loss.text, ", %.1f%% lost",
+        100.0 * (double) sender->n_lost / (double) (sender->n_frames + sender->n_lost));
+  return loss;
 }
 
 static void
@@ -190,10 +198,10 @@ cli_monitor_update (CliMonitor *monitor)
 
     g_string_append_printf (line, "  %s", sender->name);
     if (!isnan (sender->rate))
-      g_string_append_printf (line, " %.0f/s %.1f%% lost", sender->rate, loss_in_percent (sender));
+      g_string_append_printf (line, " %.0f/s%s", sender->rate, describe_loss (sender).text);
   }
   if (monitor->senders->len == 0 && monitor->has_idle_sender)
-    g_string_append (line, "  a tracker is sending, but sees nothing yet");
+    g_string_append (line, "  a tracker is sending, but no frames yet");
   else if (monitor->senders->len == 0 && monitor->n_rejected > 0)
     g_string_append (line, "  what arrives is in no known protocol");
   else if (monitor->senders->len == 0)
@@ -227,8 +235,8 @@ cli_monitor_summarise (CliMonitor *monitor)
   for (guint i = 0; i < monitor->senders->len; i++) {
     const Sender *sender = &g_array_index (monitor->senders, Sender, i);
 
-    cli_note ("%s: %s received, %.1f%% lost", sender->name,
-        cli_count (sender->n_frames, "frame").text, loss_in_percent (sender));
+    cli_note ("%s: %s received%s", sender->name, cli_count (sender->n_frames, "frame").text,
+        describe_loss (sender).text);
   }
   if (recorder->microphone != NULL)
     summarise_audio (recorder);

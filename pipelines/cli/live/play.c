@@ -59,10 +59,11 @@ show (const GPtrArray *streams, GError **error)
     GstElement *tail = cli_picture_add (feed, animation, (PlugRate){ 0 });
 
     cli_pipeline_set_subject (pipeline, "picture");
+    tail = cli_pipeline_append (pipeline, tail, "videoconvert", NULL);
     cli_pipeline_append (pipeline, tail, "autovideosink", NULL);
   }
-  if (voices->len > 0) {
-    GstElement *tail = cli_sound_add (feed, voices);
+  for (guint i = 0; i < voices->len; i++) {
+    GstElement *tail = cli_playback_tap (pipeline, feed, voices->pdata[i]);
 
     cli_pipeline_set_subject (pipeline, "sound");
     tail = cli_pipeline_append (pipeline, tail, "audioconvert", NULL);

@@ -107,6 +107,23 @@ is_closed_window (GstMessage *message)
   return g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND);
 }
 
+/* The automatic sinks go on without a device, and say only "Resource not found". */
+static gboolean
+warn_of_missing_device (GstMessage *message)
+{
+  const char *name = GST_MESSAGE_SRC_NAME (message);
+
+  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_WARNING)
+    return FALSE;
+  if (g_str_has_prefix (name, "autovideosink"))
+    cli_warn ("no window can be opened; `plug convert FILE -o preview.webm` makes a video");
+  else if (g_str_has_prefix (name, "autoaudiosink"))
+    cli_warn ("there is no device to play the sound on");
+  else
+    return FALSE;
+  return TRUE;
+}
+
 static gboolean
 on_message (GstMessage *message, gpointer data)
 {
@@ -117,6 +134,8 @@ on_message (GstMessage *message, gpointer data)
     stop (data);
     return TRUE;
   }
+  if (warn_of_missing_device (message))
+    return TRUE;
   if (gst_navigation_message_get_type (message) == GST_NAVIGATION_MESSAGE_EVENT &&
       gst_navigation_message_parse_event (message, &event) &&
       gst_navigation_event_get_type (event) == GST_NAVIGATION_EVENT_KEY_PRESS &&

@@ -166,7 +166,8 @@ add_microphone (CliRecorder *recorder, const char *description, GError **error)
   GstElement *microphone = cli_microphone_new (description, description != NULL ? error : &cause);
 
   if (microphone != NULL)
-    cli_recorder_set_microphone (recorder, microphone);
+    cli_recorder_set_microphone (
+        recorder, microphone, description != NULL ? description : "microphone");
   else if (description == NULL)
     cli_warn ("%s, so this take has no audio; --audio names a source", cause->message);
   return microphone != NULL || description == NULL;

@@ -210,11 +210,11 @@ cli_recorder_listen (CliRecorder *recorder, const CliEndpoint *endpoint, GError 
 }
 
 void
-cli_recorder_set_microphone (CliRecorder *recorder, GstElement *microphone)
+cli_recorder_set_microphone (CliRecorder *recorder, GstElement *microphone, const char *label)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (microphone, "src");
 
-  cli_pipeline_set_subject (recorder->pipeline, "audio");
+  cli_pipeline_set_subject (recorder->pipeline, label);
   recorder->microphone = cli_pipeline_take (recorder->pipeline, NULL, microphone);
   cli_pipeline_link (recorder->pipeline, microphone, recorder->sync, "audio_sink");
   gst_pad_set_offset (pad, (gint64) recorder->lead);

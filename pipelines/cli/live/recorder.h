@@ -50,8 +50,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliRecorder, cli_recorder_free)
 /* Binds the port at once. */
 gboolean cli_recorder_listen (CliRecorder *recorder, const CliEndpoint *endpoint, GError **error);
 
-/* Takes @microphone. */
-void cli_recorder_set_microphone (CliRecorder *recorder, GstElement *microphone);
+/* Takes @microphone, which messages call @label. */
+void cli_recorder_set_microphone (CliRecorder *recorder, GstElement *microphone, const char *label);
 
 /* A file that is there already is left alone unless all else has started. */
 gboolean cli_recorder_start (

@@ -201,16 +201,12 @@ START_TEST (a_bone_that_is_gone_after_a_restart_moves_nothing)
 }
 END_TEST
 
-START_TEST (a_clock_that_stands_still_is_not_used)
+START_TEST (a_coarse_clock_says_so)
 {
   g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
 
   send_at (capture, "[hT]", 64 * 86400, 0);
-  send_at (capture, "[hT]", 64 * 86400, 4 * MILLISECOND);
-  send_at (capture, "[hT]", 64 * 86400, 40 * MILLISECOND);
   ck_assert_uint_eq (capture_get (capture, 0)->resolution, 7812500);
-  ck_assert (capture_get (capture, 1)->has_time);
-  ck_assert (!capture_get (capture, 2)->has_time);
 }
 END_TEST
 
@@ -352,7 +348,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, weights_wait_for_apply);
   tcase_add_test (tests, joining_within_an_update_gives_no_partial_skeleton);
   tcase_add_test (tests, a_bone_that_is_gone_after_a_restart_moves_nothing);
-  tcase_add_test (tests, a_clock_that_stands_still_is_not_used);
+  tcase_add_test (tests, a_coarse_clock_says_so);
   tcase_add_test (tests, what_is_received_is_mirrored_and_is_sent_on_unchanged);
   tcase_add_loop_test (tests, other_rigs_keep_their_shape_under_vmc_names, 0, G_N_ELEMENTS (rigs));
   tcase_add_test (tests, refuses_a_stream_with_nothing_to_send);
