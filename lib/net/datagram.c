@@ -2,6 +2,8 @@
 
 #include "net/protocol.h"
 
+#include <math.h>
+
 #define VERSION 1
 #define VERSION_SHIFT 5
 #define FLAG_SIGNED 0x10
@@ -14,7 +16,7 @@
 #define CRC_SIZE 2
 #define SIGNATURE_SIZE 16
 
-/* Six ticks are a whole number of nanoseconds. */
+/* There are 48,000 ticks a second, so six are a whole number of nanoseconds. */
 #define TICKS_PER_UNIT 6
 #define TIME_PER_UNIT 125000
 #define TICKS_MASK ((1u << PLUG_DATAGRAM_TIME_BITS) - 1)
@@ -178,4 +180,12 @@ plug_datagram_time_from_ticks (guint32 ticks, gint64 expected)
 
   return unwrapped / TICKS_PER_UNIT * TIME_PER_UNIT +
       unwrapped % TICKS_PER_UNIT * TIME_PER_UNIT / TICKS_PER_UNIT;
+}
+
+gint64
+plug_datagram_time_between (gint64 from, gint64 to)
+{
+  const double period = (TICKS_MASK + 1.0) / TICKS_PER_UNIT * TIME_PER_UNIT;
+
+  return llround (remainder ((double) (to - from), period));
 }

@@ -3,7 +3,6 @@
 
 #include "base/wire.h"
 
-#define PLUG_DATAGRAM_TICKS_PER_SECOND 48000
 #define PLUG_DATAGRAM_TIME_BITS 24
 #define PLUG_DATAGRAM_SEQUENCE_BITS 16
 #define PLUG_DATAGRAM_N_RUNS 32
@@ -51,3 +50,6 @@ guint32 plug_datagram_ticks_from_time (guint64 time);
 
 /* Of all the times that @ticks can stand for, the nearest to @expected. */
 gint64 plug_datagram_time_from_ticks (guint32 ticks, gint64 expected);
+
+/* The difference of two times that were unwrapped apart, and so may be whole turns off. */
+gint64 plug_datagram_time_between (gint64 from, gint64 to);

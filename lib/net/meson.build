@@ -13,7 +13,10 @@ lib_sources += files(
   'receiver.c',
   'sender.c',
   'sequence.c',
+  'squeeze.c',
   'timeline.c',
 )
+
+lib_deps += dependency('zlib')
 
 subdir('trackers')

@@ -1,10 +1,10 @@
 #include "net/message.h"
 
-#include "base/deflate.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "codec/curves.h"
 #include "codec/delta/delta.h"
+#include "net/squeeze.h"
 
 #define MAX_SPAN_DURATION (G_GUINT64_CONSTANT (3600) * 1000000000)
 
@@ -40,11 +40,11 @@ plug_message_pack_setup (const PlugNetSetup *setup, GError **error)
     return NULL;
   }
 
-  g_autoptr (GBytes) deflated = plug_deflate (data, size);
+  g_autoptr (GBytes) squeezed = plug_squeeze (data, size);
   GByteArray *body = g_byte_array_new ();
 
   plug_append_u8 (body, (guint8) setup->encoding);
-  return join (body, deflated);
+  return join (body, squeezed);
 }
 
 static gboolean
@@ -81,7 +81,7 @@ plug_message_unpack_setup (GBytes *body, guint player_id, gboolean is_voice)
     return NULL;
 
   PlugNetEncoding encoding = data[0];
-  g_autoptr (GBytes) bytes = plug_inflate (data + 1, size - 1, PLUG_MAX_NETWORK_HEADER_SIZE, NULL);
+  g_autoptr (GBytes) bytes = plug_unsqueeze (data + 1, size - 1, PLUG_MAX_NETWORK_HEADER_SIZE);
 
   if (bytes == NULL)
     return NULL;

@@ -85,8 +85,7 @@ align_voice (PlugPlayer *player, PlugNetItem *item, gint64 sent)
   if (player->motion_time != PLUG_NEVER &&
       ABS ((gint64) (item->time - player->motion_time)) < 2 * SECOND) {
     gint64 expected = player->motion_sent + (gint64) (item->time - player->motion_time);
-    guint32 ticks = plug_datagram_ticks_from_time ((guint64) sent);
-    gint64 shift = plug_datagram_time_from_ticks (ticks, expected) - expected;
+    gint64 shift = plug_datagram_time_between (expected, sent);
 
     player->voice_shift = ABS (shift) <= MAX_VOICE_SHIFT ? shift : 0;
   }

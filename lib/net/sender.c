@@ -4,9 +4,10 @@
 #include "base/limits.h"
 #include "net/message.h"
 
-/* The setup is a third of a small stream, so it is repeated as seldom as will let a receiver start
- * within a second and a half. It need not lead a keyframe: receivers keep frames until it comes. */
-#define SETUP_INTERVAL G_GUINT64_CONSTANT (1300000000)
+/* The setup is a quarter of a small stream, so it is repeated as seldom as will let a receiver
+ * start within a second and a half. It need not lead a keyframe: receivers keep frames until it
+ * comes. */
+#define SETUP_INTERVAL G_GUINT64_CONSTANT (1410000000)
 
 struct _PlugSender {
   PlugSenderSettings settings;
@@ -25,6 +26,7 @@ struct _PlugSender {
   GByteArray *out;
   GBytes *setup_body;
   guint64 setup_time; /* when it was last sent, or PLUG_NEVER */
+  guint64 last_time;
 };
 
 PlugSender *
@@ -142,6 +144,15 @@ send_message (PlugSender *sender, PlugMessageType type, GBytes *body)
   }
 }
 
+/* Whether the next item, if it comes at the same pace, would be too late to bring the setup. */
+static gboolean
+is_setup_due (const PlugSender *sender, guint64 time)
+{
+  if (sender->setup_time == PLUG_NEVER || time < sender->last_time)
+    return TRUE;
+  return time + (time - sender->last_time) > sender->setup_time + SETUP_INTERVAL;
+}
+
 static gboolean
 send_own (PlugSender *sender, const PlugNetItem *item, GError **error)
 {
@@ -154,11 +165,12 @@ send_own (PlugSender *sender, const PlugNetItem *item, GError **error)
         g_bytes_get_size (body));
 
   sender->next.ticks = plug_datagram_ticks_from_time (item->time);
-  if (item->time < sender->setup_time || item->time - sender->setup_time >= SETUP_INTERVAL) {
+  if (is_setup_due (sender, item->time)) {
     send_message (sender, PLUG_MESSAGE_SETUP, sender->setup_body);
     sender->setup_time = item->time;
   }
   send_message (sender, type, body);
+  sender->last_time = item->time;
   return TRUE;
 }
 

@@ -34,19 +34,11 @@ plug_timeline_get_busy_until (const PlugTimeline *timeline)
   return last->time + last->duration;
 }
 
-static guint64
-get_interval (const PlugTimeline *timeline)
-{
-  if (timeline->interval > 0 || timeline->last.duration == PLUG_NO_DURATION)
-    return timeline->interval;
-  return MIN (timeline->last.duration, MAX_INTERVAL);
-}
-
 guint64
 plug_timeline_get_patience (const PlugTimeline *timeline)
 {
   guint64 busy_until = plug_timeline_get_busy_until (timeline);
-  guint64 interval = get_interval (timeline);
+  guint64 interval = timeline->interval;
 
   if (busy_until > 0)
     return busy_until - timeline->last.time + MIN_SILENCE;
@@ -82,7 +74,7 @@ is_after_hole (const PlugTimeline *timeline, guint64 time)
 static void
 learn_interval (PlugTimeline *timeline, guint64 step)
 {
-  guint64 interval = get_interval (timeline);
+  guint64 interval = timeline->interval;
 
   step = MIN (step, interval > 0 ? 4 * interval : MAX_INTERVAL);
   timeline->interval = MIN (interval > 0 ? (7 * interval + step) / 8 : step, MAX_INTERVAL);
@@ -95,6 +87,17 @@ remember (PlugTimeline *timeline, const PlugNetItem *item)
   timeline->last = *item;
   timeline->last.data = NULL;
   plug_net_setup_ref (item->setup);
+}
+
+/* The pace of frames counts for more than a nominal rate, which senders need not keep to. */
+static guint64
+find_end (const PlugTimeline *timeline, const PlugNetItem *item)
+{
+  if (item->duration != PLUG_NO_DURATION && plug_net_is_span (item->setup->encoding))
+    return item->time + item->duration;
+  if (item->duration != PLUG_NO_DURATION && timeline->interval == 0)
+    return item->time + MIN (item->duration, MAX_INTERVAL);
+  return item->time + MAX (timeline->interval, 1);
 }
 
 void
@@ -125,9 +128,7 @@ plug_timeline_add (PlugTimeline *timeline, PlugNetItem *item)
     return;
   }
 
-  guint64 busy_until = plug_timeline_get_busy_until (timeline);
-
-  timeline->position = busy_until > 0 ? busy_until : item->time + MAX (get_interval (timeline), 1);
+  timeline->position = find_end (timeline, item);
   g_queue_push_tail (timeline->out, item);
 }
 

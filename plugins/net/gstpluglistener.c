@@ -1,6 +1,7 @@
 #include "net/gstpluglistener.h"
 
 #include "common/gstplugstream.h"
+#include "model/match.h"
 #include "net/gstplugsocket.h"
 
 #define DEFAULT_LATENCY 50
@@ -229,7 +230,7 @@ gst_plug_listener_close (GstPlugListener *self)
 static gboolean
 add_players (GstPlugListener *self, const char *list)
 {
-  g_auto (GStrv) ids = gst_plug_split_list (list != NULL ? list : "");
+  g_auto (GStrv) ids = plug_split_list (list);
 
   for (guint i = 0; ids[i] != NULL; i++) {
     guint64 parsed;

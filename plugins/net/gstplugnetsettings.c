@@ -1,5 +1,7 @@
 #include "net/gstplugnetsettings.h"
 
+#include "model/match.h"
+
 #define DEFAULT_PORT 8080
 
 enum {
@@ -139,22 +141,6 @@ gst_plug_net_settings_copy (const GstPlugNetSettings *settings, GstPlugNetSettin
   copy->options.shapes = g_strdupv (settings->options.shapes);
 }
 
-GStrv
-gst_plug_split_list (const char *text)
-{
-  if (text == NULL)
-    return NULL;
-
-  g_auto (GStrv) items = g_strsplit (text, ",", -1);
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-
-  for (guint i = 0; items[i] != NULL; i++) {
-    if (*g_strstrip (items[i]) != '\0')
-      g_strv_builder_add (builder, items[i]);
-  }
-  return g_strv_builder_end (builder);
-}
-
 static void
 set_text (char **text, const GValue *value)
 {
@@ -167,8 +153,10 @@ set_text (char **text, const GValue *value)
 static void
 set_list (GStrv *list, const GValue *value)
 {
+  const char *given = g_value_get_string (value);
+
   g_strfreev (*list);
-  *list = gst_plug_split_list (g_value_get_string (value));
+  *list = given != NULL ? plug_split_list (given) : NULL;
 }
 
 gboolean

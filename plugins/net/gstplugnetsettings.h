@@ -30,6 +30,3 @@ void gst_plug_net_settings_copy (const GstPlugNetSettings *settings, GstPlugNetS
 /* FALSE if @id is not one of these properties. */
 gboolean gst_plug_net_settings_set (GstPlugNetSettings *settings, guint id, const GValue *value);
 gboolean gst_plug_net_settings_get (const GstPlugNetSettings *settings, guint id, GValue *value);
-
-/* The items between the commas of @text, without their spaces. NULL for NULL. */
-GStrv gst_plug_split_list (const char *text);
