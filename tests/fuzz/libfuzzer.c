@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput (const guint8 *data, gsize size);
 static void
 abort_on_warning (const char *domain, GLogLevelFlags level, const char *message, gpointer user_data)
 {
-  g_log_default_handler (domain, level, message, user_data);
+  g_printerr ("%s\n", message);
   if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
     abort ();
 }

@@ -8,24 +8,60 @@
 /* Leaves room for the time, and for columns that hold no values. */
 #define MAX_CELLS (PLUG_MAX_VALUES + 1000)
 
-gboolean
-plug_csv_ends_in_quotes (const char *line, gboolean starts_in_quotes)
+/* The quote that opens the next quoted cell, whichever the delimiter is; or NULL. */
+static const char *
+find_opening_quote (const char *line, const char *from)
 {
-  gboolean in_quotes = starts_in_quotes;
-
-  for (const char *at = strchr (line, '"'); at != NULL; at = strchr (at + 1, '"')) {
+  for (const char *at = strchr (from, '"'); at != NULL; at = strchr (at + 1, '"')) {
     const char *before = at;
 
     while (before > line && before[-1] == ' ')
       before--;
-    if (!in_quotes)
-      in_quotes = before == line || strchr (PLUG_CSV_DELIMITERS, before[-1]) != NULL;
-    else if (at[1] == '"')
-      at++;
-    else
-      in_quotes = FALSE;
+    if (before == line || strchr (PLUG_CSV_DELIMITERS, before[-1]) != NULL)
+      return at;
   }
-  return in_quotes;
+  return NULL;
+}
+
+/* What follows the quote that closes a cell, or NULL. */
+static const char *
+skip_quoted (const char *inside)
+{
+  const char *at = strchr (inside, '"');
+
+  while (at != NULL && at[1] == '"')
+    at = strchr (at + 2, '"');
+  return at != NULL ? at + 1 : NULL;
+}
+
+gboolean
+plug_csv_ends_in_quotes (const char *line, gboolean starts_in_quotes)
+{
+  const char *at = starts_in_quotes ? skip_quoted (line) : line;
+
+  while (at != NULL) {
+    const char *quote = find_opening_quote (line, at);
+
+    if (quote == NULL)
+      return FALSE;
+    at = skip_quoted (quote + 1);
+  }
+  return TRUE;
+}
+
+gboolean
+plug_csv_has_delimiter (const char *text, char delimiter)
+{
+  for (const char *at = text; at != NULL;) {
+    const char *quote = find_opening_quote (text, at);
+
+    if (quote == NULL)
+      return strchr (at, delimiter) != NULL;
+    if (memchr (at, delimiter, (gsize) (quote - at)) != NULL)
+      return TRUE;
+    at = skip_quoted (quote + 1);
+  }
+  return FALSE;
 }
 
 gboolean

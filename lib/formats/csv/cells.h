@@ -14,6 +14,9 @@ typedef struct {
 /* Whether a quoted cell is open at the end of @line. */
 gboolean plug_csv_ends_in_quotes (const char *line, gboolean starts_in_quotes);
 
+/* Whether @delimiter comes outside quotes. */
+gboolean plug_csv_has_delimiter (const char *text, char delimiter);
+
 /* Whether @text is a comment, or has nothing but delimiters, spaces and empty quotes. */
 gboolean plug_csv_is_blank (const char *text);
 

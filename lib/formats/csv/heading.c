@@ -107,11 +107,14 @@ plug_csv_find_heading (const GArray *records, const char *time_name, PlugCsvHead
 
   for (guint i = 0; i < MIN (records->len, MAX_TITLE_RECORDS); i++) {
     const char *text = skip_comment_sign (text_at (records, i));
+    gboolean is_split = FALSE;
 
     for (const char *delimiter = PLUG_CSV_DELIMITERS; *delimiter != '\0'; delimiter++) {
+      gboolean splits = plug_csv_has_delimiter (text, *delimiter);
+
+      is_split |= splits;
       /* A table of one column is read with the last, which leaves decimal commas whole. */
-      if (strchr (text, *delimiter) == NULL &&
-          (delimiter[1] != '\0' || strpbrk (text, PLUG_CSV_DELIMITERS) != NULL))
+      if (!splits && (delimiter[1] != '\0' || is_split))
         continue;
 
       PlugCsvHeading other = { i, 0, *delimiter, plug_csv_split_copy (text, *delimiter), -1 };

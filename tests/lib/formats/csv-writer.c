@@ -24,6 +24,7 @@ static const char *const kept[] = {
   "time,a\n-0.5,1\n0.25,2\n",
   "time,'=1+1,''@a,'-x,-1,\"a,\"\"b\"\"\nc\",\" d\",\"e;f\"\n0,1,2,3,4,5,6,7\n",
   "time,a,'+b.tx,'+b.ty,'+b.tz,c.rx,c.ry,c.rz,c.rw\n0,1,,,,0,0.6,0,0.8\n",
+  "time,\"ms;a;b\"\n0,2\n",
   "time,a\n",
 };
 
