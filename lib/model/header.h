@@ -111,9 +111,6 @@ int plug_header_add_property_like (PlugHeader *header, const PlugProperty *model
 PlugHeader *plug_header_copy_empty (const PlugHeader *header);
 PlugHeader *plug_header_copy (const PlugHeader *header);
 
-/* NULL if there is no such key. */
-const char *plug_header_get_metadata (const PlugHeader *header, const char *key);
-
 /* The rest need a sealed header. */
 
 gboolean plug_header_equal (const PlugHeader *a, const PlugHeader *b);

@@ -1,1 +1,7 @@
-lib_sources += files()
+lib_sources += files(
+  'header-query.c',
+  'sampler.c',
+  'take-writer.c',
+  'take.c',
+  'window.c',
+)

@@ -64,6 +64,37 @@ PLUG_API int plug_header_add_value (
 /* Checks the header and lays out its frames. Only a sealed header can be used. */
 PLUG_API gboolean plug_header_seal (PlugHeader *header, GError **error);
 
+/* Reading a sealed header. Strings and arrays belong to it. */
+
+PLUG_API const char *plug_header_get_name (const PlugHeader *header);
+PLUG_API void plug_header_get_rate (const PlugHeader *header, guint *numerator, guint *denominator);
+
+/* NULL if there is no such key. */
+PLUG_API const char *plug_header_get_metadata (const PlugHeader *header, const char *key);
+
+/* How many floats a frame has, and the frame in which nothing has moved. */
+PLUG_API int plug_header_get_n_values (const PlugHeader *header);
+PLUG_API const float *plug_header_get_defaults (const PlugHeader *header);
+
+/* Names are unique: a second node called NAME is NAME#2. The parent is the one at rest. */
+PLUG_API int plug_header_get_n_nodes (const PlugHeader *header);
+PLUG_API const char *plug_header_get_node_name (const PlugHeader *header, int node);
+PLUG_API int plug_header_get_node_parent (const PlugHeader *header, int node);
+PLUG_API const PlugTransform *plug_header_get_node_rest (const PlugHeader *header, int node);
+
+/* Motion is called "translation", "rotation" or "scale". The offset is that of the property's first
+ * value in a frame. */
+PLUG_API int plug_header_get_n_properties (const PlugHeader *header);
+PLUG_API const char *plug_header_get_property_name (const PlugHeader *header, int property);
+PLUG_API PlugKind plug_header_get_property_kind (const PlugHeader *header, int property);
+PLUG_API int plug_header_get_property_node (const PlugHeader *header, int property);
+PLUG_API int plug_header_get_property_offset (const PlugHeader *header, int property);
+
+/* These search for an exact name, and return an index or PLUG_NONE. @node may be PLUG_NONE, for a
+ * property of the whole stream. */
+PLUG_API int plug_header_find_node (const PlugHeader *header, const char *name);
+PLUG_API int plug_header_find_property (const PlugHeader *header, int node, const char *name);
+
 /* A sealed header as a `plug.Header` message, which is the `codec_data` of Plug's caps. Equal
  * headers give equal bytes. They belong to @header. */
 PLUG_API GBytes *plug_header_get_bytes (const PlugHeader *header);

@@ -1,1 +1,1 @@
-lib_tests += {}
+lib_tests += {'public-api': files('take.c')}

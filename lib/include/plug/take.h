@@ -1,0 +1,37 @@
+/* A take is an open .plm file: streams of animation and audio on one timeline. Times are
+ * nanoseconds from its start. A file that is cut or damaged opens, and gives what is sound.
+ *
+ * Threads: a take never changes, so any number of threads may use one and hold references to it.
+ */
+#pragma once
+
+#include <plug/header.h>
+
+G_BEGIN_DECLS
+
+typedef struct _PlugTake PlugTake;
+
+/* Both return NULL on failure. @data is not copied, and must last as long as the take does. */
+PLUG_API PlugTake *plug_take_open (const char *path, GError **error);
+PLUG_API PlugTake *plug_take_open_memory (const void *data, gsize size, GError **error);
+
+PLUG_API PlugTake *plug_take_ref (PlugTake *take);
+PLUG_API void plug_take_unref (PlugTake *take);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugTake, plug_take_unref)
+
+/* Up to the end of its last stream. */
+PLUG_API gint64 plug_take_get_duration (const PlugTake *take);
+
+/* Streams are numbered from 0, and each has a name of its own. */
+PLUG_API int plug_take_get_n_streams (const PlugTake *take);
+PLUG_API const char *plug_take_get_stream_name (const PlugTake *take, int stream);
+
+/* The stream called @name or, if that is NULL, the first one of animation; or else PLUG_NONE. */
+PLUG_API int plug_take_find_stream (const PlugTake *take, const char *name);
+
+/* NULL unless the stream is animation. Where its header changes along the way, this one has every
+ * node and property that it ever has. It belongs to @take. */
+PLUG_API PlugHeader *plug_take_get_stream_header (const PlugTake *take, int stream);
+
+G_END_DECLS
