@@ -25,3 +25,33 @@ plug_internal_dep = declare_dependency(
   link_with: lib_internal,
   dependencies: lib_deps,
 )
+
+libplug = library('plug',
+  link_whole: lib_internal,
+  dependencies: lib_deps,
+  version: meson.project_version(),
+  # Rises only when something public is removed or changes its meaning.
+  soversion: 0,
+  install: true,
+)
+plug_dep = declare_dependency(
+  include_directories: include_directories('include'),
+  link_with: libplug,
+  dependencies: glib_dep,
+)
+meson.override_dependency('plug', plug_dep)
+
+install_subdir('include/plug', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  name: 'Plug',
+  filebase: 'plug',
+  description: 'Reads and writes compressed avatar animation',
+  # Named by hand, so that users of the shared library need no headers but ours and GLib's.
+  libraries: ['-L${libdir}', '-lplug'],
+  libraries_private: get_option('default_library') == 'shared' ? [] : lib_deps,
+  requires: glib_dep,
+  variables: [
+    'protodir=' + '${prefix}' / get_option('datadir') / 'plug/proto',
+    'pluginsdir=${libdir}/gstreamer-1.0',
+  ],
+)
