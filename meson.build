@@ -39,6 +39,12 @@ subdir('proto')
 subdir('lib')
 subdir('plugins')
 
+# For a project that has this one as a subproject. See docs/installing.md.
+gstplug_dep = declare_dependency(link_with: plugin, dependencies: [plug_dep, gst_dep])
+meson.override_dependency('gstplug', gstplug_dep)
+
+install_data('proto/plug.proto', 'proto/plume.proto', install_dir: get_option('datadir') / 'plug/proto')
+
 devenv = environment()
 devenv.prepend('GST_PLUGIN_PATH', meson.current_build_dir() / 'plugins')
 devenv.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
@@ -46,8 +52,9 @@ devenv.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 subdir('pipelines')
 meson.add_devenv(devenv)
 
-check_dep = dependency('check', required: get_option('tests'))
-gst_check_dep = dependency('gstreamer-check-1.0', required: get_option('tests'))
+tests = get_option('tests').disable_auto_if(meson.is_subproject())
+check_dep = dependency('check', required: tests)
+gst_check_dep = dependency('gstreamer-check-1.0', required: tests)
 if check_dep.found() and gst_check_dep.found()
   subdir('tests')
 endif
