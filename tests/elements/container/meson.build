@@ -1,1 +1,3 @@
-element_tests += {}
+element_tests += {
+  'plumemux': files('plumemux.c'),
+}

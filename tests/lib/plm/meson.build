@@ -1,1 +1,4 @@
-lib_tests += {}
+lib_tests += {
+  'container': files('container.c', 'takes.c'),
+  'container-damage': files('damage.c', 'takes.c'),
+}
