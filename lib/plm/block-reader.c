@@ -167,6 +167,18 @@ stored_size (const PlugPlmBlockReader *reader, guint32 word)
   return 4 + size + (reader->frame.blockChecksumFlag ? 4 : 0);
 }
 
+/* The checksum does not cover the flag that marks a block as stored. Data that would not compress
+ * is as good as never valid LZ4, so a stored block that is has had its flag changed. */
+static gboolean
+has_false_stored_flag (const PlugPlmBlockReader *reader, PlugCursor block, guint8 *scratch)
+{
+  guint32 word = plug_cursor_u32 (&block);
+
+  return (word & STORED_FLAG) && reader->frame.blockChecksumFlag &&
+      LZ4_decompress_safe ((const char *) block.at, (char *) scratch, (int) (word & ~STORED_FLAG),
+          (int) max_block_size (reader)) > 0;
+}
+
 /* Appends the content of the block of @size bytes at the position, if it is whole and sound. */
 static gboolean
 decode_block (PlugPlmBlockReader *reader, gsize size, GByteArray *out)
@@ -180,9 +192,10 @@ decode_block (PlugPlmBlockReader *reader, gsize size, GByteArray *out)
     return FALSE;
   g_byte_array_set_size (out, held + n_written);
 
-  gsize result =
-      LZ4F_decompress (reader->lz4, out->data + held, &n_written, block.at, &n_read, NULL);
-  gboolean is_sound = !LZ4F_isError (result) && n_read == size;
+  gboolean is_sound = !has_false_stored_flag (reader, block, out->data + held) &&
+      !LZ4F_isError (
+          LZ4F_decompress (reader->lz4, out->data + held, &n_written, block.at, &n_read, NULL)) &&
+      n_read == size;
 
   g_byte_array_set_size (out, held + (is_sound ? n_written : 0));
   if (!is_sound)
