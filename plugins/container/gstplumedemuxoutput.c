@@ -128,33 +128,39 @@ buffer_from_packet (const PlugPlmPacket *packet)
   return buffer;
 }
 
-/* No decoder follows PCM or raw frames, so they are clipped here. Takes @buffer. */
-static GstBuffer *
+/* To the nearest sample: gst_audio_buffer_clip() rounds down times that are rounded already. */
+static gsize
+bytes_before (GstBuffer *buffer, const PlugPlmSetup *setup, GstClockTime time)
+{
+  guint frame_size = plug_plm_setup_frame_size (setup);
+  guint64 n_samples = gst_util_uint64_scale_round (
+      time - MIN (time, GST_BUFFER_PTS (buffer)), setup->rate, GST_SECOND);
+
+  return MIN (n_samples, gst_buffer_get_size (buffer) / frame_size) * frame_size;
+}
+
+/* No decoder follows PCM or raw frames, so they are clipped here. FALSE if nothing is left. */
+static gboolean
 clip_buffer (GstBuffer *buffer, const PlugPlmSetup *setup, const GstSegment *segment)
 {
-  GstClockTime start = GST_BUFFER_PTS (buffer);
+  if (setup->encoding != PLUG_PLM_PCM && setup->encoding != PLUG_PLM_RAW)
+    return TRUE;
+
+  GstClockTime start = MAX (GST_BUFFER_PTS (buffer), segment->start);
+  GstClockTime end = plug_plm_span_end (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
 
   if (setup->encoding == PLUG_PLM_PCM) {
-    GstSegment rounded = *segment;
-    GstClockTime half_sample = GST_SECOND / 2 / setup->rate;
+    gsize first = bytes_before (buffer, setup, start);
+    gsize last = bytes_before (buffer, setup, segment->stop);
 
-    /* gst_audio_buffer_clip() rounds down, and stored times are themselves rounded. */
-    if (start < segment->start)
-      rounded.start += half_sample;
-    if (GST_CLOCK_TIME_IS_VALID (segment->stop))
-      rounded.stop += half_sample;
-    buffer = gst_audio_buffer_clip (
-        buffer, &rounded, (int) setup->rate, (int) plug_plm_setup_frame_size (setup));
-    if (buffer != NULL && start < segment->start)
-      GST_BUFFER_PTS (buffer) = segment->start;
-    if (buffer != NULL && gst_buffer_get_size (buffer) == 0)
-      gst_clear_buffer (&buffer);
-  } else if (setup->encoding == PLUG_PLM_RAW && start < segment->start) {
-    GST_BUFFER_PTS (buffer) = segment->start;
-    if (GST_BUFFER_DURATION_IS_VALID (buffer))
-      GST_BUFFER_DURATION (buffer) -= segment->start - start;
+    if (first >= last)
+      return FALSE;
+    gst_buffer_resize (buffer, (gssize) first, (gssize) (last - first));
   }
-  return buffer;
+  GST_BUFFER_PTS (buffer) = start;
+  if (GST_BUFFER_DURATION_IS_VALID (buffer))
+    GST_BUFFER_DURATION (buffer) = MAX (start, MIN (end, segment->stop)) - start;
+  return TRUE;
 }
 
 static gboolean
@@ -203,10 +209,10 @@ gst_plume_demux_output_push_packet (
 
   GstBuffer *buffer = buffer_from_packet (packet);
 
-  if (packet->setup != NULL)
-    buffer = clip_buffer (buffer, packet->setup, segment);
-  if (buffer == NULL)
+  if (packet->setup != NULL && !clip_buffer (buffer, packet->setup, segment)) {
+    gst_buffer_unref (buffer);
     return GST_FLOW_OK;
+  }
   if (output->is_discont)
     GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
   output->is_discont = FALSE;

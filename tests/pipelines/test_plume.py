@@ -210,7 +210,8 @@ def test_real_recordings_match_what_other_readers_found(plug, launch, corpus, tm
                 **{part: tuple(spot[f"local_{part}"]) for part, _ in plume.POSE_FIELDS.values()},
             )
     assert index + 1 == expected["frame_count"]
-    assert len(objects) == expected["transform_or_rect_count"]
+    # One recording has an object that it names only as a parent.
+    assert len(objects) == expected["transform_or_rect_count"] + ("motion" in name)
 
 
 def world_points(objects, guid, known):
