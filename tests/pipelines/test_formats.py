@@ -1,8 +1,10 @@
-"""BVH and CSV through their elements and the curves codec, in gst-launch-1.0."""
+"""BVH, CSV and the tables of PLUME recordings, through whole pipelines."""
 
 import csv
+import json
 import os
 import shutil
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -147,3 +149,43 @@ def test_a_decimal_comma_locale_changes_nothing(tmp_path, run, convert):
         other = convert("in.bvh", f"plugbvhdec unit=0.01 ! {elements}", "de.bvh", env=german)
         assert other.read_bytes() == usual.read_bytes()
         assert "Frame Time: 0.04\n0.5 90 0 0.25 1.5 -3.75" in other.read_text()
+
+
+def test_tables_match_what_plume_reads(corpus, plug, tmp_path):
+    def rows(recording, stream):
+        plug("convert", recording, "--stream", stream, "-o", "table.csv", "--force")
+        return [
+            [round(Decimal(row[0]) * 10**9), *row[1:]]
+            for row in read_table(tmp_path / "table.csv")[1:]
+        ]
+
+    kinds = set()
+    for recording in corpus.glob("plume/*.plm"):
+        expected = json.loads(recording.with_suffix(".expected.json").read_text())
+        if markers := expected["markers"]:
+            kinds.add("markers")
+            assert rows(recording, "markers") == [[m["time_ns"], m["label"]] for m in markers]
+        if actions := expected["input_actions"]:
+            kinds.add("inputs")
+            for row, action in zip(rows(recording, "inputs"), actions, strict=True):
+                assert row[:3] == [action["time_ns"], action["name"], action["type"].lower()]
+                assert row[-1] == ";".join(action["binding_paths"])
+                values = np.float32([cell for cell in row[3:8] if cell])
+                np.testing.assert_array_equal(values, np.float32(np.ravel(action["value"])))
+        for number, signal in expected["lsl_streams"].items():
+            kinds.add("lsl")
+            table = rows(recording, f"lsl:{signal.get('name', number)}")
+            assert len(table) == signal["sample_count"]
+            for row, sample in ((table[0], signal["first"]), (table[-1], signal["last"])):
+                assert [row[0], *map(float, row[1:])] == [sample["time_ns"], *sample["values"]]
+    assert kinds == {"markers", "inputs", "lsl"}
+
+
+def test_a_selected_joint_is_placed_in_the_world_by_those_left_out(tmp_path, convert):
+    write_bvh(tmp_path / "bow.bvh", [(90, 0, 0)])
+    elements = "plugbvhdec unit=0.01 ! plugselect select=Spine ! plugcsvenc world=true space=unity"
+    heading, row = read_table(convert("bow.bvh", elements, "spine.csv"))
+
+    assert heading[1:8] == [f"Spine.{part}" for part in "tx ty tz rx ry rz rw".split()]
+    wanted = [0.095, 0.9, 0, 0, 0, -(0.5**0.5), 0.5**0.5]
+    np.testing.assert_allclose(np.array(row[1:8], float), wanted, atol=1e-6)

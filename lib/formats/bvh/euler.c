@@ -5,10 +5,9 @@
 #define DEGREES (180 / G_PI)
 
 /* Where the middle angle is 90 degrees, the outer two turn about one line, and only their sum or
- * their difference is determined. These say how near to that pole, in radians or so, the other is
- * lost in the rounding of floats, and how near it may be swamped by a codec's error. */
+ * their difference is determined. This near to that pole, in radians or so, the other is lost in
+ * the rounding of floats. */
 #define AT_POLE 1e-7
-#define NEAR_POLE 0.05
 
 /* Files mostly give angles to this many parts of a degree, or fewer. */
 #define ROUND_PARTS 1e4
@@ -66,10 +65,13 @@ approach (double degrees[3], const double reference[3])
   return squared;
 }
 
+/* From 0 at a pole to 1 where a circle's @radius is well clear of the noise. */
 static double
-trust (const PlugEulerTrack *track, double from_pole)
+trust (const PlugEulerTrack *track, double radius)
 {
-  return track->started ? MIN (from_pole * from_pole / (NEAR_POLE * NEAR_POLE), 1) : 1;
+  double clearance = radius / (2 * track->noise + AT_POLE);
+
+  return track->started ? MIN (clearance * clearance, 1) : 1;
 }
 
 /* Sums and differences of the components are points on two circles, whose angles are half the sum

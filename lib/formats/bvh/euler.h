@@ -8,6 +8,9 @@ void plug_euler_to_rotation (const char *axes, const double *degrees, float rota
 
 /* Follows one joint from frame to frame, so that its angles stay continuous. Start from zeros. */
 typedef struct {
+  double noise; /* the most that a codec may have turned the joint, in radians */
+
+  /* Private. */
   double reference[3];
   gboolean started;
 } PlugEulerTrack;

@@ -107,6 +107,7 @@ open_node (BvhWriter *self, int index, guint depth, gboolean is_leaf)
   }
 
   joint.turns = plug_bvh_channels_filter (joint.channels.letters, PLUG_BVH_ROTATIONS);
+  joint.track.noise = header->bound.distance / PLUG_SHELL;
   g_array_append_val (self->joints, joint);
   begin_line (out, depth, depth == 0 ? "ROOT " : "JOINT ");
   append_name (out, *node->name != '\0' ? node->name : node->label);

@@ -60,7 +60,7 @@ START_TEST (the_middle_angle_goes_on_past_a_pole)
 
   for (guint trial = 0; trial < 200; trial++) {
     double noise = trial < 2 ? 0 : 5e-4;
-    PlugEulerTrack track = { 0 };
+    PlugEulerTrack track = { .noise = 4 * noise };
 
     for (int middle = 88; middle <= 92; middle++) {
       double source[3] = { 30, trial % 2 ? middle : -middle, 20 };
@@ -82,9 +82,27 @@ START_TEST (the_middle_angle_goes_on_past_a_pole)
 }
 END_TEST
 
+START_TEST (a_joint_that_really_swings_past_a_pole_is_followed)
+{
+  static const double source[][3] = { { 0, 80, 0 }, { 40, 88.9, 40 }, { 104, 89, 104 },
+    { 168, 87, 168 } };
+  PlugEulerTrack track = { .noise = 0.003 };
+
+  for (guint frame = 0; frame < G_N_ELEMENTS (source); frame++) {
+    double found[3];
+    float rotation[4];
+
+    plug_quat_store (compose ("zyx", source[frame]), rotation);
+    plug_euler_from_rotation (&track, "zyx", rotation, found);
+    ck_assert_double_eq_tol (found[0], source[frame][0], 0.01);
+  }
+}
+END_TEST
+
 void
 add_tests (TCase *tests)
 {
+  tcase_add_test (tests, a_joint_that_really_swings_past_a_pole_is_followed);
   tcase_add_loop_test (
       tests, angles_follow_a_wandering_joint_through_whole_turns, 0, G_N_ELEMENTS (orders));
   tcase_add_loop_test (tests, the_middle_angle_goes_on_past_a_pole, 0, 6);
