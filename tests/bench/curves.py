@@ -17,7 +17,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-COMPRESSORS = {"gzip": ["gzip", "-6"], "zstd": ["zstd", "-19"], "xz": ["xz", "-9"]}
+COMPRESSORS = {"gzip": ["gzip", "-6"], "zstd": ["zstd", "-9"], "xz": ["xz", "-9"]}
 LONG_TAKE_FRAMES = 120_000
 RUNS = 3
 
@@ -69,7 +69,8 @@ def verdict(is_met: bool) -> str:
 
 def worst_error(clip: Path, take: Path, unit: list[str]) -> float:
     report = json.loads(run(["plug", "compare", clip, take, "--json", *unit]))
-    return float(max(report["max_distance_m"], report["max_scalar_error"]))
+    parts = report["streams"][0].values()
+    return float(max(part["error"] for part in parts if isinstance(part, dict) and "error" in part))
 
 
 def report_sizes(
@@ -121,10 +122,12 @@ def report_speed(clips: list[Path], unit: list[str], work: Path) -> None:
     text, take, packed = work / "long.bvh", work / "long.plm", work / "long.bvh.zst"
     n_frames = write_long_take(clips, text)
     run(["zstd", text, "-o", packed])
-    decode = ["!", "plumedemux", "!", "plugdec", "!", "fakesink"]
+    convert: Command = ["plug", "convert", text, "-o", take, "--force", *unit]
+    decode: Command = ["gst-launch-1.0", "filesrc", f"location={take}"]
+    decode += "! plumedemux ! plugdec ! fakesink".split()
     races: list[tuple[str, Command, Command, float]] = [
-        ("convert", ["plug", "convert", text, "-o", take, "--force", *unit], ["gzip", "-6", "-c", text], 1),
-        ("decode", ["gst-launch-1.0", "filesrc", f"location={take}", *decode], ["zstd", "-d", "-c", packed], 2),
+        ("convert", convert, ["gzip", "-6", "-c", text], 1),
+        ("decode", decode, ["zstd", "-d", "-c", packed], 2),
     ]
 
     print(f"\nCPU time on {n_frames} frames, {text.stat().st_size / 1e6:.0f} MB of BVH")

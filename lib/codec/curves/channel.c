@@ -4,7 +4,7 @@
 #include "codec/curves/predictor.h"
 #include "model/space.h"
 
-#define VALUE_ORDER 7
+#define VALUE_ORDER 5
 #define METHOD_BITS 3 /* at most */
 
 typedef enum {
@@ -73,7 +73,8 @@ plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
   }
 }
 
-/* Replaces what was written since @start with keys, if they are smaller. */
+/* Replaces what was written since @start with keys, if they are smaller by a margin: a predicted
+ * channel also helps to predict later ones. */
 static void
 try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, const double *targets,
     double *values)
@@ -83,7 +84,7 @@ try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, co
   guint64 budget = plug_chunk_bits_since (writer, start);
 
   if (!plug_keys_fit (&keys, targets, writer->times, writer->n_frames, budget) ||
-      plug_keys_size (&keys) + METHOD_BITS >= budget)
+      plug_keys_size (&keys) * 11 / 10 + METHOD_BITS >= budget)
     return;
   plug_chunk_rewind (writer, start);
   write_method (writer, method);

@@ -6,8 +6,8 @@ plug_traces_get (PlugTraces *traces, guint distance)
   gint16 **trace = &traces->ring[(traces->n_channels - distance) % G_N_ELEMENTS (traces->ring)];
 
   if (*trace == NULL)
-    *trace = g_new0 (gint16, traces->n_frames);
-  return *trace;
+    *trace = g_new0 (gint16, traces->n_frames + 2);
+  return *trace + 1;
 }
 
 void
@@ -40,4 +40,13 @@ guint64
 plug_chunk_bits_since (const PlugChunkWriter *writer, const PlugChunkMark *mark)
 {
   return writer->bits.n_bits - mark->n_bits + (writer->symbols.cost - mark->symbol_cost) / PLUG_BIT;
+}
+
+guint
+plug_chunk_read_count (PlugChunkReader *reader, guint most, guint order)
+{
+  guint64 count = plug_bits_get_number (&reader->bits, order);
+
+  reader->failed |= count > most;
+  return (guint) MIN (count, most);
 }

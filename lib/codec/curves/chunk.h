@@ -18,7 +18,8 @@ typedef struct {
   gint16 *ring[PLUG_MAX_REFERENCE_DISTANCE + 8];
 } PlugTraces;
 
-/* The trace of the channel @distance before the next one. At 0 it is the one to fill in. */
+/* The trace of the channel @distance before the next one. At 0 it is the one to fill in. It has
+ * a zero before the first frame and after the last. */
 gint16 *plug_traces_get (PlugTraces *traces, guint distance);
 void plug_traces_clear (PlugTraces *traces);
 
@@ -59,3 +60,6 @@ typedef struct {
 PlugChunkMark plug_chunk_mark (const PlugChunkWriter *writer);
 void plug_chunk_rewind (PlugChunkWriter *writer, const PlugChunkMark *mark);
 guint64 plug_chunk_bits_since (const PlugChunkWriter *writer, const PlugChunkMark *mark);
+
+/* Reads a number that a sound chunk keeps from 0 to @most. */
+guint plug_chunk_read_count (PlugChunkReader *reader, guint most, guint order);

@@ -25,16 +25,6 @@ read_run (PlugChunkReader *reader, const Destination *to, guint first, guint n_f
     memcpy (to->values + frame * to->stride, bits, to->width * sizeof (float));
 }
 
-/* Reads a count of frames, from 0 to @most. */
-static guint
-read_count (PlugChunkReader *reader, guint most, guint order)
-{
-  guint64 count = plug_bits_get_number (&reader->bits, order);
-
-  reader->failed |= count > most;
-  return (guint) MIN (count, most);
-}
-
 static void
 read_held (PlugChunkReader *reader, const Destination *to)
 {
@@ -43,7 +33,7 @@ read_held (PlugChunkReader *reader, const Destination *to)
     guint length = reader->n_frames - frame;
 
     if (!plug_bits_get (&reader->bits, 1)) {
-      length = read_count (reader, length - 1, PLUG_RUN_ORDER) + 1;
+      length = plug_chunk_read_count (reader, length - 1, PLUG_RUN_ORDER) + 1;
       reader->choice = PLUG_CHOICE_EXACT;
     }
     read_run (reader, to, frame, length);
@@ -105,7 +95,7 @@ read_grid (PlugChunkReader *reader, const Destination *to)
       plug_channel_read (reader, to->channels[i]);
   }
 
-  guint n_patches = read_count (reader, reader->n_frames, 0);
+  guint n_patches = plug_chunk_read_count (reader, reader->n_frames, 0);
   guint order = plug_patch_order (reader->n_frames, n_patches);
 
   for (guint i = 0; i < n_patches && !reader->failed; i++) {
@@ -113,12 +103,12 @@ read_grid (PlugChunkReader *reader, const Destination *to)
       reader->failed = TRUE;
       break;
     }
-    frame += read_count (reader, reader->n_frames - frame - 1, order);
+    frame += plug_chunk_read_count (reader, reader->n_frames - frame - 1, order);
 
     PlugPatchKind kind = plug_bits_get_choice (&reader->bits, PLUG_N_PATCHES);
 
     if (kind == PLUG_PATCH_EXACT) {
-      guint length = read_count (reader, reader->n_frames - frame - 1, 0) + 1;
+      guint length = plug_chunk_read_count (reader, reader->n_frames - frame - 1, 0) + 1;
 
       evaluate_frames (&grid, to, n_evaluated, frame);
       read_run (reader, to, frame, length);
@@ -149,7 +139,7 @@ read_properties (
 
   for (gint64 index = -1; !reader->failed; n_listed++) {
     guint64 start = bits_read (reader);
-    gint32 move = plug_bits_get_signed (&reader->bits, 1);
+    gint64 move = plug_bits_get_signed (&reader->bits, 0) + G_GINT64_CONSTANT (1);
 
     if (move == 0)
       break;

@@ -54,8 +54,8 @@ write_properties (
     plug_track_load (track, header, clip, (int) i);
     plug_value_write (writer, track, bound.tolerance);
   }
-  /* A move of 0 ends the list. */
-  plug_bits_put_signed (&writer->bits, 0, 1);
+  /* Naming the last property again ends the list. */
+  plug_bits_put_signed (&writer->bits, -1, 0);
 }
 
 static GBytes *

@@ -1,8 +1,8 @@
 #include "codec/curves/grid.h"
 
 /* A step is stored as the top bits of a positive float32. */
-#define STEP_SHIFT 16
-#define STEP_BITS 15
+#define STEP_SHIFT 14
+#define STEP_BITS 17
 #define PRECISION_BITS 4
 
 /* Frames are evaluated in batches of this many, first into a block that stays in the cache. */

@@ -1,7 +1,7 @@
 #include "codec/curves/keys.h"
 
 #define ORDER_BITS 4
-#define FIRST_VALUE_ORDER 8
+#define FIRST_VALUE_ORDER 6
 
 /* The numbers stored for each span. Those with straight lines have the first two. */
 enum {

@@ -5,7 +5,9 @@
 #include <math.h>
 
 /* Of the channels in reach, only this many of the likeliest enter the fit. */
-#define N_CANDIDATES 10
+#define N_CANDIDATES 14
+/* The very likeliest also enter a frame early and a frame late. */
+#define N_WITH_LEADS 2
 #define N_TERMS (PLUG_N_TAPS + N_CANDIDATES)
 #define TARGET N_TERMS
 
@@ -13,7 +15,7 @@
 #define CALM 4
 
 #define BITS_PER_TAP 7
-#define BITS_PER_REFERENCE 16
+#define BITS_PER_REFERENCE 14
 
 /* Sums are kept in this many lanes, which lets them vectorise with no change in the result. */
 #define N_LANES 8
@@ -25,7 +27,7 @@ typedef struct {
   float *weights;
   float *errors;
   float *rows[N_TERMS + 1]; /* weighted: the taps, the candidates, then the target */
-  guint distances[N_CANDIDATES];
+  PlugReference candidates[N_CANDIDATES];
   guint n_terms;
   double products[N_TERMS + 1][N_TERMS + 1];
   double floor; /* the weighted error that rounding alone leaves */
@@ -94,6 +96,13 @@ add_taps (Fit *fit)
   multiply_rows (fit, 0);
 }
 
+/* The bits that go with a small @share of the squared error. */
+static double
+count_bits (const Fit *fit, double share)
+{
+  return fit->n_frames * share / (2 * G_LN2);
+}
+
 /* Gauss-Jordan elimination of one term, after which the last column holds the weights of the terms
  * taken, and the corner the error that is left. */
 static void
@@ -113,8 +122,27 @@ take_term (double matrix[N_TERMS + 1][N_TERMS + 1], guint n_terms, guint term)
   }
 }
 
-/* Gives each term's weight in 64ths, 0 for those not taken. */
-static void
+/* Each bit dropped from the weights saves a bit a term, and quadruples the error of their rounding.
+ */
+static guint
+choose_coarseness (const Fit *fit, const gboolean taken[N_TERMS], double left)
+{
+  double loss = 0;
+  guint n_taken = 0;
+  guint coarseness = 0;
+
+  for (guint i = 0; i < fit->n_terms; i++) {
+    loss += taken[i] ? fit->products[i][i] / (12 * PLUG_WEIGHT_ONE * PLUG_WEIGHT_ONE) : 0;
+    n_taken += taken[i];
+  }
+  for (loss = count_bits (fit, loss / left);
+       coarseness < PLUG_MAX_COARSENESS && 3 * loss <= n_taken; loss *= 4)
+    coarseness++;
+  return coarseness;
+}
+
+/* Gives each term's weight in 64ths, 0 for those not taken, and returns their coarseness. */
+static guint
 solve (const Fit *fit, gint32 weights[N_TERMS])
 {
   double matrix[N_TERMS + 1][N_TERMS + 1];
@@ -132,8 +160,8 @@ solve (const Fit *fit, gint32 weights[N_TERMS])
         continue;
 
       double explained = matrix[i][TARGET] * matrix[i][TARGET] / matrix[i][i] / left;
-      double gain = fit->n_frames * explained / (2 * G_LN2) -
-          (i < PLUG_N_TAPS ? BITS_PER_TAP : BITS_PER_REFERENCE);
+      double gain =
+          count_bits (fit, explained) - (i < PLUG_N_TAPS ? BITS_PER_TAP : BITS_PER_REFERENCE);
 
       if (gain > best_gain) {
         best_gain = gain;
@@ -147,11 +175,16 @@ solve (const Fit *fit, gint32 weights[N_TERMS])
     n_references += best >= PLUG_N_TAPS;
   }
 
+  guint coarseness = choose_coarseness (fit, taken, MAX (matrix[TARGET][TARGET], 0) + fit->floor);
+  int unit = 1 << coarseness;
+
   for (guint i = 0; i < N_TERMS; i++) {
     double weight = taken[i] ? matrix[i][TARGET] * PLUG_WEIGHT_ONE : 0;
 
-    weights[i] = fabs (weight) < PLUG_WEIGHT_LIMIT - 1 ? (gint32) lrint (weight) : 0;
+    weights[i] =
+        fabs (weight) < PLUG_WEIGHT_LIMIT - unit ? (gint32) lrint (weight / unit) * unit : 0;
   }
+  return coarseness;
 }
 
 static void
@@ -191,7 +224,7 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
     matches[i] = product * product / (dot (row, row, fit->length) + 1e-9f);
   }
 
-  while (fit->n_terms < N_TERMS && reach > 0) {
+  for (guint rank = 0; fit->n_terms < N_TERMS && reach > 0; rank++) {
     guint best = 0;
 
     for (guint i = 1; i < reach; i++)
@@ -199,8 +232,13 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
     if (!(matches[best] > chance))
       break;
     matches[best] = 0;
-    fit->distances[fit->n_terms - PLUG_N_TAPS] = best + 1;
-    fill_row (fit, plug_traces_get (&writer->traces, best + 1), fit->rows[fit->n_terms++]);
+
+    int most_lead = rank < N_WITH_LEADS;
+
+    for (int lead = -most_lead; lead <= most_lead; lead++) {
+      fit->candidates[fit->n_terms - PLUG_N_TAPS] = (PlugReference){ best + 1, lead, 0 };
+      fill_row (fit, plug_traces_get (&writer->traces, best + 1) + lead, fit->rows[fit->n_terms++]);
+    }
   }
   multiply_rows (fit, PLUG_N_TAPS);
 }
@@ -243,18 +281,18 @@ plug_predictor_fit (PlugChunkWriter *writer, const gint32 *values)
 
   weigh_frames (&fit);
   add_taps (&fit);
-  solve (&fit, weights);
+  predictor.coarseness = solve (&fit, weights);
   find_errors (&fit, weights, fit.length);
   add_candidates (&fit, writer);
   if (fit.n_terms > PLUG_N_TAPS)
-    solve (&fit, weights);
+    predictor.coarseness = solve (&fit, weights);
 
   memcpy (predictor.taps, weights, sizeof predictor.taps);
   for (guint term = PLUG_N_TAPS; term < fit.n_terms; term++) {
     if (weights[term] == 0)
       continue;
-    predictor.distances[predictor.n_references] = fit.distances[term - PLUG_N_TAPS];
-    predictor.weights[predictor.n_references++] = weights[term];
+    predictor.references[predictor.n_references] = fit.candidates[term - PLUG_N_TAPS];
+    predictor.references[predictor.n_references++].weight = weights[term];
   }
   predictor.first_error = estimate_first_error (&fit, weights);
   return predictor;

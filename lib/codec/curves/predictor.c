@@ -1,8 +1,11 @@
 #include "codec/curves/predictor.h"
 
-#define FIRST_ERROR_BITS 5
 #define HIGHEST_LEVEL (38 * PLUG_OCTAVE)
 #define MOST_SHIFT 28
+
+#define FIRST_ERROR_ORDER 3
+#define WEIGHT_ORDER 5
+#define DISTANCE_ORDER 2
 #define ESCAPE_ORDER 4
 
 /* What the writer and the reader both know as they go through a channel. */
@@ -44,8 +47,9 @@ start_model (PlugTraces *traces, const PlugPredictor *predictor)
   for (guint i = 0; i < PLUG_N_TAPS; i++)
     model.taps[i] = predictor->taps[i];
   for (guint i = 0; i < predictor->n_references; i++) {
-    const gint16 *trace = plug_traces_get (traces, predictor->distances[i]);
-    gint16 weight = (gint16) predictor->weights[i];
+    const PlugReference *reference = &predictor->references[i];
+    const gint16 *trace = plug_traces_get (traces, reference->distance) + reference->lead;
+    gint16 weight = (gint16) reference->weight;
 
     for (gsize frame = 0; frame < n_frames; frame++)
       model.pulls[frame] += weight * trace[frame];
@@ -119,53 +123,65 @@ learn (Model *model, gsize frame, const Forecast *forecast, guint symbol, gint32
 }
 
 static void
-write_parameters (PlugChunkWriter *writer, const PlugPredictor *predictor)
+write_weight (PlugBitWriter *bits, gint32 weight, guint coarseness)
 {
-  PlugBitWriter *bits = &writer->bits;
+  plug_bits_put_signed (bits, weight / (1 << coarseness), WEIGHT_ORDER - coarseness);
+}
+
+static void
+write_parameters (PlugBitWriter *bits, const PlugPredictor *predictor)
+{
   guint n_taps = PLUG_N_TAPS;
 
   while (n_taps > 0 && predictor->taps[n_taps - 1] == 0)
     n_taps--;
+  plug_bits_put_number (bits, predictor->first_error, FIRST_ERROR_ORDER);
   plug_bits_put_choice (bits, n_taps, PLUG_N_TAPS + 1);
-  for (guint i = 0; i < n_taps; i++)
-    plug_bits_put_signed (bits, predictor->taps[i], 5);
+  plug_bits_put_number (bits, predictor->n_references, 1);
+  plug_bits_put_choice (bits, predictor->coarseness, PLUG_MAX_COARSENESS + 1);
 
-  plug_bits_put_choice (bits, predictor->n_references, PLUG_MAX_REFERENCES + 1);
+  for (guint i = 0; i < n_taps; i++)
+    write_weight (bits, predictor->taps[i], predictor->coarseness);
   for (guint i = 0; i < predictor->n_references; i++) {
-    plug_bits_put_number (bits, predictor->distances[i] - 1, 2);
-    plug_bits_put_signed (bits, predictor->weights[i], 5);
+    const PlugReference *reference = &predictor->references[i];
+
+    plug_bits_put_number (bits, reference->distance - 1, DISTANCE_ORDER);
+    plug_bits_put_choice (bits, (guint32) plug_zigzag (reference->lead), 3);
+    write_weight (bits, reference->weight, predictor->coarseness);
   }
-  plug_bits_put (bits, predictor->first_error, FIRST_ERROR_BITS);
 }
 
 static gint32
-read_weight (PlugChunkReader *reader)
+read_weight (PlugChunkReader *reader, guint coarseness)
 {
-  gint32 weight = plug_bits_get_signed (&reader->bits, 5);
+  gint64 weight =
+      (gint64) plug_bits_get_signed (&reader->bits, WEIGHT_ORDER - coarseness) * (1 << coarseness);
 
-  reader->failed |= weight <= -PLUG_WEIGHT_LIMIT || weight >= PLUG_WEIGHT_LIMIT;
-  return weight;
+  reader->failed |= ABS (weight) >= PLUG_WEIGHT_LIMIT;
+  return (gint32) weight;
 }
 
 static PlugPredictor
 read_parameters (PlugChunkReader *reader)
 {
   PlugBitReader *bits = &reader->bits;
-  PlugPredictor predictor = { 0 };
+  guint reach = MIN (reader->traces.n_channels, PLUG_MAX_REFERENCE_DISTANCE);
+  PlugPredictor predictor = { .first_error =
+                                  plug_chunk_read_count (reader, 31, FIRST_ERROR_ORDER) };
   guint n_taps = plug_bits_get_choice (bits, PLUG_N_TAPS + 1);
 
+  predictor.n_references = plug_chunk_read_count (reader, reach > 0 ? PLUG_MAX_REFERENCES : 0, 1);
+  predictor.coarseness = plug_bits_get_choice (bits, PLUG_MAX_COARSENESS + 1);
+
   for (guint i = 0; i < n_taps; i++)
-    predictor.taps[i] = read_weight (reader);
-
-  predictor.n_references = plug_bits_get_choice (bits, PLUG_MAX_REFERENCES + 1);
+    predictor.taps[i] = read_weight (reader, predictor.coarseness);
   for (guint i = 0; i < predictor.n_references; i++) {
-    guint64 skipped = plug_bits_get_number (bits, 2);
+    PlugReference *reference = &predictor.references[i];
 
-    reader->failed |= skipped >= MIN (reader->traces.n_channels, PLUG_MAX_REFERENCE_DISTANCE);
-    predictor.distances[i] = (guint) skipped + 1;
-    predictor.weights[i] = read_weight (reader);
+    reference->distance = plug_chunk_read_count (reader, reach - 1, DISTANCE_ORDER) + 1;
+    reference->lead = (int) plug_unzigzag (plug_bits_get_choice (bits, 3));
+    reference->weight = read_weight (reader, predictor.coarseness);
   }
-  predictor.first_error = plug_bits_get (bits, FIRST_ERROR_BITS);
   return predictor;
 }
 
@@ -174,7 +190,7 @@ plug_predictor_write (PlugChunkWriter *writer, const PlugPredictor *predictor, c
 {
   Model model = start_model (&writer->traces, predictor);
 
-  write_parameters (writer, predictor);
+  write_parameters (&writer->bits, predictor);
   plug_symbols_reserve (&writer->symbols, writer->n_frames);
 
   for (gsize frame = 1; frame < writer->n_frames; frame++) {

@@ -1,21 +1,28 @@
 /* Per-frame prediction, for noisy channels. The change in each frame is foretold from the channel's
- * own last changes and from what surprised earlier channels in the same frame. */
+ * own last changes and from what surprised earlier channels around that frame. */
 #pragma once
 
 #include "codec/curves/chunk.h"
 
 #define PLUG_N_TAPS 4
-#define PLUG_MAX_REFERENCES 7
+#define PLUG_MAX_REFERENCES 11
 
 /* Weights are in 64ths, and smaller in size than this. */
 #define PLUG_WEIGHT_ONE 64
 #define PLUG_WEIGHT_LIMIT 4096
+#define PLUG_MAX_COARSENESS 3
+
+typedef struct {
+  guint distance; /* in channels */
+  int lead;       /* -1, 0 or 1 frames: the other channel is already known throughout */
+  gint32 weight;
+} PlugReference;
 
 typedef struct {
   gint32 taps[PLUG_N_TAPS]; /* for the changes 1, 2... frames ago */
   guint n_references;
-  guint distances[PLUG_MAX_REFERENCES];
-  gint32 weights[PLUG_MAX_REFERENCES];
+  PlugReference references[PLUG_MAX_REFERENCES];
+  guint coarseness;  /* every weight is a multiple of 2 to this power */
   guint first_error; /* log2 of the size of error expected at the start, in 128ths */
 } PlugPredictor;
 

@@ -5,12 +5,12 @@
 
 #define COARSE_UNIT (2 * PLUG_CURVES_TIME_TOLERANCE)
 #define INTERVAL_ORDER 24
+#define UNIT_ORDER 14
 #define PHASE_ORDER 4
 
 typedef enum {
   TIMING_NOMINAL, /* exactly at the header's rate */
-  TIMING_COARSE,  /* a steady interval, and a channel of offsets from it in coarse units */
-  TIMING_FINE,    /* the same in nanoseconds */
+  TIMING_OFFSETS, /* a steady interval, and a channel of offsets from it */
   TIMING_LISTED,  /* each interval: for offsets too large for a channel */
   N_TIMINGS,
 } Timing;
@@ -82,6 +82,21 @@ keep_in_order (guint64 *times, guint n_entries, guint64 duration)
     times[i] = (guint64) CLAMP ((gint64) times[i], (gint64) times[i - 1], (gint64) duration);
 }
 
+/* Times that were counted in ticks of some clock stray from the interval by whole ticks. */
+static guint
+guess_tick (const guint64 *times, guint n_entries, guint64 interval)
+{
+  guint64 tick = G_MAXINT32;
+
+  for (guint i = 1; i < n_entries; i++) {
+    gint64 stray = (gint64) (times[i] - times[i - 1] - interval);
+
+    if (ABS (stray) > COARSE_UNIT)
+      tick = MIN (tick, (guint64) ABS (stray));
+  }
+  return tick < G_MAXINT32 ? (guint) tick : COARSE_UNIT;
+}
+
 static gboolean
 find_offsets (const guint64 *times, guint n_entries, guint64 interval, guint unit, gint32 *offsets)
 {
@@ -92,7 +107,7 @@ find_offsets (const guint64 *times, guint n_entries, guint64 interval, guint uni
     gint64 late = (gint64) (times[i] - reached - interval);
     gint64 n_units = (late + (late < 0 ? -1 : 1) * (gint64) (unit / 2)) / unit;
 
-    if (ABS (n_units) > G_MAXINT32)
+    if (ABS (n_units) > G_MAXINT32 || ABS (late - n_units * unit) > PLUG_CURVES_TIME_TOLERANCE)
       return FALSE;
     offsets[i] = (gint32) ((guint32) offsets[i - 1] + (guint32) n_units);
     reached += interval + (guint64) n_units * unit;
@@ -115,11 +130,14 @@ write_times (PlugChunkWriter *writer, const PlugHeader *header, guint64 *times, 
 
   g_autofree gint32 *offsets = g_new (gint32, n_entries);
   guint64 interval = find_steady_interval (times, n_entries);
-  guint unit = exact ? 1 : COARSE_UNIT;
+  guint unit = exact ? 1 : guess_tick (times, n_entries, interval);
 
+  if (!exact && !find_offsets (times, n_entries, interval, unit, offsets))
+    unit = COARSE_UNIT;
   if (find_offsets (times, n_entries, interval, unit, offsets)) {
-    plug_bits_put_choice (&writer->bits, exact ? TIMING_FINE : TIMING_COARSE, N_TIMINGS);
+    plug_bits_put_choice (&writer->bits, TIMING_OFFSETS, N_TIMINGS);
     plug_bits_put_number (&writer->bits, interval, INTERVAL_ORDER);
+    plug_bits_put_number (&writer->bits, unit, UNIT_ORDER);
     plug_channel_write_whole (writer, offsets);
     apply_offsets (times, n_entries, interval, unit, offsets);
   } else {
@@ -147,9 +165,10 @@ read_times (PlugChunkReader *reader, const PlugHeader *header, guint64 *times)
   } else {
     g_autofree gint32 *offsets = g_new0 (gint32, n_entries);
     guint64 interval = plug_bits_get_number (&reader->bits, INTERVAL_ORDER);
+    guint unit = plug_chunk_read_count (reader, G_MAXINT32, UNIT_ORDER);
 
     plug_channel_read_whole (reader, offsets);
-    apply_offsets (times, n_entries, interval, timing == TIMING_FINE ? 1 : COARSE_UNIT, offsets);
+    apply_offsets (times, n_entries, interval, unit, offsets);
   }
 }
 

@@ -102,7 +102,7 @@ begin_property (PlugChunkWriter *writer, const PlugTrack *track, PlugForm form)
 {
   PlugChunkMark start = plug_chunk_mark (writer);
 
-  plug_bits_put_signed (&writer->bits, track->index - writer->last_property, 1);
+  plug_bits_put_signed (&writer->bits, track->index - writer->last_property - 1, 0);
   plug_bits_put_choice (&writer->bits, form, PLUG_N_FORMS);
   writer->choice = PLUG_CHOICE_CONSTANT;
   return start;
