@@ -14,6 +14,7 @@ cli_sources = files(
   'convert/edits.c',
   'convert/job.c',
   'convert/lip-sync.c',
+  'convert/media.c',
   'convert/outfile.c',
   'convert/plan.c',
   'convert/routes.c',

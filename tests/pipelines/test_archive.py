@@ -48,6 +48,14 @@ def test_results_do_not_depend_on_the_number_of_jobs(plug, tmp_path):
         assert (tmp_path / "one" / name).read_bytes() == (tmp_path / "many" / name).read_bytes()
 
 
+def test_many_small_files_at_once(plug, tmp_path):
+    """Pipelines that start under load have met orders of events that others never do."""
+    for number in range(100):
+        write_face(tmp_path / "in" / f"{number}.csv", seconds=1)
+
+    assert "104 converted" in plug("convert", "in", "--out-dir", "out", "--jobs", 16).stdout
+
+
 def test_bad_files_and_clashes_stop_nothing_else(plug, archive, tmp_path):
     (archive / "bad.bvh").write_text("HIERARCHY\nROOT")
     write_body(archive / "twin.bvh")

@@ -229,6 +229,18 @@ def test_a_cut_file_is_made_whole_as_it_is(plug, run, tmp_path):
     assert len(kept) > len(voice) / 2 and voice.startswith(kept)
 
 
+def test_audio_keeps_its_place_after_damage(plug, tmp_path):
+    voice = write_voice(tmp_path / "voice.wav", seconds=20)
+    plug("convert", "voice.wav", "-o", "take.plm")
+    content = bytearray((tmp_path / "take.plm").read_bytes())
+    content[len(content) // 2] ^= 1
+    (tmp_path / "take.plm").write_bytes(content)
+
+    assert "warning: take.plm" in plug("convert", "take.plm", "-o", "v.wav").stderr
+    old, new = (np.frombuffer(data, "<i2") for data in (voice, read_wav(tmp_path / "v.wav")[3]))
+    assert len(new) == len(old) and 0 < (new != old).mean() < 0.5 and not new[new != old].any()
+
+
 def test_standard_output(plug, inputs):
     result = plug("convert", "face.csv", "--to", "csv", "-o", "-")
 

@@ -80,6 +80,18 @@ def test_start_and_end(plug, take, tmp_path, inputs):
     assert {stream["start_ns"] for stream in streams(plug, "cut.plm").values()} == {0}
 
 
+def test_a_cut_far_into_a_take(plug, tmp_path):
+    face = write_face(tmp_path / "face.csv", seconds=60, rate=10)
+    voice = write_voice(tmp_path / "voice.wav", seconds=60)
+    plug("convert", "face.csv", "voice.wav", "--lossless", "-o", "take.plm")
+    plug(*"convert take.plm --offset 2 --start 50.5 --end 53 -o f.csv -o v.wav".split())
+
+    table = read_table(tmp_path / "f.csv")
+    assert table["time"] == pytest.approx(np.arange(25) / 10)
+    assert table["JawOpen"] == pytest.approx(face["JawOpen"][485:510], abs=1e-6)
+    assert read_wav(tmp_path / "v.wav")[3] == voice[2 * 404000 : 2 * 424000]
+
+
 def test_a_cut_keeps_timecodes_true(plug, tmp_path):
     rows = [f"10:00:{i // 60:02}:{i % 60:02}.000,1,{i}" for i in range(120)]
     (tmp_path / "face.csv").write_text("\n".join(["Timecode,BlendShapeCount,JawOpen"] + rows))

@@ -132,6 +132,13 @@ def test_an_output_that_can_hold_nothing(refused):
     assert "--start" in refused("face.csv", "--start", 100, "-o", "a.plm")
 
 
+@pytest.mark.parametrize("output", ["a.wav", "a.flac", "a.opus"])
+def test_empty_audio_gives_no_broken_file(refused, tmp_path, output):
+    write_voice(tmp_path / "empty.wav", seconds=0)
+
+    assert f"{output}: the audio is empty" in refused("empty.wav", "-o", output)
+
+
 def test_names_stay_text(plug, tmp_path):
     name = '-a "b" ! fakesink \x1b[2J\u202e顔'
     (tmp_path / f"{name}.csv").write_text("time,\x1b]0;x\x07\n0,1\n1,2\n")

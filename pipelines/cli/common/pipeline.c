@@ -6,6 +6,8 @@
 #include <signal.h>
 
 #define TICK (200 * GST_MSECOND)
+/* This many end the process even if it is stuck, as on a pipe that nobody reads. */
+#define INSISTENT_SIGNALS 3
 #define PREFACE_KEY "plug-preface"
 #define SUBJECT_KEY "plug-subject"
 
@@ -16,7 +18,8 @@ static void
 note_signal (int number)
 {
   g_atomic_int_set (&caught_signal, number);
-  g_atomic_int_inc (&n_signals);
+  if (g_atomic_int_add (&n_signals, 1) + 1 >= INSISTENT_SIGNALS)
+    cli_raise_caught_signal ();
 }
 
 void

@@ -43,11 +43,12 @@ dup_for_matching (PlugHeader *header, const PlugHeader *other)
   return plug_header_seal (copy, NULL) ? g_steal_pointer (&copy) : plug_header_ref (header);
 }
 
+/* Whether no node that is @shared has a parent. */
 static gboolean
-is_flat (const PlugHeader *header)
+is_flat (const PlugHeader *header, const int *shared)
 {
   for (guint i = 0; i < header->n_nodes; i++) {
-    if (header->nodes[i].parent != PLUG_NONE)
+    if (shared[i] != PLUG_NONE && header->nodes[i].parent != PLUG_NONE)
       return FALSE;
   }
   return !header->has_moving_parents;
@@ -65,7 +66,10 @@ cli_pairing_new (PlugHeader *a, PlugHeader *b)
   pairing->b = plug_pose_new (b);
   pairing->overlaid = plug_pose_new (a);
   pairing->overlay = g_new (float, a->n_values + 1);
-  pairing->reading = is_flat (a) == is_flat (b) ? POSES_WORLD : POSES_UNDECIDED;
+  pairing->reading =
+      is_flat (a, pairing->remap->source_nodes) == is_flat (b, pairing->remap->target_nodes)
+      ? POSES_WORLD
+      : POSES_UNDECIDED;
   return pairing;
 }
 

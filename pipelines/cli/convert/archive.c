@@ -7,6 +7,7 @@
 
 typedef struct {
   const char *out_dir;
+  gboolean wants_only_plm;
   const CliFormat *format;
   GPtrArray *entries;
   GHashTable *ancestors; /* the real paths of the folders being read, since links can loop */
@@ -43,7 +44,8 @@ add_found_file (Walk *walk, const char *path, const char *relative)
 {
   const CliFormat *format = cli_format_for_path (path);
 
-  if (format == NULL || format->decoder == NULL)
+  if (format == NULL || format->decoder == NULL ||
+      (walk->wants_only_plm && format->id != CLI_FORMAT_PLM))
     return;
 
   const CliEntry *entry = add_entry (walk, path, relative);
@@ -145,7 +147,7 @@ cli_list_archive (const CliSettings *settings, const CliFormat *format, GError *
 {
   g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (entry_free);
   g_autoptr (GHashTable) ancestors = g_hash_table_new (g_str_hash, g_str_equal);
-  Walk walk = { settings->out_dir, format, entries, ancestors };
+  Walk walk = { settings->out_dir, settings->copy, format, entries, ancestors };
 
   for (char **input = settings->inputs; *input != NULL; input++) {
     g_autofree char *name = g_path_get_basename (*input);
@@ -156,8 +158,8 @@ cli_list_archive (const CliSettings *settings, const CliFormat *format, GError *
       add_entry (&walk, *input, name);
   }
   if (entries->len == 0) {
-    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-        "%s: it holds no .bvh, .csv, .json or .plm file to convert", settings->inputs[0]);
+    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT, "%s: it holds no %s file to convert",
+        settings->inputs[0], settings->copy ? ".plm" : ".bvh, .csv, .json or .plm");
     return NULL;
   }
   g_ptr_array_sort (entries, compare_entries);

@@ -1,14 +1,10 @@
 #include "convert/branch.h"
 
 #include "common/gstplugstream.h"
-#include "take/picture.h"
+#include "convert/media.h"
 
 /* Longer chunks are smaller, and shorter ones are quicker to seek in. */
 #define CHUNK_DURATION (10 * GST_SECOND)
-#define VIDEO_BITRATE_PER_STREAM 1500000
-#define OPUS_RATE 48000
-/* A plain WAV file counts its bytes in 32 bits. */
-#define MAX_WAV_SIZE 4000000000.0
 
 /* Streams of one output run in threads of their own. */
 static GMutex output_lock;
@@ -200,82 +196,6 @@ add_exporter (const CliBuild *build, CliOutput *output)
   return encoder;
 }
 
-/* Silence cannot be put into Opus without coding it again. */
-static gboolean
-needs_silence (const CliStream *stream)
-{
-  if (stream->start + stream->edit.shift > 0)
-    return TRUE;
-  if (!cli_stream_is_stored_as (stream, PLUG_PLM_OPUS))
-    return stream->stored != NULL;
-  return !plug_plm_file_scan (stream->source->plm, NULL) ||
-      gst_util_uint64_scale (stream->stored->n_frames, GST_SECOND, OPUS_RATE) + GST_MSECOND <
-      stream->end;
-}
-
-static gboolean
-may_overflow_wav (const CliStream *stream)
-{
-  if (stream->stored == NULL || stream->stored->setups->len == 0)
-    return stream->source->size > MAX_WAV_SIZE;
-
-  const PlugPlmSetup *setup = g_ptr_array_index (stream->stored->setups, 0);
-  guint frame_size = MAX (plug_plm_setup_frame_size (setup), 3 * setup->channels);
-  GstClockTime end = MIN (stream->end + stream->edit.shift, stream->edit.end);
-
-  return (double) GST_CLOCK_DIFF (stream->edit.start, end) / GST_SECOND * setup->rate * frame_size >
-      MAX_WAV_SIZE;
-}
-
-static GstElement *
-add_audio_encoder (const CliBuild *build, const CliOutput *output)
-{
-  CliPipeline *pipeline = build->pipeline;
-  CliStream *stream = g_ptr_array_index (output->streams, 0);
-  CliFormatId id = output->format->id;
-  GstElement *tail = id == CLI_FORMAT_OPUS && !needs_silence (stream)
-      ? cli_feed_tap (build->feed, stream)
-      : cli_feed_tap_decoded (build->feed, stream);
-
-  if (id == CLI_FORMAT_FLAC)
-    return cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_FLAC));
-  if (id == CLI_FORMAT_OPUS) {
-    GstElement *muxer = cli_pipeline_add (pipeline, "oggmux", NULL);
-
-    tail = cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_OPUS));
-    cli_pipeline_link (pipeline, tail, muxer, "audio_%u");
-    return muxer;
-  }
-
-  g_autoptr (GstCaps) caps =
-      gst_caps_new_empty_simple (may_overflow_wav (stream) ? "audio/x-rf64" : "audio/x-wav");
-
-  tail = cli_pipeline_append (pipeline, tail, "wavenc", NULL);
-  return cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
-}
-
-static GstElement *
-add_preview (const CliBuild *build, const GPtrArray *streams)
-{
-  CliPipeline *pipeline = build->pipeline;
-  g_autoptr (GPtrArray) animation = cli_streams_of_kind (streams, PLUG_PLM_ANIMATION);
-  g_autoptr (GPtrArray) voices = cli_streams_of_kind (streams, PLUG_PLM_AUDIO);
-  GstElement *muxer = cli_pipeline_add (pipeline, "webmmux", NULL);
-  GstElement *tail = cli_picture_add (build->feed, animation, build->plan->settings->rate);
-
-  tail = cli_pipeline_append (pipeline, tail, "videoconvert", NULL);
-  /* A deadline of one microsecond asks for the encoder's real-time mode. */
-  tail = cli_pipeline_append (pipeline, tail, "vp8enc", "deadline", G_GINT64_CONSTANT (1),
-      "cpu-used", -8, "target-bitrate", (int) animation->len * VIDEO_BITRATE_PER_STREAM, NULL);
-  cli_pipeline_link (pipeline, tail, muxer, "video_%u");
-  if (voices->len > 0) {
-    tail = cli_sound_add (build->feed, voices);
-    tail = cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_OPUS));
-    cli_pipeline_link (pipeline, tail, muxer, "audio_%u");
-  }
-  return muxer;
-}
-
 gboolean
 cli_add_branch (const CliBuild *build, CliOutput *output, GError **error)
 {
@@ -290,9 +210,9 @@ cli_add_branch (const CliBuild *build, CliOutput *output, GError **error)
       return FALSE;
     tail = add_muxer (build, output, sources);
   } else if (format->id == CLI_FORMAT_WEBM) {
-    tail = add_preview (build, output->streams);
+    tail = cli_add_preview (build, output->streams);
   } else if (format->animation == CLI_HOLDS_NONE) {
-    tail = add_audio_encoder (build, output);
+    tail = cli_add_audio_encoder (build, output);
   } else {
     tail = add_exporter (build, output);
   }

@@ -18,6 +18,12 @@ allowed_error (const CliSettings *settings, const CliOutput *output)
     allowed.tolerance += TEXT_ROUNDING.tolerance;
     allowed.distance += TEXT_ROUNDING.distance;
   }
+  /* PLUME's layout holds an object still wherever the first recording did. The curves in between
+   * may have strayed to either side of that. */
+  if (settings->plume_layout) {
+    allowed.tolerance += 2 * output->bound.tolerance;
+    allowed.distance += 2 * output->bound.distance;
+  }
   return allowed;
 }
 
@@ -49,6 +55,15 @@ is_exact (const CliSettings *settings, const CliStream *source, const CliStream 
   return settings->coding.audio_codec != CLI_AUDIO_FLAC;
 }
 
+/* In PLUME's layout, motion that no Frame accounts for makes Frames of its own, and so does a cut.
+ */
+static gboolean
+gains_frames (const CliSettings *settings, const CliStream *source, const CliComparison *found)
+{
+  return settings->plume_layout &&
+      found->counts[1] + (cli_edit_cuts (&source->edit) ? 1 : 0) > found->counts[0];
+}
+
 static gboolean
 verify_stream (const CliSettings *settings, const CliOutput *output, CliStream *source,
     CliStream *result, CliFindings *findings, GError **error)
@@ -63,7 +78,8 @@ verify_stream (const CliSettings *settings, const CliOutput *output, CliStream *
     return FALSE;
 
   if (source->kind == PLUG_PLM_SAMPLES)
-    return !found.samples_differ || plug_fail (error, PLUG_ERROR_INVALID, "its samples differ");
+    return !found.samples_differ || gains_frames (settings, source, &found) ||
+        plug_fail (error, PLUG_ERROR_INVALID, "its samples differ");
   if (source->kind == PLUG_PLM_AUDIO)
     return (found.scalar.error == 0 && found.counts[0] == found.counts[1]) ||
         plug_fail (error, PLUG_ERROR_INVALID, "the audio of %s differs", source->name);

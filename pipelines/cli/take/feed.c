@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 
 #define READ_SIZE (256 << 10)
+/* Reading begins this far ahead of a cut, for the frames that resampling needs. */
+#define RUN_UP (10 * GST_SECOND)
 
 /* A file that is being read. */
 typedef struct {
@@ -127,7 +129,7 @@ append_audio_reader (CliPipeline *pipeline, GstElement *file, const CliSource *s
   cli_element_preface_errors (reader,
       cli_format_for_path (source->path) != NULL
           ? "cannot read its audio"
-          : "it is not named .plm, .bvh, .csv or .json, and cannot be read as audio");
+          : "it is not named .plm, .bvh, .csv or .json, and has no audio that can be read");
   return reader;
 }
 
@@ -152,6 +154,35 @@ append_text_reader (CliPipeline *pipeline, GstElement *file, const CliSource *so
   return reader;
 }
 
+/* How much of a recording no stream needs. Samples are always read from the top, since later ones
+ * depend on earlier ones. */
+static GstClockTime
+time_to_skip (const CliSource *source)
+{
+  gint64 earliest = G_MAXINT64;
+
+  if (source->plm == NULL || source->plm->index->samples != NULL || source->streams->len == 0)
+    return 0;
+  for (guint i = 0; i < source->streams->len; i++) {
+    const CliEdit *edit = &((const CliStream *) g_ptr_array_index (source->streams, i))->edit;
+
+    earliest = MIN (edit->start > 0 ? (gint64) edit->start - edit->shift : 0, earliest);
+  }
+  return MAX (earliest - (gint64) RUN_UP, 0);
+}
+
+static GstElement *
+append_demuxer (CliPipeline *pipeline, GstElement *file, const CliSource *source)
+{
+  GstElement *demuxer = cli_pipeline_append (pipeline, file, source->format->decoder, NULL);
+
+  /* It keeps a seek until it has pads. */
+  if (demuxer != NULL && time_to_skip (source) > 0)
+    gst_element_seek_simple (demuxer, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE,
+        (gint64) time_to_skip (source));
+  return demuxer;
+}
+
 static GstElement *
 get_reader (CliFeed *feed, CliSource *source)
 {
@@ -169,7 +200,7 @@ get_reader (CliFeed *feed, CliSource *source)
   inlet->source = source;
   inlet->feed = feed;
   if (source->plm != NULL)
-    inlet->reader = cli_pipeline_append (feed->pipeline, file, source->format->decoder, NULL);
+    inlet->reader = append_demuxer (feed->pipeline, file, source);
   else if (source->format != NULL)
     inlet->reader = append_text_reader (feed->pipeline, file, source);
   else
@@ -250,11 +281,12 @@ static GstElement *
 append_edit (CliPipeline *pipeline, GstElement *tail, const CliStream *stream)
 {
   const CliEdit *edit = &stream->edit;
+  GstClockTime skipped = time_to_skip (stream->source);
 
   if (cli_edit_needs_decoding (edit))
     tail = append_decoder (pipeline, tail, stream);
-  if (edit->shift != 0)
-    tail = cli_pipeline_take (pipeline, tail, cli_shift_new (edit->shift));
+  if (edit->shift != 0 || skipped > 0)
+    tail = cli_pipeline_take (pipeline, tail, cli_shift_new (edit->shift + (gint64) skipped));
   if (edit->select != NULL || edit->choose != NULL)
     tail = cli_pipeline_append (
         pipeline, tail, "plugselect", "select", edit->select, "choose", edit->choose, NULL);

@@ -54,8 +54,9 @@ cli_reader_new (CliStream *stream, CliReadFlags flags, GError **error)
 
   if (stream->kind == PLUG_PLM_AUDIO)
     tail = append_audio_conversion (pipeline, tail, flags);
-  reader->sink = cli_pipeline_append (pipeline, tail, "appsink", "sync", FALSE, "async", FALSE,
-      "max-buffers", MAX_WAITING_BUFFERS, "enable-last-sample", FALSE, NULL);
+  /* It has to preroll. Otherwise it can fill up, and block, before the change of state returns. */
+  reader->sink = cli_pipeline_append (pipeline, tail, "appsink", "sync", FALSE, "max-buffers",
+      MAX_WAITING_BUFFERS, "enable-last-sample", FALSE, NULL);
   return cli_pipeline_start (pipeline, error) ? g_steal_pointer (&reader) : NULL;
 }
 
