@@ -59,7 +59,7 @@ push_frame (GstElement *poses, GstElement *sound, guint index)
   gint16 samples[SAMPLES_PER_FRAME];
 
   for (guint i = 0; i < SAMPLES_PER_FRAME; i++) {
-    double phase = 2 * G_PI * 440 * (index * SAMPLES_PER_FRAME + i) / SAMPLE_RATE;
+    double phase = 2 * G_PI * 440 * (seconds + (double) i / SAMPLE_RATE);
 
     samples[i] = GINT16_TO_LE ((gint16) (8000 * sin (phase)));
   }

@@ -57,7 +57,7 @@ class Glb:
         self.buffer = data[28 + json_size :]
         self.nodes = self.json.get("nodes", [])
         self.parents = {
-            child: index for index, node in enumerate(self.nodes) for child in node.get("children", [])
+            child: i for i, node in enumerate(self.nodes) for child in node.get("children", [])
         }
         self.channels = []
         for animation in self.json.get("animations", []):

@@ -113,7 +113,8 @@ def test_it_links_like_any_encoder_and_takes_a_change_of_header(tmp_path, launch
     (tmp_path / "b.json").write_text("{'b': [[0, 1], [29, 1]]}")
     launch(
         "concat name=both ! pluggltfenc ! filesink location=out.glb "
-        "filesrc location=a.json ! plugjsondec ! both. filesrc location=b.json ! plugjsondec ! both."
+        "filesrc location=a.json ! plugjsondec ! both. "
+        "filesrc location=b.json ! plugjsondec ! both."
     )
     glb = Glb(tmp_path / "out.glb")
     assert glb.weights(29 / 30) == pytest.approx({"a": 1, "b": 0}, abs=0.001)

@@ -100,7 +100,7 @@ def test_spellings_of_one_take_read_alike(recode, text):
         ("{0: {}} {1: {}}", "expected the end of the file"),
         ("{0: {}, '00': {}}", "column 9: frame 0 is here twice"),
         ("{0: {'a': 1, 'a': 2}}", "in this frame twice"),
-        ("{-1: {}}", "start at 0"),
+        ("{-1: {}}", "0 or more"),
         ("{0: {'a': 1e39}}", "too large"),
         ("{'a': [[0, 1, 2]]}", "a key must be"),
         ("{'a': [[0, 0], [1e15, 1]]}", "limit of 100,000,000 frames"),

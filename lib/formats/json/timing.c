@@ -248,7 +248,7 @@ plug_json_timing_get_number (const PlugJsonTiming *timing, const PlugJson *json,
   if (!plug_json_get_number (json, value, "a frame number", number, error))
     return FALSE;
   if (!(*number >= 0))
-    return plug_json_fail (json, value, error, "frame numbers start at 0");
+    return plug_json_fail (json, value, error, "a frame number must be 0 or more");
   if (timing->times != NULL)
     return *number <= (double) timing->times->len - 1 ||
         plug_json_fail (json, value, error, "the header has times for only the first %u frames",

@@ -57,7 +57,8 @@ plug_keys_fit_values (const PlugKeyJob *job, const int *properties, guint n_prop
 {
   const PlugProperty *all = job->header->properties;
   guint n_frames = job->clip->n_frames;
-  g_autofree float *values = g_new (float, (gsize) n_frames *n_properties);
+  gsize n_values = (gsize) n_frames * n_properties;
+  g_autofree float *values = g_new0 (float, n_values);
   g_autofree double *tolerances = g_new (double, n_frames);
   float *next = values;
 
@@ -66,7 +67,7 @@ plug_keys_fit_values (const PlugKeyJob *job, const int *properties, guint n_prop
       *next++ = plug_clip_frame (job->clip, frame)[all[properties[i]].offset];
   }
 
-  gboolean exact = is_whole_throughout (values, (gsize) n_frames * n_properties);
+  gboolean exact = is_whole_throughout (values, n_values);
   PlugSamples samples = { all[properties[0]].kind, n_properties, n_frames, job->positions, values,
     tolerances };
 
@@ -236,11 +237,11 @@ fit_node (Fitter *fitter, int index, gboolean exact, GPtrArray *curves)
 
   for (guint frame = 0; frame < job->clip->n_frames; frame++) {
     Account *account = account_of (fitter, index, frame);
-    const Account *above =
-        node->parent != PLUG_NONE ? account_of (fitter, node->parent, frame) : NULL;
+    Account above = node->parent != PLUG_NONE ? *account_of (fitter, node->parent, frame)
+                                              : (Account){ .gain = 1 };
 
-    account->gain = above != NULL ? above->gain : 1;
-    account->spent = above != NULL ? above->spent : 0;
+    account->gain = above.gain;
+    account->spent = above.spent;
   }
   for (guint i = 0; i < G_N_ELEMENTS (properties); i++) {
     if (properties[i] != PLUG_NONE)

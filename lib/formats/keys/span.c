@@ -145,7 +145,7 @@ plug_fan_init (PlugFan *fan, const PlugSamples *samples, guint first, PlugRange 
 static void
 cut_fan (PlugFan *fan, double distance, double limit, double sign)
 {
-  double room[PLUG_FAN_CORNERS + 2];
+  double room[PLUG_FAN_CORNERS + 2] = { 0 };
   gboolean untouched = TRUE;
 
   for (guint i = 0; i < fan->n_corners; i++) {
