@@ -1,6 +1,7 @@
 /* The text formats and the header. Whatever is read is exported too, and must then read again. */
 #include "formats/bvh/bvh.h"
 #include "formats/csv/csv.h"
+#include "formats/gltf/gltf.h"
 #include "formats/json/json.h"
 #include "formats/tables.h"
 #include "plm/fields.h"
@@ -171,6 +172,23 @@ run_csv (const guint8 *data, gsize size)
   return TRUE;
 }
 
+static void
+export_gltf (const Stream *stream)
+{
+  const PlugGltfOptions options = { { 0.001, 0.001 }, TRUE, on_message, NULL };
+  g_autoptr (PlugGltfStream) collected = plug_gltf_stream_new ();
+  g_autoptr (GPtrArray) streams = g_ptr_array_new ();
+
+  REQUIRE (plug_gltf_stream_set_header (collected, stream->header, NULL));
+  for (PlugClipEntry entry = PLUG_CLIP_ENTRY_INIT; plug_clip_next (stream->clip, &entry);)
+    plug_gltf_stream_add_frame (collected, entry.time, entry.values);
+  g_ptr_array_add (streams, collected);
+
+  g_autoptr (GBytes) file = plug_gltf_write (streams, &options, NULL);
+
+  REQUIRE (file != NULL);
+}
+
 static gboolean
 run_json (const guint8 *data, gsize size)
 {
@@ -179,6 +197,11 @@ run_json (const guint8 *data, gsize size)
 
   if (!read_stream (&stream, plug_json_reader_new ((PlugRate){ 30, 1 }), data, size, &error))
     return FALSE;
+  for (PlugJsonForm form = PLUG_JSON_FRAMES; form <= PLUG_JSON_CURVES; form++)
+    check_round_trip (&stream,
+        plug_json_writer_new (&(PlugJsonOptions){ form, { 0.001, 0.001 }, FALSE }),
+        plug_json_reader_new ((PlugRate){ 30, 1 }));
+  export_gltf (&stream);
   export_everywhere (&stream);
   return TRUE;
 }
