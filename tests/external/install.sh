@@ -38,10 +38,9 @@ use_installed() (
 
   export GST_PLUGIN_PATH=$libdir/gstreamer-1.0 LD_LIBRARY_PATH=$libdir
   compile() {
-    # shellcheck disable=SC2046
-    cc -Wall -Werror "$work/embed/$1.c" -o "$1" -lm \
-      $(pkg-config --define-variable=prefix="$prefix" --cflags --libs plug) \
-      $([[ $# == 1 ]] || pkg-config --cflags --libs "$2")
+    local flags
+    read -ra flags < <(pkg-config --cflags --libs plug "${@:2}")
+    cc -Wall -Werror "$work/embed/$1.c" -o "$1" "${flags[@]}" -lm
   }
   compile read
   compile record gstreamer-app-1.0
@@ -66,6 +65,7 @@ check_deb() {
   dpkg-deb --field plug_*.deb Depends
   quietly apt-get install --simulate ./plug_*.deb
   dpkg-deb --extract plug_*.deb unpacked
+  sed -i "s|^prefix=/usr$|prefix=$work/unpacked/usr|" unpacked/usr/lib/*/pkgconfig/plug.pc
   use_installed "$work/unpacked/usr"
 }
 
