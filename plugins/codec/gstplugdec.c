@@ -263,8 +263,10 @@ gst_plug_dec_class_init (GstPlugDecClass *klass)
   element_class->change_state = gst_plug_dec_change_state;
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
-  gst_element_class_set_static_metadata (element_class, "Plug decoder", "Codec/Decoder/Animation",
-      "Decodes curves or delta frames to raw animation frames", "The Plug contributors");
+  /* decodebin plugs a parser only once. A plain decoder that passes raw frames it would repeat. */
+  gst_element_class_set_static_metadata (element_class, "Plug decoder",
+      "Codec/Parser/Decoder/Animation", "Decodes curves or delta frames to raw animation frames",
+      "The Plug contributors");
   GST_DEBUG_CATEGORY_INIT (gst_plug_dec_debug, "plugdec", 0, "Plug decoder");
 }
 

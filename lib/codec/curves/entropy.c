@@ -63,6 +63,7 @@ build_distribution (PlugDistribution *distribution, guint width, guint64 spread,
   PlugSlotRange *ranges = distribution->ranges;
   guint64 total = 0;
   guint start = 0;
+  guint n_groups = 0;
 
   for (int error = -reach; error <= reach; error++)
     total += bell (spread, 4 * error - lean);
@@ -80,8 +81,9 @@ build_distribution (PlugDistribution *distribution, guint width, guint64 spread,
     guint size = ranges[symbol].size;
 
     ranges[symbol].start = (guint16) start;
-    memset (distribution->symbols + start, (int) symbol, size);
     start += size;
+    for (; n_groups * PLUG_SLOTS_IN_GROUP < start; n_groups++)
+      distribution->symbols[n_groups] = (guint8) symbol;
     distribution->scores[symbol] = score (width, lean, symbol);
     if (size > 0)
       distribution->costs[symbol] =

@@ -6,6 +6,7 @@
 
 #define PLUG_PROBABILITY_BITS 12
 #define PLUG_N_SLOTS (1 << PLUG_PROBABILITY_BITS)
+#define PLUG_SLOTS_IN_GROUP 16
 
 /* Symbols 1 to 63 stand for the errors -31 to 31. The escape stands for any other. */
 #define PLUG_N_SYMBOLS 64
@@ -35,7 +36,9 @@ typedef struct {
   guint16 costs[PLUG_N_SYMBOLS];
   /* How far each symbol would move a running mean of the errors' size, as a logarithm. */
   gint16 scores[PLUG_N_SYMBOLS];
-  guint8 symbols[PLUG_N_SLOTS];
+  /* The symbol in the first slot of each group. A table of every slot would not stay in the cache.
+   */
+  guint8 symbols[PLUG_N_SLOTS / PLUG_SLOTS_IN_GROUP];
 } PlugDistribution;
 
 /* PLUG_OCTAVE times the logarithm of @value, which is not 0, drawn straight between powers of 2. */
@@ -81,9 +84,11 @@ static inline guint
 plug_symbols_get (PlugSymbolReader *reader, const PlugDistribution *distribution)
 {
   guint slot = reader->state % PLUG_N_SLOTS;
-  guint symbol = distribution->symbols[slot];
+  guint symbol = distribution->symbols[slot / PLUG_SLOTS_IN_GROUP];
   PlugSlotRange range = distribution->ranges[symbol];
 
+  while (G_UNLIKELY (slot - range.start >= range.size))
+    range = distribution->ranges[++symbol];
   reader->state = range.size * (reader->state / PLUG_N_SLOTS) + slot - range.start;
   if (G_UNLIKELY (reader->state < PLUG_RANS_LOW))
     reader->state = reader->state << 32 | plug_cursor_u32 (&reader->input);
