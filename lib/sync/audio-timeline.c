@@ -9,7 +9,7 @@
 /* The rest are seconds. A jump stands once timestamps have run on from it for DOUBT_TIME, or once
  * MAX_HELD of audio has not brought them back. */
 #define DOUBT_TIME 0.1
-#define MAX_HELD 1.0
+#define MAX_HELD 3.0
 /* Timestamps differ by this much from mere noise. */
 #define NOISE 0.005
 /* A longer hole is a wrong timestamp, and filling it would fill the disk. */

@@ -139,6 +139,7 @@ take_head (GstPlugSyncPad *self)
     Item *rest = g_memdup2 (item, sizeof *item);
 
     gst_mini_object_ref (rest->object);
+    rest->size = 0;
     rest->time = limit;
     rest->duration = end - limit;
     g_queue_push_head (&self->queue, rest);

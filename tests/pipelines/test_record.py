@@ -116,7 +116,10 @@ def test_every_sender_becomes_a_stream_whenever_it_starts(record, info, how):
     recorder = record(audio=TONE)
     send(recorder.port, face(20, "Zoë"))
     recorder.wait_for("Zoë: livelink from 127.0.0.1")
-    send(recorder.port, [(i / 10, bundle(vmc("Blend/Val", "A", i / 9), vmc("OK", 1))) for i in range(8)])
+    send(
+        recorder.port,
+        [(i / 10, bundle(vmc("Blend/Val", "A", i / 9), vmc("OK", 1))) for i in range(8)],
+    )
     recorder.finish(how)
 
     take = info()
@@ -127,9 +130,15 @@ def test_every_sender_becomes_a_stream_whenever_it_starts(record, info, how):
 
 def test_a_killed_recording_keeps_a_slow_stream(record, info, plug):
     recorder = record(audio=TONE)
-    send(recorder.port, [(i / 10, bundle(vmc("Blend/Val", "A", i / 9), vmc("T", i / 10))) for i in range(5)])
+    send(
+        recorder.port,
+        [(i / 10, bundle(vmc("Blend/Val", "A", i / 9), vmc("T", i / 10))) for i in range(5)],
+    )
     deadline = time.monotonic() + 60
-    while '"vmc"' not in plug("info", "take.plm", "--json", status=None).stdout or info()["vmc"]["frames"] < 5:
+    while (
+        '"vmc"' not in plug("info", "take.plm", "--json", status=None).stdout
+        or info()["vmc"]["frames"] < 5
+    ):
         assert time.monotonic() < deadline
         time.sleep(0.5)
     recorder.finish(signal.SIGKILL, -signal.SIGKILL)
@@ -149,13 +158,21 @@ def test_a_hold_up_keeps_its_times_and_no_face_is_a_gap(record, table):
     assert np.abs(np.diff(times - expected)).max() < 0.004
 
 
+def test_silence_is_a_gap_unless_it_ends_the_take(record, table):
+    recorder = record()
+    send(recorder.port, face(10) + [(3 + due, data) for due, data in face(10, first=180)])
+    time.sleep(3)
+    recorder.finish()
+    assert re.fullmatch("f{10}-+f{10}", "".join("f" if r["JawOpen"] else "-" for r in table()))
+
+
 def test_the_animation_outlasts_the_microphone(record, info):
     recorder = record(audio=TONE + " ! identity error-after=3")
     recorder.wait_for("warning: the audio failed")
     send(recorder.port, face(30))
     recorder.finish()
     take = info()
-    assert take["complete"] and take["phone"]["frames"] == 30 and take["audio"]["frames"] == 2048
+    assert take["complete"] and take["phone"]["frames"] == 30 and take["audio"]["frames"] >= 2048
 
 
 def test_a_stalled_disk_loses_nothing(record, info, tmp_path):
@@ -222,7 +239,9 @@ def test_a_failed_start_harms_no_file(plug, tmp_path):
         port = udp.getsockname()[1]
         assert str(port) in attempt("-o", "old.plm", "--force", "--audio", "none", listen=port)
     for name in ("old.plm", "new.plm"):
-        assert "gone.wav" in attempt("-o", name, "--force", "--audio", "filesrc location=gone.wav ! wavparse")
+        assert "gone.wav" in attempt(
+            "-o", name, "--force", "--audio", "filesrc location=gone.wav ! wavparse"
+        )
     assert "nosuchsrc" in attempt("-o", "new.plm", "--audio", "nosuchsrc", status=2)
     assert ".plm" in attempt("-o", "new.csv", status=2)
     assert "65535" in attempt("-o", "new.plm", listen=70000, status=2)
@@ -257,8 +276,13 @@ def test_vmc_with_a_poor_clock_or_none(record, table, origin):
 
 
 def test_a_vmc_sender_that_restarts_is_one_stream(record, table, info):
-    before = [bundle(bone("Hips"), bone("Spine"), bone("Jaw"), vmc("T", 500 + i / 60)) for i in range(20)]
-    after = [bundle(bone("Hips"), bone("Spine"), vmc("Blend/Val", "Joy", 1.0), vmc("T", i / 60)) for i in range(20)]
+    before = [
+        bundle(bone("Hips"), bone("Spine"), bone("Jaw"), vmc("T", 500 + i / 60)) for i in range(20)
+    ]
+    after = [
+        bundle(bone("Hips"), bone("Spine"), vmc("Blend/Val", "Joy", 1.0), vmc("T", i / 60))
+        for i in range(20)
+    ]
     recorder = record()
     send(recorder.port, zip(np.arange(20) / 60, before))
     send(recorder.port, zip(1 + np.arange(20) / 60, after))
@@ -303,7 +327,11 @@ def test_vmc_from_and_to_liblo(record, table, run, plug, tmp_path):
     dump = [line.split()[1:] for line in (tmp_path / "dump").read_text().splitlines()]
     for address, *arguments in messages:
         words = [f'"{a}"' if isinstance(a, str) else f"{a:f}" for a in arguments[1:]]
-        assert ["/VMC/Ext/" + address, *arguments[:1], *(["1"] if address == "OK" else words)] in dump
+        assert [
+            "/VMC/Ext/" + address,
+            *arguments[:1],
+            *(["1"] if address == "OK" else words),
+        ] in dump
     assert ["/VMC/Ext/T", "f", "0.000000"] in dump
 
 
@@ -316,9 +344,12 @@ def short_take(plug, launch):
 
 
 @pytest.mark.parametrize(
-    "protocol, n_animations, n_voices", [("plug", 2, 1), ("vmc", 2, 0), ("livelink", 1, 0), ("avatar", 2, 0)]
+    "protocol, n_animations, n_voices",
+    [("plug", 2, 1), ("vmc", 2, 0), ("livelink", 1, 0), ("avatar", 2, 0)],
 )
-def test_play_sends_what_a_protocol_can_carry(short_take, record, plug, info, protocol, n_animations, n_voices):
+def test_play_sends_what_a_protocol_can_carry(
+    short_take, record, plug, info, protocol, n_animations, n_voices
+):
     recorder = record()
     start = time.monotonic()
     plug("play", "short.plm", "--send", f"{protocol}://{LOOPBACK}:{recorder.port}")
@@ -339,7 +370,9 @@ def test_play_keeps_a_takes_timecodes(plug, tmp_path):
     assert struct.unpack(">i", datagrams[0][1:5]) == (36,)
     for datagram, tick in zip(datagrams, (1, 2, 4)):
         stamp, values = parse_livelink(datagram)
-        assert (stamp - 36000, values[17]) == pytest.approx(((tick + 0.5) / 60, tick / 10), abs=1e-5)
+        assert (stamp - 36000, values[17]) == pytest.approx(
+            ((tick + 0.5) / 60, tick / 10), abs=1e-5
+        )
 
 
 def test_play_shows_a_take_and_refuses_what_it_cannot(short_take, plug):

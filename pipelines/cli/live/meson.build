@@ -1,4 +1,5 @@
 cli_sources += files(
+  'ending.c',
   'endpoint.c',
   'microphone.c',
   'monitor.c',

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #define PEAK_KEY "plug-peak"
+#define MIN_BUFFER_TIME (2 * G_TIME_SPAN_SECOND)
 
 /* What FLAC holds and editors expect, if the device has it. */
 #define PREFERRED_CAPS "audio/x-raw,format=S16LE,rate=48000;audio/x-raw,format=S16LE;audio/x-raw"
@@ -35,25 +36,31 @@ dup_default_description (GError **error)
   return description;
 }
 
-/* By default a sound card's source stamps by counting samples, which hides its drift. */
+/* By default a sound card's source stamps by counting samples, which hides its drift, and drops
+ * audio if a busy computer keeps it waiting for a fifth of a second. */
 static void
-stamp_by_the_clock (GstElement *element)
+prepare_source (GstElement *element)
 {
-  if (GST_IS_AUDIO_BASE_SRC (element))
-    g_object_set (element, "provide-clock", FALSE, "slave-method",
-        GST_AUDIO_BASE_SRC_SLAVE_RE_TIMESTAMP, NULL);
+  gint64 buffer_time;
+
+  if (!GST_IS_AUDIO_BASE_SRC (element))
+    return;
+  g_object_get (element, "buffer-time", &buffer_time, NULL);
+  g_object_set (element, "provide-clock", FALSE, "slave-method",
+      GST_AUDIO_BASE_SRC_SLAVE_RE_TIMESTAMP, "buffer-time", MAX (buffer_time, MIN_BUFFER_TIME),
+      NULL);
 }
 
 static void
 prepare_child (const GValue *child, gpointer data)
 {
-  stamp_by_the_clock (g_value_get_object (child));
+  prepare_source (g_value_get_object (child));
 }
 
 static void
 prepare_later_child (GstBin *bin, GstBin *parent, GstElement *child, gpointer data)
 {
-  stamp_by_the_clock (child);
+  prepare_source (child);
 }
 
 static double

@@ -218,7 +218,7 @@ summarise_audio (CliRecorder *recorder)
   g_object_get (recorder->sync, "stats", &stats, NULL);
   gst_structure_get_double (stats, "drift-ppm", &drift);
   if (cli_recorder_get_time (recorder) >= MIN_TIME_FOR_DRIFT && !recorder->microphone_has_failed)
-    cli_note ("audio: ran %.0f ppm %s, and the animation follows it", fabs (drift),
+    cli_note ("audio: its clock ran %.1f ppm %s, and the animation follows it", fabs (drift),
         drift < 0 ? "slow" : "fast");
   if (get_count (stats, "holes") > 0)
     cli_warn ("the audio had %s, and has %s of silence put in",

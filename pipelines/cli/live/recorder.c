@@ -2,12 +2,12 @@
 
 #include "common/gstplugstream.h"
 #include "common/report.h"
+#include "live/ending.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
-#include <gst/audio/audio.h>
 #include <sys/stat.h>
 
 /* Time to reorder packets and to find the quickest. With a second in the curve fitter and a quarter
@@ -57,46 +57,6 @@ cli_recorder_free (CliRecorder *recorder)
   g_free (recorder);
 }
 
-static GstPadProbeReturn
-cut_buffer (GstPad *pad, GstPadProbeInfo *info, GstClockTime end)
-{
-  GstBuffer *buffer = gst_pad_probe_info_get_buffer (info);
-
-  if (GST_BUFFER_PTS (buffer) >= end)
-    return GST_PAD_PROBE_DROP;
-  if (!g_str_equal (GST_PAD_NAME (pad), "audio_src") ||
-      GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer) <= end)
-    return GST_PAD_PROBE_OK;
-
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  GstAudioInfo audio;
-
-  gst_audio_info_from_caps (&audio, caps);
-  info->data = gst_audio_buffer_truncate (buffer, audio.bpf, 0,
-      gst_util_uint64_scale_ceil (end, audio.rate, GST_SECOND) - GST_BUFFER_OFFSET (buffer));
-  GST_BUFFER_DURATION (info->data) = end - GST_BUFFER_PTS (info->data);
-  return GST_PAD_PROBE_OK;
-}
-
-static GstPadProbeReturn
-cut_at_end (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  const CliRecorder *recorder = data;
-  GstClockTime start, duration;
-
-  if (info->type & GST_PAD_PROBE_TYPE_BUFFER)
-    return cut_buffer (pad, info, recorder->end);
-  if (GST_EVENT_TYPE (info->data) != GST_EVENT_GAP || gst_plug_event_is_filler (info->data))
-    return GST_PAD_PROBE_OK;
-
-  gst_event_parse_gap (info->data, &start, &duration);
-  if (start >= recorder->end)
-    return GST_PAD_PROBE_DROP;
-  gst_event_unref (info->data);
-  info->data = gst_event_new_gap (start, MIN (duration, recorder->end - start));
-  return GST_PAD_PROBE_OK;
-}
-
 /* The muxer would finish the file once all its streams had ended, but a sender may yet start. */
 static GstPadProbeReturn
 hold_back_eos (GstPad *pad, GstPadProbeInfo *info, gpointer data)
@@ -121,9 +81,7 @@ add_stream (CliRecorder *recorder, const char *name, GstElement *coder, const ch
 
   recorder->n_open_streams++;
   gst_pad_add_probe (stored, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, hold_back_eos, recorder, NULL);
-  if (GST_CLOCK_TIME_IS_VALID (recorder->end))
-    gst_pad_add_probe (synced, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
-        cut_at_end, recorder, NULL);
+  cli_tidy_ending (synced, recorder->end);
 
   gst_bin_add (GST_BIN (recorder->pipeline->bin), coder);
   gst_element_link_pads_full (

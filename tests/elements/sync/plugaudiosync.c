@@ -255,6 +255,24 @@ GST_START_TEST (gaps_and_headers_keep_their_places)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_gap_far_beyond_the_audio_goes_out_in_parts)
+{
+  Rig rig = rig_new (TRUE);
+  GstClockTime start, duration;
+
+  gst_harness_push_event (rig.frames, gst_event_new_gap (0, 3500 * MS));
+  for (GstClockTime end = 0; end < 3500 * MS; end = start + duration) {
+    g_autoptr (GstEvent) gap = pull_event (rig.frames, GST_EVENT_GAP);
+
+    gst_event_parse_gap (gap, &start, &duration);
+    fail_unless_equals_uint64 (start, end);
+  }
+  push_frame (&rig, rig.frames, 3500 * MS);
+  expect_frame (rig.frames, 3500 * MS, 0);
+  rig_free (&rig);
+}
+GST_END_TEST;
+
 static void
 flush (GstHarness *harness, GstClockTime start)
 {
@@ -332,6 +350,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, live_frames_go_on_while_the_audio_stalls);
   tcase_add_test (tests, offsets_add_up_and_streams_come_and_go);
   tcase_add_test (tests, gaps_and_headers_keep_their_places);
+  tcase_add_test (tests, a_gap_far_beyond_the_audio_goes_out_in_parts);
   tcase_add_test (tests, a_flush_forgets_frames_and_drift);
   tcase_add_test (tests, ends_with_no_data);
   tcase_add_loop_test (

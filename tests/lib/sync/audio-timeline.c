@@ -74,6 +74,7 @@ static const Card drifting[] = {
   { .ppm = 10000, .buffer_size = 480, .noise = 0.002 },
   { .ppm = -5000, .buffer_size = 4800 },
   { .ppm = 100, .buffer_size = 480, .noise = 0.002, .hold_up = 0.2 },
+  { .ppm = 100, .buffer_size = 480, .noise = 0.002, .hold_up = 2 },
 };
 
 START_TEST (drift_is_followed_without_touching_the_audio)
