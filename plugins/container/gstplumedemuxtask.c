@@ -46,6 +46,14 @@ announce_collection (GstPlumeDemux *self)
     gst_pad_push_event (get_output (self, i)->pad, gst_event_new_stream_collection (collection));
 }
 
+static void
+expose_pad (GstPlumeDemux *self, GstPad *pad)
+{
+  gst_flow_combiner_add_pad (self->combiner, pad);
+  if (GST_PAD_PARENT (pad) == NULL)
+    gst_element_add_pad (GST_ELEMENT (self), pad);
+}
+
 /* Adds a pad for each stream that the index has gained. */
 static void
 add_outputs (GstPlumeDemux *self)
@@ -64,12 +72,12 @@ add_outputs (GstPlumeDemux *self)
   }
   if (self->outputs->len > n_old)
     announce_collection (self);
-  for (guint i = n_old; i < self->outputs->len; i++) {
-    GstPad *pad = get_output (self, i)->pad;
-
-    gst_flow_combiner_add_pad (self->combiner, pad);
-    if (GST_PAD_PARENT (pad) == NULL)
-      gst_element_add_pad (element, pad);
+  /* By kind, so that a link that names no pad gets the animation. */
+  for (PlugPlmKind kind = PLUG_PLM_ANIMATION; kind < PLUG_PLM_N_KINDS; kind++) {
+    for (guint i = n_old; i < self->outputs->len; i++) {
+      if (plug_plm_index_stream (index, i)->kind == kind)
+        expose_pad (self, get_output (self, i)->pad);
+    }
   }
 }
 
