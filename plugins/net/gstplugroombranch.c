@@ -1,5 +1,6 @@
 #include "net/gstplugroombranch.h"
 
+#include "container/gstplumepad.h"
 #include "net/gstplugoutlet.h"
 
 struct _GstPlugRoomBranch {
@@ -105,7 +106,9 @@ use_setup (GstPlugRoomBranch *self, PlugNetSetup *setup)
   if (caps == NULL)
     return;
 
-  if (self->pad == NULL)
+  gboolean is_new = self->pad == NULL;
+
+  if (is_new)
     make_pad (self);
 
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (self->pad);
@@ -113,6 +116,8 @@ use_setup (GstPlugRoomBranch *self, PlugNetSetup *setup)
   if (current == NULL || !gst_caps_is_equal (current, caps))
     gst_pad_push_event (self->pad, gst_event_new_caps (caps));
   ensure_segment (self);
+  if (is_new && self->is_voice)
+    gst_pad_push_event (self->pad, gst_plume_event_new_identity ("voice", self->player_id));
   show_pad (self);
 }
 

@@ -1,1 +1,1 @@
-element_tests += {}
+element_tests += {'plugdelta': files('plugdelta.c')}
