@@ -6,6 +6,9 @@
  * numbered from 256. A pad appears when its player joins, and ends and goes after `timeout` of
  * silence. The plug pads of those listed in `players` are there from the start, and last.
  *
+ * As with any live source, a sink that has had no data holds up the whole pipeline unless it has
+ * `async=false`. Set that on the sinks of players who may be absent.
+ *
  * |[
  * gst-launch-1.0 plugroomsrc players=1 name=room \
  *     room.plug_1 ! plugdec ! plugrender ! videoconvert ! autovideosink \

@@ -37,7 +37,7 @@ def test_what_is_sent_is_received(source):
     assert receiver.out.buffers == sender.out.buffers and receiver.out.caps == sender.out.caps
     assert receiver.stat("packets") == sender.stat("packets") > len(sender.out.buffers)
     assert receiver.stat("bytes") == sender.stat("bytes")
-    assert sender.stat("rendered") == len(sender.out.buffers)
+    assert sender.stat("dropped") == 0
     assert [receiver.stat(name) for name in ("lost", "duplicate", "rejected")] == [0, 0, 0]
 
 
@@ -177,7 +177,7 @@ def test_players_join_leave_and_come_back():
 
 
 def test_listed_players_last_and_all_end_together():
-    branches = f"net.plug_1 ! {OUT} net.plug_2 ! fakesink"
+    branches = f"net.plug_1 ! {OUT} net.plug_2 ! fakesink async=false"
     with Pipeline(f"{ROOM} players=1,2 timeout=1 {branches}") as room:
         send(room.port, sorted(avatar_packets(1, 5) + avatar_packets(3, 5)))
         wait_for(lambda: room.out.gaps)

@@ -46,7 +46,7 @@ def machines(run, start):
     `left` to the second and `right` to the third, where they are called `eth`."""
     tools = all(shutil.which(tool) for tool in ("unshare", "nsenter", "ip"))
     new = ["unshare", "--map-root-user", "--net"]
-    if not tools or run(*new, *"ip link add a type veth peer name b".split(), status=None).returncode:
+    if not tools or run(*new, *"ip link add type veth".split(), status=None).returncode:
         pytest.skip("needs network namespaces with veth interfaces")
 
     def hold(*words):
@@ -58,10 +58,10 @@ def machines(run, start):
     others = []
     for subnet, name in enumerate(("left", "right")):
         pid, other = hold(*middle, "unshare", "--net")
-        run(*middle, *f"ip link add {name} type veth peer name eth netns {pid}".split())
+        run(*middle, *f"ip link add name {name} type veth peer name eth netns {pid}".split())
         for machine, interface, host in ((middle, name, 1), (other, "eth", 2)):
             run(*machine, *f"ip address add 10.0.{subnet}.{host}/24 dev {interface}".split())
-            run(*machine, *f"ip link set {interface} up".split())
+            run(*machine, *f"ip link set dev {interface} up".split())
         others.append(other)
     return middle, *others
 
