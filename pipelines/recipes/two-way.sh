@@ -12,6 +12,8 @@ read -ra source <<<"${SOURCE:-plugtestsrc is-live=true}"
 read -ra view <<<"${VIEW:-plugrender ! videoconvert ! autovideosink}"
 network=("port=${PORT:-8080}" ${INTERFACE:+"interface=$INTERFACE"})
 
+# Without async=false neither would send until its own view had had a frame from the other.
 exec gst-launch-1.0 -q -e \
-  "${source[@]}" ! plugdelta ! plugudpsink broadcast=true player-id="$id" "${network[@]}" \
+  "${source[@]}" ! plugdelta \
+  ! plugudpsink broadcast=true player-id="$id" "${network[@]}" async=false \
   plugudpsrc reuse=true ignore-player-id="$id" "${network[@]}" ! plugdec ! "${view[@]}"

@@ -196,6 +196,7 @@ def test_voice_and_motion_stay_together():
             f" {voice} ! identity name=out ! opusenc frame-size=60 ! {sink}"
         )
         room.finish()
+        wait_for(lambda: "plug_4" in room.pads and room.pads["plug_4"][0].ended.is_set())
 
     (motion,), (audio,) = room.pads["plug_4"], room.pads["audio_4"]
     assert len(b"".join(room.out.buffers)) == len(b"".join(sender.out.buffers))
