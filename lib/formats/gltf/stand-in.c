@@ -2,9 +2,8 @@
 
 #include "model/pose.h"
 
-/* Half the width of a bone, as a part of its length; and the metres across a node with no bone. */
-#define BONE_RADIUS 0.09
-#define MARKER_SIZE 0.04
+/* In metres. A short bone is thinner than this. */
+#define RADIUS 0.02
 
 typedef struct {
   GArray *positions; /* 3 floats each */
@@ -36,7 +35,7 @@ add_octahedron (Mesh *mesh, PlugVec head, PlugVec tail, double waist, double rad
   PlugVec centre = plug_vec_add (head, plug_vec_scale (along, waist));
   guint32 first = mesh->positions->len;
 
-  spoke = plug_vec_scale (spoke, radius * length / plug_vec_length (spoke));
+  spoke = plug_vec_scale (spoke, radius / plug_vec_length (spoke));
   for (guint32 i = 0; i < 4; i++) {
     guint32 next = first + (i + 1) % 4;
     const guint32 faces[6] = { first + 4, next, first + i, first + 5, first + i, next };
@@ -49,20 +48,30 @@ add_octahedron (Mesh *mesh, PlugVec head, PlugVec tail, double waist, double rad
   add_vertex (mesh, tail, joint);
 }
 
-/* A bone leads to each node that is away from its parent. The others get a marker. */
+/* As hips do over a root on the floor. */
+static gboolean
+roams (const PlugHeader *header, const PlugNode *node)
+{
+  return node->translation != PLUG_NONE && node->parent != PLUG_NONE &&
+      header->nodes[node->parent].parent == PLUG_NONE;
+}
+
+/* A bone leads to each node that keeps its distance from its parent. The others get a marker. */
 static void
 add_shapes (Mesh *mesh, const PlugPose *rest)
 {
   for (guint i = 0; i < rest->header->n_nodes; i++) {
     const PlugNode *node = &rest->header->nodes[i];
     PlugVec origin = rest->world[i].origin;
-    PlugVec up = { 0, MARKER_SIZE / 2, 0 };
+    PlugVec up = { 0, RADIUS, 0 };
     PlugVec head = node->parent != PLUG_NONE ? rest->world[node->parent].origin : origin;
+    double length = plug_vec_length (plug_vec_subtract (origin, head));
 
-    if (plug_vec_length (plug_vec_subtract (origin, head)) > 0)
-      add_octahedron (mesh, head, origin, 0.15, BONE_RADIUS, (guint) node->parent);
+    if (length > 0 && !roams (rest->header, node))
+      add_octahedron (mesh, head, origin, 0.15, MIN (length / 10, RADIUS), (guint) node->parent);
     else
-      add_octahedron (mesh, plug_vec_subtract (origin, up), plug_vec_add (origin, up), 0.5, 0.5, i);
+      add_octahedron (
+          mesh, plug_vec_subtract (origin, up), plug_vec_add (origin, up), 0.5, RADIUS, i);
   }
 }
 
