@@ -44,7 +44,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The Plug authors} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
-Depends: $libraries, gstreamer1.0-plugins-base, gstreamer1.0-plugins-good
+Depends: $libraries, gstreamer1.0-plugins-base (>= 1.22), gstreamer1.0-plugins-good
 Recommends: gstreamer1.0-tools, gstreamer1.0-plugins-base-apps
 Suggests: libglib2.0-dev, libgstreamer1.0-dev, pkg-config
 Section: video
