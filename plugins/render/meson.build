@@ -5,6 +5,7 @@ plugin_sources += files(
   'face.c',
   'floor.c',
   'gstplugrender.c',
+  'gstplugrenderbin.c',
   'objects.c',
   'paint.c',
   'picture.c',
@@ -13,4 +14,4 @@ plugin_sources += files(
   'skeleton.c',
 )
 plugin_deps += [dependency('cairo'), dependency('gstreamer-video-1.0', version: gst_version)]
-plugin_elements += ['plugrender']
+plugin_elements += ['plugrender', 'plugrenderbin']

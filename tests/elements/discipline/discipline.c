@@ -129,7 +129,7 @@ GST_START_TEST (a_header_change)
   trial_set_state (trial, GST_STATE_PLAYING);
   trial_wait_for_data (trial);
   gst_util_set_object_arg (G_OBJECT (trial->source), "pattern", "face");
-  trial_wait_for_caps (trial, g_str_equal (trial->subject->element, "plugrender") ? 1 : 2);
+  trial_wait_for_caps (trial, g_str_has_prefix (trial->subject->element, "plugrender") ? 1 : 2);
   trial_wait_for_data (trial);
   trial_finish (trial);
   assert_healthy_or_refusing (trial, HAS_ONE_HEADER);

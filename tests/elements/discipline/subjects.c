@@ -1,12 +1,16 @@
 #include "subjects.h"
 
+#include "common/gstplugstream.h"
+
 #define SOURCE "plugtestsrc name=source ! "
 /* It slows things down, so that events meet an element at work. */
 #define WATCH "identity name=watch sleep-time=200 "
 #define FILE_SOURCE "filesrc name=source blocksize=1000 ! "
 #define TAKE "plugtestsrc num-buffers=90 ! "
 #define CURVES "plugcurvefit chunk-duration=100000000 "
-#define SENDER SOURCE "plugudpsink name=sender host=127.0.0.1 sync=false async=false "
+#define SENDER \
+  SOURCE GST_PLUG_RAW ",framerate=200/1 ! plugudpsink name=sender host=127.0.0.1 async=false "
+#define LOOPBACK "name=it address=127.0.0.1 port=0 latency=0 drop-late=false "
 
 const Subject subjects[] = {
   { .element = "plugtestsrc", .pipeline = SOURCE WATCH },
@@ -14,6 +18,8 @@ const Subject subjects[] = {
   { .element = "plugrate", .pipeline = SOURCE "plugrate name=it transition-speed=9 ! " WATCH },
   { .element = "plugrender",
       .pipeline = SOURCE "plugrender name=it ! video/x-raw,width=32 ! " WATCH },
+  { .element = "plugrenderbin",
+      .pipeline = SOURCE CURVES "! plugrenderbin name=it ! video/x-raw,width=32 ! " WATCH },
   { .element = "plugcurvefit", .pipeline = SOURCE CURVES "name=it ! " WATCH },
   { .element = "plugdec", .pipeline = SOURCE CURVES "! plugdec name=it ! " WATCH },
   { .element = "plugaudiosync",
@@ -41,6 +47,27 @@ const Subject subjects[] = {
       .traits = NEEDS_DATA,
       .writer = TAKE "plugjsonenc" },
   { .element = "pluggltfenc", .pipeline = SOURCE WATCH "! pluggltfenc name=it" },
+  { .element = "plumemux", .pipeline = SOURCE WATCH "! plumemux name=it" },
+  { .element = "plumemux",
+      .pipeline = "audiotestsrc ! it.audio_0 " SOURCE CURVES "! " WATCH "! plumemux name=it" },
+  { .element = "plumedemux",
+      .pipeline = FILE_SOURCE "plumedemux name=it ! " WATCH,
+      .traits = NEEDS_DATA,
+      .writer = TAKE "plumemux" },
+  { .element = "plumedemux",
+      .pipeline = FILE_SOURCE "queue ! plumedemux name=it ! " WATCH,
+      .traits = NEEDS_DATA,
+      .writer = TAKE "plumemux" },
+  { .element = "plugdelta", .pipeline = SOURCE "plugdelta name=it ! " WATCH },
+  { .element = "plugdec", .pipeline = SOURCE "plugdelta ! plugdec name=it ! " WATCH },
+  { .element = "plugudpsink",
+      .pipeline = SOURCE WATCH "! plugudpsink name=it host=127.0.0.1 sync=false async=false" },
+  { .element = "plugudpsrc",
+      .pipeline = SENDER "plugudpsrc " LOOPBACK "! " WATCH,
+      .traits = LISTENS },
+  { .element = "plugroomsrc",
+      .pipeline = SENDER "plugroomsrc " LOOPBACK "! " WATCH,
+      .traits = LISTENS | WAITS_FOR_SENDER },
 };
 
 const int n_subjects = G_N_ELEMENTS (subjects);

@@ -4,6 +4,8 @@
 #include <glib/gstdio.h>
 
 #define N_BUFFERS_TO_WAIT_FOR 3
+/* A bin can lose a change of state that crosses the end of a preroll, whatever is in it. */
+#define SINK " ! fakesink name=sink async=false"
 #define LEAK_TIMEOUT (60 * G_USEC_PER_SEC)
 #define TRACED_TYPES \
   "GstElement,GstPad,GstBufferPool,GstBuffer,GstEvent,GstQuery,GstMessage,GstCaps"
@@ -16,6 +18,8 @@ start_tracing_leaks (void)
   g_autoptr (GstPluginFeature) found = gst_registry_lookup_feature (gst_registry_get (), "leaks");
   g_autoptr (GstPluginFeature) factory = gst_plugin_feature_load (found);
 
+  /* What the plugin registers is meant to last. */
+  gst_object_unref (gst_plugin_load_by_name ("plug"));
   if (leaks == NULL)
     leaks = g_object_new (gst_tracer_factory_get_tracer_type (GST_TRACER_FACTORY (factory)),
         "params", "filters=\"" TRACED_TYPES "\"", NULL);
@@ -151,6 +155,17 @@ probe (Trial *trial, const char *name, GstPadProbeType type, GstPadProbeCallback
     gst_pad_add_probe (element->sinkpads->data, type, callback, trial, NULL);
 }
 
+/* The parser links a pad that comes and goes only the first time. */
+static void
+link_new_pad (GstElement *element, GstPad *pad, gpointer data)
+{
+  Trial *trial = data;
+  g_autoptr (GstElement) watch = gst_bin_get_by_name (GST_BIN (trial->pipeline), "watch");
+
+  if (!gst_pad_is_linked (pad))
+    gst_pad_link (pad, watch->sinkpads->data);
+}
+
 static guint
 hold_loopback_port (Trial *trial)
 {
@@ -174,7 +189,7 @@ trial_new (const Subject *subject, gboolean with_sink)
 
   start_tracing_leaks ();
   trial->subject = subject;
-  trial->pipeline = parse (subject->pipeline, with_sink && !is_sink ? " ! fakesink name=sink" : "");
+  trial->pipeline = parse (subject->pipeline, with_sink && !is_sink ? SINK : "");
   trial->source = gst_bin_get_by_name (GST_BIN (trial->pipeline), "source");
   trial->element = gst_bin_get_by_name (GST_BIN (trial->pipeline), "it");
   if (trial->element == NULL)
@@ -186,6 +201,7 @@ trial_new (const Subject *subject, gboolean with_sink)
     write_input_file (trial);
   if (is_sink)
     g_object_set (trial->element, "port", hold_loopback_port (trial), NULL);
+  g_signal_connect_after (trial->element, "pad-added", G_CALLBACK (link_new_pad), trial);
   gst_bus_set_sync_handler (GST_ELEMENT_BUS (trial->pipeline), note_message, trial, NULL);
   probe (trial, "watch", GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM | GST_PAD_PROBE_TYPE_EVENT_FLUSH,
       note_flow);
