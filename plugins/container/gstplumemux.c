@@ -184,7 +184,7 @@ gst_plume_mux_request_new_pad (
   if (pad == NULL)
     return NULL;
   gst_pad_set_chain_function (pad, gst_plume_mux_chain);
-  gst_pad_set_event_function (pad, gst_plume_mux_sink_event);
+  gst_pad_set_event_full_function (pad, gst_plume_mux_sink_event);
   gst_pad_set_query_function (pad, gst_plume_mux_sink_query);
   gst_element_add_pad (element, pad);
   return pad;

@@ -125,10 +125,12 @@ push_opening_events (GstPlumeMux *self)
 {
   g_autofree char *stream_id = g_strdup_printf ("plumemux-%08x", g_random_int ());
   g_autoptr (GstCaps) caps = gst_caps_new_empty_simple (GST_PLUME);
+  GstEvent *start = gst_event_new_stream_start (stream_id);
   GstSegment segment;
 
   gst_segment_init (&segment, GST_FORMAT_BYTES);
-  gst_pad_push_event (self->srcpad, gst_event_new_stream_start (stream_id));
+  gst_event_set_group_id (start, gst_util_group_id_next ());
+  gst_pad_push_event (self->srcpad, start);
   gst_pad_push_event (self->srcpad, gst_event_new_caps (caps));
   gst_pad_push_event (self->srcpad, gst_event_new_segment (&segment));
 }
@@ -381,7 +383,7 @@ stop_flush (GstPlumeMux *self, GstPlumeMuxInput *input, GstEvent *event)
   }
 }
 
-gboolean
+GstFlowReturn
 gst_plume_mux_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstPlumeMux *self = GST_PLUME_MUX (parent);
@@ -392,10 +394,12 @@ gst_plume_mux_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
     stop_flush (self, input, event);
   } else if (GST_EVENT_IS_SERIALIZED (event)) {
-    /* An error has been posted, and the next buffer fails. Refusing a sticky event would only bring
-     * it back. */
-    return receive (self, input, GST_MINI_OBJECT (event)) != GST_FLOW_FLUSHING;
+    GstFlowReturn flow = receive (self, input, GST_MINI_OBJECT (event));
+
+    /* Any error has been posted, and the next buffer fails. Refusing a sticky event for it would
+     * only bring the event back. */
+    return flow == GST_FLOW_FLUSHING ? flow : GST_FLOW_OK;
   }
   gst_event_unref (event);
-  return TRUE;
+  return GST_FLOW_OK;
 }

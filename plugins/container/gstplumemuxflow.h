@@ -39,4 +39,4 @@ void gst_plume_mux_finish_file (GstPlumeMux *self, gboolean at_once);
 void gst_plume_mux_set_flow (GstPlumeMux *self, GstFlowReturn flow);
 void gst_plume_mux_loop (gpointer user_data);
 GstFlowReturn gst_plume_mux_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer);
-gboolean gst_plume_mux_sink_event (GstPad *pad, GstObject *parent, GstEvent *event);
+GstFlowReturn gst_plume_mux_sink_event (GstPad *pad, GstObject *parent, GstEvent *event);
