@@ -14,6 +14,9 @@
 /* When late packets are kept, this is how much longer those behind a missing one wait for it. */
 #define HOLE_WAIT (500 * MILLISECOND)
 
+/* Less than the time between any two frames, and more than two clocks drift apart in a chunk. */
+#define MAX_OVERLAP (3 * MILLISECOND)
+
 void
 plug_playout_init (PlugPlayout *playout)
 {
@@ -114,6 +117,18 @@ plug_playout_get_due (const PlugPlayout *playout)
   return due + (waits ? HOLE_WAIT : 0);
 }
 
+/* Spans that meet at the sender must not run into each other here, however fast they come. */
+static guint64
+find_earliest (const PlugPlayout *playout, PlugStamp stamp)
+{
+  guint64 since_last = (guint64) stamp.sent - (guint64) playout->last_sent;
+
+  if (playout->last_span <= MAX_OVERLAP || since_last + MAX_OVERLAP < playout->last_span ||
+      since_last > playout->last_span + MAX_OVERLAP)
+    return playout->last_time;
+  return playout->last_time + playout->last_span - MAX_OVERLAP;
+}
+
 static PlugNetItem *
 release (PlugPlayout *playout, const PlugHeld *held)
 {
@@ -127,8 +142,12 @@ release (PlugPlayout *playout, const PlugHeld *held)
     return NULL;
   }
 
-  item->time = plug_sender_clock_map (playout->clock, held->stamp, playout->last_time);
+  item->time =
+      plug_sender_clock_map (playout->clock, held->stamp, find_earliest (playout, held->stamp));
   playout->last_time = item->time;
+  playout->last_sent = held->stamp.sent;
+  playout->last_span =
+      held->type == PLUG_MESSAGE_SPAN && item->duration != PLUG_NO_DURATION ? item->duration : 0;
   if (held->stamp.arrival > item->time + plug_playout_get_allowance (playout)) {
     playout->stats->late++;
     item->is_late = playout->drop_late;

@@ -44,6 +44,8 @@ typedef struct {
   PlugSenderClock *clock;
   gint64 released; /* the last rank given out */
   guint64 last_time;
+  gint64 last_sent;
+  guint64 last_span; /* the duration of the last item, if it has one of its own */
 } PlugPlayout;
 
 void plug_playout_init (PlugPlayout *playout);

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from network import LISTEN, Gst, Pipeline, avatar_packets, play, wait_for
-from trackers import LOOPBACK, bound_socket, send
+from trackers import LOOPBACK, bound_socket, bundle, livelink, parse_livelink, send, vmc
 
 WALK = "plugtestsrc num-buffers=12 ! application/x-plug-raw,framerate=60/1"
 RECEIVE = f"plugudpsrc name=net {LISTEN}"
@@ -111,6 +111,32 @@ def test_an_avatar_packet_survives_a_relay():
     assert [struct.unpack("<BI", each[:5]) for each in relayed] == [(7, i) for i in range(9)]
 
 
+def test_a_large_vmc_datagram_is_read_and_sent_whole():
+    weights = [vmc("Blend/Val", f"Shape{i}", i / 256) for i in range(170)]
+    datagram = bundle(*weights, vmc("Blend/Apply"), vmc("T", 1.0))
+
+    with bound_socket() as udp:
+        sink = f"plugudpsink name=out protocol=vmc single-bundle=true host={LOOPBACK}"
+        with Pipeline(f"{RECEIVE} ! {sink} port={udp.getsockname()[1]}") as relay:
+            send(relay.port, [(0, datagram)])
+            relayed = udp.recv(65536)
+
+    assert len(datagram) > 7000 and all(weight in relayed for weight in weights)
+    assert relay.out.buffers == [struct.pack("170f", *(i / 256 for i in range(170)))]
+
+
+@pytest.mark.parametrize("receiving, sending, index", [(0, 0, 15), (1, 0, 16), (0, 1, 16)])
+def test_swap_left_right(receiving, sending, index):
+    datagram = livelink("Ada", 1, 0)[:-244] + struct.pack(">61f", *[0] * 15, 1, *[0] * 45)
+
+    with bound_socket() as udp:
+        source = f"{RECEIVE} swap-left-right={receiving}"
+        sink = f"plugudpsink protocol=livelink swap-left-right={sending} host={LOOPBACK}"
+        with Pipeline(f"{source} ! {sink} port={udp.getsockname()[1]}") as relay:
+            send(relay.port, [(0, datagram)])
+            assert parse_livelink(udp.recv(65536))[1].index(1) == index
+
+
 def test_missing_bones_are_listed():
     with bound_socket() as udp:
         settings = "protocol=avatar bones=hips,Tail,Wing shapes=jawopen"
@@ -150,8 +176,10 @@ def test_a_port_is_shared_only_if_both_ask():
     ],
 )
 def test_errors_say_what_is_wrong(line, words):
-    with bound_socket() as udp, Pipeline(f"{line} port={udp.getsockname()[1] * (ROOM not in line)}") as pipeline:
-        assert words in pipeline.error()
+    with bound_socket() as udp:
+        port = 0 if line.startswith(ROOM) else udp.getsockname()[1]
+        with Pipeline(f"{line} port={port}") as pipeline:
+            assert words in pipeline.error()
 
 
 def test_a_receiver_that_is_not_there_is_no_error():
@@ -204,3 +232,12 @@ def test_voice_and_motion_stay_together():
     # The voice leaves its encoder 60 ms late. Its first packet lasts 53.5 ms and the rest 60.
     lead = audio.times[3] - 173.5 * Gst.MSECOND - (motion.times[6] - 200 * Gst.MSECOND)
     assert abs(lead - sender.out.times[0]) < 10 * Gst.MSECOND
+
+
+def test_real_skeletons_keep_the_bound_from_text_to_text(corpus, checker, launch):
+    for clip in (corpus / "body" / "02_03.bvh", corpus / "dialects" / "animics_isl_thanks.bvh"):
+        launch(
+            f"filesrc location={clip} ! plugbvhdec unit=0.056444 ! plugdelta ! plugdec"
+            " ! plugbvhenc ! filesink location=out.bvh"
+        )
+        assert checker("bvh_error", clip, "out.bvh", "--unit", 0.056444)["max_mm"] <= 1

@@ -6,6 +6,8 @@
 static const PlugReceiverSettings live = { .drop_late = TRUE };
 static const PlugReceiverSettings recording = { .drop_late = FALSE };
 
+static const char opus_head[19] = "OpusHead\1\1\0\0\x80\xbb";
+
 /* For tests that loop over protocols. The first three put their datagrams in order. */
 static PlugSenderSettings
 speaking (int index)
@@ -389,7 +391,7 @@ START_TEST (voice_and_motion_share_a_timeline)
   g_autoptr (Network) network = network_new (live);
   g_autoptr (Peer) motion = peer_new (network, speaking (0), 1);
   g_autoptr (Peer) voice = peer_new (network, speaking (0), 2);
-  g_autoptr (GBytes) head = g_bytes_new ("OpusHead\1\1\0\0\x80\xbb\0\0\0\0\0", 19);
+  g_autoptr (GBytes) head = g_bytes_new_static (opus_head, sizeof opus_head);
   g_autoptr (PlugNetSetup) setup = plug_net_setup_new_opus (head);
   guint n_packets = 0;
 
@@ -419,6 +421,29 @@ START_TEST (voice_and_motion_share_a_timeline)
   }
   ck_assert_uint_eq (n_packets, 100);
   assert_true_times (network, MS / 10);
+}
+END_TEST
+
+START_TEST (spans_that_are_sent_too_fast_do_not_overlap)
+{
+  g_autoptr (Network) network = network_new (live);
+  g_autoptr (Peer) peer = peer_new (network, speaking (0), 1);
+  g_autoptr (GBytes) head = g_bytes_new_static (opus_head, sizeof opus_head);
+  g_autoptr (PlugNetSetup) setup = plug_net_setup_new_opus (head);
+
+  ck_assert (plug_sender_set_setup (peer->sender, setup, NULL, NULL));
+  for (guint i = 0; i < 200; i++) {
+    PlugNetItem item = { .time = i * 60 * MS, .duration = 60 * MS, .data = head };
+
+    peer->now = i * MS;
+    plug_sender_send (peer->sender, &item, NULL);
+  }
+  network_run (network, 2 * SECOND);
+
+  ck_assert_uint_eq (network->items->len, 200);
+  for (guint i = 1; i < 200; i++)
+    ck_assert_uint_ge (((PlugNetItem *) network->items->pdata[i])->time,
+        ((PlugNetItem *) network->items->pdata[i - 1])->time + 57 * MS);
 }
 END_TEST
 
@@ -456,5 +481,6 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, frames_resume_soon_after_joining_or_an_outage, 0, 2);
   tcase_add_test (tests, late_delta_frames_are_passed_on_for_decoding);
   tcase_add_test (tests, voice_and_motion_share_a_timeline);
+  tcase_add_test (tests, spans_that_are_sent_too_fast_do_not_overlap);
   tcase_add_loop_test (tests, finishing_gives_what_is_held, 0, 4);
 }
