@@ -9,7 +9,6 @@
 #include <lz4.h>
 #include <lz4frame.h>
 
-#define FRAME_MAGIC 0x184D2204
 #define SKIPPABLE_MAGIC 0x184D2A50 /* its last four bits are free */
 #define STORED_FLAG 0x80000000U    /* in the size of a block that is not compressed */
 #define PIECE_SIZE (64 << 10)      /* taken at a time from a file that has no blocks */
@@ -325,7 +324,7 @@ read_between_frames (PlugPlmBlockReader *reader, GError **error)
     return report_damaged_end (reader, offset, error);
   if ((magic & ~0xfU) == SKIPPABLE_MAGIC)
     return pass_skippable_frame (reader, error);
-  if (magic == FRAME_MAGIC)
+  if (magic == PLUG_PLM_LZ4_MAGIC)
     return begin_frame (reader) ? PLUG_PLM_READ_OK : report_damaged_end (reader, offset, error);
   /* What looked like the end mark may be the damaged size of a block. */
   return recover (reader, reader->end_mark, bytes.failed, error);
@@ -391,7 +390,7 @@ read_start (PlugPlmBlockReader *reader, GError **error)
 
   if (size == 0) {
     problem = "the file is empty";
-  } else if (plug_cursor_u32 (&magic) == FRAME_MAGIC) {
+  } else if (plug_cursor_u32 (&magic) == PLUG_PLM_LZ4_MAGIC) {
     if (!begin_frame (reader))
       problem = "the LZ4 header at byte 0 is damaged or cut short";
   } else if (is_gzip (bytes.at, size)) {
@@ -488,7 +487,7 @@ plug_plm_peek_content (const guint8 *data, gsize size, guint8 *out, gsize out_si
         gzip, data, size, out, out_size, G_CONVERTER_NO_FLAGS, &n_read, &n_written, NULL);
     return n_written;
   }
-  if (plug_cursor_u32 (&cursor) == FRAME_MAGIC) {
+  if (plug_cursor_u32 (&cursor) == PLUG_PLM_LZ4_MAGIC) {
     plug_cursor_take (&cursor, LZ4F_headerSize (data, size) - 4);
 
     /* The frame API gives nothing until it has a whole block. */

@@ -5,6 +5,7 @@
 
 #include "base/wire.h"
 
+#define PLUG_PLM_LZ4_MAGIC 0x184D2204
 #define PLUG_PLM_TRAILER_MAGIC 0x184D2A5B
 
 /* The frame that holds @message, for a file that is @offset bytes long without it. */

@@ -18,6 +18,7 @@
 #include "gstplumecaps.h"
 #include "gstplumedemuxtask.h"
 #include "gstplumepad.h"
+#include "plm/trailer.h"
 
 GST_DEBUG_CATEGORY (gst_plume_demux_debug);
 #define GST_CAT_DEFAULT gst_plume_demux_debug
@@ -36,6 +37,17 @@ static GstStaticPadTemplate src_templates[PLUG_PLM_N_KINDS] = {
       "sample_%u", GST_PAD_SRC, GST_PAD_SOMETIMES, GST_STATIC_CAPS (GST_PLUME_SAMPLE)),
 };
 
+/* This recognises one of Plug's files even if its first block is damaged. */
+static gboolean
+ends_with_index (GstTypeFind *find)
+{
+  const guint8 *size = gst_type_find_peek (find, -4, 4);
+  const guint8 *magic =
+      size != NULL ? gst_type_find_peek (find, -8 - (gint64) GST_READ_UINT32_LE (size), 4) : NULL;
+
+  return magic != NULL && GST_READ_UINT32_LE (magic) == PLUG_PLM_TRAILER_MAGIC;
+}
+
 static void
 find_type (GstTypeFind *find, gpointer user_data)
 {
@@ -48,6 +60,8 @@ find_type (GstTypeFind *find, gpointer user_data)
     size /= 2;
   if (data != NULL && plug_plm_sniff (data, size))
     gst_type_find_suggest_empty_simple (find, GST_TYPE_FIND_MAXIMUM, GST_PLUME);
+  else if (size >= 4 && GST_READ_UINT32_LE (data) == PLUG_PLM_LZ4_MAGIC && ends_with_index (find))
+    gst_type_find_suggest_empty_simple (find, GST_TYPE_FIND_LIKELY, GST_PLUME);
 }
 
 static gboolean

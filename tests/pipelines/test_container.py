@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import gi
+import lz4.frame
 import plume
 import pytest
 
@@ -96,6 +97,21 @@ def test_a_seek_is_exact_and_reads_little(launch, start, tmp_path, mode, coder):
         starts = [sample] if coder == "identity" else [sample, sample - 1]
         assert sound in [pcm[at * FRAME_SIZE :][: len(sound)] for at in starts]
         assert mode == "push" or 0 < sum(sizes) < 1_000_000
+
+
+@pytest.mark.parametrize("coder", ["identity", "plugdelta"])
+def test_a_seek_among_frames_finds_the_one_that_covers_it(launch, start, tmp_path, coder):
+    launch(f"plugtestsrc num-buffers=900 ! {coder} ! plumemux ! filesink location=take.plm")
+    reader = "filesrc location=take.plm ! plumedemux ! plugdec"
+    launch(f"{reader} ! filesink location=frames")
+    frames = (tmp_path / "frames").read_bytes()
+    pipeline = start(f"{reader} ! fakesink name=frames")
+    settle(pipeline)
+    for frame in 899, 31, 449, 450:
+        assert pipeline.seek_simple(Gst.Format.TIME, FLUSHING, (2 * frame + 1) * SECOND // 60)
+        settle(pipeline)
+        size = len(frames) // 900
+        assert data_of(first_buffer(pipeline, "frames")) == frames[frame * size :][:size]
 
 
 def test_a_segment_seek_before_the_start_gives_just_that_span(launch, start, tmp_path):
@@ -203,6 +219,17 @@ def test_players_give_picture_and_sound_and_can_seek(launch, start, tmp_path, pl
         assert sample.get_caps().to_string().startswith(f"{kind}/x-raw")
         assert abs(sample.get_buffer().pts - 29 * SECOND) < 50 * Gst.MSECOND
     finish(pipeline)
+
+
+def test_the_typefinder_claims_recordings_and_no_other_lz4(launch, run, tmp_path):
+    launch("plugtestsrc num-buffers=3 ! plumemux ! filesink location=sound")
+    damaged = bytearray((tmp_path / "sound").read_bytes())
+    damaged[14] ^= 0xFF
+    (tmp_path / "damaged").write_bytes(damaged)
+    (tmp_path / "other").write_bytes(lz4.frame.compress(b"some text " * 100))
+    for name in "sound", "damaged", "other":
+        found = run("gst-typefind-1.0", name, status=None).stdout
+        assert ("application/x-plume" in found) == (name != "other")
 
 
 def test_what_is_no_recording_is_named_in_the_error(start, tmp_path):

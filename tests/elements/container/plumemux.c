@@ -254,6 +254,33 @@ GST_START_TEST (a_frame_of_the_wrong_size_is_an_error)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_silent_pad_neither_stops_the_others_nor_fills_memory)
+{
+  Rig rig = rig_new ();
+  GstHarness *audio = add_input (&rig, "audio_0", gst_caps_from_string (PCM_CAPS), FALSE);
+  GstHarness *silent = __i__
+      ? add_face (&rig, "plug_0", GST_PLUG_RAW, FALSE)
+      : add_input (&rig, "sample_0", gst_caps_from_string (GST_PLUME_SAMPLE), FALSE);
+
+  for (guint i = 0; i < 300; i++) {
+    GstBuffer *buffer = gst_buffer_new_wrapped (g_malloc0 (20000), 20000);
+
+    GST_BUFFER_PTS (buffer) = i * 10 * GST_SECOND;
+    fail_unless_equals_int (gst_harness_push (audio, buffer), GST_FLOW_OK);
+  }
+  /* The LZ4 header, and then a block. */
+  keep (&rig, gst_harness_pull (rig.out));
+  keep (&rig, gst_harness_pull (rig.out));
+
+  g_autofree char *found = describe (&rig);
+
+  fail_unless (g_str_has_prefix (found, "unfinished audio@0 audio@10000"));
+  gst_harness_teardown (silent);
+  gst_harness_teardown (audio);
+  rig_free (&rig);
+}
+GST_END_TEST;
+
 void
 add_tests (TCase *tests)
 {
@@ -262,5 +289,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, gaps_are_stored_and_fillers_are_not);
   tcase_add_loop_test (tests, a_flush_starts_a_file_again_but_never_a_live_one, 0, 2);
   tcase_add_test (tests, a_chunk_that_begins_before_the_segment_is_trimmed);
+  tcase_add_loop_test (tests, a_silent_pad_neither_stops_the_others_nor_fills_memory, 0, 2);
   tcase_add_test (tests, a_frame_of_the_wrong_size_is_an_error);
 }
