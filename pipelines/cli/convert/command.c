@@ -9,16 +9,18 @@ append_bound (GString *line, const CliPlan *plan)
 {
   PlugBound bound = { 0, 0 };
   gboolean has_animation = FALSE;
+  gboolean is_coded = FALSE;
 
   for (guint i = 0; i < plan->outputs->len; i++) {
     const CliOutput *output = g_ptr_array_index (plan->outputs, i);
 
     has_animation |= output->has_animation;
+    is_coded |= output->is_coded || output->format->id == CLI_FORMAT_PLM;
     bound.tolerance = MAX (output->bound.tolerance, bound.tolerance);
     bound.distance = MAX (output->bound.distance, bound.distance);
   }
   if (has_animation)
-    g_string_append_printf (line, ", %s", cli_bound (bound).text);
+    g_string_append_printf (line, ", %s", is_coded || !plug_bound_is_lossless (bound) ? cli_bound (bound).text : "no error from coding");
 }
 
 static void
