@@ -73,24 +73,29 @@ take_apart() {
 }
 
 record_live() {
-  local recorder line port senders
+  local messages line port
 
   heading "Recording a body (VMC), a face (Live Link Face) and a test tone over loopback"
-  exec {recorder}< <(plug record -o live.plm --force --listen 127.0.0.1:0 --duration 4 \
+  exec {messages}< <(exec plug record -o live.plm --force --listen 127.0.0.1:0 \
     --audio 'audiotestsrc is-live=true wave=ticks volume=0.3' 2>&1)
-  # It says which port it was given.
-  while [[ -z ${port:-} ]] && read -r -u "$recorder" line; do
+  recorder=$!
+  trap 'kill "$recorder"' EXIT
+
+  # Once it is recording, it says which port it was given.
+  while [[ -z ${port:-} ]] && read -r -u "$messages" line; do
     echo "$line"
-    [[ $line =~ 127\.0\.0\.1[^0-9]+([0-9]+) ]] && port=${BASH_REMATCH[1]}
+    [[ $line =~ 127\.0\.0\.1\ port\ ([0-9]+) ]] && port=${BASH_REMATCH[1]}
   done
-  senders=(
-    plugtestsrc is-live=true num-buffers=90 ! plugudpsink protocol=vmc host=127.0.0.1 port="${port:?}"
-    plugtestsrc is-live=true num-buffers=90 pattern=face
+  gst-launch-1.0 -q \
+    plugtestsrc is-live=true num-buffers=60 \
+    ! plugudpsink protocol=vmc host=127.0.0.1 port="${port:?the recorder did not start}" \
+    plugtestsrc is-live=true num-buffers=60 pattern=face \
     ! plugudpsink protocol=livelink host=127.0.0.1 port="$port"
-  )
-  gst-launch-1.0 -q "${senders[@]}"
-  cat <&"$recorder"
-  wait $!
+
+  trap - EXIT
+  kill "$recorder"
+  cat <&"$messages"
+  wait "$recorder"
 }
 
 export_take() {

@@ -69,7 +69,9 @@ def read_table(path):
 def write_wav(path, data, kind="s16", rate=8000, channels=1):
     tag, width = WAV_FORMATS[kind]
     frame = width * channels
-    chunks = b"fmt " + struct.pack("<IHHIIHH", 16, tag, channels, rate, rate * frame, frame, 8 * width)
+    chunks = b"fmt " + struct.pack(
+        "<IHHIIHH", 16, tag, channels, rate, rate * frame, frame, 8 * width
+    )
     chunks += b"data" + struct.pack("<I", len(data)) + data + b"\0" * (len(data) % 2)
     path.write_bytes(b"RIFF" + struct.pack("<I", 4 + len(chunks)) + b"WAVE" + chunks)
     return data
@@ -80,7 +82,9 @@ def write_voice(path, seconds=2, kind="s16", rate=8000, channels=1):
     random = np.random.default_rng(1)
     count = round(seconds * rate) * channels
     if kind == "f32":
-        return write_wav(path, random.uniform(-1, 1, count).astype("<f4").tobytes(), kind, rate, channels)
+        return write_wav(
+            path, random.uniform(-1, 1, count).astype("<f4").tobytes(), kind, rate, channels
+        )
     return write_wav(path, random.bytes(count * WAV_FORMATS[kind][1]), kind, rate, channels)
 
 

@@ -101,7 +101,9 @@ def test_results_inside_the_archive_are_not_inputs(plug, out):
 
 
 def test_a_result_that_differs_from_its_source_gets_no_name(plug, tmp_path):
-    (tmp_path / "grows.csv").write_text("time,A.tx,A.ty,A.tz,A.sx,A.sy,A.sz\n0,0,1,0,1,1,1\n1,0,1,0,3,3,3\n")
+    (tmp_path / "grows.csv").write_text(
+        "time,A.tx,A.ty,A.tz,A.sx,A.sy,A.sz\n0,0,1,0,1,1,1\n1,0,1,0,3,3,3\n"
+    )
     result = plug("convert", "grows.csv", "--out-dir", "out", "--to", "bvh", status=1)
 
     assert "failed its check" in result.stderr and names_in(tmp_path / "out") == []
@@ -136,5 +138,10 @@ def test_recipe_for_gnu_parallel(plug, run, tmp_path):
 def test_recipe_for_slurm_given_its_variables(run, tmp_path):
     array = dict(os.environ, SLURM_ARRAY_TASK_MIN="1", SLURM_ARRAY_TASK_COUNT="2")
     for task, count in ((1, 2), (2, 4)):
-        run(RECIPES / "archive-slurm.sh", "in", "out", env=dict(array, SLURM_ARRAY_TASK_ID=str(task)))
+        run(
+            RECIPES / "archive-slurm.sh",
+            "in",
+            "out",
+            env=dict(array, SLURM_ARRAY_TASK_ID=str(task)),
+        )
         assert len(names_in(tmp_path / "out")) == count

@@ -173,8 +173,20 @@ def test_a_stream_is_named_only_where_several_fit(plug, take, inputs, tmp_path):
 
 
 def test_takes_are_joined_and_parted(plug, take, tmp_path):
-    plug("convert", take, "--stream", "face", "--stream", "voice", "-o", "a.plm",
-         "--stream", "body", "-o", "b.plm")
+    plug(
+        "convert",
+        take,
+        "--stream",
+        "face",
+        "--stream",
+        "voice",
+        "-o",
+        "a.plm",
+        "--stream",
+        "body",
+        "-o",
+        "b.plm",
+    )
     plug("convert", "b.plm", "a.plm", "-o", "joined.plm")
 
     assert list(streams(plug, "a.plm")) == ["face", "voice"]
@@ -268,7 +280,9 @@ def test_every_real_face(plug, corpus, checker, tmp_path):
         plug("convert", "take.plm", "-o", "back.csv", "--force")
         checker("plm_scan", "take.plm")
 
-        (heading, *rows), (new_heading, *new_rows) = read_rows(path), read_rows(tmp_path / "back.csv")
+        (heading, *rows), (new_heading, *new_rows) = read_rows(path), read_rows(
+            tmp_path / "back.csv"
+        )
         assert len(new_rows) == len(rows)
         for row, new_row in zip(rows, new_rows):
             old, new = dict(zip(heading, row)), dict(zip(new_heading, new_row))

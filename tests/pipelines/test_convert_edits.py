@@ -44,7 +44,9 @@ def test_world_poses(plug, take, tmp_path, space, sign):
     plug("convert", "take.plm", "--select", "Spine", "--world", "--space", space, "-o", "a.csv")
 
     table, lean = read_table(tmp_path / "a.csv"), np.radians(take[0][:, 3])
-    assert sign * table["Spine.tx"] == pytest.approx(take[0][:, 0] / 100 - 0.4 * np.sin(lean), abs=1e-5)
+    assert sign * table["Spine.tx"] == pytest.approx(
+        take[0][:, 0] / 100 - 0.4 * np.sin(lean), abs=1e-5
+    )
     assert table["Spine.ty"] == pytest.approx(0.9 + 0.4 * np.cos(lean), abs=1e-5)
 
 
@@ -69,13 +71,23 @@ def test_rate(plug, take, tmp_path, rate, hertz):
     assert table["EyeBlinkLeft"][:-1] == pytest.approx(table["time"][:-1] / 2, abs=1e-5)
 
 
+def test_ticks_count_from_the_cut(plug, take, tmp_path):
+    plug("convert", "face.csv", "--rate", 10, "--start", 0.513, "--end", 1.5, "-o", "a.csv")
+
+    table = read_table(tmp_path / "a.csv")
+    assert table["time"] == pytest.approx(np.arange(10) / 10)
+    assert table["EyeBlinkLeft"] == pytest.approx((table["time"] + 0.513) / 2, abs=1e-5)
+
+
 @pytest.mark.parametrize("inputs", ["take.plm", "body.bvh face.csv voice.wav"])
 def test_start_and_end(plug, take, tmp_path, inputs):
     plug("convert", *inputs.split(), "--start", 0.5, "--end", 1.3, "--lossless", "-o", "cut.plm")
     plug("convert", "cut.plm", "-o", "b.bvh", "--stream", "face", "-o", "f.csv", "-o", "v.wav")
 
     assert read_body(tmp_path / "b.bvh") == pytest.approx(take[0][25:65], abs=1e-3)
-    assert read_table(tmp_path / "f.csv")["JawOpen"] == pytest.approx(take[1]["JawOpen"][25:65], abs=1e-6)
+    assert read_table(tmp_path / "f.csv")["JawOpen"] == pytest.approx(
+        take[1]["JawOpen"][25:65], abs=1e-6
+    )
     assert read_wav(tmp_path / "v.wav")[3] == take[2][2 * 4000 : 2 * 10400]
     assert {stream["start_ns"] for stream in streams(plug, "cut.plm").values()} == {0}
 
@@ -145,7 +157,9 @@ def test_offset_from_speech(plug, tmp_path, seed, lag):
     write_table(tmp_path / "face.csv", time=t, JawOpen=jaw)
     write_body(tmp_path / "body.bvh", seconds=20, rate=5)
 
-    said = plug("convert", "face.csv", "body.bvh", "voice.wav", "--offset", "auto", "-o", "a.plm").stderr
+    said = plug(
+        "convert", "face.csv", "body.bvh", "voice.wav", "--offset", "auto", "-o", "a.plm"
+    ).stderr
     face, body, voice = (stream["start_ns"] / 1e9 for stream in streams(plug, "a.plm").values())
     assert "confidence" in said and face == body
     assert ("not shifted" in said) == (lag is None)
@@ -157,7 +171,9 @@ def test_json_forms(plug, tmp_path):
     plug("convert", "ramp.csv", "--input-rate", 30, "--to", "json", "-o", "frames.json")
     plug("convert", "frames.json", "--to", "curves", "-o", "curves.json")
 
-    frames, curves = (json.loads((tmp_path / f"{n}.json").read_text()) for n in ("frames", "curves"))
+    frames, curves = (
+        json.loads((tmp_path / f"{n}.json").read_text()) for n in ("frames", "curves")
+    )
     assert frames["50"] == {"jaw": 0.5}
     assert np.array(curves["jaw"]) == pytest.approx(np.array([[0, 0], [100, 1]]), abs=0.001)
 

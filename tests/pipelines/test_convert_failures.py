@@ -1,4 +1,4 @@
-"""plug convert: when something is wrong there is one message, and nothing is lost or left behind."""
+"""plug convert: a failure gives one message, and nothing is lost or left behind."""
 
 import os
 import pty
@@ -47,7 +47,9 @@ def refused(plug, tmp_path):
 )
 def test_unreadable_input(refused, tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
-    message = refused("face.csv", name, "voice.wav", "-o", "take.plm", "--stream", "voice", "-o", "v.flac")
+    message = refused(
+        "face.csv", name, "voice.wav", "-o", "take.plm", "--stream", "voice", "-o", "v.flac"
+    )
 
     assert message.startswith(f"plug: {name}: ") and cause in message
 

@@ -1,4 +1,4 @@
-"""Runs the ```sh blocks of each page in order, in a folder with body.bvh, face.csv and voice.wav."""
+"""Runs the ```sh blocks of each page in order, beside body.bvh, face.csv and voice.wav."""
 
 import contextlib
 import fcntl
@@ -14,7 +14,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^( *)```sh\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 # These install, build or test Plug, and belong in a checkout.
-SET_UP = re.compile(r"^\s*(\w+=\S*\s+)*(sudo|git|meson|tests/|scripts/|\.ci/|pipelines/demo)", re.MULTILINE)
+SET_UP = re.compile(
+    r"^\s*(\w+=\S*\s+)*(sudo|git|meson|tests/|scripts/|\.ci/|pipelines/demo)", re.MULTILINE
+)
 NEW_NETWORK = ["unshare", "--map-root-user", "--net"]
 
 
@@ -23,7 +25,9 @@ def commands_of(page):
     return "".join(block for block in blocks if not SET_UP.search(block))
 
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if commands_of(page)]
+PAGES = [
+    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if commands_of(page)
+]
 
 
 @pytest.fixture
@@ -80,6 +84,8 @@ def test_the_guides_are_among_the_pages():
 @pytest.mark.parametrize("command", ["convert", "info", "compare", "record", "play"])
 def test_the_man_page_has_every_option(plug, command):
     page = (ROOT / "pipelines" / "cli" / "plug.1").read_text().replace("\\-", "-")
-    options = set(re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", plug(command, "--help").stdout, re.MULTILINE))
+    options = set(
+        re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", plug(command, "--help").stdout, re.MULTILINE)
+    )
 
     assert len(options) > 1 and options <= set(re.findall(r"--[a-z-]+", page))

@@ -84,7 +84,9 @@ def test_compare_finds_the_worst_scalar(plug, tmp_path):
 def test_compare_measures_through_the_hierarchy(plug, tmp_path):
     write_body(tmp_path / "a.bvh")
     text = (tmp_path / "a.bvh").read_text()
-    (tmp_path / "b.bvh").write_text(text.replace("\n0.00000 90.00000 0.00000 0.00000", "\n0 90 0 1"))
+    (tmp_path / "b.bvh").write_text(
+        text.replace("\n0.00000 90.00000 0.00000 0.00000", "\n0 90 0 1")
+    )
 
     (found,) = compare(plug, "a.bvh", "b.bvh")
     # One degree at the hips, measured 3 cm beyond the end of two 40 cm bones.

@@ -132,13 +132,13 @@ cli_pipeline_take (CliPipeline *pipeline, GstElement *tail, GstElement *element)
 }
 
 static GstElement *
-make_element (CliPipeline *pipeline, GstElement *tail, const char *factory, va_list properties)
+make_element (CliPipeline *pipeline, GstElement *tail, const char *factory, const char *first,
+    va_list properties)
 {
   if (pipeline->build_error != NULL)
     return NULL;
 
   GstElement *element = gst_element_factory_make (factory, NULL);
-  const char *first = va_arg (properties, const char *);
 
   if (element == NULL) {
     g_set_error (&pipeline->build_error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN,
@@ -156,7 +156,8 @@ cli_pipeline_add (CliPipeline *pipeline, const char *factory, ...)
   va_list properties;
 
   va_start (properties, factory);
-  GstElement *element = make_element (pipeline, NULL, factory, properties);
+  const char *first = va_arg (properties, const char *);
+  GstElement *element = make_element (pipeline, NULL, factory, first, properties);
   va_end (properties);
   return element;
 }
@@ -167,7 +168,8 @@ cli_pipeline_append (CliPipeline *pipeline, GstElement *tail, const char *factor
   va_list properties;
 
   va_start (properties, factory);
-  GstElement *element = make_element (pipeline, tail, factory, properties);
+  const char *first = va_arg (properties, const char *);
+  GstElement *element = make_element (pipeline, tail, factory, first, properties);
   va_end (properties);
   return element;
 }

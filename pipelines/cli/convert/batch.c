@@ -21,7 +21,7 @@ typedef struct {
   Outcome outcome;
   guint64 size_before;
   guint64 size_after;
-  PlugBound bound;
+  CliAccuracy accuracy;
 } Result;
 
 typedef struct {
@@ -138,9 +138,18 @@ convert_entry (const Batch *batch, const CliEntry *entry, Result *result, GError
     return FALSE;
   result->size_before = ((const CliSource *) g_ptr_array_index (plan->sources, 0))->size;
   result->size_after = output->size;
-  result->bound = output->bound;
+  result->accuracy = output->accuracy;
   print_result (entry, result, output->unit, &findings);
   return TRUE;
+}
+
+static void
+print_failure (const CliEntry *entry, const GError *error)
+{
+  if (g_str_has_prefix (error->message, entry->input))
+    cli_error ("%s", error->message);
+  else
+    cli_error ("%s: %s", entry->input, error->message);
 }
 
 static void
@@ -156,11 +165,9 @@ work_on_entry (gpointer item, gpointer data)
 
   if (result->outcome == SKIPPED)
     cli_print ("%s: skipped, %s is up to date", entry->input, entry->output);
-  else if (error != NULL && cli_check_not_interrupted (NULL) &&
-      g_str_has_prefix (error->message, entry->input))
-    cli_error ("%s", error->message);
-  else if (error != NULL && cli_check_not_interrupted (NULL))
-    cli_error ("%s: %s", entry->input, error->message);
+  /* An interruption is reported once, at the end. */
+  if (error != NULL && cli_check_not_interrupted (NULL))
+    print_failure (entry, error);
   g_async_queue_push (batch->results, result);
 }
 
@@ -178,12 +185,24 @@ collect (GAsyncQueue *results, guint n_files, guint *counts)
       counts[result->outcome]++;
       total.size_before += result->size_before;
       total.size_after += result->size_after;
-      total.bound.tolerance = MAX (result->bound.tolerance, total.bound.tolerance);
-      total.bound.distance = MAX (result->bound.distance, total.bound.distance);
+      cli_accuracy_add (&total.accuracy, &result->accuracy);
     }
     cli_status ("Converting: %u of %s done", n_done, cli_count (n_files, "file").text);
   }
   return total;
+}
+
+static void
+print_total (const Result *total, const guint *counts)
+{
+  g_autoptr (GString) sizes = g_string_new (NULL);
+
+  if (counts[CONVERTED] > 0)
+    g_string_printf (
+        sizes, ": %s to %s", cli_size (total->size_before).text, cli_size (total->size_after).text);
+  cli_accuracy_append (&total->accuracy, sizes);
+  cli_print ("%u converted, %u skipped, %u failed%s", counts[CONVERTED], counts[SKIPPED],
+      counts[FAILED], sizes->str);
 }
 
 gboolean
@@ -209,12 +228,7 @@ cli_convert_batch (const CliSettings *settings, GError **error)
   g_thread_pool_free (pool, FALSE, TRUE);
   if (!cli_check_not_interrupted (error))
     return FALSE;
-  if (counts[CONVERTED] == 0)
-    cli_print ("0 converted, %u skipped, %u failed", counts[SKIPPED], counts[FAILED]);
-  else
-    cli_print ("%u converted, %u skipped, %u failed: %s to %s, %s", counts[CONVERTED],
-        counts[SKIPPED], counts[FAILED], cli_size (total.size_before).text,
-        cli_size (total.size_after).text, cli_bound (total.bound).text);
+  print_total (&total, counts);
   return counts[FAILED] == 0 ||
       plug_fail (error, PLUG_ERROR_INVALID, "%u of %s could not be converted", counts[FAILED],
           cli_count (entries->len, "file").text);

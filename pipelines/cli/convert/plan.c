@@ -207,12 +207,34 @@ cli_plan_free (CliPlan *plan)
 void
 cli_output_note_header (CliOutput *output, const PlugHeader *header, PlugBound added)
 {
-  output->has_animation = TRUE;
-  output->bound.tolerance =
-      MAX (header->bound.tolerance + added.tolerance, output->bound.tolerance);
-  output->bound.distance = MAX (header->bound.distance + added.distance, output->bound.distance);
+  const CliAccuracy accuracy = {
+    .has_animation = TRUE,
+    .is_stated = output->is_coded || output->format->id == CLI_FORMAT_PLM,
+    .bound = { header->bound.tolerance + added.tolerance, header->bound.distance + added.distance },
+  };
+
+  cli_accuracy_add (&output->accuracy, &accuracy);
   if (cli_header_get_unit (header) > 0)
     output->unit = cli_header_get_unit (header);
+}
+
+void
+cli_accuracy_add (CliAccuracy *total, const CliAccuracy *part)
+{
+  total->has_animation |= part->has_animation;
+  total->is_stated |= part->is_stated;
+  total->bound.tolerance = MAX (part->bound.tolerance, total->bound.tolerance);
+  total->bound.distance = MAX (part->bound.distance, total->bound.distance);
+}
+
+void
+cli_accuracy_append (const CliAccuracy *accuracy, GString *line)
+{
+  /* An export is not lossless for that: it may be resampled, or leave things out. */
+  if (accuracy->is_stated || !plug_bound_is_lossless (accuracy->bound))
+    g_string_append_printf (line, ", %s", cli_bound (accuracy->bound).text);
+  else if (accuracy->has_animation)
+    g_string_append (line, ", no error from coding");
 }
 
 gboolean

@@ -6,6 +6,13 @@
 #include "convert/settings.h"
 #include "take/source.h"
 
+/* How far the animation in some outputs may be from its first source. */
+typedef struct {
+  gboolean has_animation;
+  gboolean is_stated; /* even a bound of 0 is a promise: that of a .plm or of fitted keys */
+  PlugBound bound;    /* the worst stream's */
+} CliAccuracy;
+
 typedef struct {
   const CliFormat *format;
   CliOutfile *file;
@@ -14,9 +21,8 @@ typedef struct {
 
   /* Known once it is written. */
   guint64 size;
-  gboolean has_animation;
-  PlugBound bound;   /* how far its animation may be from the first source: the worst stream's */
-  gboolean is_coded; /* this conversion added its own bound to that */
+  CliAccuracy accuracy;
+  gboolean is_coded; /* this conversion added its own bound */
   double unit;       /* of the BVH file that its animation came from, or 0 */
 } CliOutput;
 
@@ -38,6 +44,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliPlan, cli_plan_free)
 
 /* Takes account of a header that goes into @output, through an encoder that adds @added. */
 void cli_output_note_header (CliOutput *output, const PlugHeader *header, PlugBound added);
+
+void cli_accuracy_add (CliAccuracy *total, const CliAccuracy *part);
+
+/* Ends a line of sizes. */
+void cli_accuracy_append (const CliAccuracy *accuracy, GString *line);
 
 /* Whether any output gets @stream. */
 gboolean cli_plan_uses (const CliPlan *plan, const CliStream *stream);

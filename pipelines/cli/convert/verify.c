@@ -21,8 +21,8 @@ allowed_error (const CliSettings *settings, const CliOutput *output)
   /* PLUME's layout holds an object still wherever the first recording did. The curves in between
    * may have strayed to either side of that. */
   if (settings->plume_layout) {
-    allowed.tolerance += 2 * output->bound.tolerance;
-    allowed.distance += 2 * output->bound.distance;
+    allowed.tolerance += 2 * output->accuracy.bound.tolerance;
+    allowed.distance += 2 * output->accuracy.bound.distance;
   }
   return allowed;
 }

@@ -2,6 +2,7 @@
 
 #include "common/audio.h"
 #include "common/gstplugstream.h"
+#include "model/resample.h"
 #include "take/retime.h"
 
 #include <stdatomic.h>
@@ -277,16 +278,29 @@ append_decoder (CliPipeline *pipeline, GstElement *tail, const CliStream *stream
   return tail;
 }
 
+/* plugrate's ticks count from time 0. Delaying the frames by this much puts one on the cut. */
+static gint64
+wait_for_tick (const CliEdit *edit)
+{
+  if (edit->rate.n == 0)
+    return 0;
+
+  guint64 tick = gst_util_uint64_scale_ceil (edit->start, edit->rate.n, edit->rate.d * GST_SECOND);
+
+  return GST_CLOCK_DIFF (edit->start, plug_tick_time (edit->rate.n, edit->rate.d, tick));
+}
+
 static GstElement *
 append_edit (CliPipeline *pipeline, GstElement *tail, const CliStream *stream)
 {
   const CliEdit *edit = &stream->edit;
-  GstClockTime skipped = time_to_skip (stream->source);
+  gint64 delay = wait_for_tick (edit);
+  gint64 shift = edit->shift + (gint64) time_to_skip (stream->source) + delay;
 
   if (cli_edit_needs_decoding (edit))
     tail = append_decoder (pipeline, tail, stream);
-  if (edit->shift != 0 || skipped > 0)
-    tail = cli_pipeline_take (pipeline, tail, cli_shift_new (edit->shift + (gint64) skipped));
+  if (shift != 0)
+    tail = cli_pipeline_take (pipeline, tail, cli_shift_new (shift));
   if (edit->select != NULL || edit->choose != NULL)
     tail = cli_pipeline_append (
         pipeline, tail, "plugselect", "select", edit->select, "choose", edit->choose, NULL);
@@ -298,7 +312,7 @@ append_edit (CliPipeline *pipeline, GstElement *tail, const CliStream *stream)
     tail = cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
   }
   if (cli_edit_cuts (edit))
-    tail = cli_pipeline_take (pipeline, tail, cli_cut_new (edit->start, edit->end));
+    tail = cli_pipeline_take (pipeline, tail, cli_cut_new (-delay, edit->start, edit->end));
   return tail;
 }
 

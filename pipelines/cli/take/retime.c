@@ -308,10 +308,11 @@ cli_shift_new (gint64 shift)
 }
 
 GstElement *
-cli_cut_new (GstClockTime start, GstClockTime end)
+cli_cut_new (gint64 shift, GstClockTime start, GstClockTime end)
 {
   CliRetime *self = g_object_new (CLI_TYPE_RETIME, NULL);
 
+  self->shift = shift;
   self->window.start = start;
   self->window.stop = end;
   return GST_ELEMENT (self);
