@@ -18,7 +18,7 @@
 
 /* The history of the offset is kept to this accuracy, as a bounded number of lines. */
 #define HISTORY_ERROR 20e-6
-#define MAX_HISTORY 16384
+#define MAX_HISTORY 8192
 
 typedef struct {
   guint64 time;

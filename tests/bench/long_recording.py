@@ -6,21 +6,31 @@
 
 import subprocess
 import sys
+import tempfile
+
+import numpy as np
 
 HOURS = 10
-# The index grows with the take, and queues fill as threads happen to be scheduled.
-MAX_GROWTH = 1.25
+# Only the index should grow. A leak of two bytes a frame would exceed this.
+MAX_KIB_PER_HOUR = 300
 
 
 def main() -> int:
-    command = ["simulate-recording", "/dev/null", str(HOURS * 3600), "200", "-200"]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    sizes = [int(line) for line in output.split()]
-    for hour, size in enumerate(sizes, 1):
-        print(f"after {hour:2} h: {size / 1024:.1f} MiB resident")
-    growth = max(sizes) / sizes[0]
-    print(f"largest over first: {growth:.2f} (limit {MAX_GROWTH})")
-    return 0 if len(sizes) == HOURS and growth <= MAX_GROWTH else 1
+    command = ["simulate-recording", "take.plm", str(HOURS * 3600), "200", "-200"]
+    with tempfile.TemporaryDirectory() as folder:
+        output = subprocess.check_output(command, cwd=folder, text=True)
+    minutes = np.loadtxt(output.splitlines()).reshape(HOURS, 60, 2)
+
+    # The simulation outruns its disk, so queues fill and empty. What is left when they are lowest
+    # is what stays.
+    held = minutes[:, :, 0].min(axis=1)
+    for hour, (allocated, resident) in enumerate(zip(held, minutes[:, -1, 1]), 1):
+        print(
+            f"hour {hour:2}: {allocated / 1024:.1f} MiB held, peak {resident / 1024:.1f} resident"
+        )
+    growth = np.polyfit(range(HOURS), held, 1)[0]
+    print(f"growth: {growth:.0f} KiB an hour (limit {MAX_KIB_PER_HOUR})")
+    return 0 if held.min() > 0 and growth <= MAX_KIB_PER_HOUR else 1
 
 
 if __name__ == "__main__":

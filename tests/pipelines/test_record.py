@@ -16,6 +16,7 @@ import wave
 
 import numpy as np
 import pytest
+from takes import write_face
 from trackers import LOOPBACK, bone, bound_socket, bundle, livelink, parse_livelink, send, vmc
 
 TONE = "audiotestsrc is-live=true ! audio/x-raw,format=S16LE,rate=8000,channels=1"
@@ -47,6 +48,34 @@ class Recorder:
             self.process.send_signal(how)
         self.said += self.process.stderr.read()
         assert self.process.wait() == status, self.said
+
+
+class Terminal:
+    """Runs a command on a terminal of its own."""
+
+    def __init__(self, command, folder):
+        self.screen, tty = pty.openpty()
+        self.shown = b""
+        self.process = subprocess.Popen(
+            ["setsid", "--ctty", *command], cwd=folder, stdin=tty, stderr=tty
+        )
+        os.close(tty)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.kill()
+        self.process.wait()
+        os.close(self.screen)
+
+    def type(self, keys):
+        os.write(self.screen, keys)
+
+    def wait_for(self, pattern):
+        while not (match := re.search(pattern, self.shown)):
+            self.shown += os.read(self.screen, 4096)
+        return match
 
 
 @pytest.fixture
@@ -208,24 +237,12 @@ def test_an_offset_moves_the_sender_that_it_names(record, info):
 
 
 def test_the_status_line(tmp_path):
-    screen, terminal = pty.openpty()
     command = ["plug", "record", "-o", "take.plm", "--listen", f"{LOOPBACK}:0", "--audio", TONE]
-    shown = b""
-
-    def wait_for(pattern):
-        nonlocal shown
-        while not (match := re.search(pattern, shown)):
-            shown += os.read(screen, 4096)
-        return match
-
-    with subprocess.Popen(command + ["--duration", "20"], cwd=tmp_path, stderr=terminal) as process:
-        os.close(terminal)
-        port = int(wait_for(rb"0:00:\d\d .* audio +-2 dB  send to 127.0.0.1 port (\d+)")[1])
-        send(port, [datagram for i, datagram in enumerate(face(60, "\x1b[2J")) if i % 10 != 5])
-        wait_for(rb"  audio .*\\u001b\[2J \d+/s, [1-9]\d?\.\d% lost")
-        process.terminate()
-    os.close(screen)
-    assert b"\x1b[2J" not in shown
+    with Terminal(command + ["--duration", "120"], tmp_path) as terminal:
+        idle = terminal.wait_for(rb"0:00:\d\d .* audio +-2 dB  send to 127.0.0.1 port (\d+)")
+        send(int(idle[1]), [each for i, each in enumerate(face(60, "\x1b[2J")) if i % 10 != 5])
+        terminal.wait_for(rb"\\u001b\[2J \d+/s, 10.0% lost")
+    assert b"\x1b[2J" not in terminal.shown
 
 
 def test_a_failed_start_harms_no_file(plug, tmp_path):
@@ -373,6 +390,24 @@ def test_play_keeps_a_takes_timecodes(plug, tmp_path):
         assert (stamp - 36000, values[17]) == pytest.approx(
             ((tick + 0.5) / 60, tick / 10), abs=1e-5
         )
+
+
+def test_play_obeys_the_keyboard(plug, tmp_path):
+    write_face(tmp_path / "face.csv", seconds=600, rate=2)
+    plug("convert", "face.csv", "-o", "long.plm")
+    with bound_socket() as udp:
+        address = f"livelink://{LOOPBACK}:{udp.getsockname()[1]}"
+        with Terminal(["plug", "play", "long.plm", "--send", address], tmp_path) as terminal:
+            terminal.wait_for(rb"space pauses")
+            udp.recv(2000)
+            terminal.type(b"\x1b[C")
+            # The first value of this face is its time over 600 s.
+            stamps = [0]
+            while stamps[-1] < 5:
+                stamps.append(600 * parse_livelink(udp.recv(2000))[1][0])
+            assert max(np.diff(stamps)) > 3
+            terminal.type(b"q")
+            assert terminal.process.wait() == 0
 
 
 def test_play_shows_a_take_and_refuses_what_it_cannot(short_take, plug):

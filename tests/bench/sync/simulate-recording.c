@@ -5,16 +5,18 @@
  * The phone's datagrams cross a network with 0 to 20 ms of delay and 5% loss into the real
  * receiver. The sound card's timestamps have 2 ms of noise either way, and it drops out once, half
  * way. Every two seconds the jaw opens for one frame, and at that instant the audio clicks. All but
- * the socket is what `plug record` runs. Each hour it prints the memory in use, in KiB.
+ * the socket is what `plug record` runs. Each minute it prints the KiB that are allocated, and the
+ * most that have been resident.
  */
 #include "common/gstplugstream.h"
 #include "net/receiver.h"
 #include "net/trackers/livelink.h"
 
 #include <gst/check/gsttestclock.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
 #define FRAME_RATE 60
 #define FRAMES_PER_MARK 120
@@ -186,10 +188,16 @@ capture_audio (Simulation *sim, double start)
 static void
 print_memory (void)
 {
-  g_autofree char *pages = NULL;
+  struct rusage usage;
+  gsize allocated = 0;
 
-  if (g_file_get_contents ("/proc/self/statm", &pages, NULL, NULL))
-    printf ("%ld\n", strtol (strchr (pages, ' '), NULL, 10) * sysconf (_SC_PAGESIZE) / 1024);
+#ifdef __GLIBC__
+  struct mallinfo2 heap = mallinfo2 ();
+
+  allocated = heap.uordblks + heap.hblkhd;
+#endif
+  getrusage (RUSAGE_SELF, &usage);
+  printf ("%zu %ld\n", allocated / 1024, usage.ru_maxrss);
 }
 
 static void
@@ -208,7 +216,7 @@ run (Simulation *sim, GstTestClock *clock)
     run_phone (sim, now);
     run_network (sim, now);
     capture_audio (sim, now - step);
-    if (floor (now / 3600) > floor ((now - step) / 3600))
+    if (floor (now / 60) > floor ((now - step) / 60))
       print_memory ();
   }
   run_network (sim, INFINITY);
