@@ -43,9 +43,25 @@ struct _PlugIntake {
   PlugNetSetup *dated;   /* what became of it */
 };
 
-static void
-forget_generation (Generation *generation)
+/* A header of few bytes can describe a great many properties. */
+static gsize
+measure_setup (const PlugNetSetup *setup)
 {
+  const PlugHeader *header = setup->header;
+
+  if (header == NULL)
+    return g_bytes_get_size (setup->opus_head);
+  return 2 * g_bytes_get_size (header->bytes) + header->n_nodes * sizeof (PlugNode) +
+      header->n_properties * sizeof (PlugProperty) + header->n_values * sizeof (float);
+}
+
+static void
+forget_generation (PlugIntake *intake, guint number)
+{
+  Generation *generation = &intake->generations[number];
+
+  if (generation->setup != NULL)
+    plug_budget_give_back (intake->playout->budget, measure_setup (generation->setup));
   g_clear_pointer (&generation->body, g_bytes_unref);
   g_clear_pointer (&generation->setup, plug_net_setup_unref);
 }
@@ -54,7 +70,7 @@ static void
 forget_run (PlugIntake *intake)
 {
   for (guint i = 0; i < PLUG_DATAGRAM_N_GENERATIONS; i++)
-    forget_generation (&intake->generations[i]);
+    forget_generation (intake, i);
   plug_pieces_clear (&intake->data_pieces);
   plug_pieces_clear (&intake->setup_pieces);
   plug_playout_drop_without_setup (intake->playout);
@@ -71,7 +87,7 @@ enter_generation (PlugIntake *intake, guint number)
 
   for (guint i = 0; i < PLUG_DATAGRAM_N_GENERATIONS; i++) {
     if (i != previous)
-      forget_generation (&intake->generations[i]);
+      forget_generation (intake, i);
   }
   plug_pieces_clear (&intake->setup_pieces);
   intake->newest_generation = number;
@@ -85,12 +101,13 @@ take_setup (PlugIntake *intake, const PlugDatagram *datagram, GBytes *body)
   if (generation->body != NULL && g_bytes_equal (generation->body, body))
     return TRUE;
 
-  PlugNetSetup *setup = plug_message_unpack_setup (body, intake->player_id, datagram->is_voice);
+  g_autoptr (PlugNetSetup) setup =
+      plug_message_unpack_setup (body, intake->player_id, datagram->is_voice);
 
-  if (setup == NULL)
+  if (setup == NULL || !plug_budget_take (intake->playout->budget, measure_setup (setup)))
     return FALSE;
-  forget_generation (generation);
-  *generation = (Generation){ g_bytes_ref (body), setup };
+  forget_generation (intake, datagram->generation);
+  *generation = (Generation){ g_bytes_ref (body), plug_net_setup_ref (setup) };
   plug_playout_supply_setup (intake->playout, datagram->generation, setup);
   return TRUE;
 }

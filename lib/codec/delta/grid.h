@@ -4,10 +4,11 @@
 
 #include "model/header.h"
 
-/* Eight levels double the step. */
-#define PLUG_LEVEL_EXACT 0  /* no grid: the counts are the bits of the floats, less the default's \
-                             */
-#define PLUG_LEVEL_UNIT 512 /* a step of 1 */
+/* No grid: the counts are the bits of the floats, less those of the default. */
+#define PLUG_LEVEL_EXACT 0
+
+/* A step of 1. Eight levels more double it. */
+#define PLUG_LEVEL_UNIT 512
 #define PLUG_LEVEL_MAX 1023
 
 typedef struct {

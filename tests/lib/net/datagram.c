@@ -203,6 +203,27 @@ START_TEST (pieces_that_never_complete_take_bounded_memory)
 }
 END_TEST
 
+START_TEST (large_headers_cannot_crowd_out_a_small_one)
+{
+  g_autoptr (Network) network = network_new (room);
+  g_autoptr (PlugHeader) large = plug_header_new ("large");
+  g_autofree char *text = g_strnfill (1000000, 'a');
+
+  plug_header_set_metadata (large, "notes", text);
+  for (guint id = 1; id <= 41; id++) {
+    g_autoptr (Peer) peer =
+        peer_new (network, (PlugSenderSettings){ PLUG_PROTOCOL_PLUG, .player_id = id }, 1);
+
+    if (id <= 40)
+      peer_set_header (peer, PLUG_NET_RAW, sealed (large));
+    peer_send_values (peer, STEP, &(float){ 1 });
+  }
+  network_run (network, SECOND);
+  ck_assert_uint_gt (count_rejected (network), 0);
+  assert_counts (network, 41, 1, 1);
+}
+END_TEST
+
 /* Datagrams with a right checksum and anything else in their envelope. */
 START_TEST (a_wild_player_does_not_disturb_another)
 {
@@ -243,5 +264,6 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, sound_datagrams_with_bad_content_are_rejected, 0, 6);
   tcase_add_test (tests, a_header_over_the_limit_is_refused_at_both_ends);
   tcase_add_test (tests, pieces_that_never_complete_take_bounded_memory);
+  tcase_add_test (tests, large_headers_cannot_crowd_out_a_small_one);
   tcase_add_loop_test (tests, a_wild_player_does_not_disturb_another, 0, 4);
 }
