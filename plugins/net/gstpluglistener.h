@@ -23,24 +23,24 @@ typedef struct _GstPlugListener GstPlugListener;
 void gst_plug_listener_install_properties (GObjectClass *object_class);
 
 GstPlugListener *gst_plug_listener_new (GstElement *element, GstPlugDeliverFunc deliver);
-void gst_plug_listener_free (GstPlugListener *listener);
+void gst_plug_listener_free (GstPlugListener *self);
 
 void gst_plug_listener_set_property (
-    GstPlugListener *listener, guint id, const GValue *value, GParamSpec *spec);
+    GstPlugListener *self, guint id, const GValue *value, GParamSpec *spec);
 void gst_plug_listener_get_property (
-    GstPlugListener *listener, guint id, GValue *value, GParamSpec *spec);
+    GstPlugListener *self, guint id, GValue *value, GParamSpec *spec);
 
 /* These follow the element's state, up and then down. Those that can fail post their error. */
-gboolean gst_plug_listener_open (GstPlugListener *listener);
-gboolean gst_plug_listener_prepare (GstPlugListener *listener, const GstPlugAudience *audience);
-void gst_plug_listener_play (GstPlugListener *listener);
-void gst_plug_listener_pause (GstPlugListener *listener);
-void gst_plug_listener_close (GstPlugListener *listener);
+gboolean gst_plug_listener_open (GstPlugListener *self);
+gboolean gst_plug_listener_prepare (GstPlugListener *self, const GstPlugAudience *audience);
+void gst_plug_listener_play (GstPlugListener *self);
+void gst_plug_listener_pause (GstPlugListener *self);
+void gst_plug_listener_close (GstPlugListener *self);
 
 /* The ids that `players` and `player-id` allow, or none for all. Valid once prepared. */
-const GArray *gst_plug_listener_get_players (const GstPlugListener *listener);
+const GArray *gst_plug_listener_get_players (const GstPlugListener *self);
 
 /* Has the thread deliver all that has arrived, and then no more. */
-void gst_plug_listener_finish (GstPlugListener *listener);
+void gst_plug_listener_finish (GstPlugListener *self);
 
-void gst_plug_listener_answer_latency (GstPlugListener *listener, GstQuery *query);
+void gst_plug_listener_answer_latency (GstPlugListener *self, GstQuery *query);

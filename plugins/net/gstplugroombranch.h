@@ -20,10 +20,10 @@ GstPlugRoomBranch *gst_plug_room_branch_new (
     GstPlugRoom *room, guint player_id, gboolean is_voice, gboolean at_once);
 
 /* Stops the thread and removes the pad. */
-void gst_plug_room_branch_free (GstPlugRoomBranch *branch);
+void gst_plug_room_branch_free (GstPlugRoomBranch *self);
 
 /* Takes @item. Any item after an end begins a new pad. */
-void gst_plug_room_branch_put (GstPlugRoomBranch *branch, PlugNetItem *item);
+void gst_plug_room_branch_put (GstPlugRoomBranch *self, PlugNetItem *item);
 
 /* Whether it has pushed all that it was given, and has no pad. */
-gboolean gst_plug_room_branch_is_idle (GstPlugRoomBranch *branch);
+gboolean gst_plug_room_branch_is_idle (GstPlugRoomBranch *self);

@@ -76,6 +76,7 @@ gst_plug_udp_sink_send_datagram (const guint8 *data, gsize size, gpointer user_d
     self->n_packets++;
     self->n_bytes += size;
     GST_OBJECT_UNLOCK (self);
+    GST_LOG_OBJECT (self, "sent %" G_GSIZE_FORMAT " bytes", size);
   } else if (!self->has_warned && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
     g_autofree char *where =
         g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (self->destination));

@@ -76,11 +76,13 @@ def test_num_buffers_ends_the_stream_and_localhost_reaches_ipv4():
 def test_a_silence_gives_gap_events_and_the_latency_is_reported():
     with Pipeline(f"{RECEIVE} drop-late=true latency=300 ! {OUT}") as receiver:
         send(receiver.port, avatar_packets(1, 5))
-        wait_for(lambda: len(receiver.out.gaps) >= 3)
+        wait_for(lambda: receiver.stat("packets") == 5)
+        earlier = len(receiver.out.gaps)
+        wait_for(lambda: len(receiver.out.gaps) >= earlier + 5)
         query = Gst.Query.new_latency()
         assert receiver.net.query(query)
 
-    (start, length), (following, _) = receiver.out.gaps[:2]
+    (start, length), (following, _) = receiver.out.gaps[-2:]
     assert receiver.out.times[-1] < start and start + length == following
     assert tuple(query.parse_latency()) == (True, 300 * Gst.MSECOND, Gst.CLOCK_TIME_NONE)
 

@@ -46,9 +46,10 @@ static inline void
 plug_packet_put_golomb (PlugPacketWriter *writer, guint32 value, guint order)
 {
   guint32 shifted = value + (1u << order);
-  guint n_bits = g_bit_storage (shifted);
+  guint n_bits = order + 1;
 
-  plug_packet_put (writer, 0, n_bits - order - 1);
+  for (; shifted >> n_bits != 0; n_bits++)
+    plug_packet_put (writer, 0, 1);
   plug_packet_put (writer, shifted, n_bits);
 }
 

@@ -8,8 +8,7 @@ typedef struct _PlugQuantiser PlugQuantiser;
 
 /* @header and @window must outlive it. */
 PlugQuantiser *plug_quantiser_new (PlugHeader *header, PlugBound bound, const PlugWindow *window);
-void plug_quantiser_free (PlugQuantiser *quantiser);
+void plug_quantiser_free (PlugQuantiser *self);
 
 /* A point for each property, valid until the next call. */
-const PlugGridPoint *plug_quantise (
-    PlugQuantiser *quantiser, const float *frame, gboolean keyframe);
+const PlugGridPoint *plug_quantise (PlugQuantiser *self, const float *frame, gboolean keyframe);

@@ -3,8 +3,9 @@
 
     meson devenv -C build -w "$PWD" tests/bench/net/room.py [--seconds S]
 
-The load is the CPU time of the receiving process, with a plugdec for each player, over the time that
-passed. Stock udpsrc taking the same datagrams is shown beside it. Exits with 1 if a target is missed.
+The load is the CPU time of the receiving process, with a plugdec for each player, over the time
+that passed. Stock udpsrc taking the same datagrams is shown beside it. Exits with 1 if a target is
+missed.
 """
 
 import argparse

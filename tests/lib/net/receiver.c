@@ -3,6 +3,8 @@
 
 #include "codec/delta/delta.h"
 
+#include <math.h>
+
 static const PlugReceiverSettings live = { .drop_late = TRUE };
 static const PlugReceiverSettings recording = { .drop_late = FALSE };
 
@@ -46,7 +48,7 @@ START_TEST (frames_come_out_after_the_latency)
   assert_counts (network, 0, 1, 8);
   network_run (network, 9 * STEP + LATENCY + MS);
   assert_counts (network, 0, 1, 9);
-  assert_true_times (network, MS / 10);
+  assert_true_times (network, MS / 10.0);
 }
 END_TEST
 
@@ -197,7 +199,7 @@ START_TEST (a_short_gap_that_is_sent_comes_out)
   peer_send_values (peer, 10 * STEP, NULL);
   peer_count (peer, 12, 15);
   network_run (network, 18 * STEP);
-  ck_assert_double_eq_tol (check_timeline (network, 0), 2 * STEP, MS / 10);
+  ck_assert_double_eq_tol (check_timeline (network, 0), 2 * STEP, MS / 10.0);
 }
 END_TEST
 
@@ -326,7 +328,7 @@ send_delta (Network *network, GRand *random, double loss, guint64 start, guint64
           !plug_delta_decode (
               decoder, g_bytes_get_data (item->data, NULL), g_bytes_get_size (item->data), &value))
         continue;
-      ck_assert_float_eq_tol (value, (float) ((item->time + MS) / STEP) * 0.37f, 0.001);
+      ck_assert_float_eq_tol (value, roundf ((float) item->time / STEP) * 0.37f, 0.001);
       n_decoded++;
       if (item->time >= end)
         resumed = MIN (resumed, network->now);
@@ -415,12 +417,12 @@ START_TEST (voice_and_motion_share_a_timeline)
 
     if (item->is_voice) {
       ck_assert_uint_eq (number, ++n_packets);
-      ck_assert_double_eq_tol (item->time, number * 20 * MS, MS / 10);
-      ck_assert_double_eq_tol (item->duration, 20 * MS, MS / 10);
+      ck_assert_double_eq_tol (item->time, number * 20 * MS, MS / 10.0);
+      ck_assert_double_eq_tol (item->duration, 20 * MS, MS / 10.0);
     }
   }
   ck_assert_uint_eq (n_packets, 100);
-  assert_true_times (network, MS / 10);
+  assert_true_times (network, MS / 10.0);
 }
 END_TEST
 
