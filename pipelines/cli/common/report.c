@@ -6,9 +6,11 @@
 
 #define ERASE_LINE "\r\033[K"
 #define DEFAULT_COLUMNS 80
+#define PROGRESS_INTERVAL (300 * G_TIME_SPAN_MILLISECOND)
 
 static GMutex lock;
 static gboolean status_is_shown;
+static gint64 progress_due; /* 0 until work begins */
 
 static gboolean
 steers_terminal (gunichar c)
@@ -125,6 +127,34 @@ cli_status_clear (void)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   erase_status ();
+}
+
+static gboolean
+take_progress_turn (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  gint64 now = g_get_monotonic_time ();
+  gboolean has_begun = progress_due != 0;
+
+  if (now < progress_due)
+    return FALSE;
+  progress_due = now + PROGRESS_INTERVAL;
+  return has_begun;
+}
+
+void
+cli_progress (const char *activity, double done)
+{
+  if (take_progress_turn ())
+    cli_status ("%s: %d%%", activity, (int) (100 * MIN (done, 1)));
+}
+
+void
+cli_progress_disable (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  progress_due = G_MAXINT64;
 }
 
 static CliText text_printf (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -17,6 +17,13 @@ void cli_error (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void cli_status (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void cli_status_clear (void);
 
+/* A status line for work that turns out to be long. It may be called often. @done is from 0 to 1.
+ */
+void cli_progress (const char *activity, double done);
+
+/* For a caller that runs many pieces of work, and has a status line of its own. */
+void cli_progress_disable (void);
+
 /* A short text that needs no freeing: `cli_note ("%s", cli_size (n).text)`. */
 typedef struct {
   char text[96];

@@ -267,7 +267,8 @@ cli_compare_streams (
     CliStream *a, CliStream *b, CliReadFlags flags, CliComparison *comparison, GError **error)
 {
   g_autoptr (CliReader) first = cli_reader_new (a, flags, error);
-  g_autoptr (CliReader) second = first != NULL ? cli_reader_new (b, flags, error) : NULL;
+  g_autoptr (CliReader) second =
+      first != NULL ? cli_reader_new (b, flags | CLI_READ_BESIDE, error) : NULL;
 
   if (second == NULL)
     return FALSE;

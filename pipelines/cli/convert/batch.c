@@ -127,7 +127,7 @@ convert_entry (const Batch *batch, const CliEntry *entry, Result *result, GError
   g_autoptr (CliPlan) plan = cli_plan_new (
       settings, (char *[]){ entry->input, NULL }, &target, 1, settings->force || resumes, error);
 
-  if (plan == NULL || !cli_job_write (plan, batch->n_threads, FALSE, error))
+  if (plan == NULL || !cli_job_write (plan, batch->n_threads, error))
     return FALSE;
 
   const CliOutput *output = g_ptr_array_index (plan->outputs, 0);
@@ -220,6 +220,7 @@ cli_convert_batch (const CliSettings *settings, GError **error)
   Batch batch = { settings, format, MAX (n_cores / MAX (entries->len, 1), 1), results };
   GThreadPool *pool = g_thread_pool_new (work_on_entry, &batch, (int) n_cores, FALSE, NULL);
 
+  cli_progress_disable ();
   for (guint i = 0; i < entries->len; i++)
     g_thread_pool_push (pool, g_ptr_array_index (entries, i), NULL);
 

@@ -45,7 +45,7 @@ cli_convert (char **arguments, GError **error)
       cli_plan_new (&settings, settings.inputs, &g_array_index (settings.targets, CliTarget, 0),
           settings.targets->len, settings.force, error);
 
-  if (plan == NULL || !cli_job_write (plan, settings.jobs, TRUE, error) ||
+  if (plan == NULL || !cli_job_write (plan, settings.jobs, error) ||
       !cli_job_give_names (plan, error))
     return FALSE;
   print_summary (plan);

@@ -6,22 +6,11 @@
 
 /* Recorders that are stopped together still end a few frames apart. */
 #define NOTABLE_DIFFERENCE (250 * GST_MSECOND)
-#define PATIENCE_SECONDS 0.5
-
-typedef struct {
-  const CliFeed *feed;
-  GTimer *timer;
-} Progress;
 
 static void
-show_progress (gpointer data)
+show_progress (gpointer feed)
 {
-  const Progress *progress = data;
-  double elapsed = g_timer_elapsed (progress->timer, NULL);
-  double done = cli_feed_get_progress (progress->feed);
-
-  if (elapsed > PATIENCE_SECONDS)
-    cli_status ("Converting: %d%%, %.0f s so far", (int) (100 * done), elapsed);
+  cli_progress ("Converting", cli_feed_get_progress (feed));
 }
 
 /* The end of the last stream that is used, or none. */
@@ -63,20 +52,18 @@ warn_of_different_lengths (const CliPlan *plan)
 }
 
 static gboolean
-run_pipeline (CliPlan *plan, guint n_threads, gboolean shows_progress, GError **error)
+run_pipeline (CliPlan *plan, guint n_threads, GError **error)
 {
   const CliSettings *settings = plan->settings;
   g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
-  g_autoptr (GTimer) timer = g_timer_new ();
   CliBuild build = { plan, pipeline, cli_feed_new (pipeline), n_threads };
-  Progress progress = { build.feed, timer };
 
   for (guint i = 0; i < plan->outputs->len; i++) {
     if (!cli_add_branch (&build, g_ptr_array_index (plan->outputs, i), error))
       return FALSE;
   }
-  pipeline->on_tick = shows_progress ? show_progress : NULL;
-  pipeline->data = &progress;
+  pipeline->on_tick = show_progress;
+  pipeline->data = build.feed;
   if (!cli_pipeline_run (pipeline, error))
     return FALSE;
 
@@ -107,6 +94,8 @@ is_copy (const CliPlan *plan)
 
 typedef struct {
   CliOutfile *file;
+  double done; /* roughly, since a copy is about the size of its source */
+  guint64 source_size;
   gboolean has_failed; /* and not the source */
 } Copy;
 
@@ -115,6 +104,8 @@ write_copy (GBytes *bytes, gpointer data, GError **error)
 {
   Copy *copy = data;
 
+  copy->done += (double) g_bytes_get_size (bytes) / copy->source_size;
+  cli_progress ("Copying", copy->done);
   copy->has_failed =
       !cli_check_not_interrupted (error) || !cli_outfile_write (copy->file, bytes, error);
   return !copy->has_failed;
@@ -125,7 +116,7 @@ copy_records (const CliSettings *settings, CliSource *source, CliOutput *output,
 {
   const char *sha256 = cli_source_get_sha256 (source, error);
   PlugPlmIndex *index = source->plm->index;
-  Copy copy = { .file = output->file };
+  Copy copy = { .file = output->file, .source_size = source->size };
 
   if (sha256 == NULL)
     return FALSE;
@@ -150,12 +141,12 @@ copy_records (const CliSettings *settings, CliSource *source, CliOutput *output,
 }
 
 gboolean
-cli_job_write (CliPlan *plan, guint n_threads, gboolean shows_progress, GError **error)
+cli_job_write (CliPlan *plan, guint n_threads, GError **error)
 {
   gboolean is_written = is_copy (plan)
       ? copy_records (plan->settings, g_ptr_array_index (plan->sources, 0),
             g_ptr_array_index (plan->outputs, 0), error)
-      : run_pipeline (plan, n_threads, shows_progress, error);
+      : run_pipeline (plan, n_threads, error);
 
   for (guint i = 0; is_written && i < plan->outputs->len; i++) {
     CliOutput *output = g_ptr_array_index (plan->outputs, i);

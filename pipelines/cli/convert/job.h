@@ -3,8 +3,8 @@
 
 #include "convert/plan.h"
 
-/* Writes every output to the end, under its temporary name. One of a batch keeps to @n_threads, and
- * leaves showing progress to the batch. */
-gboolean cli_job_write (CliPlan *plan, guint n_threads, gboolean shows_progress, GError **error);
+/* Writes every output to the end, under its temporary name. @n_threads is for each encoder, and 0
+ * means as many as there are cores. */
+gboolean cli_job_write (CliPlan *plan, guint n_threads, GError **error);
 
 gboolean cli_job_give_names (CliPlan *plan, GError **error);

@@ -47,6 +47,7 @@ count_chunks (const CliStream *stream, PlugCurvesStats *stats, GError **error)
 
     if (packet == NULL || !count_chunk (packet, stats, &failure))
       break;
+    cli_progress ("Reading", (double) packet->time / MAX (stream->end, 1));
   }
   if (failure != NULL)
     g_propagate_prefixed_error (error, failure, "%s: %s: ", stream->source->path, stream->name);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/gstplugstream.h"
+#include "common/report.h"
 #include "take/feed.h"
 
 #include <gst/app/gstappsink.h>
@@ -11,8 +12,10 @@
 
 struct _CliReader {
   CliPipeline *pipeline;
+  CliFeed *feed;
   GstElement *sink;
   PlugPlmKind kind;
+  CliReadFlags flags;
 
   GstCaps *caps;
   PlugHeader *header;
@@ -47,10 +50,12 @@ cli_reader_new (CliStream *stream, CliReadFlags flags, GError **error)
 
   reader->pipeline = pipeline;
   reader->kind = stream->kind;
+  reader->flags = flags;
   pipeline->is_quiet = (flags & CLI_READ_QUIET) != 0;
   cli_pipeline_set_subject (pipeline, stream->source->label);
+  reader->feed = cli_feed_new (pipeline);
 
-  GstElement *tail = cli_feed_tap_decoded (cli_feed_new (pipeline), stream);
+  GstElement *tail = cli_feed_tap_decoded (reader->feed, stream);
 
   if (stream->kind == PLUG_PLM_AUDIO)
     tail = append_audio_conversion (pipeline, tail, flags);
@@ -119,6 +124,8 @@ cli_reader_next (CliReader *reader, CliItem **item, GError **error)
   if (!follow_caps (reader, gst_sample_get_caps (sample), error))
     return FALSE;
   *item = item_new (reader, sample);
+  if (!(reader->flags & CLI_READ_BESIDE))
+    cli_progress ("Reading", cli_feed_get_progress (reader->feed));
   return cli_check_not_interrupted (error);
 }
 

@@ -25,8 +25,9 @@ void cli_item_free (CliItem *item);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliItem, cli_item_free)
 
 typedef enum {
-  CLI_READ_QUIET = 1 << 0, /* the file's warnings are shown by another pass over it */
-  CLI_READ_MONO = 1 << 1,  /* audio as one channel of floats, and not all of them as doubles */
+  CLI_READ_QUIET = 1 << 0,  /* the file's warnings are shown by another pass over it */
+  CLI_READ_MONO = 1 << 1,   /* audio as one channel of floats, and not all of them as doubles */
+  CLI_READ_BESIDE = 1 << 2, /* another reader keeps pace with it, and shows the progress */
 } CliReadFlags;
 
 typedef struct _CliReader CliReader;

@@ -157,6 +157,7 @@ hash_file (CliSource *source, GError **error)
   while (file != NULL && !feof (file) && !ferror (file)) {
     if (!cli_check_not_interrupted (error))
       return FALSE;
+    cli_progress ("Taking the SHA-256", (double) ftello (file) / source->size);
     g_checksum_update (checksum, block, (gssize) fread (block, 1, HASH_BLOCK_SIZE, file));
   }
   if (file == NULL || ferror (file)) {
