@@ -207,9 +207,13 @@ def test_a_killed_recording_keeps_what_it_had(run, plug, tmp_path):
 def test_players_give_picture_and_sound_and_can_seek(launch, start, tmp_path, player):
     write_take(launch, "audioconvert ! flacenc")
     pipeline = start(f"{player} uri={(tmp_path / 'take.plm').as_uri()}", Gst.State.NULL)
-    sinks = {kind: Gst.ElementFactory.make("fakesink") for kind in ("video", "audio")}
-    for kind, sink in sinks.items():
-        pipeline.set_property(f"{kind}-sink", sink)
+    sinks = {}
+    for kind in ("video", "audio"):
+        # A newer playbin3 stops decoding as soon as the sink accepts what it has.
+        line = f"capsfilter caps={kind}/x-raw ! fakesink name=sink"
+        branch = Gst.parse_bin_from_description(line, True)
+        pipeline.set_property(f"{kind}-sink", branch)
+        sinks[kind] = branch.get_by_name("sink")
     pipeline.set_state(Gst.State.PAUSED)
     settle(pipeline)
     assert pipeline.seek_simple(Gst.Format.TIME, FLUSHING, 29 * SECOND)

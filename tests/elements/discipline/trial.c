@@ -20,9 +20,17 @@ start_tracing_leaks (void)
 
   /* What the plugin registers is meant to last. */
   gst_object_unref (gst_plugin_load_by_name ("plug"));
-  if (leaks == NULL)
-    leaks = g_object_new (gst_tracer_factory_get_tracer_type (GST_TRACER_FACTORY (factory)),
-        "params", "filters=\"" TRACED_TYPES "\"", NULL);
+  if (leaks != NULL)
+    return;
+
+  GType type = gst_tracer_factory_get_tracer_type (GST_TRACER_FACTORY (factory));
+  g_autoptr (GTypeClass) klass = g_type_class_ref (type);
+
+  /* Newer tracers have properties, and ignore "params". */
+  if (g_object_class_find_property (G_OBJECT_CLASS (klass), "filters") != NULL)
+    leaks = g_object_new (type, "filters", TRACED_TYPES, NULL);
+  else
+    leaks = g_object_new (type, "params", "filters=\"" TRACED_TYPES "\"", NULL);
 }
 
 static void
