@@ -144,7 +144,8 @@ def test_a_decimal_comma_locale_changes_nothing(tmp_path, run, convert):
     assert run("locale", "decimal_point", env=german).stdout == ",\n"
 
     write_bvh(tmp_path / "in.bvh", [(0.25, 1.5, -3.75)] * 3, length="1.5e-9")
-    for elements in ("plugbvhenc", "plugcsvenc ! plugcsvdec ! plugbvhenc"):
+    for between in ("", "plugcsvenc ! plugcsvdec !", "plugjsonenc ! plugjsondec !"):
+        elements = f"{between} plugbvhenc"
         usual = convert("in.bvh", f"plugbvhdec unit=0.01 ! {elements}", "c.bvh")
         other = convert("in.bvh", f"plugbvhdec unit=0.01 ! {elements}", "de.bvh", env=german)
         assert other.read_bytes() == usual.read_bytes()

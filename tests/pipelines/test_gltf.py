@@ -119,3 +119,9 @@ def test_it_links_like_any_encoder_and_takes_a_change_of_header(tmp_path, launch
     glb = Glb(tmp_path / "out.glb")
     assert glb.weights(29 / 30) == pytest.approx({"a": 1, "b": 0}, abs=0.001)
     assert glb.weights(1.5) == pytest.approx({"a": 0, "b": 1}, abs=0.001)
+
+
+def test_an_hour_at_an_ntsc_rate_ends_on_time(export):
+    glb = export({"header": {"rate": [30000, 1001]}, "curves": {"a": [[0, 0], [107892, 1]]}})
+    ((_, _, times, _),) = glb.channels
+    assert times == pytest.approx([0, 3599.9964], abs=0.0002)

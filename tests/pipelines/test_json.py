@@ -229,3 +229,9 @@ def test_bare_output_is_resampled(recode):
     document = {"header": {"rate": 60}, "curves": {"a": [[0, 0], [60, 1]]}}
     expected = [frame / 30 for frame in range(31)]
     assert column(recode(document, "bare=true"), "a") == pytest.approx(expected, abs=1e-6)
+
+
+def test_an_hour_at_an_ntsc_rate_keeps_its_frame_numbers(recode):
+    hour = {"header": {"rate": [30000, 1001]}, "curves": {"a": [[0, 0], [107892, 1]]}}
+    result = recode(hour, "form=curves")
+    assert result["curves"] == hour["curves"] and "times" not in result["header"]
