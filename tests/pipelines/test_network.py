@@ -6,7 +6,7 @@ import struct
 import threading
 
 import pytest
-from network import LISTEN, Gst, Pipeline, avatar_packets, play, wait_for
+from network import LISTEN, Gst, Pipeline, Stream, avatar_packets, play, wait_for
 from trackers import LOOPBACK, bound_socket, bundle, livelink, parse_livelink, send, vmc
 
 WALK = "plugtestsrc num-buffers=12 ! application/x-plug-raw,framerate=60/1"
@@ -221,10 +221,13 @@ def test_voice_and_motion_stay_together():
     voice = "audiotestsrc is-live=true num-buffers=15 samplesperbuffer=960 ! audio/x-raw,rate=48000"
     with Pipeline(f"{ROOM} net.audio_4 ! opusdec ! audio/x-raw,format=S16LE ! {OUT}") as room:
         sink = f"plugudpsink host={LOOPBACK} port={room.port} player-id=4 sync=false"
-        sender = play(
-            f"plugtestsrc is-live=true num-buffers=9 ! plugdelta ! {sink}"
+        sender = Pipeline(
+            f"plugtestsrc is-live=true num-buffers=9 ! plugdelta name=moving ! {sink}"
             f" {voice} ! identity name=out ! opusenc frame-size=60 ! {sink}"
         )
+        moved = Stream(sender.bin.get_by_name("moving").get_static_pad("sink"))
+        with sender:
+            sender.wait_for_end()
         room.finish()
         wait_for(lambda: "plug_4" in room.pads and room.pads["plug_4"][0].ended.is_set())
 
@@ -232,8 +235,9 @@ def test_voice_and_motion_stay_together():
     assert len(b"".join(room.out.buffers)) == len(b"".join(sender.out.buffers))
     assert len(motion.buffers) == 9
     # The voice leaves its encoder 60 ms late. Its first packet lasts 53.5 ms and the rest 60.
-    lead = audio.times[3] - 173.5 * Gst.MSECOND - (motion.times[6] - 200 * Gst.MSECOND)
-    assert abs(lead - sender.out.times[0]) < 10 * Gst.MSECOND
+    spoken = sender.out.times[0] + 173.5 * Gst.MSECOND
+    error = (audio.times[3] - motion.times[6]) - (spoken - moved.times[6])
+    assert abs(error) < 10 * Gst.MSECOND
 
 
 def test_real_skeletons_keep_the_bound_from_text_to_text(corpus, checker, launch):
