@@ -3,7 +3,7 @@
  *
  * Makes up animation: a walking figure, a talking face, or any number of drifting objects. A frame
  * depends on its time alone, so seeking and playing give the same values. The frame rate comes from
- * downstream, and is 30 if downstream leaves it open.
+ * downstream, and is 30 if downstream leaves it open. It runs for ever unless `num-buffers` is set.
  *
  * |[
  * gst-launch-1.0 plugtestsrc pattern=face ! plugrender ! videoconvert ! autovideosink
