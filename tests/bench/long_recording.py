@@ -25,9 +25,7 @@ def main() -> int:
     # is what stays.
     held = minutes[:, :, 0].min(axis=1)
     for hour, (allocated, resident) in enumerate(zip(held, minutes[:, -1, 1]), 1):
-        print(
-            f"hour {hour:2}: {allocated / 1024:.1f} MiB held, peak {resident / 1024:.1f} resident"
-        )
+        print(f"hour {hour:2}: {allocated / 1024:.1f} MiB held, {resident / 1024:.1f} resident")
     growth = np.polyfit(range(HOURS), held, 1)[0]
     print(f"growth: {growth:.0f} KiB an hour (limit {MAX_KIB_PER_HOUR})")
     return 0 if held.min() > 0 and growth <= MAX_KIB_PER_HOUR else 1

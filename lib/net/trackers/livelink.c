@@ -31,7 +31,7 @@ take_name (PlugCursor *cursor)
   const guint8 *name = plug_cursor_take (cursor, size);
 
   cursor->failed |= size > MAX_NAME_SIZE;
-  return plug_cursor (name, name != NULL ? size : 0);
+  return plug_cursor (name, cursor->failed ? 0 : size);
 }
 
 static gboolean
@@ -48,7 +48,10 @@ parse (const guint8 *data, gsize size, Packet *packet)
   packet->fraction = plug_cursor_be_float (&cursor);
   packet->rate_n = plug_cursor_be32 (&cursor);
   packet->rate_d = plug_cursor_be32 (&cursor);
-  packet->n_values = plug_cursor_left (&cursor) > 0 ? plug_cursor_u8 (&cursor) : 0;
+
+  const guint8 *count = plug_cursor_left (&cursor) > 0 ? plug_cursor_take (&cursor, 1) : NULL;
+
+  packet->n_values = count != NULL ? *count : 0;
   packet->values = cursor;
 
   return !cursor.failed && packet->n_values <= PLUG_FACE_N_VALUES &&

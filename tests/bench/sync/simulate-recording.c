@@ -4,9 +4,9 @@
  *
  * The phone's datagrams cross a network with 0 to 20 ms of delay and 5% loss into the real
  * receiver. The sound card's timestamps have 2 ms of noise either way, and it drops out once, half
- * way. Every two seconds the jaw opens for one frame, and at that instant the audio clicks. All but
- * the socket is what `plug record` runs. Each minute it prints the KiB that are allocated, and the
- * most that have been resident.
+ * way. Every two seconds the jaw opens for one frame, and at that instant the audio clicks. From
+ * the receiver to the muxer it is what `plug record` runs. Each minute it prints the KiB that are
+ * allocated, and those resident.
  */
 #include "common/gstplugstream.h"
 #include "net/receiver.h"
@@ -16,7 +16,7 @@
 #include <malloc.h>
 #include <math.h>
 #include <stdio.h>
-#include <sys/resource.h>
+#include <unistd.h>
 
 #define FRAME_RATE 60
 #define FRAMES_PER_MARK 120
@@ -188,7 +188,8 @@ capture_audio (Simulation *sim, double start)
 static void
 print_memory (void)
 {
-  struct rusage usage;
+  g_autofree char *pages = NULL;
+  long resident = 0;
   gsize allocated = 0;
 
 #ifdef __GLIBC__
@@ -196,8 +197,9 @@ print_memory (void)
 
   allocated = heap.uordblks + heap.hblkhd;
 #endif
-  getrusage (RUSAGE_SELF, &usage);
-  printf ("%zu %ld\n", allocated / 1024, usage.ru_maxrss);
+  if (g_file_get_contents ("/proc/self/statm", &pages, NULL, NULL))
+    resident = strtol (strchr (pages, ' '), NULL, 10) * sysconf (_SC_PAGESIZE);
+  printf ("%zu %ld\n", allocated / 1024, resident / 1024);
 }
 
 static void
@@ -246,7 +248,7 @@ feed_element (GstElement *pipeline, const char *name)
   return pad;
 }
 
-static gboolean
+static void
 record (Simulation *sim, GstElement *pipeline, GError **error)
 {
   g_autoptr (GstClock) clock = gst_test_clock_new ();
@@ -266,7 +268,6 @@ record (Simulation *sim, GstElement *pipeline, GError **error)
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
     gst_message_parse_error (message, error, NULL);
   gst_element_set_state (pipeline, GST_STATE_NULL);
-  return GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS;
 }
 
 int
@@ -293,9 +294,9 @@ main (int argc, char **argv)
 
   if (error == NULL) {
     gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "file::location", argv[1], NULL);
-    if (record (&sim, pipeline, &error))
-      return 0;
+    record (&sim, pipeline, &error);
   }
-  fprintf (stderr, "%s\n", error->message);
-  return 1;
+  if (error != NULL)
+    fprintf (stderr, "%s\n", error->message);
+  return error != NULL;
 }
