@@ -138,9 +138,9 @@ def describe_default(spec: GObject.ParamSpec) -> str:
     # PyGObject cannot read a fraction without GStreamer's overrides. Ours all start unset.
     if spec.value_type.name == "GstFraction":
         return "none"
-    value = getattr(spec, "default_value", None)
     if choices(spec):
-        return f"`{choices(spec)[value]}`"
+        return f"`{choices(spec)[spec.default_value]}`"
+    value = getattr(spec, "default_value", None)
     if isinstance(value, (bool, float)):
         return f"`{str(value).lower().removesuffix('.0')}`"
     return "none" if value in (None, "", []) else f"`{value}`"

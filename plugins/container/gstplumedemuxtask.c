@@ -10,6 +10,12 @@
 #define MAX_LAG (200 * GST_MSECOND)
 #define MAX_PACKETS_BEFORE_PREROLL 64
 
+/* Under playbin3 in GStreamer 1.22, a stream that ends before another's first buffer has crossed
+ * its queue is lost, and the player hangs or crashes. A take of one chunk ends at once. So in such
+ * a bin a stream ends only when the file has reached its end, and this long after the pads were
+ * added. */
+#define PLAYER_HEAD_START (250 * G_TIME_SPAN_MILLISECOND)
+
 static GstPlumeDemuxOutput *
 get_output (GstPlumeDemux *self, guint place)
 {
@@ -84,9 +90,26 @@ add_outputs (GstPlumeDemux *self)
 static void
 close_pads (GstPlumeDemux *self)
 {
-  if (!self->has_all_pads)
-    gst_element_no_more_pads (GST_ELEMENT (self));
+  if (self->has_all_pads)
+    return;
+  gst_element_no_more_pads (GST_ELEMENT (self));
   self->has_all_pads = TRUE;
+
+  g_autoptr (GstObject) bin = gst_object_get_parent (GST_OBJECT (self));
+  gboolean is_in_player = bin != NULL && GST_OBJECT_FLAG_IS_SET (bin, GST_BIN_FLAG_STREAMS_AWARE);
+
+  self->earliest_eos =
+      is_in_player && self->outputs->len > 1 ? g_get_monotonic_time () + PLAYER_HEAD_START : 0;
+}
+
+static void
+end_output (GstPlumeDemux *self, GstPlumeDemuxOutput *output)
+{
+  gint64 wait = self->earliest_eos - g_get_monotonic_time ();
+
+  if (wait > 0)
+    g_usleep (wait);
+  gst_plume_demux_output_push_eos (output, self->seqnum);
 }
 
 void
@@ -165,8 +188,9 @@ keep_others_moving (GstPlumeDemux *self, const PlugPlmPacket *packet)
     if (i == packet->stream || output->is_eos)
       continue;
     if (plug_plm_reader_has_ended (self->reader, i) &&
+        (self->earliest_eos == 0 || now >= output->position) &&
         !(self->segment.flags & GST_SEGMENT_FLAG_SEGMENT)) {
-      gst_plume_demux_output_push_eos (output, self->seqnum);
+      end_output (self, output);
       gst_flow_combiner_update_pad_flow (self->combiner, output->pad,
           gst_pad_is_linked (output->pad) ? GST_FLOW_EOS : GST_FLOW_NOT_LINKED);
     } else if (now > output->position + MAX_LAG ||
@@ -275,7 +299,7 @@ gst_plume_demux_loop (gpointer user_data)
     finish_segment (self);
   } else if (flow != GST_FLOW_FLUSHING) {
     for (guint i = 0; i < self->outputs->len; i++)
-      gst_plume_demux_output_push_eos (get_output (self, i), self->seqnum);
+      end_output (self, get_output (self, i));
   }
   gst_plume_feed_set_flow (self->feed, flow);
 }

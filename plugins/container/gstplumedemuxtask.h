@@ -30,6 +30,7 @@ struct _GstPlumeDemux {
   guint group_id;
   guint n_packets; /* in this segment */
   gboolean has_all_pads;
+  gint64 earliest_eos; /* monotonic time, or 0 outside a player */
 
   /* Written under both the task lock and the object lock. */
   GstSegment segment;

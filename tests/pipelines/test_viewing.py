@@ -1,0 +1,106 @@
+"""Takes in GStreamer's own players, and in a preview video."""
+
+import wave
+
+import gi
+import numpy as np
+import pytest
+
+gi.require_version("Gst", "1.0")
+from gi.repository import Gst  # noqa: E402
+
+RATE = 48000
+LENGTH = 4
+CLICKS = [0.51, 1.73, 3.29]
+OPEN_FOR = 0.2
+VIDEO = "video/x-raw,format=RGBx,width=160,height=120,pixel-aspect-ratio=1/1"
+AUDIO = f"audio/x-raw,format=S16LE,channels=1,rate={RATE}"
+
+
+@pytest.fixture
+def take(tmp_path, plug):
+    """A jaw that drops open at each click."""
+    times = np.arange(LENGTH * 100) / 100
+    jaw = sum((times > click - 1e-6) & (times < click + OPEN_FOR) for click in CLICKS)
+    np.savetxt(tmp_path / "face.csv", np.c_[times, jaw], "%.2f", ",", header="time,JawOpen",
+               comments="")
+    sound = np.zeros(LENGTH * RATE, "<i2")
+    for click in CLICKS:
+        sound[round(click * RATE) :][:480] = 25000 * np.cos(np.arange(480) / 8)
+    with wave.open(str(tmp_path / "voice.wav"), "wb") as voice:
+        voice.setparams((1, 2, RATE, 0, "NONE", ""))
+        voice.writeframes(sound.tobytes())
+    plug("convert", "face.csv", "voice.wav", "-o", "take.plm")
+    return tmp_path / "take.plm"
+
+
+def is_mouth_open(data):
+    """Only the tongue is red."""
+    pixels = np.frombuffer(data, "u1")
+    red, green = pixels[0::4].astype(int), pixels[1::4]
+    return np.count_nonzero(red - green > 70) > 15
+
+
+def play(player_name, path, start=None):
+    """Returns the times at which the mouth opens and those of the clicks, with the first times of
+    the picture and of the sound."""
+    Gst.init(None)
+    pictures, sounds = [], []
+
+    def sink(converter, caps, log, read):
+        def note(_, buffer, __):
+            log.append((buffer.pts / Gst.SECOND, read(buffer.extract_dup(0, buffer.get_size()))))
+
+        line = f"{converter} ! {caps} ! fakesink name=end sync=false signal-handoffs=true"
+        made = Gst.parse_bin_from_description(line, True)
+        made.get_by_name("end").connect("handoff", note)
+        return made
+
+    def wait_for(kind):
+        message = player.get_bus().timed_pop_filtered(60 * Gst.SECOND, kind | Gst.MessageType.ERROR)
+        assert message is not None, "the player hangs"
+        assert message.type == kind, message.parse_error()
+
+    player = Gst.ElementFactory.make(player_name)
+    player.props.uri = path.as_uri()
+    player.props.video_sink = sink("videoconvert ! videoscale", VIDEO, pictures, is_mouth_open)
+    player.props.audio_sink = sink(
+        "audioconvert ! audioresample", AUDIO, sounds, lambda data: np.frombuffer(data, "<i2"))
+    try:
+        player.set_state(Gst.State.PAUSED)
+        wait_for(Gst.MessageType.ASYNC_DONE)
+        if start is not None:
+            flags = Gst.SeekFlags.FLUSH | Gst.SeekFlags.ACCURATE
+            assert player.seek_simple(Gst.Format.TIME, flags, round(start * Gst.SECOND))
+        player.set_state(Gst.State.PLAYING)
+        wait_for(Gst.MessageType.EOS)
+    finally:
+        player.set_state(Gst.State.NULL)
+
+    openings = [now[0] for before, now in zip(pictures, pictures[1:]) if now[1] and not before[1]]
+    loud = np.concatenate([t + np.flatnonzero(abs(block) > 10000) / RATE for t, block in sounds])
+    clicks = loud[np.diff(loud, prepend=-1) > OPEN_FOR]
+    return openings, list(clicks), (pictures[0][0], sounds[0][0])
+
+
+@pytest.mark.parametrize("start", [None, 1.25])
+@pytest.mark.parametrize("player", ["playbin", "playbin3"])
+def test_players_give_picture_and_sound_in_step(take, player, start):
+    openings, clicks, firsts = play(player, take, start)
+    assert firsts == pytest.approx((start or 0, start or 0), abs=1e-4)
+    assert clicks == pytest.approx([click for click in CLICKS if click > (start or 0)], abs=1e-4)
+    assert openings == pytest.approx(clicks, abs=1 / 30)
+
+
+def test_in_a_preview_the_jaw_opens_within_a_frame_of_its_click(take, plug):
+    plug("convert", take, "-o", "preview.webm")
+    openings, clicks, _ = play("playbin", take.with_name("preview.webm"))
+    assert len(clicks) == len(CLICKS)
+    assert openings == pytest.approx(clicks, abs=1 / 30)
+
+
+def test_the_discoverer_lists_the_streams(take, run):
+    report = run("gst-discoverer-1.0", take).stdout
+    assert "Duration: 0:00:04.0" in report and "Seekable: yes" in report
+    assert "video #" in report and "audio #" in report
+    assert "issing" not in report
