@@ -96,23 +96,44 @@ draw_speck (cairo_t *cr, PlugSpot spot, double radius)
       color_at (spot), 1);
 }
 
+/* A label that would cover another moves up by a line. */
+static void
+draw_labels (const PlugScene *scene, cairo_t *cr, const GArray *objects, double line)
+{
+  PlugBox boxes[MAX_LABELLED];
+
+  for (guint i = 0; i < objects->len; i++) {
+    Object object = g_array_index (objects, Object, i);
+    PlugBox box = { object.spot.x + 0.7 * line, round (object.spot.y - 1.2 * line), 8 * line,
+      line };
+
+    for (guint other = 0; other < i;) {
+      gboolean overlaps =
+          fabs (boxes[other].x - box.x) < box.width / 2 && fabs (boxes[other].y - box.y) < line;
+
+      box.y = overlaps ? boxes[other].y - line : box.y;
+      other = overlaps ? 0 : other + 1;
+    }
+    boxes[i] = box;
+    plug_paint_text (
+        cr, box, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT, scene->pose->header->nodes[object.node].label);
+  }
+}
+
 void
 plug_objects_draw (const PlugScene *scene, cairo_t *cr, PlugBox box, const PlugCamera *camera)
 {
   g_autoptr (GArray) objects = collect_objects (scene, camera);
   double radius = camera->radius * fmin (0.025, 0.3 / sqrt (objects->len + 100));
-  double line = round (MIN (box.width, box.height) / 26);
 
   for (guint i = 0; i < objects->len; i++) {
     Object object = g_array_index (objects, Object, i);
-    PlugBox label = { object.spot.x + 0.7 * line, object.spot.y - 1.2 * line, 10 * line, line };
 
     if (objects->len <= MAX_DETAILED)
       draw_detailed (cr, camera, &scene->pose->world[object.node], object.spot, radius);
     else
       draw_speck (cr, object.spot, radius);
-    if (objects->len <= MAX_LABELLED)
-      plug_paint_text (cr, label, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT,
-          scene->pose->header->nodes[object.node].label);
   }
+  if (objects->len <= MAX_LABELLED)
+    draw_labels (scene, cr, objects, round (MIN (box.width, box.height) / 26));
 }
