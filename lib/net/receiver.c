@@ -65,6 +65,16 @@ plug_receiver_free (PlugReceiver *receiver)
   g_free (receiver);
 }
 
+/* OSC's first byte is also one of Plug's, so one of its datagrams in 65,536 passes the checksum. */
+static gboolean
+is_vmc (const PlugReceiverSettings *settings, const PlugIncoming *incoming)
+{
+  PlugIdentity identity = { 0 };
+
+  return plug_protocol_recognise (PLUG_PROTOCOL_VMC, &settings->options, incoming->data,
+             incoming->size, &identity) == PLUG_PROTOCOL_VMC;
+}
+
 static gboolean
 recognise (const PlugReceiver *receiver, PlugIncoming *incoming)
 {
@@ -72,7 +82,8 @@ recognise (const PlugReceiver *receiver, PlugIncoming *incoming)
   PlugDatagram envelope;
 
   if (plug_protocol_get (settings->protocol) == NULL &&
-      plug_datagram_parse (incoming->data, incoming->size, receiver->key, &envelope)) {
+      plug_datagram_parse (incoming->data, incoming->size, receiver->key, &envelope) &&
+      !is_vmc (settings, incoming)) {
     incoming->envelope = envelope;
     incoming->origin.protocol = PLUG_PROTOCOL_PLUG;
     incoming->origin.run = envelope.run;

@@ -2,6 +2,7 @@
 #include "capture.h"
 #include "model/pose.h"
 #include "net/bones.h"
+#include "net/receiver.h"
 #include "net/trackers/osc.h"
 
 #include <math.h>
@@ -312,6 +313,27 @@ START_TEST (refuses_a_stream_with_nothing_to_send)
 }
 END_TEST
 
+START_TEST (is_not_mistaken_for_plug_when_the_checksum_fits)
+{
+  g_autoptr (PlugReceiver) receiver = plug_receiver_new (&(PlugReceiverSettings){ 0 }, NULL);
+  g_autoptr (GByteArray) datagram = g_byte_array_new ();
+  PlugDatagram envelope;
+  PlugSenderInfo sender;
+
+  append_element (datagram, &(const char *){ "[hT]" }, 1);
+  for (guint low_bits = 0; !plug_datagram_parse (datagram->data, datagram->len, NULL, &envelope);
+       low_bits++) {
+    ck_assert_uint_le (low_bits, G_MAXUINT16);
+    datagram->data[datagram->len - 2] = (guint8) (low_bits >> 8);
+    datagram->data[datagram->len - 1] = (guint8) low_bits;
+  }
+  plug_receiver_add (receiver, datagram->data, datagram->len, &(PlugAddress){ .port = 1 }, 0);
+  plug_receiver_finish (receiver);
+  ck_assert (plug_receiver_get_sender (receiver, 0, &sender));
+  ck_assert_int_eq (sender.protocol, PLUG_PROTOCOL_VMC);
+}
+END_TEST
+
 START_TEST (survives_damage)
 {
   g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
@@ -352,6 +374,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, what_is_received_is_mirrored_and_is_sent_on_unchanged);
   tcase_add_loop_test (tests, other_rigs_keep_their_shape_under_vmc_names, 0, G_N_ELEMENTS (rigs));
   tcase_add_test (tests, refuses_a_stream_with_nothing_to_send);
+  tcase_add_test (tests, is_not_mistaken_for_plug_when_the_checksum_fits);
   tcase_add_test (tests, survives_damage);
   tcase_add_test (tests, limits_nesting_and_channels);
 }
