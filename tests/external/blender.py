@@ -83,14 +83,11 @@ def main():
     results = [
         ("glTF joints, metres", worst_distance(body, found["gltf"]), DISTANCE),
         ("glTF shape keys", worst_weight(face, found["shapes"]), TOLERANCE),
+        ("BVH joints, metres", worst_distance(body, found["bvh"]), DISTANCE),
     ]
-    if "bvh" in found:
-        results.append(("BVH joints, metres", worst_distance(body, found["bvh"]), DISTANCE))
-    else:
-        print("BVH: not imported; Blender's error is above")
     for what, worst, limit in results:
         print(f"{what}: off by at most {worst:.6f} (limit {limit})")
-    return "bvh" not in found or any(worst > limit for _, worst, limit in results)
+    return any(worst > limit for _, worst, limit in results)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import bpy
+from io_anim_bvh import import_bvh
 
 
 def go_to(frame):
@@ -39,10 +40,9 @@ found["gltf"] = [joints_at(time * rate) for time in times["body"]]
 found["shapes"] = [shapes_at(time * rate) for time in times["face"]]
 
 bpy.ops.wm.read_factory_settings(use_empty=True)
-try:
-    bpy.ops.import_anim.bvh(filepath="body.bvh", global_scale=0.01, frame_start=0)
-    found["bvh"] = [joints_at(frame) for frame in range(len(times["body"]))]
-except RuntimeError as error:
-    print(error)
+# Blender 3.4 opens every BVH with the mode "rU", which Python 3.11 no longer has. "r" is the same.
+import_bvh.open = lambda path, mode: open(path, mode.replace("U", ""))
+bpy.ops.import_anim.bvh(filepath="body.bvh", global_scale=0.01)
+found["bvh"] = [joints_at(row + 1) for row in range(len(times["body"]))]
 
 Path("found.json").write_text(json.dumps(found))
