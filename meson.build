@@ -26,6 +26,13 @@ add_project_arguments(
   language: 'c',
 )
 
+# Some versions of clang take a variable that is only there for its cleanup, such as a
+# g_autoptr (GMutexLocker), for an unused one.
+if not cc.compiles('void drop (int *); void f (void) { int held __attribute__ ((cleanup (drop))) = 0; }',
+    args: '-Werror=unused-variable', name: 'cleanup counts as a use')
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
+
 gst_version = '>= 1.22'
 glib_dep = dependency('glib-2.0', version: '>= 2.72')
 gio_dep = dependency('gio-2.0')
