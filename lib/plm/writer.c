@@ -79,6 +79,10 @@ plug_plm_writer_add_track (PlugPlmWriter *writer, PlugPlmKind kind, guint rank)
       break;
   }
   g_ptr_array_insert (writer->tracks, (int) place, track);
+
+  /* Or else what the others still have queued would wait for it, and never be written. */
+  if (writer->is_finishing)
+    plug_plm_track_end (track);
   return track;
 }
 

@@ -175,14 +175,29 @@ add_input (GstPlumeMux *self, GstPadTemplate *template, const char *name)
   return pad;
 }
 
+static void
+warn_if_finished (GstPlumeMux *self, GstPad *pad)
+{
+  g_mutex_lock (&self->lock);
+  gboolean is_late = self->writer != NULL && self->is_finishing;
+  g_mutex_unlock (&self->lock);
+
+  if (is_late)
+    GST_ELEMENT_WARNING (self, STREAM, MUX,
+        ("%s was requested after the file had ended, and is not in it", GST_PAD_NAME (pad)),
+        ("A queue ahead of the pad lets it be linked before data flows"));
+}
+
 static GstPad *
 gst_plume_mux_request_new_pad (
     GstElement *element, GstPadTemplate *template, const char *name, const GstCaps *caps)
 {
-  GstPad *pad = add_input (GST_PLUME_MUX (element), template, name);
+  GstPlumeMux *self = GST_PLUME_MUX (element);
+  GstPad *pad = add_input (self, template, name);
 
   if (pad == NULL)
     return NULL;
+  warn_if_finished (self, pad);
   gst_pad_set_chain_function (pad, gst_plume_mux_chain);
   gst_pad_set_event_full_function (pad, gst_plume_mux_sink_event);
   gst_pad_set_query_function (pad, gst_plume_mux_sink_query);

@@ -174,6 +174,33 @@ GST_START_TEST (pads_come_and_go_until_the_element_gets_eos)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_pad_that_comes_after_the_end_costs_the_others_nothing)
+{
+  Rig rig = rig_new ();
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  g_autoptr (GstPad) srcpad = gst_element_get_static_pad (rig.mux, "src");
+
+  /* As a sink does while it prerolls, this keeps the frames queued. */
+  gulong block = gst_pad_add_probe (srcpad, GST_PAD_PROBE_TYPE_BLOCK_DOWNSTREAM, NULL, NULL, NULL);
+  GstHarness *face = add_face (&rig, "plug_0", GST_PLUG_RAW, FALSE);
+
+  push_frame (face, 0, 1);
+  gst_harness_push_event (face, gst_event_new_eos ());
+  gst_element_set_bus (rig.mux, bus);
+
+  g_autoptr (GstPad) late = gst_element_request_pad_simple (rig.mux, "sample_%u");
+  g_autoptr (GstMessage) warning = gst_bus_pop_filtered (bus, GST_MESSAGE_WARNING);
+
+  gst_element_set_bus (rig.mux, NULL);
+  gst_pad_remove_probe (srcpad, block);
+  assert_file (&rig, "whole face@0=1");
+  fail_unless (warning != NULL);
+  gst_element_release_request_pad (rig.mux, late);
+  gst_harness_teardown (face);
+  rig_free (&rig);
+}
+GST_END_TEST;
+
 GST_START_TEST (gaps_are_stored_and_fillers_are_not)
 {
   Rig rig = rig_new ();
@@ -286,6 +313,7 @@ add_tests (TCase *tests)
 {
   tcase_add_test (tests, a_live_frame_is_synced_while_another_pad_stalls);
   tcase_add_test (tests, pads_come_and_go_until_the_element_gets_eos);
+  tcase_add_test (tests, a_pad_that_comes_after_the_end_costs_the_others_nothing);
   tcase_add_test (tests, gaps_are_stored_and_fillers_are_not);
   tcase_add_loop_test (tests, a_flush_starts_a_file_again_but_never_a_live_one, 0, 2);
   tcase_add_test (tests, a_chunk_that_begins_before_the_segment_is_trimmed);
