@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/units.h"
 #include "codec/chunker.h"
 #include "codec/curves.h"
 #include "plm/writer.h"
@@ -7,7 +8,10 @@
 #include <glib/gstdio.h>
 #include <plug/take-writer.h>
 
-#define CHUNK_DURATION G_GUINT64_CONSTANT (1000000000)
+#define CHUNK_DURATION PLUG_SECOND
+
+/* A chunk that takes this long to fill is being performed, and could not be made again. */
+#define LIVE_FILL_TIME (250 * G_TIME_SPAN_MILLISECOND)
 
 /* 146 years, so that a time and a duration never overflow together. */
 #define MAX_TIME (G_MAXINT64 / 2)
@@ -17,6 +21,7 @@ typedef struct {
   PlugBound bound;
   PlugPlmTrack *track;
   PlugChunker chunker;
+  gint64 chunk_began; /* on the monotonic clock */
 } Stream;
 
 struct _PlugTakeWriter {
@@ -159,6 +164,31 @@ end_chunk (Stream *stream, GError **error)
       stream->track, plug_plm_packet_new (NULL, start, clip->end - start, chunk), error);
 }
 
+/* Lets nothing wait for a full block, or for a stream that has been silent since before @time. */
+static gboolean
+flush (PlugTakeWriter *writer, guint64 time, GError **error)
+{
+  for (guint i = 0; i < writer->streams->len; i++) {
+    Stream *stream = &g_array_index (writer->streams, Stream, i);
+    const PlugClip *clip = stream->chunker.clip;
+
+    if (clip != NULL && clip->end + CHUNK_DURATION / 2 <= time && !end_chunk (stream, error))
+      return FALSE;
+  }
+  plug_plm_writer_flush (writer->plm);
+  return TRUE;
+}
+
+static gboolean
+store_chunk (PlugTakeWriter *writer, Stream *stream, guint64 end, GError **error)
+{
+  gboolean is_live = g_get_monotonic_time () - stream->chunk_began >= LIVE_FILL_TIME;
+
+  stream->chunker.clip->end = MIN (stream->chunker.clip->end, end);
+  return end_chunk (stream, error) && (!is_live || flush (writer, end, error)) &&
+      store_ready_bytes (writer, error);
+}
+
 /* @values is NULL for a gap. */
 static gboolean
 add_entry (PlugTakeWriter *writer, Stream *stream, gint64 time, guint64 duration,
@@ -166,17 +196,21 @@ add_entry (PlugTakeWriter *writer, Stream *stream, gint64 time, guint64 duration
 {
   PlugChunker *chunker = &stream->chunker;
 
-  if (time < (gint64) chunker->latest || time > MAX_TIME)
+  if (time < 0 || time > MAX_TIME)
     return plug_fail (error, PLUG_ERROR_INVALID,
-        "%s: the time %" G_GINT64_FORMAT " is out of range, or before %" G_GUINT64_FORMAT
-        ", which the stream has reached",
+        "%s: the time %" G_GINT64_FORMAT " ns is negative, or past the limit of 146 years",
+        writer->name, time);
+  if ((guint64) time < chunker->latest)
+    return plug_fail (error, PLUG_ERROR_INVALID,
+        "%s: the time %" G_GINT64_FORMAT " ns is before %" G_GUINT64_FORMAT
+        " ns, which the stream has reached",
         writer->name, time, chunker->latest);
 
-  if (plug_chunker_ends_before (chunker, (guint64) time)) {
-    chunker->clip->end = MIN (chunker->clip->end, (guint64) time);
-    if (!end_chunk (stream, error) || !store_ready_bytes (writer, error))
-      return FALSE;
-  }
+  if (plug_chunker_ends_before (chunker, (guint64) time) &&
+      !store_chunk (writer, stream, (guint64) time, error))
+    return FALSE;
+  if (chunker->clip == NULL)
+    stream->chunk_began = g_get_monotonic_time ();
   plug_chunker_add (chunker, (guint64) time, duration, values);
   return TRUE;
 }

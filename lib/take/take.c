@@ -1,5 +1,7 @@
 #include "take/take.h"
 
+#include "base/error.h"
+
 void
 plug_take_prefix_error (const PlugTake *take, GError **error)
 {
@@ -39,12 +41,23 @@ take_new (PlugPlmFile *file, const char *path, GError **error)
   return NULL;
 }
 
+/* Samplers seek, which a pipe cannot. Merely opening one could wait for ever. */
+static PlugPlmFile *
+open_regular_file (const char *path, GError **error)
+{
+  if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
+    plug_set_error (error, PLUG_ERROR_UNSUPPORTED, "this is a folder, pipe or device, not a file");
+    return NULL;
+  }
+  return plug_plm_file_open_path (path, error);
+}
+
 PlugTake *
 plug_take_open (const char *path, GError **error)
 {
   g_return_val_if_fail (path != NULL, NULL);
 
-  return take_new (plug_plm_file_open_path (path, error), path, error);
+  return take_new (open_regular_file (path, error), path, error);
 }
 
 PlugTake *
@@ -60,6 +73,8 @@ plug_take_open_memory (const void *data, gsize size, GError **error)
 PlugTake *
 plug_take_ref (PlugTake *take)
 {
+  g_return_val_if_fail (take != NULL, NULL);
+
   return g_atomic_rc_box_acquire (take);
 }
 
@@ -78,6 +93,8 @@ take_clear (gpointer data)
 void
 plug_take_unref (PlugTake *take)
 {
+  g_return_if_fail (take != NULL);
+
   g_atomic_rc_box_release_full (take, take_clear);
 }
 

@@ -1,14 +1,13 @@
 #include "take/window.h"
 
 #include "base/error.h"
+#include "base/units.h"
 #include "codec/curves.h"
 
 #include <string.h>
 
-#define SECOND G_GUINT64_CONSTANT (1000000000)
-
 /* Where a packet is one frame, this much is decoded ahead, to serve as a chunk. */
-#define READ_AHEAD_TIME SECOND
+#define READ_AHEAD_TIME PLUG_SECOND
 #define READ_AHEAD_VALUES (4 << 20)
 
 PlugWindow *
@@ -199,7 +198,7 @@ read_past (PlugWindow *window, guint64 time, GError **error)
 static gboolean
 seek (PlugWindow *window, guint64 time, GError **error)
 {
-  for (guint64 back = 0;; back = MAX (back * 2, SECOND)) {
+  for (guint64 back = 0;; back = MAX (back * 2, PLUG_SECOND)) {
     guint64 target = time - MIN (back, time);
 
     plug_plm_reader_seek (window->reader, target, PLUG_PLM_NO_TIME);
@@ -219,7 +218,7 @@ plug_window_cover (PlugWindow *window, guint64 time, GError **error)
     return TRUE;
 
   gboolean is_near =
-      window->until > 0 && time >= window->until && time <= window->clip->end + SECOND;
+      window->until > 0 && time >= window->until && time <= window->clip->end + PLUG_SECOND;
 
   if (is_near)
     drop_before (window, window->until);

@@ -1,8 +1,9 @@
 /* Writing streams of animation to a .plm file, compressed within an error bound. Times are
  * nanoseconds from the start of the take. A take with audio needs the element plumemux.
  *
- * The file is written as it goes, so after a crash it opens up to its last whole block. Feed the
- * streams side by side: what one is ahead of another waits in memory.
+ * Frames that come in real time reach the file every second, so if the program crashes, at most
+ * the last 2 s are lost. Frames that come faster are put in order of time first. Feed the streams
+ * side by side then, since what one is ahead of another waits in memory.
  *
  * Threads: one thread uses a writer at a time.
  */

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 
 typedef struct _PlugTake PlugTake;
 
-/* Both return NULL on failure. @data is not copied, and must last as long as the take does. */
+/* Both return NULL on failure. @path names a regular file, not a pipe. @data is not copied, and
+ * must last as long as the take does. */
 PLUG_API PlugTake *plug_take_open (const char *path, GError **error);
 PLUG_API PlugTake *plug_take_open_memory (const void *data, gsize size, GError **error);
 

@@ -277,6 +277,46 @@ START_TEST (failures_say_what_is_wrong)
 }
 END_TEST
 
+START_TEST (only_a_regular_file_opens)
+{
+  g_autoptr (GError) error = NULL;
+
+  ck_assert_ptr_null (plug_take_open (_i == 0 ? g_get_tmp_dir () : "/dev/null", &error));
+  assert_error (error, PLUG_ERROR_UNSUPPORTED, "not a file");
+}
+END_TEST
+
+/* One stream stops after a frame and another never starts. The file is read while it is open. */
+START_TEST (a_performance_reaches_the_file_as_it_goes)
+{
+  g_autofree char *path = make_path ();
+  g_autoptr (PlugHeader) header = make_arm ();
+  g_autoptr (PlugTakeWriter) writer = plug_take_writer_new (path, NULL);
+  float frame[5];
+
+  for (int stream = 0; stream < 3; stream++)
+    ck_assert_int_eq (plug_take_writer_add_stream (writer, header, 0, 0, NULL), stream);
+  for (gint64 time = START; time <= START + 1000 * MS; time += STEP) {
+    fill_frame (time, frame);
+    ck_assert (plug_take_writer_add_frame (writer, 0, time, frame, NULL));
+    if (time == START)
+      ck_assert (plug_take_writer_add_frame (writer, 1, time, frame, NULL));
+    g_usleep (STEP / 1000 / 3);
+  }
+
+  g_autoptr (PlugTake) take = plug_take_open (path, NULL);
+
+  g_unlink (path);
+  ck_assert_ptr_nonnull (take);
+
+  g_autoptr (PlugSampler) busy = plug_sampler_new (take, 0, NULL);
+  g_autoptr (PlugSampler) stopped = plug_sampler_new (take, 1, NULL);
+
+  check_sample (busy, START + 970 * MS);
+  check_sample (stopped, START);
+}
+END_TEST
+
 START_TEST (a_full_disk_is_reported)
 {
   g_autoptr (PlugTakeWriter) writer = plug_take_writer_new ("/dev/full", NULL);
@@ -349,6 +389,8 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, raw_and_delta_streams_are_sampled_across_a_change_of_header, 0, 2);
   tcase_add_test (tests, damage_is_a_gap_and_never_a_wrong_pose);
   tcase_add_test (tests, failures_say_what_is_wrong);
+  tcase_add_loop_test (tests, only_a_regular_file_opens, 0, 2);
+  tcase_add_test (tests, a_performance_reaches_the_file_as_it_goes);
   tcase_add_test (tests, a_full_disk_is_reported);
 #ifdef COUNTS_ALLOCATIONS
   tcase_add_test (tests, sampling_within_a_chunk_allocates_nothing);
