@@ -246,6 +246,24 @@ plug_match_carry (const PlugMatch *match, PlugHeader *header)
   return carried;
 }
 
+/* Each of two choices in one group would drop the other's set, and leave nothing. */
+static gboolean
+check_choices_agree (const PlugHeader *header, GStrv choices, GError **error)
+{
+  for (GStrv later = choices; *later != NULL; later++) {
+    const PlugSet *set = find_set (header, *later);
+
+    for (GStrv earlier = choices; set != NULL && earlier < later; earlier++) {
+      const PlugSet *other = find_set (header, *earlier);
+
+      if (other != NULL && other != set && g_str_equal (other->group, set->group))
+        return plug_fail (error, PLUG_ERROR_INVALID,
+            "\"%s\" and \"%s\" are alternatives: choose one", *earlier, *later);
+    }
+  }
+  return TRUE;
+}
+
 PlugMatch *
 plug_match_parse (
     PlugHeader *header, const char *globs, const char *choices, gboolean strict, GError **error)
@@ -260,6 +278,8 @@ plug_match_parse (
       return NULL;
     }
   }
+  if (!check_choices_agree (header, choice_list, error))
+    return NULL;
   for (GStrv choice = choice_list; *choice != NULL; choice++) {
     if (!plug_match_choose (match, *choice, strict ? error : NULL) && strict)
       return NULL;

@@ -38,6 +38,7 @@ gboolean plug_match_choose (PlugMatch *match, const char *choice, GError **error
 PlugMatch *plug_match_carry (const PlugMatch *match, PlugHeader *header);
 
 /* Applies a list of globs, or none for everything, and a list of choices. If @strict, a glob that
- * matches nothing or a choice that is not on offer is an error. */
+ * matches nothing or a choice that is not on offer is an error. Two sets of one group always are.
+ */
 PlugMatch *plug_match_parse (
     PlugHeader *header, const char *globs, const char *choices, gboolean strict, GError **error);

@@ -80,6 +80,19 @@ START_TEST (a_miss_is_an_error)
 }
 END_TEST
 
+START_TEST (a_group_has_one_choice)
+{
+  g_autoptr (PlugHeader) header = new_figure ();
+  g_autoptr (PlugSelection) repeated = select_from (header, "brow*", "eyebrows=fine,EYEBROWS=fine");
+  g_autoptr (GError) error = NULL;
+
+  assert_properties (plug_selection_get_header (repeated), "browInner");
+  ck_assert_ptr_null (
+      plug_match_parse (header, NULL, "eyebrows=fine,eyebrows=coarse", TRUE, &error));
+  assert_error (error, PLUG_ERROR_INVALID, "are alternatives");
+}
+END_TEST
+
 START_TEST (choosing_settles_a_group_and_keeps_every_other_bit)
 {
   g_autoptr (PlugHeader) header = new_figure ();
@@ -236,6 +249,7 @@ add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, globs_pick_by_name, 0, G_N_ELEMENTS (picks));
   tcase_add_loop_test (tests, a_miss_is_an_error, 0, G_N_ELEMENTS (misses));
+  tcase_add_test (tests, a_group_has_one_choice);
   tcase_add_test (tests, choosing_settles_a_group_and_keeps_every_other_bit);
   tcase_add_test (tests, namesakes_that_are_both_kept_keep_their_name);
   tcase_add_test (tests, a_fixed_joint_folds_into_the_rest_pose);
