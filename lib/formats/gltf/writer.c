@@ -1,7 +1,7 @@
 /* A stream becomes its nodes, then a node for each mesh of bars, then one that holds all of those
  * and has the stream's name, and last one for the bones, which glTF wants at the top. */
+#include "formats/gltf/flatten.h"
 #include "formats/gltf/stand-in.h"
-#include "formats/gltf/stream.h"
 #include "formats/keys/motion.h"
 
 #include <string.h>
@@ -214,21 +214,21 @@ add_bones (Writer *writer, PlugHeader *header, guint first_node)
 }
 
 static void
-add_take (Writer *writer, const PlugGltfTake *take)
+add_stream (Writer *writer, const PlugGltfFlat *flat)
 {
-  PlugKeyJob job = { take->header, take->clip, take->seconds, writer->options->bound,
+  PlugKeyJob job = { flat->header, flat->clip, flat->seconds, writer->options->bound,
     writer->options->allow_cubic ? PLUG_SLOPES_BY_CURVE : PLUG_SLOPES_NEVER };
   guint first_node = writer->document.lengths[PLUG_GLTF_NODES];
   g_autoptr (GString) roots = g_string_new (NULL);
 
-  add_nodes (writer, take->header, roots);
-  if (take->clip->n_frames > 0)
+  add_nodes (writer, flat->header, roots);
+  if (flat->clip->n_frames > 0)
     add_motion (writer, &job, first_node);
   add_values (writer, &job, PLUG_KIND_SCALAR, roots);
   add_values (writer, &job, PLUG_KIND_DISCRETE, roots);
-  add_stream_node (writer, take->header, roots);
-  if (take->header->n_nodes > 0)
-    add_bones (writer, take->header, first_node);
+  add_stream_node (writer, flat->header, roots);
+  if (flat->header->n_nodes > 0)
+    add_bones (writer, flat->header, first_node);
 }
 
 GBytes *
@@ -241,11 +241,11 @@ plug_gltf_write (const GPtrArray *streams, const PlugGltfOptions *options, GErro
 
   plug_gltf_document_init (&writer.document);
   for (guint i = 0; i < streams->len && flattened; i++) {
-    g_auto (PlugGltfTake) take = { NULL };
+    g_auto (PlugGltfFlat) flat = { NULL };
 
-    flattened = plug_gltf_stream_flatten (streams->pdata[i], options, &take, error);
-    if (take.header != NULL)
-      add_take (&writer, &take);
+    flattened = plug_gltf_flatten (streams->pdata[i], options, &flat, error);
+    if (flat.header != NULL)
+      add_stream (&writer, &flat);
   }
 
   GBytes *bytes = flattened ? plug_gltf_document_finish (&writer.document, error) : NULL;
