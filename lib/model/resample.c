@@ -1,11 +1,10 @@
 #include "model/resample.h"
 
+#include "base/units.h"
 #include "model/frame.h"
 
 #include <math.h>
 #include <string.h>
-
-#define SECOND G_GUINT64_CONSTANT (1000000000)
 
 /* Times are capped at 73 years, so that adding a few of them cannot overflow. */
 #define MAX_TIME (G_MAXINT64 / 4)
@@ -43,11 +42,11 @@ struct _PlugResampler {
 guint64
 plug_tick_time (guint rate_n, guint rate_d, guint64 index)
 {
-  /* index * rate_d * SECOND / rate_n, in steps that each fit 64 bits. */
+  /* index * rate_d * PLUG_SECOND / rate_n, in steps that each fit 64 bits. */
   guint64 part = index % rate_n * rate_d;
   guint64 seconds = index / rate_n * rate_d + part / rate_n;
 
-  return seconds * SECOND + part % rate_n * SECOND / rate_n;
+  return seconds * PLUG_SECOND + part % rate_n * PLUG_SECOND / rate_n;
 }
 
 static gint64
@@ -66,7 +65,7 @@ static void
 skip_ticks_before (PlugResampler *resampler, gint64 time)
 {
   double ticks =
-      (double) (time - resampler->origin) / SECOND * resampler->rate_n / resampler->rate_d;
+      (double) (time - resampler->origin) / PLUG_SECOND * resampler->rate_n / resampler->rate_d;
 
   /* Rounding may put the estimate a little late, so start short of it. */
   if (ticks * (1 - 1e-14) - 1 > (double) resampler->tick)
@@ -225,7 +224,7 @@ ease_towards (PlugResampler *resampler, const Frame *target, gint64 time)
   Frame *sampled = &resampler->sampled;
 
   if (eased->header != NULL && plug_header_equal (eased->header, target->header)) {
-    double left = exp (-resampler->transition_speed * (double) (time - eased->time) / SECOND);
+    double left = exp (-resampler->transition_speed * (double) (time - eased->time) / PLUG_SECOND);
 
     /* Going back from the target, whatever cannot be interpolated takes its new value at once. */
     if (target != sampled)

@@ -1,5 +1,6 @@
 #include "render/picture.h"
 
+#include "base/units.h"
 #include "render/bars.h"
 #include "render/face.h"
 #include "render/scene.h"
@@ -96,7 +97,7 @@ draw_caption (cairo_t *cr, const Layout *layout, const char *name, guint64 posit
   double line = layout->line;
   PlugBox right = { line, round (0.5 * line), layout->main.width - 2 * line, line };
   PlugBox left = { right.x, right.y, right.width - 4.5 * line, line };
-  guint64 hundredths = position / 10000000;
+  guint64 hundredths = position / (10 * PLUG_MILLISECOND);
   g_autofree char *time = g_strdup_printf ("%u:%02u.%02u", (guint) (hundredths / 6000),
       (guint) (hundredths / 100 % 60), (guint) (hundredths % 100));
 
@@ -107,7 +108,7 @@ draw_caption (cairo_t *cr, const Layout *layout, const char *name, guint64 posit
 static void
 draw_parts (PlugPicture *picture, cairo_t *cr, const Layout *layout, const PlugResampled *frame)
 {
-  double elapsed = ((double) frame->time - (double) picture->time) / 1e9;
+  double elapsed = ((double) frame->time - (double) picture->time) / PLUG_SECOND;
   double features[PLUG_N_FEATURES];
 
   plug_paint_box (cr, layout->main, PLUG_COLOR_BACKGROUND, 1);

@@ -1,5 +1,6 @@
 #include "formats/json/timing.h"
 
+#include "base/units.h"
 #include "codec/curves.h"
 #include "formats/json/json.h"
 #include "formats/json/printer.h"
@@ -8,7 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-#define SECOND 1e9
 #define MAX_SECONDS 4e9
 
 /* How far a frame may be from its place at an even rate. */
@@ -86,7 +86,7 @@ read_seconds (const PlugJson *json, const PlugJsonValue *value, guint64 earliest
     return FALSE;
   if (!(seconds >= 0 && seconds <= MAX_SECONDS))
     return plug_json_fail (json, value, error, "a time must be from 0 to 4,000,000,000 seconds");
-  *time = (guint64) rint (seconds * SECOND);
+  *time = (guint64) rint (seconds * PLUG_SECOND);
   return *time >= earliest ||
       plug_json_fail (json, value, error, "this time is earlier than the one before it");
 }
@@ -149,7 +149,7 @@ plug_json_timing_read (
 static void
 write_seconds (GString *out, guint64 time)
 {
-  plug_json_add_double (out, (double) time / SECOND);
+  plug_json_add_double (out, (double) time / PLUG_SECOND);
 }
 
 void
@@ -197,7 +197,7 @@ number_by_rate (
   guint gap = 0;
 
   for (guint i = 0; i < clip->n_frames; i++) {
-    numbers[i] = rint ((double) clip->times[i] / SECOND * timing->rate.n / timing->rate.d);
+    numbers[i] = rint ((double) clip->times[i] / PLUG_SECOND * timing->rate.n / timing->rate.d);
     if (numbers[i] > PLUG_JSON_MAX_FRAME || (i > 0 && numbers[i] <= numbers[i - 1]))
       return FALSE;
 
