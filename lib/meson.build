@@ -41,6 +41,12 @@ plug_dep = declare_dependency(
 )
 meson.override_dependency('plug', plug_dep)
 
+# The .pc file that meson makes for the build folder finds neither of these.
+lib_devenv = environment()
+lib_devenv.prepend('CPATH', meson.current_source_dir() / 'include')
+lib_devenv.prepend('LIBRARY_PATH', meson.current_build_dir())
+meson.add_devenv(lib_devenv)
+
 install_subdir('include/plug', install_dir: get_option('includedir'))
 import('pkgconfig').generate(
   name: 'Plug',

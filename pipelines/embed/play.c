@@ -25,6 +25,21 @@ draw (PlugSampler *sampler, const PlugHeader *header, gint64 time, GError **erro
 }
 
 static void
+explain (GstMessage *failure, GError **error)
+{
+  const GstStructure *details = NULL;
+  int flow = GST_FLOW_OK;
+
+  gst_message_parse_error_details (failure, &details);
+  if (details != NULL)
+    gst_structure_get_int (details, "flow-return", &flow);
+  if (flow == GST_FLOW_NOT_LINKED)
+    g_set_error_literal (error, PLUG_ERROR, PLUG_ERROR_NOT_FOUND, "the take has no audio");
+  else
+    gst_message_parse_error (failure, error, NULL);
+}
+
+static void
 run (GstElement *player, PlugSampler *sampler, const PlugHeader *header, GError **error)
 {
   for (;;) {
@@ -34,7 +49,7 @@ run (GstElement *player, PlugSampler *sampler, const PlugHeader *header, GError 
 
     if (message != NULL) {
       if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-        gst_message_parse_error (message, error, NULL);
+        explain (message, error);
       return;
     }
     /* The audio sink answers, with the time of the sample that is being heard. */

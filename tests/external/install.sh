@@ -9,7 +9,7 @@ repository=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-unset GST_PLUGIN_PATH LD_LIBRARY_PATH
+unset GST_PLUGIN_PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH
 export GST_REGISTRY=$work/registry.bin
 
 quietly() {

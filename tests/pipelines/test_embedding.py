@@ -16,6 +16,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADERS = sorted((ROOT / "lib" / "include" / "plug").glob("*.h"))
+NOT_PRELOADED = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
 
 
 def hand_at(seconds):
@@ -39,8 +40,7 @@ def test_each_header_compiles_alone(run, header, compiler, language):
     flags = run("pkg-config", "--cflags", package).stdout.replace("-I", "-isystem").split()
     flags += ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", "-x", language]
     source = f"#include <plug/{header.name}>\n"
-    plain = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
-    run(compiler, *flags, "-I", header.parents[1], "-", input=source, env=plain)
+    run(compiler, *flags, "-I", header.parents[1], "-", input=source, env=NOT_PRELOADED)
 
 
 def test_the_library_exports_its_headers_and_needs_no_gstreamer(run):
@@ -50,6 +50,13 @@ def test_the_library_exports_its_headers_and_needs_no_gstreamer(run):
     symbols = run("nm", "--dynamic", "--defined-only", "--just-symbols", library).stdout.split()
     assert {symbol for symbol in symbols if not symbol.startswith("_")} == declared
     assert "libgst" not in run("readelf", "--dynamic", library).stdout
+
+
+def test_a_program_builds_with_pkg_config_before_plug_is_installed(run, arm):
+    flags = run("pkg-config", "--cflags", "--libs", "plug").stdout.split()
+    flags += ["-Wl,--allow-shlib-undefined"]  # for a library that was built with a sanitizer
+    run("cc", ROOT / "pipelines" / "embed" / "read.c", "-o", "read", *flags, env=NOT_PRELOADED)
+    assert "arm: measured" in run("./read", arm).stdout
 
 
 def test_what_one_example_records_another_reads(run, plug, arm):
@@ -70,6 +77,11 @@ def test_the_player_follows_the_audio_clock(run, arm):
     assert poses[-1][0] > 0
     for seconds, *position in poses:
         assert position == hand_at(seconds)
+
+
+def test_the_player_says_when_a_take_has_no_audio(run, launch):
+    launch("plugtestsrc num-buffers=3 ! plumemux ! filesink location=mute.plm")
+    assert "no audio" in run("example-play", "mute.plm", "fakesink", status=1).stderr
 
 
 def test_python_gets_named_numpy_frames(run, arm):
