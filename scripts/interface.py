@@ -32,6 +32,8 @@ These are the elements of the GStreamer plugin `plug`. `gst-inspect-1.0 NAME` al
 properties that each inherits.
 """
 
+EXAMPLE = re.compile(r"(?:\|\[|```).*?\n(.*?)(?:\]\||```)", re.DOTALL)
+
 TYPE_NAMES = {
     "gboolean": "boolean",
     "gchararray": "string",
@@ -121,6 +123,12 @@ def promises() -> list[str]:
     return sorted({*element_promises(), *command_promises(), *symbol_promises()})
 
 
+def fence(example: re.Match[str]) -> str:
+    """The tests run what is marked as sh, so that is for what ends by itself and needs no device."""
+    language = "text" if re.search("autovideosink|udp|roomsrc", example[1]) else "sh"
+    return f"```{language}\n{example[1]}```"
+
+
 def doc_comment(name: str) -> str:
     """The comment that describes an element in its source, as Markdown."""
     pattern = re.compile(rf"SECTION:element-{name}\n(.*?)\n \*/", re.DOTALL)
@@ -128,7 +136,7 @@ def doc_comment(name: str) -> str:
         if match := pattern.search(path.read_text(encoding="utf-8")):
             text = re.sub(r"^ \* ?(@\w+:.*|## Example.*\n)?", "", match[1], flags=re.MULTILINE)
             text = re.sub(r"#Gst\w+:([\w-]+)", r"`\1`", text)
-            return re.sub(r"\|\[.*", "```text", text).replace("]|", "```").strip()
+            return EXAMPLE.sub(fence, text).strip()
     sys.exit(f"{name} has no doc comment")
 
 
@@ -161,11 +169,14 @@ def property_row(spec: GObject.ParamSpec, where: str = "") -> list[str]:
 def describe_element(factory: Gst.ElementFactory) -> Iterator[str]:
     pads = []
     properties = [property_row(spec) for spec in own_properties(factory.get_element_type())]
+    owners: dict[str, tuple[GObject.ParamSpec, list[str]]] = {}
     for pad in pad_templates(factory):
         name = f"`{pad.name_template}`"
         kind = f"{pad.direction.value_nick}, {pad.presence.value_nick}"
         pads.append([name, kind, ", ".join(f"`{media}`" for media in media_types(pad))])
-        properties += [property_row(spec, f" of {name}") for spec in pad_properties(pad)]
+        for spec in pad_properties(pad):
+            owners.setdefault(spec.name, (spec, []))[1].append(name)
+    properties += [property_row(spec, f" of {', '.join(names)}") for spec, names in owners.values()]
 
     yield f"## {factory.get_name()}\n"
     yield doc_comment(factory.get_name()) + "\n"

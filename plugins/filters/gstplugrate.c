@@ -3,7 +3,7 @@
  *
  * Samples a stream at the frame rate that downstream asks for, counting from running time 0.
  * Rotations take the shorter arc, discrete values are held, and gaps stay gaps. A frame that is
- * already on time passes untouched.
+ * already on time passes untouched. If downstream leaves the rate open, it is the input's, or 30.
  *
  * With #GstPlugRate:transition-speed it also eases towards each new pose, which hides jitter and
  * steps at the price of some lag.

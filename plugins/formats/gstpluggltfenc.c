@@ -460,8 +460,8 @@ gst_plug_gltf_enc_class_init (GstPlugGltfEncClass *klass)
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
-  gst_element_class_set_static_metadata (element_class, "glTF encoder", "Codec/Muxer/Animation",
-      "Writes animation streams as binary glTF with fitted keys", "The Plug authors");
+  gst_element_class_set_static_metadata (element_class, "glTF writer", "Codec/Muxer/Animation",
+      "Writes animation streams as binary glTF with fitted keys", "The Plug contributors");
   GST_DEBUG_CATEGORY_INIT (gst_plug_gltf_enc_debug, "pluggltfenc", 0, "glTF encoder");
 }
 

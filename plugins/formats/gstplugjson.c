@@ -4,7 +4,8 @@
  * Reads Plug JSON: frames or curves, bare or under a header, as strict JSON or a Python literal.
  *
  * |[
- * gst-launch-1.0 filesrc location=face.json ! plugjsondec ! plugcsvenc ! filesink location=face.csv
+ * echo '{"jaw": [[0, 0.0], [30, 1.0]]}' |
+ *     gst-launch-1.0 fdsrc ! plugjsondec ! plugcsvenc ! filesink location=jaw.csv
  * ]|
  */
 /**
@@ -32,8 +33,8 @@ list_decoder_properties (GPtrArray *specs)
 {
   g_ptr_array_add (specs,
       gst_param_spec_fraction ("input-rate", "Input rate",
-          "Frames a second of a file that states no rate (0/1 = 30)", 0, 1, G_MAXINT, 1,
-          PLUG_JSON_BARE_RATE, 1, GST_PLUG_FORMAT_PARAM_FLAGS));
+          "Frames a second of a file that states no rate (0/1 = 30)", 0, 1, G_MAXINT, 1, 0, 1,
+          GST_PLUG_FORMAT_PARAM_FLAGS));
 }
 
 static PlugReader *
@@ -86,7 +87,7 @@ new_writer (GstElement *element)
 static const GstPlugFormat decoder = {
   .name = "plugjsondec",
   .type_name = "GstPlugJsonDec",
-  .long_name = "Plug JSON decoder",
+  .long_name = "Plug JSON reader",
   .description = "Reads animation from Plug JSON, as frames or curves",
   .file_caps = JSON_CAPS,
   .list_properties = list_decoder_properties,
@@ -96,7 +97,7 @@ static const GstPlugFormat decoder = {
 static const GstPlugFormat encoder = {
   .name = "plugjsonenc",
   .type_name = "GstPlugJsonEnc",
-  .long_name = "Plug JSON encoder",
+  .long_name = "Plug JSON writer",
   .description = "Writes animation as Plug JSON, as frames or curves",
   .file_caps = JSON_CAPS,
   .list_properties = list_encoder_properties,

@@ -1,4 +1,4 @@
-/* The parsers that are fuzzed. docs/fuzzing.md says how to run them. */
+/* The parsers that are fuzzed. docs/testing.md says how to run them. */
 #pragma once
 
 #include "base/wire.h"

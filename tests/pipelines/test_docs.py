@@ -1,17 +1,25 @@
-"""Runs the ```sh blocks of each page in order, beside body.bvh, face.csv and voice.wav."""
+"""The manual. Its ```sh blocks are run in order, beside body.bvh, face.csv and voice.wav. Commands
+in other blocks need a device, a peer or a user, so they are only parsed."""
 
 import contextlib
 import fcntl
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
 from pathlib import Path
 
+import gi
 import pytest
 
+gi.require_version("Gst", "1.0")
+from gi.repository import Gst  # noqa: E402
+
 ROOT = Path(__file__).resolve().parents[2]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FENCED = re.compile(r"^ *```.*?\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 BLOCK = re.compile(r"^( *)```sh\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 # These install, build or test Plug, and belong in a checkout.
 SET_UP = re.compile(
@@ -25,9 +33,31 @@ def commands_of(page):
     return "".join(block for block in blocks if not SET_UP.search(block))
 
 
-PAGES = [
-    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if commands_of(page)
-]
+PAGES = [page for page in MANUAL if commands_of(page)]
+
+
+def shown(program):
+    """The arguments of each call of the program in any block, with the name of its page."""
+    call = re.compile(rf"^(?:\$ )? *{program} (?!=)(.*?)(?: [&|]| +#.*)?$", re.MULTILINE)
+    return [
+        (page.name, shlex.split(arguments))
+        for page in MANUAL
+        for block in FENCED.findall(page.read_text())
+        for arguments in call.findall(block.replace("\\\n", " "))
+    ]
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    """Those within the project, each as a path and an anchor."""
+    prose = re.sub(r"`[^`]*`", "", FENCED.sub("", page.read_text()))
+    for link in re.findall(r"\]\((?!\w+:)([^)]*)\)", prose):
+        name, _, anchor = link.partition("#")
+        yield (page.parent / (name or page.name)).resolve(), anchor
 
 
 @pytest.fixture
@@ -78,7 +108,47 @@ def test_commands(page, folder, shell, tmp_path_factory):
 
 
 def test_the_guides_are_among_the_pages():
-    assert {"converting.md", "archives.md"} <= {page.name for page in PAGES}
+    assert {"converting.md", "archives.md", "elements.md"} <= {page.name for page in PAGES}
+
+
+def test_every_pipeline_links():
+    Gst.init(None)
+    pipelines = shown("gst-launch-1.0")
+    assert len(pipelines) > 20
+    for page, words in pipelines:
+        line = [word for word in words if not word.startswith("-")]
+        if "alsasrc" in line and Gst.ElementFactory.find("alsasrc") is None:
+            line = [word for word in line if not re.match("provide-clock|slave-method", word)]
+            line[line.index("alsasrc")] = "audiotestsrc"
+        print(page, *line)
+        assert Gst.parse_launchv_full(line, None, Gst.ParseFlags.FATAL_ERRORS) is not None
+
+
+def test_every_option_exists(plug):
+    calls = shown("plug")
+    helps = {name: plug(name, "--help").stdout for name in {words[0] for _, words in calls}}
+    assert {"convert", "record", "play"} <= set(helps)
+    for page, (command, *words) in calls:
+        options = {word.partition("=")[0] for word in words if re.match("--?[a-z]", word)}
+        assert options <= set(re.findall(r"--?[a-z-]+", helps[command])), page
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in links_of(page):
+        assert path.exists(), path
+        assert not anchor or anchor in anchors_of(path), f"{path.name} has no #{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    assert set(MANUAL[1:]) <= {path for path, _ in links_of(MANUAL[0])}
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_the_paths_that_a_page_names_exist(page):
+    folders = "docs|pipelines|plugins|proto|scripts|tests"
+    paths = re.findall(rf"(?<![\w/.-])((?:{folders})/[\w/.-]*[\w/])", page.read_text())
+    assert [path for path in paths if "TARGET" not in path and not (ROOT / path).exists()] == []
 
 
 @pytest.mark.parametrize("command", ["convert", "info", "compare", "record", "play"])
