@@ -27,6 +27,13 @@ static GstStaticPadTemplate src_template =
 #define DEFAULT_CHUNK_DURATION GST_SECOND
 #define DEFAULT_THREADS 0
 
+#define MAX_CHUNK_DURATION (GST_SECOND * 24 * 3600)
+#define MAX_THREADS 1024
+
+/* Far beyond any real stream, and small enough that their sum fits a signed number. */
+#define MAX_TIME (G_MAXINT64 / 2)
+#define MAX_DURATION (G_MAXINT64 / 4)
+
 enum {
   PROP_0,
   PROP_TOLERANCE,
@@ -49,6 +56,7 @@ struct _GstPlugCurveFit {
 
   /* Under the sink pad's stream lock, which the timer and the workers' calls take too. */
   PlugHeader *header;
+  gboolean is_refused; /* an error about the caps has been posted */
   PlugBound bound;
   PlugChunker chunker;
   GstPlugFitQueue *queue; /* made at the first frame, when liveness is known */
@@ -75,7 +83,12 @@ gst_plug_curve_fit_push_chunks (GstPlugCurveFit *self, gboolean drain)
     GST_OBJECT_UNLOCK (self);
 
     GST_LOG_OBJECT (self, "pushing %" GST_PTR_FORMAT, chunk);
-    self->flow = gst_pad_push (self->srcpad, chunk);
+
+    GstFlowReturn flow = gst_pad_push (self->srcpad, chunk);
+
+    /* Upstream hears of a failure only with its next frame, and must not miss it meanwhile. */
+    if (self->flow >= GST_FLOW_EOS)
+      self->flow = flow;
   }
 }
 
@@ -124,7 +137,7 @@ gst_plug_curve_fit_catch_up (GstElement *element, gpointer timer)
 
 /* Neither a worker nor the clock's thread may wait for the stream lock, so both hand over. */
 static void
-gst_plug_curve_fit_on_fitted (gpointer unused, gpointer self)
+gst_plug_curve_fit_on_fitted (gpointer self)
 {
   gst_element_call_async (self, gst_plug_curve_fit_catch_up, NULL, NULL);
 }
@@ -178,10 +191,10 @@ static void
 gst_plug_curve_fit_add (
     GstPlugCurveFit *self, GstClockTime time, GstClockTime duration, const float *values)
 {
-  time = MIN (GST_CLOCK_TIME_IS_VALID (time) ? time : self->next_time, G_MAXINT64 / 2);
+  time = MIN (GST_CLOCK_TIME_IS_VALID (time) ? time : self->next_time, MAX_TIME);
   if (!GST_CLOCK_TIME_IS_VALID (duration))
     duration = plug_header_frame_duration (self->header);
-  self->next_time = time + MIN (duration, G_MAXINT64 / 4);
+  self->next_time = time + MIN (duration, MAX_DURATION);
 
   if (self->queue == NULL)
     gst_plug_curve_fit_start (self, time);
@@ -202,8 +215,7 @@ gst_plug_curve_fit_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   g_autoptr (GstBuffer) frame = buffer;
   GstMapInfo map;
 
-  if (self->flow == GST_FLOW_ERROR ||
-      !gst_plug_frame_map (GST_ELEMENT (self), self->header, frame, &map))
+  if (self->is_refused || !gst_plug_frame_map (GST_ELEMENT (self), self->header, frame, &map))
     return GST_FLOW_ERROR;
 
   gst_plug_curve_fit_add (self, GST_BUFFER_PTS (frame), GST_BUFFER_DURATION (frame),
@@ -225,7 +237,6 @@ gst_plug_curve_fit_set_caps (GstPlugCurveFit *self, GstCaps *caps)
 
   gst_plug_curve_fit_end_chunk (self, TRUE);
   g_clear_pointer (&self->header, plug_header_unref);
-  self->header = plug_header_ref (header);
 
   GST_OBJECT_LOCK (self);
   self->bound = self->wanted_bound;
@@ -243,6 +254,7 @@ gst_plug_curve_fit_set_caps (GstPlugCurveFit *self, GstCaps *caps)
 
   g_autoptr (GstCaps) coded_caps = gst_plug_caps_new (GST_PLUG_CURVES, coded);
 
+  self->header = g_steal_pointer (&header);
   gst_pad_push_event (self->srcpad, gst_event_new_caps (coded_caps));
   return TRUE;
 }
@@ -255,7 +267,7 @@ gst_plug_curve_fit_handle_gap (GstPlugCurveFit *self, GstEvent *event)
   GstClockTime duration;
 
   gst_event_parse_gap (gap, &time, &duration);
-  if (!gst_plug_event_is_filler (gap) && self->header != NULL) {
+  if (!gst_plug_event_is_filler (gap) && self->header != NULL && !self->is_refused) {
     gst_plug_curve_fit_add (self, time, duration, NULL);
     return TRUE;
   }
@@ -279,8 +291,7 @@ gst_plug_curve_fit_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     case GST_EVENT_CAPS:
       /* Refused caps would be sent again with each event, and the error posted each time. */
       gst_event_parse_caps (event, &caps);
-      if (!gst_plug_curve_fit_set_caps (self, caps))
-        self->flow = GST_FLOW_ERROR;
+      self->is_refused = !gst_plug_curve_fit_set_caps (self, caps);
       gst_event_unref (event);
       return TRUE;
     case GST_EVENT_GAP:
@@ -290,11 +301,16 @@ gst_plug_curve_fit_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       break;
     case GST_EVENT_STREAM_START:
     case GST_EVENT_SEGMENT:
-    case GST_EVENT_SEGMENT_DONE:
-    case GST_EVENT_EOS:
       gst_plug_curve_fit_end_chunk (self, TRUE);
       if (self->flow == GST_FLOW_EOS)
         self->flow = GST_FLOW_OK;
+      break;
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_EOS:
+      gst_plug_curve_fit_end_chunk (self, TRUE);
+      /* No frame is left to carry this upstream, and a short stream would seem to end well. */
+      if (self->flow == GST_FLOW_NOT_NEGOTIATED)
+        GST_ELEMENT_FLOW_ERROR (self, self->flow);
       break;
     default:
       break;
@@ -351,26 +367,10 @@ gst_plug_curve_fit_change_state (GstElement *element, GstStateChange transition)
     GST_PAD_STREAM_LOCK (self->sinkpad);
     gst_plug_curve_fit_discard (self);
     g_clear_pointer (&self->header, plug_header_unref);
+    self->is_refused = FALSE;
     GST_PAD_STREAM_UNLOCK (self->sinkpad);
   }
   return result;
-}
-
-static GstStructure *
-stats_to_structure (const PlugCurvesStats *stats)
-{
-  GstStructure *structure = gst_structure_new ("application/x-plug-curves-stats", "chunks",
-      G_TYPE_UINT64, stats->n_chunks, "frames", G_TYPE_UINT64, stats->n_frames, "bytes",
-      G_TYPE_UINT64, stats->bytes, "timing-bytes", G_TYPE_UINT64, stats->timing_bits / 8, NULL);
-
-  for (guint i = 0; i < PLUG_N_CHOICES; i++) {
-    g_autofree char *chunks = g_strconcat (plug_choice_name (i), "-chunks", NULL);
-    g_autofree char *bytes = g_strconcat (plug_choice_name (i), "-bytes", NULL);
-
-    gst_structure_set (structure, chunks, G_TYPE_UINT64, stats->counts[i], bytes, G_TYPE_UINT64,
-        stats->bits[i] / 8, NULL);
-  }
-  return structure;
 }
 
 static void
@@ -419,7 +419,7 @@ gst_plug_curve_fit_get_property (GObject *object, guint id, GValue *value, GPara
       g_value_set_uint (value, self->n_threads);
       break;
     case PROP_STATS:
-      g_value_take_boxed (value, stats_to_structure (&self->stats));
+      g_value_take_boxed (value, gst_plug_fit_stats_to_structure (&self->stats));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
@@ -451,12 +451,12 @@ gst_plug_curve_fit_class_init (GstPlugCurveFitClass *klass)
   g_object_class_install_property (object_class, PROP_CHUNK_DURATION,
       g_param_spec_uint64 ("chunk-duration", "Chunk duration",
           "The longest that a frame is held, in nanoseconds. Longer chunks make smaller files", 0,
-          GST_SECOND * 24 * 3600, DEFAULT_CHUNK_DURATION, flags));
+          MAX_CHUNK_DURATION, DEFAULT_CHUNK_DURATION, flags));
   g_object_class_install_property (object_class, PROP_THREADS,
       g_param_spec_uint ("threads", "Threads",
           "How many chunks to fit at once when the input is not live (0: one for each core). "
           "The output is the same for any number",
-          0, 1024, DEFAULT_THREADS, flags));
+          0, MAX_THREADS, DEFAULT_THREADS, flags));
   g_object_class_install_property (object_class, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
           "Chunks, frames and bytes so far; and for each way of storing a property (omitted, "

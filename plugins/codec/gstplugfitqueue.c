@@ -15,7 +15,7 @@ typedef struct {
 struct _GstPlugFitQueue {
   GThreadPool *workers;
   guint n_threads;
-  GFunc fitted;
+  GstPlugFittedFunc fitted;
   gpointer user_data;
   GQueue jobs;
   gsize queued_bytes;
@@ -40,7 +40,7 @@ fit (gpointer data, gpointer user_data)
   g_cond_signal (&queue->job_done);
   g_mutex_unlock (&queue->lock);
   if (queue->n_threads > 1)
-    queue->fitted (NULL, queue->user_data);
+    queue->fitted (queue->user_data);
 }
 
 static void
@@ -55,7 +55,7 @@ job_free (gpointer data)
 }
 
 GstPlugFitQueue *
-gst_plug_fit_queue_new (guint n_threads, GFunc fitted, gpointer user_data)
+gst_plug_fit_queue_new (guint n_threads, GstPlugFittedFunc fitted, gpointer user_data)
 {
   GstPlugFitQueue *queue = g_new0 (GstPlugFitQueue, 1);
 
@@ -119,4 +119,21 @@ gst_plug_fit_queue_take (GstPlugFitQueue *queue, gboolean drain, PlugCurvesStats
     job_free (g_queue_pop_head (&queue->jobs));
   }
   return chunk;
+}
+
+GstStructure *
+gst_plug_fit_stats_to_structure (const PlugCurvesStats *stats)
+{
+  GstStructure *structure = gst_structure_new ("application/x-plug-curves-stats", "chunks",
+      G_TYPE_UINT64, stats->n_chunks, "frames", G_TYPE_UINT64, stats->n_frames, "bytes",
+      G_TYPE_UINT64, stats->bytes, "timing-bytes", G_TYPE_UINT64, stats->timing_bits / 8, NULL);
+
+  for (guint i = 0; i < PLUG_N_CHOICES; i++) {
+    g_autofree char *chunks = g_strconcat (plug_choice_name (i), "-chunks", NULL);
+    g_autofree char *bytes = g_strconcat (plug_choice_name (i), "-bytes", NULL);
+
+    gst_structure_set (structure, chunks, G_TYPE_UINT64, stats->counts[i], bytes, G_TYPE_UINT64,
+        stats->bits[i] / 8, NULL);
+  }
+  return structure;
 }

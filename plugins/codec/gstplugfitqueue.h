@@ -7,10 +7,12 @@
 #include <gst/gst.h>
 
 typedef struct _GstPlugFitQueue GstPlugFitQueue;
+typedef void (*GstPlugFittedFunc) (gpointer user_data);
 
 /* With 1 for @n_threads, clips are fitted as they are added. Otherwise @fitted is called, from a
  * worker, whenever one is done. */
-GstPlugFitQueue *gst_plug_fit_queue_new (guint n_threads, GFunc fitted, gpointer user_data);
+GstPlugFitQueue *gst_plug_fit_queue_new (
+    guint n_threads, GstPlugFittedFunc fitted, gpointer user_data);
 
 /* Waits for the workers, and drops what they made. */
 void gst_plug_fit_queue_free (GstPlugFitQueue *queue);
@@ -22,3 +24,6 @@ void gst_plug_fit_queue_add (
 /* The oldest chunk, or NULL. If that is not done yet, this waits for it when @drain is set or when
  * the queue holds all that it should. Adds the chunk's figures to @stats. */
 GstBuffer *gst_plug_fit_queue_take (GstPlugFitQueue *queue, gboolean drain, PlugCurvesStats *stats);
+
+/* Those figures as the `stats` property shows them. */
+GstStructure *gst_plug_fit_stats_to_structure (const PlugCurvesStats *stats);

@@ -248,6 +248,41 @@ GST_START_TEST (a_frame_of_the_wrong_size_is_an_error)
 }
 GST_END_TEST
 
+GST_START_TEST (frames_under_a_refused_header_are_never_coded)
+{
+  GstHarness *harness = start ("plugcurvefit");
+  GstSegment segment;
+
+  push_frames (harness, 0, 3);
+  gst_harness_set_src_caps_str (harness, GST_PLUG_RAW ", framerate=10/1, codec_data=(buffer)ff");
+  /* This sends on the three frames, with success. */
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_harness_push_event (harness, gst_event_new_segment (&segment));
+  expect_buffer (harness, 0, 3 * FRAME, NULL);
+  fail_unless_equals_int (
+      gst_harness_push (harness, gst_harness_create_buffer (harness, sizeof (float))),
+      GST_FLOW_ERROR);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (a_short_stream_that_downstream_refuses_is_an_error)
+{
+  g_autoptr (GstElement) pipeline = gst_parse_launch (
+      "plugtestsrc num-buffers=3 ! plugcurvefit ! " GST_PLUG_CURVES ", framerate=7/1 ! fakesink",
+      NULL);
+  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+
+  g_autoptr (GstMessage) message =
+      gst_bus_timed_pop_filtered (bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  fail_unless_equals_int (GST_MESSAGE_TYPE (message), GST_MESSAGE_ERROR);
+}
+GST_END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -259,4 +294,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, any_number_of_threads_gives_the_same_bytes);
   tcase_add_test (tests, a_damaged_chunk_becomes_a_gap);
   tcase_add_test (tests, a_frame_of_the_wrong_size_is_an_error);
+  tcase_add_test (tests, frames_under_a_refused_header_are_never_coded);
+  tcase_add_test (tests, a_short_stream_that_downstream_refuses_is_an_error);
 }
