@@ -1,5 +1,6 @@
 #include "codec/curves/timing.h"
 
+#include "base/units.h"
 #include "codec/curves/channel.h"
 #include "codec/curves/predictor.h"
 
@@ -8,6 +9,12 @@
 #define UNIT_ORDER 14
 #define PHASE_ORDER 4
 
+/* A second try is enough unless a chunk has thousands of entries. */
+#define MOST_TRIES 16
+
+/* While a chunk is read, the duration of a gap that lasts until the next entry. */
+#define SEAMLESS G_MAXUINT64
+
 typedef enum {
   TIMING_NOMINAL, /* exactly at the header's rate */
   TIMING_OFFSETS, /* a steady interval, and a channel of offsets from it */
@@ -15,14 +22,20 @@ typedef enum {
   N_TIMINGS,
 } Timing;
 
+/* The part of a nanosecond that plug_header_frame_duration() leaves out, times rate_n. */
+static guint64
+nominal_remainder (const PlugHeader *header)
+{
+  return (guint64) PLUG_SECOND * header->rate_d % header->rate_n;
+}
+
 /* The time of entry @index at the nominal rate. @phase, below rate_n, is the part of a nanosecond
  * that was rounded off the first. */
 static guint64
 nominal_time (const PlugHeader *header, guint64 phase, guint index)
 {
-  guint64 remainder = G_GUINT64_CONSTANT (1000000000) * header->rate_d % header->rate_n;
-
-  return index * plug_header_frame_duration (header) + (phase + index * remainder) / header->rate_n;
+  return index * plug_header_frame_duration (header) +
+      (phase + index * nominal_remainder (header)) / header->rate_n;
 }
 
 static gboolean
@@ -31,12 +44,10 @@ find_phase (const PlugHeader *header, const guint64 *times, guint n_entries, gui
   if (header->rate_n == 0)
     return FALSE;
 
-  guint64 remainder = G_GUINT64_CONSTANT (1000000000) * header->rate_d % header->rate_n;
-
   *phase = 0;
   for (guint i = 0; i < n_entries; i++) {
     if (times[i] == nominal_time (header, *phase, i) + 1)
-      *phase = header->rate_n - i * remainder % header->rate_n;
+      *phase = header->rate_n - i * nominal_remainder (header) % header->rate_n;
   }
   for (guint i = 0; i < n_entries; i++) {
     if (times[i] != nominal_time (header, *phase, i))
@@ -97,22 +108,60 @@ guess_tick (const guint64 *times, guint n_entries, guint64 interval)
   return tick < G_MAXINT32 ? (guint) tick : COARSE_UNIT;
 }
 
+/* Times as a steady interval, and offsets from it in some unit. */
+typedef struct {
+  guint64 interval;
+  guint unit;
+  gint32 *offsets;
+  gint64 latest; /* the latest time that an entry gets */
+  guint latest_entry;
+} Steps;
+
 static gboolean
-find_offsets (const guint64 *times, guint n_entries, guint64 interval, guint unit, gint32 *offsets)
+find_offsets (const guint64 *times, guint n_entries, Steps *steps)
 {
+  gint64 unit = steps->unit;
   guint64 reached = 0;
 
-  offsets[0] = 0;
+  steps->latest = 0;
+  steps->offsets[0] = 0;
   for (guint i = 1; i < n_entries; i++) {
-    gint64 late = (gint64) (times[i] - reached - interval);
-    gint64 n_units = (late + (late < 0 ? -1 : 1) * (gint64) (unit / 2)) / unit;
+    gint64 late = (gint64) (times[i] - reached - steps->interval);
+    gint64 n_units = (late + (late < 0 ? -1 : 1) * (unit / 2)) / unit;
 
     if (ABS (n_units) > G_MAXINT32 || ABS (late - n_units * unit) > PLUG_CURVES_TIME_TOLERANCE)
       return FALSE;
-    offsets[i] = (gint32) ((guint32) offsets[i - 1] + (guint32) n_units);
-    reached += interval + (guint64) n_units * unit;
+    steps->offsets[i] = (gint32) ((guint32) steps->offsets[i - 1] + (guint32) n_units);
+    reached += steps->interval + (guint64) (n_units * unit);
+    if ((gint64) reached > steps->latest) {
+      steps->latest = (gint64) reached;
+      steps->latest_entry = i;
+    }
   }
   return TRUE;
+}
+
+/* The next chunk may begin at the very time of this one's last entry, so none may be rounded up
+ * past that. Shortening the interval by a hair brings it back. */
+static gboolean
+find_steps (const guint64 *times, guint n_entries, guint64 interval, guint unit, Steps *steps)
+{
+  gint64 last = (gint64) times[n_entries - 1];
+
+  steps->interval = interval;
+  steps->unit = unit;
+  for (guint tries = 0; tries < MOST_TRIES; tries++) {
+    if (!find_offsets (times, n_entries, steps))
+      return FALSE;
+    if (steps->latest <= last)
+      return TRUE;
+
+    guint64 hair = (guint64) (steps->latest - last - 1) / steps->latest_entry + 1;
+
+    /* One that is too short already can grow by a unit, which the offsets then take back. */
+    steps->interval += steps->interval < hair ? unit - hair : -hair;
+  }
+  return FALSE;
 }
 
 /* Changes @times to what will be read back. */
@@ -130,16 +179,16 @@ write_times (PlugChunkWriter *writer, const PlugHeader *header, guint64 *times, 
 
   g_autofree gint32 *offsets = g_new (gint32, n_entries);
   guint64 interval = find_steady_interval (times, n_entries);
+  Steps steps = { .offsets = offsets };
   guint unit = exact ? 1 : guess_tick (times, n_entries, interval);
 
-  if (!exact && !find_offsets (times, n_entries, interval, unit, offsets))
-    unit = COARSE_UNIT;
-  if (find_offsets (times, n_entries, interval, unit, offsets)) {
+  if (find_steps (times, n_entries, interval, unit, &steps) ||
+      (!exact && find_steps (times, n_entries, interval, COARSE_UNIT, &steps))) {
     plug_bits_put_choice (&writer->bits, TIMING_OFFSETS, N_TIMINGS);
-    plug_bits_put_number (&writer->bits, interval, INTERVAL_ORDER);
-    plug_bits_put_number (&writer->bits, unit, UNIT_ORDER);
+    plug_bits_put_number (&writer->bits, steps.interval, INTERVAL_ORDER);
+    plug_bits_put_number (&writer->bits, steps.unit, UNIT_ORDER);
     plug_channel_write_whole (writer, offsets);
-    apply_offsets (times, n_entries, interval, unit, offsets);
+    apply_offsets (times, n_entries, steps.interval, steps.unit, offsets);
   } else {
     plug_bits_put_choice (&writer->bits, TIMING_LISTED, N_TIMINGS);
     for (guint i = 1; i < n_entries; i++)
@@ -172,11 +221,13 @@ read_times (PlugChunkReader *reader, const PlugHeader *header, guint64 *times)
   }
 }
 
-/* The times by which keys are joined, of which no two may be the same. */
-static double
-key_time (guint64 time, double last)
+/* The times by which keys are joined, of which no two may be the same. The factor tells them apart
+ * where a double is too coarse to hold one more nanosecond. */
+static void
+set_key_time (double *times, guint frame, guint64 time)
 {
-  return MAX ((double) time, last * (1 + 0x1p-50) + 1);
+  times[frame] =
+      frame > 0 ? MAX ((double) time, times[frame - 1] * (1 + 0x1p-50) + 1) : (double) time;
 }
 
 /* A gap nearly always lasts until the next entry, which takes one bit to say. */
@@ -221,14 +272,11 @@ plug_timing_write (
   writer->times = g_new (double, clip->n_frames);
   entry = PLUG_CLIP_ENTRY_INIT;
   for (guint i = 0, frame = 0; plug_clip_next (clip, &entry); i++) {
-    if (entry.values == NULL)
-      continue;
-    writer->times[frame] = key_time (times[i], frame > 0 ? writer->times[frame - 1] : -2);
-    frame++;
+    if (entry.values != NULL)
+      set_key_time (writer->times, frame++, times[i]);
   }
 }
 
-/* Leaves the duration of a seamless gap at G_MAXUINT64. */
 static void
 read_gaps (PlugChunkReader *reader, const PlugChunkInfo *info, PlugGap *gaps)
 {
@@ -243,7 +291,7 @@ read_gaps (PlugChunkReader *reader, const PlugChunkInfo *info, PlugGap *gaps)
     }
     gaps[i].next_frame = next_frame += (guint) n_skipped;
     gaps[i].duration = plug_bits_get (&reader->bits, 1)
-        ? G_MAXUINT64
+        ? SEAMLESS
         : plug_bits_get_number (&reader->bits, INTERVAL_ORDER) & G_MAXINT64;
   }
 }
@@ -275,9 +323,9 @@ plug_timing_read (PlugChunkReader *reader, const PlugHeader *header, const PlugC
 
     if (clip->n_gaps < info->n_gaps && gap->next_frame == frame) {
       plug_clip_add_gap (
-          clip, start + times[i], gap->duration == G_MAXUINT64 ? until_next : gap->duration);
+          clip, start + times[i], gap->duration == SEAMLESS ? until_next : gap->duration);
     } else {
-      reader->times[frame] = key_time (times[i], frame > 0 ? reader->times[frame - 1] : -2);
+      set_key_time (reader->times, frame, times[i]);
       plug_clip_add_frame (clip, start + times[i], until_next, header->defaults);
     }
   }

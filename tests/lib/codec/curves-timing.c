@@ -24,6 +24,7 @@ assert_same_entries (const PlugClip *original, const PlugClip *decoded, guint64 
   PlugClipEntry a = PLUG_CLIP_ENTRY_INIT;
   PlugClipEntry b = PLUG_CLIP_ENTRY_INIT;
   guint64 last = 0;
+  guint64 latest = 0;
 
   while (plug_clip_next (original, &a)) {
     ck_assert (plug_clip_next (decoded, &b));
@@ -32,7 +33,10 @@ assert_same_entries (const PlugClip *original, const PlugClip *decoded, guint64 
     ck_assert_uint_le (MAX (a.duration, b.duration) - MIN (a.duration, b.duration), 2 * tolerance);
     ck_assert_uint_ge (b.time, last);
     last = b.time;
+    latest = a.time;
   }
+  /* The next chunk could begin where this one's last entry does. */
+  ck_assert_uint_le (last, latest);
   ck_assert_uint_eq (decoded->end, original->end);
 }
 
@@ -60,6 +64,28 @@ START_TEST (uneven_times_and_gaps_come_back)
 
   assert_same_entries (clip, decoded, plug_bound_is_lossless (bound) ? 0 : 5000);
   assert_within_bound (header, bound, clip, decoded);
+}
+END_TEST
+
+/* Three frames at each time, so that the usual interval is 0. */
+START_TEST (equal_times_stay_small_and_in_order)
+{
+  g_autoptr (PlugHeader) header = make_scalar_header (0);
+  g_autoptr (PlugClip) clip = plug_clip_new (0);
+  GRand *rand = g_rand_new_with_seed (_i);
+  PlugCurvesStats stats = { 0 };
+  guint64 time = 0;
+
+  for (guint i = 0; i < 3u << _i; i++) {
+    time += i % 3 == 1 ? next_interval (rand, 1) : 0;
+    plug_clip_add_frame (clip, time, SECOND / 30, NULL);
+  }
+  g_rand_free (rand);
+
+  g_autoptr (PlugClip) decoded = round_trip (header, bounds[0], clip, &stats);
+
+  assert_same_entries (clip, decoded, 5000);
+  ck_assert_uint_lt (stats.timing_bits, 100 + 16 * clip->n_frames);
 }
 END_TEST
 
@@ -122,6 +148,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, uneven_times_and_gaps_come_back, 0, 18);
+  tcase_add_loop_test (tests, equal_times_stay_small_and_in_order, 0, 13);
   tcase_add_loop_test (tests, frames_at_the_nominal_rate_are_exact_and_nearly_free, 0, 3);
   tcase_add_test (tests, a_chunk_may_hold_only_gaps);
   tcase_add_test (tests, a_clip_ends_by_time_by_size_or_when_time_goes_back);
