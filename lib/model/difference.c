@@ -7,8 +7,7 @@ plug_node_distance (const PlugAffine *original, const PlugAffine *other)
   double worst = plug_vec_dot (at_origin, at_origin);
 
   for (guint i = 0; i < 3; i++) {
-    double scale = plug_vec_length (original->axis[i]);
-    double lever = scale > 0 && scale < 1 ? PLUG_SHELL / scale : PLUG_SHELL;
+    double lever = plug_shell_lever (plug_vec_length (original->axis[i]));
     PlugVec turned = plug_vec_subtract (other->axis[i], original->axis[i]);
     PlugVec at_point = plug_vec_add (at_origin, plug_vec_scale (turned, lever));
 

@@ -7,6 +7,14 @@
  * move out with a node that is scaled up, and stay this far away when it is scaled down. */
 #define PLUG_SHELL 0.03
 
+/* How far along an axis its point lies, in the node's own units, if the world scales it by @scale.
+ */
+static inline double
+plug_shell_lever (double scale)
+{
+  return scale > 0 && scale < 1 ? PLUG_SHELL / scale : PLUG_SHELL;
+}
+
 typedef struct {
   /* The largest error of a scalar. It is infinite if a discrete value differs, or if a value of any
    * kind is finite on one side only. */

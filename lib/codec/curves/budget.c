@@ -1,5 +1,6 @@
 #include "codec/curves/budget.h"
 
+#include "codec/curves/outliers.h"
 #include "model/difference.h"
 
 #include <float.h>
@@ -15,6 +16,15 @@
 
 /* Beyond this a turn in a scaled space is too far from being a turn for a child to undo it. */
 #define MOST_UNEVEN_SCALE 1.05
+
+/* Allowing for a deeper dip in scale would cost more in every frame than a stricter pass does. */
+#define DEEPEST_DIP 0.5
+
+/* A property is mostly still unless it changes in one frame out of this many. */
+#define MOVING_EVERY 16
+
+/* The share of a limit that the closed stages on a path hold back from their ancestors. */
+#define CLOSED_RESERVE 0.05
 
 typedef struct {
   PlugVec lowest;
@@ -35,12 +45,6 @@ plug_stage_affine (PlugKind kind, const float *value)
   return plug_affine_from_transform (&transform);
 }
 
-static const float *
-rest_value (const PlugNode *node, guint stage)
-{
-  return stage == 0 ? node->rest.translation : stage == 1 ? node->rest.rotation : node->rest.scale;
-}
-
 /* The track of a stage, or NULL if it is always at rest. */
 static const PlugTrack *
 get_track (const PlugBudget *budget, guint node, guint stage)
@@ -56,23 +60,28 @@ load_tracks (PlugBudget *budget, guint node)
   for (guint stage = 0; stage < PLUG_N_STAGES; stage++) {
     int property = plug_stage_property (&budget->header->nodes[node], stage);
 
-    if (property != PLUG_NONE)
-      plug_track_load (budget->tracks[stage], budget->header, budget->clip, property);
+    if (property == PLUG_NONE)
+      continue;
+    plug_track_load (budget->tracks[stage], budget->header, budget->clip, property);
+    plug_outliers_keep (budget->nodes[node].outliers, budget->tracks[stage]);
   }
 }
 
-/* The box round a translation or scale. */
+/* The box round a translation or scale, in the frames that are not kept. */
 static Box
 find_box (const PlugBudget *budget, guint node, guint stage)
 {
   const PlugTrack *track = get_track (budget, node, stage);
-  const float *values = track ? track->source : rest_value (&budget->header->nodes[node], stage);
+  const float *values =
+      track ? track->source : plug_stage_rest (&budget->header->nodes[node], stage);
   gsize n_frames = track ? track->n_frames : 1;
   float neutral = plug_stage_kind (stage) == PLUG_KIND_SCALE ? 1 : 0;
   float lowest[3] = { INFINITY, INFINITY, INFINITY };
   float highest[3] = { -INFINITY, -INFINITY, -INFINITY };
 
   for (gsize frame = 0; frame < n_frames; frame++) {
+    if (track != NULL && track->kept[frame])
+      continue;
     for (guint i = 0; i < 3; i++) {
       float value = isfinite (values[3 * frame + i]) ? values[3 * frame + i] : neutral;
 
@@ -80,6 +89,8 @@ find_box (const PlugBudget *budget, guint node, guint stage)
       highest[i] = MAX (highest[i], value);
     }
   }
+  if (lowest[0] > highest[0])
+    return (Box){ { neutral, neutral, neutral }, { neutral, neutral, neutral } };
   return (Box){ plug_vec_load (lowest), plug_vec_load (highest) };
 }
 
@@ -96,6 +107,21 @@ largest_part (PlugVec v)
   return MAX (v.x, MAX (v.y, v.z));
 }
 
+/* The least share of its largest size that a value between the two has. */
+static double
+find_dip (double lowest, double highest)
+{
+  return lowest == highest ? 1 : lowest > 0 ? lowest / highest : highest < 0 ? highest / lowest : 0;
+}
+
+static double
+find_deepest_dip (Box box)
+{
+  return fmin (find_dip (box.lowest.x, box.highest.x),
+      fmin (find_dip (box.lowest.y, box.highest.y), find_dip (box.lowest.z, box.highest.z)));
+}
+
+/* Whether every frame holds a value that can be adjusted. */
 static gboolean
 is_regular (const PlugTrack *track)
 {
@@ -116,7 +142,7 @@ is_regular (const PlugTrack *track)
 static gboolean
 is_mostly_moving (const PlugTrack *track)
 {
-  guint n_wanted = track->n_frames / 16;
+  guint n_wanted = track->n_frames / MOVING_EVERY;
   guint frame = 0;
 
   for (guint run = 0; run < n_wanted && frame < track->n_frames; run++)
@@ -151,7 +177,7 @@ static PlugNodeBudget
 combine_parents (const PlugBudget *budget, guint node)
 {
   const PlugHierarchy *hierarchy = budget->hierarchy;
-  PlugNodeBudget worst = { .largest_scale = 1, .smallest_scale = 1 };
+  PlugNodeBudget worst = { .largest_scale = 1, .smallest_scale = 1, .dip = 1 };
 
   for (guint i = hierarchy->first_parent[node]; i < hierarchy->first_parent[node + 1]; i++) {
     const PlugNodeBudget *parent = &budget->nodes[hierarchy->parents[i]];
@@ -161,10 +187,31 @@ combine_parents (const PlugBudget *budget, guint node)
     worst.n_lossy = MAX (worst.n_lossy, parent->n_lossy);
     worst.largest_scale = MAX (worst.largest_scale, parent->largest_scale);
     worst.smallest_scale = MIN (worst.smallest_scale, parent->smallest_scale);
+    worst.dip = MIN (worst.dip, parent->dip);
     worst.rounding = MAX (worst.rounding, parent->rounding);
     worst.depth = MAX (worst.depth, parent->depth);
   }
   return worst;
+}
+
+/* An outlier magnifies the errors of the nodes above it and below it alike. This passes it down,
+ * while the node's tracks are loaded. */
+static void
+find_outliers (PlugBudget *budget, guint node)
+{
+  const PlugHierarchy *hierarchy = budget->hierarchy;
+  GBytes **outliers = &budget->nodes[node].outliers;
+
+  for (guint i = hierarchy->first_parent[node]; i < hierarchy->first_parent[node + 1]; i++)
+    plug_outliers_merge (outliers, budget->nodes[hierarchy->parents[i]].outliers);
+  for (guint stage = 0; stage < PLUG_N_STAGES; stage++) {
+    const PlugTrack *track = get_track (budget, node, stage);
+    g_autoptr (GBytes) found = track != NULL ? plug_outliers_find (track) : NULL;
+
+    plug_outliers_merge (outliers, found);
+  }
+  for (guint stage = 0; stage < PLUG_N_STAGES; stage++)
+    plug_outliers_keep (*outliers, budget->tracks[stage]);
 }
 
 static void
@@ -175,6 +222,7 @@ survey_node (PlugBudget *budget, guint node, double tolerance)
   gboolean is_even = above.largest_scale <= above.smallest_scale * MOST_UNEVEN_SCALE;
 
   load_tracks (budget, node);
+  find_outliers (budget, node);
   own->n_lossy = above.n_lossy;
   for (guint stage = 0; stage < PLUG_N_STAGES; stage++) {
     own->loops[stage] = choose_loop (budget, node, stage, is_even);
@@ -182,19 +230,37 @@ survey_node (PlugBudget *budget, guint node, double tolerance)
   }
   own->is_measured = own->n_lossy > 0;
 
-  PlugVec scale = largest_sizes (find_box (budget, node, 2));
-  double length =
-      plug_vec_length (largest_sizes (find_box (budget, node, 0))) * above.largest_scale;
+  Box scales = find_box (budget, node, PLUG_STAGE_SCALE);
+  PlugVec scale = largest_sizes (scales);
 
-  own->largest_scale = above.largest_scale * largest_part (scale);
+  own->length = plug_vec_length (largest_sizes (find_box (budget, node, PLUG_STAGE_TRANSLATION)));
+  own->stretch = largest_part (scale);
+  own->largest_scale = above.largest_scale * own->stretch;
   own->smallest_scale = above.smallest_scale * MIN (scale.x, MIN (scale.y, scale.z));
+  own->dip = MAX (above.dip * find_deepest_dip (scales), DEEPEST_DIP);
   own->depth = above.depth + 1;
 
   /* Reading text rounds this translation and every rotation above it; so does writing it. */
-  own->rounding = above.rounding + MIN (length, TEXT_DISTANCE) * FLT_EPSILON * own->depth;
+  own->rounding = above.rounding +
+      MIN (own->length * above.largest_scale, TEXT_DISTANCE) * FLT_EPSILON * own->depth;
   own->tolerance = tolerance -
       MIN (own->rounding + PLUG_SHELL * FLT_EPSILON * own->depth, MOST_ROUNDING * tolerance);
   own->strictness = 1;
+}
+
+static void
+report_to_parents (PlugBudget *budget, guint node)
+{
+  const PlugHierarchy *hierarchy = budget->hierarchy;
+  const PlugNodeBudget *own = &budget->nodes[node];
+
+  for (guint i = hierarchy->first_parent[node]; i < hierarchy->first_parent[node + 1]; i++) {
+    PlugNodeBudget *parent = &budget->nodes[hierarchy->parents[i]];
+
+    plug_outliers_merge (&parent->outliers, own->outliers);
+    parent->is_measured |= own->is_measured;
+    parent->extent = MAX (parent->extent, own->length + own->stretch * own->extent);
+  }
 }
 
 PlugBudget *
@@ -212,6 +278,8 @@ plug_budget_new (const PlugHeader *header, const PlugClip *clip, const PlugHiera
     budget->tracks[stage] = plug_track_new (clip->n_frames);
   for (guint i = 0; i < header->n_nodes; i++)
     survey_node (budget, hierarchy->order[i], tolerance);
+  for (guint i = header->n_nodes; i-- > 0;)
+    report_to_parents (budget, hierarchy->order[i]);
   return budget;
 }
 
@@ -226,13 +294,15 @@ void
 plug_budget_free (PlugBudget *budget)
 {
   forget_probes (budget);
+  for (guint i = 0; i < budget->header->n_nodes; i++)
+    g_clear_pointer (&budget->nodes[i].outliers, g_bytes_unref);
   for (guint stage = 0; stage < PLUG_N_STAGES; stage++)
     plug_track_free (budget->tracks[stage]);
   g_free (budget->nodes);
   g_free (budget);
 }
 
-/* Probes before a stage that has a few exact values: each probe, under each of them. */
+/* Adds each probe as it lies before a stage that has exactly @value. */
 static void
 pull_through_values (const PlugProbes *after, PlugKind kind, const float *value, PlugProbes *before)
 {
@@ -245,6 +315,17 @@ pull_through_values (const PlugProbes *after, PlugKind kind, const float *value,
     probe.centre = plug_affine_apply (&affine, probe.centre);
     probe.radius *= kind == PLUG_KIND_SCALE ? largest_part (scale) : 1;
     plug_probes_add (before, probe);
+  }
+}
+
+static void
+pull_through_held (const PlugProbes *after, const PlugTrack *track, PlugProbes *before)
+{
+  for (guint frame = 0, end; frame < track->n_frames; frame = end) {
+    end = plug_track_end_of_run (track, frame);
+    /* Where a frame is kept, so are those above it, and they have no error to answer for. */
+    if (memchr (track->kept + frame, FALSE, end - frame) != NULL)
+      pull_through_values (after, track->property->kind, plug_track_source (track, frame), before);
   }
 }
 
@@ -303,10 +384,10 @@ pull_through_stage (const PlugBudget *budget, guint node, guint stage, guint n_l
 
   before->n_probes = 0;
   if (track == NULL) {
-    pull_through_values (after, kind, rest_value (&budget->header->nodes[node], stage), before);
+    pull_through_values (
+        after, kind, plug_stage_rest (&budget->header->nodes[node], stage), before);
   } else if (loop == PLUG_LOOP_EXACT) {
-    for (guint frame = 0; frame < track->n_frames; frame = plug_track_end_of_run (track, frame))
-      pull_through_values (after, kind, plug_track_source (track, frame), before);
+    pull_through_held (after, track, before);
   } else if (loop == PLUG_LOOP_CLOSED && kind == PLUG_KIND_ROTATION) {
     pull_through_free_rotation (after, own->tolerance * own->strictness, before);
   } else {
@@ -321,7 +402,7 @@ pull_through_stage (const PlugBudget *budget, guint node, guint stage, guint n_l
   if (loop == PLUG_LOOP_OPEN)
     scale_limits (before, 1 - 1.0 / n_lossy, 1 - 1.0 / n_lossy);
   else if (loop == PLUG_LOOP_CLOSED)
-    scale_limits (before, 1 - 0.05 / n_lossy, 1);
+    scale_limits (before, 1 - CLOSED_RESERVE / n_lossy, 1);
   if (loop == PLUG_LOOP_OPEN && budget->is_sparse)
     scale_limits (after, 1.0 / n_lossy, 1.0 / n_lossy);
 }
@@ -331,8 +412,7 @@ static void
 add_shell (const PlugBudget *budget, guint node, PlugProbes *probes)
 {
   const PlugNodeBudget *own = &budget->nodes[node];
-  double scale = own->smallest_scale;
-  double lever = scale > 0 && scale < 1 ? PLUG_SHELL / scale : PLUG_SHELL;
+  double lever = plug_shell_lever (own->smallest_scale * own->dip);
   double limit = own->tolerance * own->strictness;
   const PlugVec points[] = { { 0, 0, 0 }, { lever, 0, 0 }, { 0, lever, 0 }, { 0, 0, lever } };
 
@@ -402,7 +482,6 @@ plug_budget_share (PlugBudget *budget)
     for (guint j = hierarchy->first_parent[node]; j < hierarchy->first_parent[node + 1]; j++) {
       PlugNodeBudget *parent = &budget->nodes[hierarchy->parents[j]];
 
-      parent->is_measured |= budget->nodes[node].is_measured;
       if (parent->n_lossy == 0)
         continue;
       if (!is_pulled)

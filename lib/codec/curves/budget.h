@@ -5,8 +5,13 @@
 #include "codec/curves/probes.h"
 #include "codec/curves/track.h"
 
-/* A node's motion is applied in three stages: translation, rotation, scale. */
-#define PLUG_N_STAGES 3
+/* A node's motion is applied in three stages, in this order. */
+enum {
+  PLUG_STAGE_TRANSLATION,
+  PLUG_STAGE_ROTATION,
+  PLUG_STAGE_SCALE,
+  PLUG_N_STAGES,
+};
 
 static inline PlugKind
 plug_stage_kind (guint stage)
@@ -17,7 +22,18 @@ plug_stage_kind (guint stage)
 static inline int
 plug_stage_property (const PlugNode *node, guint stage)
 {
-  return stage == 0 ? node->translation : stage == 1 ? node->rotation : node->scale;
+  const int properties[PLUG_N_STAGES] = { node->translation, node->rotation, node->scale };
+
+  return properties[stage];
+}
+
+static inline const float *
+plug_stage_rest (const PlugNode *node, guint stage)
+{
+  const float *values[PLUG_N_STAGES] = { node->rest.translation, node->rest.rotation,
+    node->rest.scale };
+
+  return values[stage];
 }
 
 /* The effect of one stage's value. Like a pose, it takes what is not finite for the identity. */
@@ -33,14 +49,19 @@ typedef struct {
   PlugLoop loops[PLUG_N_STAGES];
   guint n_lossy;        /* the most stages that are not exact on a path from a root to here */
   gboolean is_measured; /* it or a descendant has such a stage above it, so its place matters */
+  double extent;        /* how far its descendants can be from it, in its own units */
   double tolerance;     /* metres: what is left of the bound after rounding to text and back */
   double strictness;    /* a factor on that, which the caller may lower */
 
   /* Private. */
-  double largest_scale; /* in the world */
+  double largest_scale; /* in the world, of the axes as they are at their longest */
   double smallest_scale;
-  double rounding;
+  double dip;      /* the share of that length to which an axis can shrink */
+  double rounding; /* metres that its origin can move on the way from text and back */
   guint depth;
+  double length;     /* of its longest translation */
+  double stretch;    /* its own largest scale */
+  GBytes *outliers;  /* its own, and those of every node above or below it */
   GArray *inherited; /* probes from its children */
 } PlugNodeBudget;
 
@@ -62,5 +83,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugBudget, plug_budget_free)
 /* Gathers probes from the leaves up. Needed at first, and after any change of strictness. */
 void plug_budget_share (PlugBudget *budget);
 
-/* Loads the tracks of @node, and gives the probes that lie after each stage. */
+/* Loads the tracks of @node, with outliers marked as kept, and gives the probes that lie after each
+ * stage. */
 void plug_budget_load (PlugBudget *budget, guint node, PlugProbes probes[PLUG_N_STAGES]);

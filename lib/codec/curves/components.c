@@ -4,8 +4,14 @@
 
 #include <float.h>
 
-/* Past this share of frames, keeping each apart costs more than storing them all exactly. */
-#define MOST_KEPT 0.25
+/* A step must be this many times the spacing of floats, or rounding to them would eat into it. */
+#define LEAST_SPACINGS 4
+
+/* Text is rounded to a float on the way in, the grid is too, and the float is on the way out. */
+#define N_ROUNDINGS 3
+
+/* Coarse steps cost about a bit in every frame, and keeping a frame costs about this many. */
+#define BITS_PER_KEPT_FRAME 32
 
 typedef struct {
   double lowest;
@@ -31,22 +37,21 @@ round_down_to_power_of_two (double value)
   return value > 0 ? ldexp (1, ilogb (value)) : 0;
 }
 
-/* Marks the frames that no channel with @step can hold, and returns how many there are. */
-static guint
-keep_outliers (PlugTrack *track, const float *wanted, double step)
+/* The size of value that a channel with @step can hold, even if the step is then halved. */
+static double
+channel_reach (double step)
 {
-  double limit = step * (PLUG_CHANNEL_LIMIT / 2.0);
-  guint n_kept = 0;
+  return step * (PLUG_CHANNEL_LIMIT / 2.0);
+}
 
+/* Marks as kept the frames with a value that is not finite, or is as large as @limit. */
+static void
+keep_beyond (PlugTrack *track, const float *wanted, double limit)
+{
   for (gsize frame = 0; frame < track->n_frames; frame++) {
-    gboolean fits = TRUE;
-
     for (guint i = 0; i < track->width; i++)
-      fits &= fabsf (wanted[frame * track->width + i]) < limit;
-    track->kept[frame] |= !fits;
-    n_kept += !fits;
+      track->kept[frame] |= !(fabsf (wanted[frame * track->width + i]) < limit);
   }
-  return n_kept;
 }
 
 /* Leaves out frames that are kept. */
@@ -95,14 +100,15 @@ plug_components_write (PlugChunkWriter *writer, PlugTrack *track, const float *w
   gboolean is_coarse[PLUG_MAX_CHANNELS] = { FALSE };
 
   step = plug_grid_round_step (step);
-  if (step < FLT_MIN || keep_outliers (track, wanted, step) > MOST_KEPT * track->n_frames)
+  keep_beyond (track, wanted, channel_reach (step));
+  if (step < FLT_MIN || plug_track_keeps_too_many (track))
     return -1;
 
   for (guint i = 0; i < grid.n_channels; i++) {
     Range range = find_range (track, track->source, i);
 
     /* Where floats are as far apart as steps, a power of two puts each of them on the grid. */
-    is_coarse[i] = float_spacing (largest_size (range)) > step / 4;
+    is_coarse[i] = float_spacing (largest_size (range)) > step / LEAST_SPACINGS;
     if (range.lowest == range.highest)
       grid.fixed[i] = (float) range.lowest;
     else
@@ -146,23 +152,21 @@ write_on_grid (PlugChunkWriter *writer, PlugTrack *track, double step, gboolean 
 static void
 write_whole_numbers (PlugChunkWriter *writer, PlugTrack *track, gboolean keep_every_bit)
 {
-  guint n_kept = keep_outliers (track, track->source, 1);
+  keep_beyond (track, track->source, channel_reach (1));
 
   /* A grid has no negative zero. */
   for (guint frame = 0; frame < track->n_frames && keep_every_bit; frame++) {
-    if (track->source[frame] == 0 && signbit (track->source[frame])) {
+    if (track->source[frame] == 0 && signbit (track->source[frame]))
       track->kept[frame] = TRUE;
-      n_kept++;
-    }
   }
-  if (n_kept > MOST_KEPT * track->n_frames || plug_track_is_held (track))
+  if (plug_track_keeps_too_many (track) || plug_track_is_held (track))
     plug_track_write_exact (writer, track);
   else
     write_on_grid (writer, track, 1, FALSE);
 }
 
-/* Replaces the source with one value, if there is one within @tolerance of it all. */
-static void
+/* Replaces what is not kept with one value, if there is one within @tolerance of it all. */
+static gboolean
 flatten (PlugTrack *track, Range range, double tolerance)
 {
   const float candidates[] = { track->defaults[0], (float) ((range.lowest + range.highest) / 2) };
@@ -170,10 +174,29 @@ flatten (PlugTrack *track, Range range, double tolerance)
   for (guint i = 0; i < G_N_ELEMENTS (candidates); i++) {
     if (range.highest - candidates[i] <= tolerance && candidates[i] - range.lowest <= tolerance) {
       for (guint frame = 0; frame < track->n_frames; frame++)
-        track->source[frame] = candidates[i];
-      return;
+        track->source[frame] = track->kept[frame] ? track->source[frame] : candidates[i];
+      return TRUE;
     }
   }
+  return FALSE;
+}
+
+/* Keeps the frames that a scalar's grid cannot hold. Returns whether that has to be a coarse one,
+ * whose step is a power of two, because floats are too far apart in more than a few frames. */
+static gboolean
+keep_large_values (PlugTrack *track, double tolerance)
+{
+  double fine_limit = tolerance / LEAST_SPACINGS / FLT_EPSILON;
+  guint n_coarse = 0;
+
+  keep_beyond (track, track->source, channel_reach (tolerance / 2));
+  for (guint frame = 0; frame < track->n_frames; frame++)
+    n_coarse += !track->kept[frame] & (fabsf (track->source[frame]) >= fine_limit);
+  if (n_coarse > 1 + track->n_frames / BITS_PER_KEPT_FRAME)
+    return TRUE;
+  if (n_coarse > 0)
+    keep_beyond (track, track->source, fine_limit);
+  return FALSE;
 }
 
 void
@@ -186,25 +209,15 @@ plug_value_write (PlugChunkWriter *writer, PlugTrack *track, double tolerance)
     return;
   }
 
-  /* Past this size floats are too far apart to leave any room for a grid. */
-  double usable = tolerance / 4 / FLT_EPSILON;
-  guint n_kept = keep_outliers (track, track->source, usable / (PLUG_CHANNEL_LIMIT / 2.0));
-  gboolean is_coarse = n_kept > track->n_frames / 32;
+  gboolean is_coarse = keep_large_values (track, tolerance);
 
-  if (is_coarse) {
-    memset (track->kept, FALSE, track->n_frames);
-    n_kept = keep_outliers (track, track->source, tolerance / 2);
-  }
-
-  /* Text is rounded to a float on the way in, the grid is too, and the float is on the way out. */
   Range range = find_range (track, track->source, 0);
-  double allowed = tolerance - 1.5 * float_spacing (largest_size (range) + tolerance);
+  double allowed = tolerance - N_ROUNDINGS * float_spacing (largest_size (range) + tolerance) / 2;
   double step = plug_grid_round_step (
       is_coarse ? round_down_to_power_of_two (tolerance) : 2 * MAX (allowed, 0));
+  gboolean is_flat = range.lowest < range.highest && flatten (track, range, allowed);
 
-  if (n_kept == 0 && range.lowest < range.highest)
-    flatten (track, range, allowed);
-  if (step < FLT_MIN || n_kept > MOST_KEPT * track->n_frames || plug_track_is_held (track))
+  if (is_flat || step < FLT_MIN || plug_track_keeps_too_many (track) || plug_track_is_held (track))
     plug_track_write_exact (writer, track);
   else
     write_on_grid (writer, track, step, !is_coarse);

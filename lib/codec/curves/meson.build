@@ -12,6 +12,7 @@ lib_sources += files(
   'keys-fit.c',
   'keys.c',
   'motion.c',
+  'outliers.c',
   'predictor-fit.c',
   'predictor.c',
   'probes.c',

@@ -80,7 +80,7 @@ keep_last_run (PlugTrack *track)
 
   for (guint frame = 0; frame < track->n_frames; frame = plug_track_end_of_run (track, frame))
     last = frame;
-  track->kept[last] = TRUE;
+  memset (track->kept + last, TRUE, track->n_frames - last);
 }
 
 static void
@@ -88,24 +88,23 @@ write_stage (Pass *pass, guint node, guint index, const PlugProbes *probes)
 {
   const PlugBudget *budget = pass->budget;
   const PlugNode *described = &budget->header->nodes[node];
-  const float *rest[] = { described->rest.translation, described->rest.rotation,
-    described->rest.scale };
   Place *place = &pass->places[node];
   PlugKind kind = plug_stage_kind (index);
   PlugStage stage = { budget->tracks[index], budget->nodes[node].loops[index], probes,
-    place->original, place->decoded };
+    budget->nodes[node].extent, place->original, place->decoded };
   PlugTrack *track = stage.track;
   guint n_frames = track->n_frames;
 
   if (plug_stage_property (described, index) == PLUG_NONE) {
-    apply_stage (place->original, n_frames, kind, rest[index], 0);
-    apply_stage (place->decoded, n_frames, kind, rest[index], 0);
+    apply_stage (place->original, n_frames, kind, plug_stage_rest (described, index), 0);
+    apply_stage (place->decoded, n_frames, kind, plug_stage_rest (described, index), 0);
     return;
   }
 
   g_autofree PlugAffine *faultless = NULL;
   gsize stride = plug_track_end_of_run (track, 0) < n_frames ? track->width : 0;
 
+  /* In a sparse stream each stage is judged on its own, as if those above it had no error. */
   if (budget->is_sparse && stage.loop != PLUG_LOOP_EXACT) {
     faultless = g_memdup2 (place->original, n_frames * sizeof (PlugAffine));
     stage.reached = faultless;
@@ -171,9 +170,6 @@ write_pass (PlugChunkWriter *writer, PlugBudget *budget, double next_strictness)
     guint node = hierarchy->order[i];
 
     if (!write_node (&pass, node)) {
-      if (0 && is_within)
-        g_printerr ("fail n=%u f=%u tol=%.1g next=%g\n", budget->header->n_nodes,
-            budget->clip->n_frames, budget->nodes[0].tolerance, next_strictness);
       budget->nodes[node].strictness = next_strictness;
       is_within = FALSE;
     }
@@ -192,7 +188,7 @@ void
 plug_motion_write (
     PlugChunkWriter *writer, const PlugHeader *header, const PlugClip *clip, double tolerance)
 {
-  /* At 0, a node and all its ancestors are exact. */
+  /* What each pass leaves for the next. At 0, a node and all its ancestors are exact. */
   static const double strictnesses[] = { 0.5, 0.125, 0, 0 };
   g_autoptr (PlugHierarchy) hierarchy = tolerance > 0 ? plug_hierarchy_new (header, clip) : NULL;
   g_autoptr (PlugBudget) budget =

@@ -1,11 +1,5 @@
 #include "codec/curves/probes.h"
 
-static double
-probe_reach (const PlugProbe *probe)
-{
-  return plug_vec_length (probe->centre) + probe->radius;
-}
-
 static PlugProbe
 merge (const PlugProbe *a, const PlugProbe *b)
 {
@@ -39,16 +33,6 @@ plug_probes_add (PlugProbes *probes, PlugProbe probe)
     *nearest = merge (nearest, &probe);
   else
     probes->probes[probes->n_probes++] = probe;
-}
-
-double
-plug_probes_reach (const PlugProbes *probes)
-{
-  double reach = 0;
-
-  for (guint i = 0; i < probes->n_probes; i++)
-    reach = MAX (reach, probe_reach (&probes->probes[i]));
-  return reach;
 }
 
 gboolean

@@ -21,9 +21,6 @@ typedef struct {
 /* When there are too many, the probe is merged with its nearest. */
 void plug_probes_add (PlugProbes *probes, PlugProbe probe);
 
-/* The distance of the farthest point from the origin. */
-double plug_probes_reach (const PlugProbes *probes);
-
 /* Whether every probe is within its limit in a node that should be at @original. */
 gboolean plug_probes_accept (
     const PlugProbes *probes, const PlugAffine *original, const PlugAffine *decoded);

@@ -15,7 +15,14 @@
 #define USUAL_PRECISION 6
 #define HIGHEST_PRECISION 14
 
+/* A joint is a hinge if less than this share of its turning is about other axes. */
+#define HINGE_STRAY 1e-3
+
+/* The squared length of a quaternion that was never meant as a rotation. */
+#define FAR_FROM_UNIT 2
+
 #define N_SAMPLES 128
+#define N_SQUARINGS 6
 
 static const PlugVec x_axis = { 1, 0, 0 };
 
@@ -57,7 +64,7 @@ trace (const PlugAffine *matrix)
 static PlugVec
 principal_axis (PlugAffine matrix, PlugVec otherwise)
 {
-  for (guint round = 0; round < 6 && trace (&matrix) > 0; round++) {
+  for (guint round = 0; round < N_SQUARINGS && trace (&matrix) > 0; round++) {
     double factor = 1 / trace (&matrix);
 
     for (guint i = 0; i < 3; i++)
@@ -193,7 +200,7 @@ choose_axes (PlugGrid *grid, const PlugTrack *track, const PlugProbes *rooms, do
   axes.axis[2] = plug_vec_cross (axes.axis[0], axes.axis[1]);
 
   double off_axis = trace (&all) - plug_vec_dot (main_axis, plug_affine_turn (&all, main_axis));
-  gboolean is_hinge = off_axis < 1e-3 * trace (&all);
+  gboolean is_hinge = off_axis < HINGE_STRAY * trace (&all);
   PlugTransform frame = plug_affine_to_transform (&axes);
 
   grid->precision = is_hinge ? (guint) CLAMP (ilogb (2 / step), USUAL_PRECISION, HIGHEST_PRECISION)
@@ -284,7 +291,8 @@ write_hinge_channels (
     plug_channel_write (writer, track->targets[i], TRUE, track->channels[i]);
 }
 
-/* Keeps the frames that hold no rotation. For the channels they repeat the frame before. */
+/* Keeps the frames that hold no rotation. For the channels these repeat the frame before, and so
+ * do outliers. */
 static PlugQuat *
 load_rotations (PlugTrack *track, const float *wanted)
 {
@@ -295,10 +303,10 @@ load_rotations (PlugTrack *track, const float *wanted)
     PlugQuat q = plug_quat_load (wanted + (gsize) frame * 4);
     double squared = plug_quat_dot (q, q);
 
-    if (squared > 0 && isfinite (squared))
-      last = plug_quat_scale (q, 1 / sqrt (squared));
-    else
+    if (!(squared > 0 && isfinite (squared)))
       track->kept[frame] = TRUE;
+    else if (!track->kept[frame] || squared < FAR_FROM_UNIT)
+      last = plug_quat_scale (q, 1 / sqrt (squared));
     rotations[frame] = last;
   }
   return rotations;
@@ -315,6 +323,9 @@ plug_rotation_write (PlugChunkWriter *writer, PlugTrack *track, const float *wan
     return -1;
 
   g_autofree PlugQuat *rotations = load_rotations (track, wanted);
+
+  if (plug_track_keeps_too_many (track))
+    return -1;
 
   grid.steps[0] = grid.steps[1] = step;
   if (plug_grid_is_free_rotation (&grid)) {

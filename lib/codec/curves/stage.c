@@ -7,14 +7,16 @@
 /* Steps are this many times the room that a probe has. No frame would stray at 2 / sqrt (3), but
  * the corners of a cube are seldom reached, and patching those frames is cheaper. */
 #define STEP_PER_ROOM 1.5
-/* With more patches than this the steps were too large. */
+/* With more patches than this share of the frames, and a few, the steps were too large. */
 #define MOST_PATCHED 0.1
+#define FEW_PATCHES 2
 #define SHRINK 0.8
 #define MOST_TRIES 4
 
 /* The error that a stage inherits is measured on this many frames, and counted this many times. */
 #define N_SAMPLES 16
 #define INHERITED_WEIGHT 1.5
+/* However large it is, this share of the aim is left. */
 #define LEAST_ROOM 0.35
 
 /* A joint makes up for this much of the error in its origin. All of it would pass on more noise
@@ -133,6 +135,8 @@ find_wanted (Coder *coder)
   for (guint frame = 0; frame < track->n_frames; frame++) {
     float *wanted = coder->wanted + (gsize) frame * track->width;
 
+    if (track->kept[frame])
+      continue;
     if (track->property->kind == PLUG_KIND_ROTATION)
       mend_rotation (coder, frame, AIM, wanted);
     else
@@ -140,8 +144,7 @@ find_wanted (Coder *coder)
   }
 }
 
-/* The probes, each with its aim cut down to what the inherited error leaves, in the node's units.
- */
+/* The probes, with each aim cut down to what the inherited error leaves, in the node's units. */
 static PlugProbes
 find_rooms (const Coder *coder)
 {
@@ -154,6 +157,10 @@ find_rooms (const Coder *coder)
 
   for (guint i = 0; i < n_samples; i++) {
     guint frame = (2 * i + 1) * track->n_frames / (2 * n_samples);
+
+    if (track->kept[frame])
+      continue;
+
     const PlugAffine *reached = &stage->reached[frame];
     PlugAffine decoded = plug_stage_apply (
         reached, track->property->kind, coder->wanted + (gsize) frame * track->width);
@@ -203,6 +210,9 @@ find_component_step (const PlugStage *stage, const PlugProbes *rooms)
 
     if (lever > 0)
       step = MIN (step, STEP_PER_ROOM * probe->aim / lever);
+    /* Probes end at the joints below, but no turn of those can undo a stretch of the whole limb. */
+    if (is_scale && stage->extent > 0)
+      step = MIN (step, probe->aim / stage->extent);
     least_aim = MIN (least_aim, stage->probes->probes[i].aim);
   }
   /* A node that is scaled down is still measured at full distance. */
@@ -238,7 +248,7 @@ plug_stage_write (PlugChunkWriter *writer, const PlugStage *stage)
 
   for (guint tries = 1;; tries++, shrink *= SHRINK) {
     n_patches = write_with_steps (writer, &coder, &rooms, shrink);
-    if (n_patches <= MOST_PATCHED * stage->track->n_frames + 2 || tries == MOST_TRIES)
+    if (n_patches <= MOST_PATCHED * stage->track->n_frames + FEW_PATCHES || tries == MOST_TRIES)
       break;
     plug_chunk_rewind (writer, &start);
   }

@@ -7,6 +7,7 @@ typedef struct {
   PlugTrack *track;
   PlugLoop loop;
   const PlugProbes *probes;
+  double extent; /* of the node's descendants */
   /* By frame: where the stage should leave the node, and where decoding has brought it so far. */
   const PlugAffine *original;
   const PlugAffine *reached;

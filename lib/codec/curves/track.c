@@ -2,6 +2,12 @@
 
 #include "codec/curves/channel.h"
 
+/* Past a patch for this share of frames, it costs less to store them all exactly. */
+#define MOST_KEPT 0.25
+
+/* About what the length of a held run takes. */
+#define BITS_PER_RUN 8
+
 typedef struct {
   guint frame;
   PlugPatchKind kind;
@@ -97,6 +103,31 @@ plug_track_is_held (const PlugTrack *track)
   return frame == track->n_frames;
 }
 
+/* One patch holds the kept frames from @frame on that have the same value. */
+static guint
+end_of_kept_run (const PlugTrack *track, guint frame)
+{
+  const float *value = plug_track_source (track, frame);
+
+  do
+    frame++;
+  while (frame < track->n_frames && track->kept[frame] &&
+      have_same_bits (value, plug_track_source (track, frame), track->width));
+  return frame;
+}
+
+gboolean
+plug_track_keeps_too_many (const PlugTrack *track)
+{
+  const guint8 *end = track->kept + track->n_frames;
+  const guint8 *at = track->kept;
+  guint n_patches = 0;
+
+  for (; (at = memchr (at, TRUE, (gsize) (end - at))) != NULL; n_patches++)
+    at = track->kept + end_of_kept_run (track, (guint) (at - track->kept));
+  return n_patches > MOST_KEPT * track->n_frames;
+}
+
 static PlugChunkMark
 begin_property (PlugChunkWriter *writer, const PlugTrack *track, PlugForm form)
 {
@@ -176,7 +207,7 @@ plug_track_write_exact (PlugChunkWriter *writer, PlugTrack *track)
   if (!as_runs) {
     begin_property (writer, track, PLUG_FORM_EXACT);
     write_float_channels (writer, track);
-    as_runs = n_runs * (32 * track->width + 8) < plug_chunk_bits_since (writer, &start);
+    as_runs = n_runs * (32 * track->width + BITS_PER_RUN) < plug_chunk_bits_since (writer, &start);
   }
   if (as_runs) {
     plug_chunk_rewind (writer, &start);
@@ -235,7 +266,7 @@ mend (PlugTrack *track, const PlugGrid *grid, const PlugJudge *judge, guint fram
 static Patch
 keep_run (PlugTrack *track, guint frame)
 {
-  guint n_frames = plug_track_end_of_run (track, frame) - frame;
+  guint n_frames = end_of_kept_run (track, frame) - frame;
 
   memcpy (track->decoded + (gsize) frame * track->width, plug_track_source (track, frame),
       (gsize) n_frames * track->width * sizeof (float));

@@ -49,6 +49,9 @@ guint plug_track_end_of_run (const PlugTrack *track, guint frame);
 /* Whether it has few enough runs to be stored as held values. */
 gboolean plug_track_is_held (const PlugTrack *track);
 
+/* Whether the kept frames are so many that storing every frame exactly would cost less. */
+gboolean plug_track_keeps_too_many (const PlugTrack *track);
+
 /* Stores every bit, in whichever form suits. A property at its default takes no room at all. */
 void plug_track_write_exact (PlugChunkWriter *writer, PlugTrack *track);
 

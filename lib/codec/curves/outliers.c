@@ -1,0 +1,95 @@
+#include "codec/curves/outliers.h"
+
+/* An outlier is this many times as large as the usual values, and as 1. */
+#define OUTLIER_FACTOR 64
+
+/* One frame in this many can be an outlier. With more, they are the usual values. */
+#define RARITY 16
+
+static float
+largest_finite_size (const float *values, gsize n_values)
+{
+  float largest = 0;
+
+  for (gsize i = 0; i < n_values; i++) {
+    if (fabsf (values[i]) > largest && isfinite (values[i]))
+      largest = fabsf (values[i]);
+  }
+  return largest;
+}
+
+static int
+compare_largest_first (const void *a, const void *b)
+{
+  float first = *(const float *) a;
+  float second = *(const float *) b;
+
+  return (first < second) - (first > second);
+}
+
+static float
+frame_size (const PlugTrack *track, guint frame)
+{
+  return largest_finite_size (plug_track_source (track, frame), track->width);
+}
+
+static float
+find_usual_size (const PlugTrack *track)
+{
+  g_autofree float *sizes = g_new (float, track->n_frames);
+
+  for (guint frame = 0; frame < track->n_frames; frame++)
+    sizes[frame] = frame_size (track, frame);
+  qsort (sizes, track->n_frames, sizeof *sizes, compare_largest_first);
+  return sizes[MIN (MAX (track->n_frames / RARITY, 1), track->n_frames - 1)];
+}
+
+GBytes *
+plug_outliers_find (const PlugTrack *track)
+{
+  gsize n_values = (gsize) track->n_frames * track->width;
+  guint n_large = 0;
+
+  /* This settles nearly every track, and vectorises. */
+  for (gsize i = 0; i < n_values; i++)
+    n_large += fabsf (track->source[i]) > OUTLIER_FACTOR;
+  if (n_large == 0)
+    return NULL;
+
+  double limit = OUTLIER_FACTOR * fmax (find_usual_size (track), 1);
+
+  if (largest_finite_size (track->source, n_values) <= limit)
+    return NULL;
+
+  guint8 *flags = g_new (guint8, track->n_frames);
+
+  for (guint frame = 0; frame < track->n_frames; frame++)
+    flags[frame] = frame_size (track, frame) > limit;
+  return g_bytes_new_take (flags, track->n_frames);
+}
+
+void
+plug_outliers_merge (GBytes **frames, GBytes *more)
+{
+  if (more == NULL || more == *frames)
+    return;
+  if (*frames == NULL) {
+    *frames = g_bytes_ref (more);
+    return;
+  }
+
+  gsize n_frames;
+  guint8 *flags = g_bytes_unref_to_data (*frames, &n_frames);
+  const guint8 *more_flags = g_bytes_get_data (more, NULL);
+
+  for (gsize frame = 0; frame < n_frames; frame++)
+    flags[frame] |= more_flags[frame];
+  *frames = g_bytes_new_take (flags, n_frames);
+}
+
+void
+plug_outliers_keep (GBytes *frames, PlugTrack *track)
+{
+  if (frames != NULL)
+    memcpy (track->kept, g_bytes_get_data (frames, NULL), track->n_frames);
+}
