@@ -8,6 +8,7 @@
 #define MAX_SINKING 0.15 /* into the floor, in radii */
 #define MIN_RADIUS 0.05  /* metres */
 #define LONE_RADIUS 1.0  /* for a subject that is one point */
+#define ROOM_HEIGHT 2.5  /* metres; objects below this are shown with the floor */
 #define MAX_PIXELS 1e5   /* cairo's coordinates overflow not far beyond */
 
 /* Seconds in which the camera goes 63% of the way. It is slow to follow a bob or to close in. */
@@ -99,6 +100,19 @@ enclose (const PlugVec *points, guint n_points, Ball crowd)
   return ball;
 }
 
+/* A headset and its controllers make sense only above the floor that their wearer stands on. */
+static Ball
+include_floor (Ball ball, double ground)
+{
+  double clearance = ball.center.y - ball.radius - ground;
+
+  if (clearance > 0 && ball.center.y - ground < ROOM_HEIGHT) {
+    ball.center.y -= clearance / 2;
+    ball.radius += clearance / 2;
+  }
+  return ball;
+}
+
 static double
 approach (double from, double to, double elapsed, double time)
 {
@@ -106,15 +120,17 @@ approach (double from, double to, double elapsed, double time)
 }
 
 void
-plug_camera_follow (PlugCamera *camera, const PlugVec *points, guint n_points,
-    gboolean skips_strays, double elapsed)
+plug_camera_follow (
+    PlugCamera *camera, const PlugVec *points, guint n_points, gboolean are_loose, double elapsed)
 {
   Ball subject = { { 0, LONE_RADIUS / 2, 0 }, LONE_RADIUS, 0 };
   PlugVec *target = &camera->target;
 
-  if (n_points > 0)
-    subject = enclose (points, n_points,
-        skips_strays ? find_crowd (points, n_points) : (Ball){ .radius = INFINITY });
+  if (n_points > 0 && are_loose)
+    subject =
+        include_floor (enclose (points, n_points, find_crowd (points, n_points)), camera->ground);
+  else if (n_points > 0)
+    subject = enclose (points, n_points, (Ball){ .radius = INFINITY });
   else if (camera->radius > 0)
     return;
 

@@ -24,10 +24,10 @@ typedef struct {
   double depth; /* 0 at the front of the ball in view, 1 at its back */
 } PlugSpot;
 
-/* Moves as far towards framing @points as @elapsed seconds allow, which may be infinite. With
- * @skips_strays, points that lie far from the rest are left out of view. */
-void plug_camera_follow (PlugCamera *camera, const PlugVec *points, guint n_points,
-    gboolean skips_strays, double elapsed);
+/* Moves as far towards framing @points as @elapsed seconds allow, which may be infinite. If they
+ * @are_loose, those far from the rest are left out of view, and a floor close below is taken in. */
+void plug_camera_follow (
+    PlugCamera *camera, const PlugVec *points, guint n_points, gboolean are_loose, double elapsed);
 
 /* Fits the view to @box, looking down by @pitch radians. */
 void plug_camera_aim (PlugCamera *camera, PlugBox box, double pitch);

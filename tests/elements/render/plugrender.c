@@ -9,6 +9,7 @@ typedef enum {
   LIGHT,
   BLUE,
   ORANGE,
+  FLOOR, /* a little lighter than the corner */
 } Shade;
 
 /* The pixels of one shade. */
@@ -40,7 +41,9 @@ pull_patch (GstHarness *harness, guint time, Shade shade)
   for (guint i = 20 * WIDTH; i < WIDTH * HEIGHT; i++) {
     int red = (int) (pixels[i] >> 16 & 0xff);
     int blue = (int) (pixels[i] & 0xff);
-    const gboolean is_shade[] = { red > 180 && blue > 180, blue > red + 70, red > blue + 70 };
+    int background = (int) (pixels[0] & 0xff);
+    const gboolean is_shade[] = { red > 180 && blue > 180, blue > red + 70, red > blue + 70,
+      blue > background + 4 && blue < background + 40 };
 
     patch.area += is_shade[shade];
     patch.x += is_shade[shade] ? i % WIDTH : 0;
@@ -87,6 +90,26 @@ GST_START_TEST (the_camera_follows_a_skeleton_from_the_front)
   fail_unless (turned.area > 50 && turned.x < 0.45 * WIDTH);
   fail_unless (far_off.area > 50 && far_off.x < 0.45 * WIDTH);
   assert_equals_int (pull_patch (harness, 300, BLUE).area, 0);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (a_headset_and_its_controllers_are_shown_above_the_floor)
+{
+  static const float places[][3] = { { 0, 1.6f, 0 }, { 0.2f, 1.3f, 0.3f }, { -0.2f, 1.3f, 0.3f } };
+  g_autoptr (PlugHeader) header = plug_header_new (NULL);
+  GstHarness *harness = new_harness ();
+  PlugTransform rest = PLUG_TRANSFORM_IDENTITY;
+
+  for (guint i = 0; i < G_N_ELEMENTS (places); i++) {
+    memcpy (rest.translation, places[i], sizeof places[i]);
+    plug_header_add_node (header, "Device", PLUG_NONE, &rest);
+  }
+  plug_header_add_value (header, "active", PLUG_KIND_DISCRETE, 0, 1);
+  fail_unless (plug_header_seal (header, NULL));
+  set_header (harness, header);
+  PUSH (harness, 0, 1);
+  fail_unless (pull_patch (harness, 0, FLOOR).area > WIDTH * HEIGHT / 10);
   gst_harness_teardown (harness);
 }
 GST_END_TEST
@@ -199,6 +222,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, the_camera_follows_a_skeleton_from_the_front);
+  tcase_add_test (tests, a_headset_and_its_controllers_are_shown_above_the_floor);
   tcase_add_loop_test (tests, a_face_moves_under_each_set_of_names, 0, G_N_ELEMENTS (mouths));
   tcase_add_test (tests, a_bar_is_as_long_as_its_value);
   tcase_add_test (tests, gaps_are_dim_and_fillers_are_not);
