@@ -20,10 +20,11 @@ static const char *const side_bones[] = { "Eye", "UpperArm", "LowerArm", "UpperL
 static const char *const metadata_keys[] = { "timecode", "bvh.channels", "bvh.frame-time", "unit",
   NULL };
 
-/* An end site, then translations and rotations of successive nodes. */
+/* An end site; translations and rotations of successive nodes; the setup of the delta codec. */
 static const char ending[] = "_End\x1a\x0c\0\0\0\0\0\0\0\0"
-                             "\x32\x04\x08\x02\x18\x02\x32\x04\x08\x03\x18\x00"
-                             "\x32\x04\x08\x03\x18\x02\x32\x04\x08\x03\x18\x04";
+                             "\x32\x04\x08\x02\x18\x02\x32\x04\x08\x02\x18\x00"
+                             "\x32\x04\x08\x03\x18\x00\x32\x04\x08\x03\x18\x02"
+                             "\x32\x04\x08\x03\x18\x04\x5a\x01\x01";
 
 static void
 append_text (GByteArray *out, const char *text)
@@ -31,14 +32,19 @@ append_text (GByteArray *out, const char *text)
   g_byte_array_append (out, (const guint8 *) text, (guint) strlen (text));
 }
 
-/* Each name as a protobuf field, between the bytes that are around it in a header. */
+/* Each name as it is in a header: the first field of a message, whose other fields usually take
+ * @n_more bytes. */
 static void
-append_names (
-    GByteArray *out, char tag, const char *prefix, const char *const *names, const char *after)
+append_names (GByteArray *out, const char *tags, guint n_more, const char *prefix,
+    const char *const *names, const char *after)
 {
   for (guint i = 0; names[i] != NULL; i++) {
-    plug_append_u8 (out, (guint8) tag);
-    plug_append_varint (out, strlen (prefix) + strlen (names[i]));
+    gsize length = strlen (prefix) + strlen (names[i]);
+
+    plug_append_u8 (out, (guint8) tags[0]);
+    plug_append_varint (out, 2 + length + n_more);
+    plug_append_u8 (out, (guint8) tags[1]);
+    plug_append_varint (out, length);
     append_text (out, prefix);
     append_text (out, names[i]);
     append_text (out, after);
@@ -50,11 +56,11 @@ make_dictionary (void)
 {
   GByteArray *out = g_byte_array_new ();
 
-  append_names (out, '\x12', "", plug_face_names, "\x32");
-  append_names (out, '\x0a', "", middle_bones, "\x1a\x0c");
-  append_names (out, '\x0a', "Left", side_bones, "\x1a\x0c");
-  append_names (out, '\x0a', "Right", side_bones, "\x1a\x0c");
-  append_names (out, '\x0a', "", metadata_keys, "\x12");
+  append_names (out, "\x32\x12", 0, "", plug_face_names, "");
+  append_names (out, "\x2a\x0a", 14, "", middle_bones, "\x1a\x0c");
+  append_names (out, "\x2a\x0a", 14, "Left", side_bones, "\x1a\x0c");
+  append_names (out, "\x2a\x0a", 14, "Right", side_bones, "\x1a\x0c");
+  append_names (out, "\x42\x0a", 5, "", metadata_keys, "\x12");
   return g_byte_array_append (out, (const guint8 *) ending, sizeof ending - 1);
 }
 

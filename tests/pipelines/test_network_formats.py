@@ -25,8 +25,16 @@ def test_the_dictionary_is_the_one_on_the_page():
     sides = re.search(r"each of: (.*?) \|", page)[1].split()
     bones = middle + [side + name for side in ("Left", "Right") for name in sides]
     keys = re.search(r"\| (timecode .*?) \|", page)[1].split()
-    rows = [("\x12", values.split(), "\x32"), ("\n", bones, "\x1a\x0c"), ("\n", keys, "\x12")]
-    entries = (tag + chr(len(name)) + name + end for tag, names, end in rows for name in names)
+    rows = [
+        ("2\x12", 2, values.split(), ""),
+        ("*\n", 16, bones, "\x1a\x0c"),
+        ("B\n", 7, keys, "\x12"),
+    ]
+    entries = (
+        tags[0] + chr(len(name) + more) + tags[1] + chr(len(name)) + name + end
+        for tags, more, names, end in rows
+        for name in names
+    )
     assert "".join(entries).encode() + bytes.fromhex(ending) == datagram.dictionary()
 
 

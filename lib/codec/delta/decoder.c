@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct _PlugDeltaDecoder {
-  PlugHeader *header;
+  PlugDeltaGrid grid;
   gboolean has_frame;
   PlugGridPoint *points; /* of the last frame */
   PlugGridPoint *trial;
@@ -34,7 +34,7 @@ plug_delta_decoder_new (PlugHeader *header, GError **error)
 
   PlugDeltaDecoder *decoder = g_new0 (PlugDeltaDecoder, 1);
 
-  decoder->header = plug_header_ref (header);
+  plug_delta_grid_init (&decoder->grid, header);
   decoder->points = g_new0 (PlugGridPoint, header->n_properties + 1);
   decoder->trial = g_new0 (PlugGridPoint, header->n_properties + 1);
   return decoder;
@@ -43,7 +43,7 @@ plug_delta_decoder_new (PlugHeader *header, GError **error)
 void
 plug_delta_decoder_free (PlugDeltaDecoder *decoder)
 {
-  plug_header_unref (decoder->header);
+  plug_delta_grid_clear (&decoder->grid);
   g_free (decoder->points);
   g_free (decoder->trial);
   g_free (decoder);
@@ -52,7 +52,7 @@ plug_delta_decoder_free (PlugDeltaDecoder *decoder)
 gboolean
 plug_delta_decode (PlugDeltaDecoder *decoder, const guint8 *data, gsize size, float *frame)
 {
-  const PlugHeader *header = decoder->header;
+  const PlugHeader *header = decoder->grid.header;
   PlugGridPoint *points = decoder->trial;
 
   if (!decoder->has_frame && !plug_delta_is_keyframe (data, size))
@@ -67,7 +67,7 @@ plug_delta_decode (PlugDeltaDecoder *decoder, const guint8 *data, gsize size, fl
   for (guint i = 0; i < header->n_properties; i++) {
     const PlugProperty *property = &header->properties[i];
 
-    plug_grid_to_values (header, property, &points[i], frame + property->offset);
+    plug_grid_to_values (&decoder->grid, property, &points[i], frame + property->offset);
   }
   return TRUE;
 }

@@ -8,6 +8,7 @@ struct _PlugDeltaEncoder {
   PlugHeader *header;
   PlugWindow window;
   PlugQuantiser *quantiser;
+  gboolean has_begun;
 };
 
 static PlugHeader *
@@ -64,12 +65,16 @@ plug_delta_encode (PlugDeltaEncoder *encoder, const float *frame, gboolean keyfr
 {
   PlugWindow *window = &encoder->window;
 
-  /* Until the window is full, a decoder that lost all in it has nothing to start from. */
-  keyframe = keyframe || window->n_frames < PLUG_WINDOW_SIZE;
+  /* With one frame in the window, losing it would leave a decoder nothing to start from. */
+  keyframe = keyframe || window->n_frames < 2;
 
   const PlugGridPoint *points = plug_quantise (encoder->quantiser, frame, keyframe);
   GBytes *packet = plug_packet_write (encoder->header, keyframe ? NULL : window, points);
 
-  plug_window_add (window, points);
+  /* The first frame is no base for others. What moves is not yet known, so its grids will change,
+   * and it is often a rest pose. */
+  if (encoder->has_begun)
+    plug_window_add (window, points);
+  encoder->has_begun = TRUE;
   return packet;
 }

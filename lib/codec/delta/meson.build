@@ -1,4 +1,5 @@
 lib_sources += files(
+  'coder.c',
   'decoder.c',
   'encoder.c',
   'grid.c',

@@ -1,50 +1,100 @@
 #include "codec/delta/packet.h"
 
-#include "codec/delta/bits.h"
+#include "codec/delta/coder.h"
 #include "codec/delta/delta.h"
 
 #define CHECK_BITS 24
-#define MAX_WIDTH 32
 #define N_KINDS (PLUG_KIND_SCALE + 1)
 
-/* Two symbols are set aside. The others give a width, by how far it is from the one expected. */
-#define SYMBOL_UNCHANGED 3
-#define SYMBOL_IN_FULL 11
-
-/* The orders of the Golomb codes. */
+/* A level is told from the last, in a Golomb code of this order. At first that is a step of 1/256.
+ */
 #define LEVEL_ORDER 3
-#define FULL_WIDTH_ORDER 1
-#define RUN_ORDER 0
+#define FIRST_LEVEL 448
+
+/* The width that is expected where nothing is known. */
+#define FIRST_WIDTH 3
+
+/* How a width differs from the one expected. */
+typedef struct {
+  PlugChance is_above;
+  PlugChance goes_on[2]; /* by is_above */
+} WidthModel;
 
 /* What the earlier properties of one kind in a packet say about the next. */
 typedef struct {
-  /* A running mean of 8 x width + level, which is about the logarithm of how fast they move. */
+  gboolean changed;
+  PlugChance changes[2]; /* by whether the last one changed */
+  PlugChance is_in_full;
+  PlugChance is_still;
+  PlugChance has_new_grid;
+  WidthModel main;
+  WidthModel twist;
+
+  /* A pace is a running mean of 8 x width + level, which is about the logarithm of how far
+   * properties move. It is 0 until there is one. */
   int pace;
-  gboolean has_pace;
-  int full_width;
-  int level;
+  int full_paces[2];      /* by stillness */
+  PlugGridPoint grids[2]; /* the last that was given, by stillness */
 } Context;
 
 static void
 init_contexts (Context *contexts)
 {
-  for (guint i = 0; i < N_KINDS; i++)
-    contexts[i] = (Context){ .level = PLUG_LEVEL_UNIT };
+  for (guint kind = 0; kind < N_KINDS; kind++) {
+    gboolean is_motion = plug_kind_is_motion (kind);
+
+    contexts[kind] = (Context){
+      .changed = TRUE,
+      .changes = { PLUG_CHANCE (60), PLUG_CHANCE (85) },
+      .is_in_full = PLUG_CHANCE (1),
+      .is_still = PLUG_CHANCE (is_motion ? 20 : 1),
+      .has_new_grid = PLUG_CHANCE (is_motion ? 90 : 20),
+      .main = { PLUG_CHANCE (40), { PLUG_CHANCE (40), PLUG_CHANCE (40) } },
+      .twist = { PLUG_CHANCE (40), { PLUG_CHANCE (40), PLUG_CHANCE (20) } },
+      .grids = { { .level = FIRST_LEVEL }, { .level = FIRST_LEVEL, .still = TRUE } },
+    };
+  }
 }
 
 static int
-expect_width (const Context *context, const PlugGridPoint *point)
+expect_width (int pace, const PlugGridPoint *point)
 {
-  return context->has_pace ? CLAMP ((context->pace - (int) point->level + 4) / 8, 1, MAX_WIDTH) : 4;
+  return pace != 0 ? CLAMP ((pace - (int) point->level) / 8, 1, PLUG_WIDTH_MAX) : FIRST_WIDTH;
+}
+
+static int
+expect_twist_width (int main_width, const PlugGridPoint *point)
+{
+  return MAX (main_width - (int) point->twist - 2, 0);
 }
 
 static void
-learn_width (Context *context, const PlugGridPoint *point, int width)
+learn_pace (int *pace, const PlugGridPoint *point, int width)
 {
-  int pace = 8 * width + (int) point->level;
+  int latest = 8 * width + (int) point->level;
 
-  context->pace = context->has_pace ? (context->pace + pace) / 2 : pace;
-  context->has_pace = TRUE;
+  *pace = *pace != 0 ? (*pace + latest) / 2 : latest;
+}
+
+/* A point that has changed has a width, unless only its twist has. */
+static int
+get_least_width (const PlugGridPoint *point, gboolean in_full)
+{
+  return in_full || point->twist != 0 ? 0 : 1;
+}
+
+/* How far the count of @axis may be from the one that is held. */
+static gint64
+get_radius (const PlugGridPoint *point, PlugWidths widths, guint axis)
+{
+  return (G_GINT64_CONSTANT (1) << (axis == 2 && point->twist != 0 ? widths.twist : widths.main)) -
+      1;
+}
+
+static gint64
+floor_mod (gint64 value, gint64 modulus)
+{
+  return (value % modulus + modulus) % modulus;
 }
 
 static guint32
@@ -64,7 +114,7 @@ compute_check (const PlugHeader *header, const PlugGridPoint *points)
   for (guint i = 0; i < header->n_properties; i++) {
     guint n_axes = plug_grid_count_axes (&header->properties[i], points[i].level);
 
-    check = mix (check, 2 * points[i].level + (points[i].still ? 1 : 0));
+    check = mix (check, 8 * points[i].level + 2 * points[i].twist + (points[i].still ? 1 : 0));
     for (guint j = 0; j < n_axes; j++)
       check = mix (check, (guint32) points[i].counts[j]);
   }
@@ -72,53 +122,74 @@ compute_check (const PlugHeader *header, const PlugGridPoint *points)
 }
 
 static void
-put_change (PlugPacketWriter *writer, int *last, int value, guint order)
+put_width (PlugPacketWriter *writer, WidthModel *model, int least, int expected, int width)
 {
-  plug_packet_put_golomb (writer, (guint32) plug_zigzag (value - *last), order);
-  *last = value;
+  gboolean is_above = width > expected;
+
+  plug_packet_put_flag (writer, &model->is_above, is_above);
+  for (int at = expected + is_above; at > least; at += is_above ? 1 : -1) {
+    plug_packet_put_flag (writer, &model->goes_on[is_above], at != width);
+    if (at == width)
+      break;
+  }
 }
 
 static void
-put_counts (
-    PlugPacketWriter *writer, const PlugProperty *property, const PlugGridPoint *point, int width)
+put_counts (PlugPacketWriter *writer, Context *context, const PlugProperty *property,
+    const PlugGridPoint *point, PlugWidths widths, gboolean in_full)
 {
-  for (guint i = 0; i < plug_grid_count_axes (property, point->level); i++)
-    plug_packet_put (writer, (guint32) point->counts[i], (guint) width);
+  int *pace = in_full ? &context->full_paces[point->still] : &context->pace;
+
+  put_width (writer, &context->main, get_least_width (point, in_full), expect_width (*pace, point),
+      widths.main);
+  learn_pace (pace, point, widths.main);
+  if (point->twist != 0)
+    put_width (writer, &context->twist, 0, expect_twist_width (widths.main, point), widths.twist);
+  for (guint i = 0; i < plug_grid_count_axes (property, point->level); i++) {
+    gint64 modulus = 2 * get_radius (point, widths, i) + 1;
+
+    plug_packet_put_digit (
+        writer, (guint64) floor_mod (point->counts[i], modulus), (guint64) modulus);
+  }
 }
 
 static void
 put_in_full (PlugPacketWriter *writer, Context *context, const PlugProperty *property,
     const PlugGridPoint *point)
 {
-  int width = plug_width_between (&(PlugGridPoint){ 0 }, point);
+  PlugGridPoint *grid = &context->grids[point->still];
 
-  plug_packet_put (writer, point->still ? 1 : 0, 1);
-  put_change (writer, &context->level, (int) point->level, LEVEL_ORDER);
-  put_change (writer, &context->full_width, width, FULL_WIDTH_ORDER);
-  put_counts (writer, property, point, width);
+  plug_packet_put_flag (writer, &context->is_still, point->still);
+  plug_packet_put_flag (writer, &context->has_new_grid, !plug_grid_is_same (grid, point));
+  if (!plug_grid_is_same (grid, point)) {
+    plug_packet_put_golomb (
+        writer, (guint32) plug_zigzag ((gint64) point->level - grid->level), LEVEL_ORDER);
+    if (property->kind == PLUG_KIND_ROTATION && !point->still)
+      plug_packet_put_digit (writer, point->twist, PLUG_TWIST_MAX + 1);
+    *grid = *point;
+  }
+  put_counts (writer, context, property, point, plug_get_full_widths (point), TRUE);
+}
+
+static gboolean
+is_change (PlugWidths widths)
+{
+  return widths.main != 0 || widths.twist != 0;
 }
 
 static void
-put_low_bits (PlugPacketWriter *writer, Context *context, const PlugProperty *property,
-    const PlugGridPoint *point, int width)
+put_change (PlugPacketWriter *writer, Context *context, const PlugProperty *property,
+    const PlugGridPoint *point, PlugWidths widths)
 {
-  guint32 symbol = (guint32) plug_zigzag (width - expect_width (context, point));
-
-  symbol += symbol >= SYMBOL_UNCHANGED;
-  symbol += symbol >= SYMBOL_IN_FULL;
-  plug_packet_put_rice (writer, symbol);
-  put_counts (writer, property, point, width);
-  learn_width (context, point, width);
-}
-
-static void
-end_run (PlugPacketWriter *writer, guint *n_unchanged)
-{
-  if (*n_unchanged == 0)
+  plug_packet_put_flag (writer, &context->changes[context->changed], is_change (widths));
+  context->changed = is_change (widths);
+  if (!context->changed)
     return;
-  plug_packet_put_rice (writer, SYMBOL_UNCHANGED);
-  plug_packet_put_golomb (writer, *n_unchanged - 1, RUN_ORDER);
-  *n_unchanged = 0;
+  plug_packet_put_flag (writer, &context->is_in_full, widths.main == PLUG_WIDTH_NONE);
+  if (widths.main == PLUG_WIDTH_NONE)
+    put_in_full (writer, context, property, point);
+  else
+    put_counts (writer, context, property, point, widths, FALSE);
 }
 
 static gboolean
@@ -126,87 +197,69 @@ can_skip_still (const PlugWindow *window, const PlugGridPoint *points)
 {
   for (guint i = 0; i < window->n_properties; i++) {
     if ((points[i].still || plug_window_has_still (window, i)) &&
-        plug_window_get_width (window, i, &points[i]) != 0)
+        is_change (plug_window_get_widths (window, i, &points[i])))
       return FALSE;
   }
   return TRUE;
 }
 
-static void
-put_changes (PlugPacketWriter *writer, Context *contexts, const PlugHeader *header,
-    const PlugWindow *window, const PlugGridPoint *points)
-{
-  gboolean skips_still = can_skip_still (window, points);
-  guint n_unchanged = 0;
-
-  plug_packet_put (writer, skips_still ? 1 : 0, 1);
-  for (guint i = 0; i < header->n_properties; i++) {
-    if (skips_still && points[i].still)
-      continue;
-
-    const PlugProperty *property = &header->properties[i];
-    int width = plug_window_get_width (window, i, &points[i]);
-
-    if (width == 0) {
-      n_unchanged++;
-      continue;
-    }
-    end_run (writer, &n_unchanged);
-    if (width == PLUG_WIDTH_NONE) {
-      plug_packet_put_rice (writer, SYMBOL_IN_FULL);
-      put_in_full (writer, &contexts[property->kind], property, &points[i]);
-    } else {
-      put_low_bits (writer, &contexts[property->kind], property, &points[i], width);
-    }
-  }
-  end_run (writer, &n_unchanged);
-}
-
 GBytes *
 plug_packet_write (const PlugHeader *header, const PlugWindow *window, const PlugGridPoint *points)
 {
-  PlugPacketWriter writer = { .bytes = g_byte_array_sized_new (128) };
+  PlugPacketWriter writer = plug_packet_writer ();
+  gboolean skips_still = window != NULL && can_skip_still (window, points);
   Context contexts[N_KINDS];
 
   init_contexts (contexts);
-  plug_packet_put (&writer, compute_check (header, points), CHECK_BITS);
-  plug_packet_put (&writer, window == NULL ? 1 : 0, 1);
-  if (window != NULL) {
-    put_changes (&writer, contexts, header, window, points);
-  } else {
-    for (guint i = 0; i < header->n_properties; i++) {
-      const PlugProperty *property = &header->properties[i];
+  plug_packet_put_digit (&writer, window == NULL ? 1 : 0, 2);
+  plug_packet_put_digit (&writer, compute_check (header, points), 1 << CHECK_BITS);
+  if (window != NULL)
+    plug_packet_put_digit (&writer, skips_still ? 0 : 1, 2);
+  for (guint i = 0; i < header->n_properties; i++) {
+    const PlugProperty *property = &header->properties[i];
+    Context *context = &contexts[property->kind];
 
-      put_in_full (&writer, &contexts[property->kind], property, &points[i]);
-    }
+    if (window == NULL)
+      put_in_full (&writer, context, property, &points[i]);
+    else if (!(skips_still && points[i].still))
+      put_change (
+          &writer, context, property, &points[i], plug_window_get_widths (window, i, &points[i]));
   }
-  plug_packet_pad (&writer);
-  return g_byte_array_free_to_bytes (writer.bytes);
+  return plug_packet_finish (&writer);
 }
 
-/* A value out of range fails the packet. */
 static int
-add_change (PlugPacketReader *reader, int base, guint32 change, int lowest, int highest)
+get_width (PlugPacketReader *reader, WidthModel *model, int least, int expected)
 {
-  gint64 value = base + plug_unzigzag (change);
+  gboolean is_above = plug_packet_get_flag (reader, &model->is_above);
+  int width = expected + is_above;
 
-  if (value >= lowest && value <= highest)
-    return (int) value;
-  reader->cursor.failed = TRUE;
-  return lowest;
+  while (width > least && width <= PLUG_WIDTH_MAX &&
+      plug_packet_get_flag (reader, &model->goes_on[is_above]))
+    width += is_above ? 1 : -1;
+  reader->failed |= width > PLUG_WIDTH_MAX;
+  return width;
 }
 
-/* Moves each count to the nearest one that ends in the bits that are given. */
+/* Moves each count to the nearest one that has the remainder that is given. */
 static void
-get_counts (PlugPacketReader *reader, const PlugProperty *property, PlugGridPoint *point, int width)
+get_counts (PlugPacketReader *reader, Context *context, const PlugProperty *property,
+    PlugGridPoint *point, gboolean in_full)
 {
-  if (width == 0)
-    return;
-  for (guint i = 0; i < plug_grid_count_axes (property, point->level); i++) {
-    guint32 lowest = (guint32) point->counts[i] - (1u << (width - 1));
-    guint32 ending = plug_packet_get (reader, (guint) width);
+  int *pace = in_full ? &context->full_paces[point->still] : &context->pace;
+  PlugWidths widths = { 0, 0 };
 
-    point->counts[i] = (gint32) (lowest + plug_low_bits (ending - lowest, (guint) width));
+  widths.main = get_width (
+      reader, &context->main, get_least_width (point, in_full), expect_width (*pace, point));
+  learn_pace (pace, point, widths.main);
+  if (point->twist != 0)
+    widths.twist = get_width (reader, &context->twist, 0, expect_twist_width (widths.main, point));
+  for (guint i = 0; i < plug_grid_count_axes (property, point->level); i++) {
+    gint64 radius = get_radius (point, widths, i);
+    gint64 lowest = point->counts[i] - radius;
+    gint64 rest = (gint64) plug_packet_get_digit (reader, (guint64) (2 * radius + 1));
+
+    point->counts[i] = (gint32) (lowest + floor_mod (rest - lowest, 2 * radius + 1));
   }
 }
 
@@ -214,63 +267,60 @@ static void
 get_in_full (
     PlugPacketReader *reader, Context *context, const PlugProperty *property, PlugGridPoint *point)
 {
-  gboolean still = plug_packet_get (reader, 1) != 0;
+  PlugGridPoint *grid = &context->grids[plug_packet_get_flag (reader, &context->is_still)];
 
-  context->level = add_change (
-      reader, context->level, plug_packet_get_golomb (reader, LEVEL_ORDER), 0, PLUG_LEVEL_MAX);
-  context->full_width = add_change (
-      reader, context->full_width, plug_packet_get_golomb (reader, FULL_WIDTH_ORDER), 0, MAX_WIDTH);
-  *point = (PlugGridPoint){ .level = (guint32) context->level, .still = still };
-  get_counts (reader, property, point, context->full_width);
+  if (plug_packet_get_flag (reader, &context->has_new_grid)) {
+    grid->level += (guint32) plug_unzigzag (plug_packet_get_golomb (reader, LEVEL_ORDER));
+    if (grid->level > PLUG_LEVEL_MAX) {
+      reader->failed = TRUE;
+      return;
+    }
+    if (property->kind == PLUG_KIND_ROTATION && !grid->still)
+      grid->twist = (guint32) plug_packet_get_digit (reader, PLUG_TWIST_MAX + 1);
+  }
+  *point = *grid;
+  get_counts (reader, context, property, point, TRUE);
 }
 
 static void
-get_low_bits (PlugPacketReader *reader, Context *context, const PlugProperty *property,
-    PlugGridPoint *point, guint32 symbol)
+get_change (
+    PlugPacketReader *reader, Context *context, const PlugProperty *property, PlugGridPoint *point)
 {
-  guint32 change = symbol - (symbol > SYMBOL_UNCHANGED) - (symbol > SYMBOL_IN_FULL);
-  int width = add_change (reader, expect_width (context, point), change, 1, MAX_WIDTH);
-
-  get_counts (reader, property, point, width);
-  learn_width (context, point, width);
+  context->changed = plug_packet_get_flag (reader, &context->changes[context->changed]);
+  if (!context->changed)
+    return;
+  if (plug_packet_get_flag (reader, &context->is_in_full))
+    get_in_full (reader, context, property, point);
+  else
+    get_counts (reader, context, property, point, FALSE);
 }
 
+/* The first digit, in base 2, is the first bit. */
 gboolean
 plug_delta_is_keyframe (const guint8 *data, gsize size)
 {
-  return size > CHECK_BITS / 8 && data[CHECK_BITS / 8] >> 7 != 0;
+  return size > 0 && data[0] >> 7 != 0;
 }
 
 gboolean
 plug_packet_read (const PlugHeader *header, const guint8 *data, gsize size, PlugGridPoint *points)
 {
-  PlugPacketReader reader = { .cursor = plug_cursor (data, size) };
-  guint32 check = plug_packet_get (&reader, CHECK_BITS);
-  gboolean keyframe = plug_packet_get (&reader, 1) != 0;
-  gboolean skips_still = !keyframe && plug_packet_get (&reader, 1) != 0;
-  guint32 n_unchanged = 0;
+  PlugPacketReader reader = plug_packet_reader (data, size);
+  gboolean keyframe = plug_packet_get_digit (&reader, 2) != 0;
+  guint64 check = plug_packet_get_digit (&reader, 1 << CHECK_BITS);
+  gboolean skips_still = !keyframe && plug_packet_get_digit (&reader, 2) == 0;
   Context contexts[N_KINDS];
 
   init_contexts (contexts);
-  for (guint i = 0; i < header->n_properties && !reader.cursor.failed; i++) {
+  for (guint i = 0; i < header->n_properties && !reader.failed; i++) {
     const PlugProperty *property = &header->properties[i];
+    Context *context = &contexts[property->kind];
 
-    if (skips_still && points[i].still)
-      continue;
-    if (n_unchanged > 0) {
-      n_unchanged--;
-      continue;
-    }
-
-    guint32 symbol = keyframe ? SYMBOL_IN_FULL : plug_packet_get_rice (&reader);
-
-    if (symbol == SYMBOL_UNCHANGED)
-      n_unchanged = plug_packet_get_golomb (&reader, RUN_ORDER);
-    else if (symbol == SYMBOL_IN_FULL)
-      get_in_full (&reader, &contexts[property->kind], property, &points[i]);
-    else
-      get_low_bits (&reader, &contexts[property->kind], property, &points[i], symbol);
+    if (keyframe)
+      get_in_full (&reader, context, property, &points[i]);
+    else if (!(skips_still && points[i].still))
+      get_change (&reader, context, property, &points[i]);
   }
-  return !reader.cursor.failed && n_unchanged == 0 && plug_cursor_left (&reader.cursor) == 0 &&
+  return size > 0 && !reader.failed && reader.n_left == 0 &&
       compute_check (header, points) == check;
 }

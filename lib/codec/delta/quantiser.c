@@ -28,7 +28,7 @@
 typedef struct {
   gboolean lively; /* a scalar has held a fraction; a node's property has changed */
   gboolean has_level;
-  guint level;
+  PlugGridPoint origin; /* of its grid */
 } Plan;
 
 typedef struct {
@@ -41,6 +41,7 @@ struct _PlugQuantiser {
   PlugHeader *header;
   PlugBound bound;
   const PlugWindow *window;
+  PlugDeltaGrid grid;
   PlugRig rig;
   float *first_frame;
 
@@ -71,8 +72,8 @@ plug_quantiser_new (PlugHeader *header, PlugBound bound, const PlugWindow *windo
   self->bound.tolerance = bound.tolerance * (1 - TOLERANCE_MARGIN);
   self->bound.distance = bound.distance - MIN (bound.distance / 10, DISTANCE_MARGIN);
   self->window = window;
+  plug_delta_grid_init (&self->grid, header);
   plug_rig_init (&self->rig, header);
-  self->first_frame = g_new0 (float, header->n_values + 1);
   self->decoded = g_new0 (float, header->n_values + 1);
   self->plans = g_new0 (Plan, header->n_properties + 1);
   self->points = g_new0 (PlugGridPoint, header->n_properties + 1);
@@ -84,6 +85,7 @@ void
 plug_quantiser_free (PlugQuantiser *self)
 {
   plug_rig_clear (&self->rig);
+  plug_delta_grid_clear (&self->grid);
   g_free (self->first_frame);
   g_free (self->decoded);
   g_free (self->plans);
@@ -99,7 +101,7 @@ set_point (PlugQuantiser *self, guint index, PlugGridPoint point)
 
   point.still = plug_kind_is_motion (property->kind) && !self->plans[index].lively;
   self->points[index] = point;
-  plug_grid_to_values (self->header, property, &point, self->decoded + property->offset);
+  plug_grid_to_values (&self->grid, property, &point, self->decoded + property->offset);
 }
 
 static void
@@ -174,6 +176,23 @@ find_best_step (const PlugQuantiser *self, const PlugProperty *property, gboolea
   return distance * FINE_SHARE * least_scale / joint->reach;
 }
 
+/* A twist about a long bone moves little, and so can have larger steps than a swing. */
+static guint
+find_best_twist (const PlugQuantiser *self, const PlugProperty *property)
+{
+  if (property->kind != PLUG_KIND_ROTATION || property->axes[0] != '\0')
+    return 0;
+
+  guint node = (guint) property->node;
+  PlugVec bone = plug_quat_rotate (self->grid.bones[node], (PlugVec){ 0, 0, 1 });
+  double slenderness = self->rig.joints[node].lever / plug_rig_get_girth (&self->rig, node, bone);
+  guint twist = 0;
+
+  while (twist < PLUG_TWIST_MAX && 2 << twist <= slenderness)
+    twist++;
+  return twist;
+}
+
 static void
 plan_level (PlugQuantiser *self, guint index, gboolean keyframe)
 {
@@ -181,9 +200,12 @@ plan_level (PlugQuantiser *self, guint index, gboolean keyframe)
   guint best =
       plug_level_from_step (find_best_step (self, &self->header->properties[index], plan->lively));
 
-  if (!plan->has_level || plan->level > best + LEVEL_SLACK ||
-      (keyframe && plan->level + LEVEL_SLACK < best))
-    plan->level = best;
+  if (!plan->has_level || plan->origin.level > best + LEVEL_SLACK ||
+      (keyframe && plan->origin.level + LEVEL_SLACK < best)) {
+    plan->origin.level = best;
+    plan->origin.twist =
+        plan->lively ? find_best_twist (self, &self->header->properties[index]) : 0;
+  }
   plan->has_level = TRUE;
 }
 
@@ -232,7 +254,8 @@ is_settled (const PlugQuantiser *self, const Search *search)
 static void
 try_point (PlugQuantiser *self, Search *search, PlugGridPoint point)
 {
-  int cost = plug_window_get_width (self->window, search->index, &point);
+  PlugWidths widths = plug_window_get_widths (self->window, search->index, &point);
+  int cost = (point.twist != 0 ? 2 : 3) * widths.main + widths.twist;
 
   if (is_settled (self, search) && cost > search->cost)
     return;
@@ -253,12 +276,10 @@ static gboolean
 locate (const PlugQuantiser *self, guint index, const float *values, double *place)
 {
   const PlugProperty *property = &self->header->properties[index];
-  double step = plug_level_to_step (self->plans[index].level);
 
-  place[0] = place[1] = place[2] = 0;
-  plug_grid_locate (self->header, property, values, &self->window->frames[0][index], place);
+  plug_grid_locate (&self->grid, property, values, &self->plans[index].origin,
+      &self->window->frames[0][index], place);
   for (guint i = 0; i < 3; i++) {
-    place[i] /= step;
     if (!(fabs (place[i]) < MAX_COUNT))
       return FALSE;
   }
@@ -274,7 +295,7 @@ try_around (PlugQuantiser *self, Search *search, const float *values)
   if (!locate (self, search->index, values, place))
     return;
   for (guint corner = 0; corner < 8; corner++) {
-    PlugGridPoint point = { .level = self->plans[search->index].level };
+    PlugGridPoint point = self->plans[search->index].origin;
     gboolean is_new = TRUE;
 
     for (guint i = 0; i < 3; i++) {
@@ -326,9 +347,9 @@ improve_point (PlugQuantiser *self, guint index, const PlugPlacement *parent)
     .strain = INFINITY };
   float ideal[4];
 
-  if (held->level == nearest.level)
+  if (plug_grid_is_same (held, &nearest))
     try_point (self, &search, *held);
-  if (!is_settled (self, &search) || search.cost != 0) {
+  if (!is_settled (self, &search)) {
     find_ideal (self, property, parent, ideal);
     try_around (self, &search, ideal);
     try_point (self, &search, nearest);
@@ -347,15 +368,16 @@ choose_motion (PlugQuantiser *self, int index, const PlugPlacement *parent)
   const Plan *plan = &self->plans[index];
   double place[3];
 
-  if (plan->level == PLUG_LEVEL_EXACT || !suits_grid (property, values) ||
+  if (plan->origin.level == PLUG_LEVEL_EXACT || !suits_grid (property, values) ||
       !locate (self, (guint) index, values, place)) {
     keep_exactly (self, (guint) index);
     return;
   }
 
-  PlugGridPoint nearest = { .level = plan->level,
-    .counts = { (gint32) rint (place[0]), (gint32) rint (place[1]), (gint32) rint (place[2]) } };
+  PlugGridPoint nearest = plan->origin;
 
+  for (guint i = 0; i < 3; i++)
+    nearest.counts[i] = (gint32) rint (place[i]);
   set_point (self, (guint) index, nearest);
   if (plan->lively && property->kind != PLUG_KIND_SCALE)
     improve_point (self, (guint) index, parent);
@@ -396,7 +418,7 @@ static void
 refine (PlugQuantiser *self, int index, guint n_levels)
 {
   if (index != PLUG_NONE)
-    self->plans[index].level -= MIN (n_levels, self->plans[index].level);
+    self->plans[index].origin.level -= MIN (n_levels, self->plans[index].origin.level);
 }
 
 static void
@@ -452,8 +474,8 @@ plug_quantise (PlugQuantiser *self, const float *frame, gboolean keyframe)
   const PlugHeader *header = self->header;
 
   self->frame = frame;
-  if (self->window->n_frames == 0 && header->n_values > 0)
-    memcpy (self->first_frame, frame, header->n_values * sizeof (float));
+  if (self->first_frame == NULL)
+    self->first_frame = g_memdup2 (frame, header->n_values * sizeof (float));
 
   for (guint i = 0; i < header->n_properties; i++) {
     if (plug_kind_is_motion (header->properties[i].kind))

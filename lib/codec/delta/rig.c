@@ -95,6 +95,21 @@ plug_rig_get_magnification (const PlugRig *rig, guint node)
   return parent == PLUG_NONE ? 1 : largest_scale (&rig->pose->world[parent]);
 }
 
+double
+plug_rig_get_girth (const PlugRig *rig, guint node, PlugVec axis)
+{
+  PlugVec along = plug_quat_rotate (rig->joints[node].turn, axis);
+  double girth = PLUG_SHELL;
+
+  for (int other = rig->joints[node].first_carried; other != PLUG_NONE;
+       other = rig->joints[other].next_carried) {
+    PlugVec across = plug_vec_cross (offset_between (rig, (int) node, other), along);
+
+    girth = fmax (girth, plug_vec_length (across) + (rig->joints[other].turns ? 0 : PLUG_SHELL));
+  }
+  return girth;
+}
+
 /* The weights with which three vectors add up to @sum, by Cramer's rule. */
 static PlugVec
 solve (const PlugVec *columns, PlugVec sum)

@@ -40,6 +40,9 @@ void plug_rig_update (PlugRig *rig, const float *frame);
 /* How much @node's parent magnifies a translation. */
 double plug_rig_get_magnification (const PlugRig *rig, guint node);
 
+/* How far from @axis, a unit vector in @node's own space, the points that it carries can be. */
+double plug_rig_get_girth (const PlugRig *rig, guint node, PlugVec axis);
+
 /* The translation that puts @node where it should be. It is not finite under a flat parent. */
 PlugVec plug_rig_place (const PlugRig *rig, guint node, const PlugPlacement *parent);
 

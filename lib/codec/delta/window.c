@@ -28,46 +28,40 @@ plug_window_add (PlugWindow *window, const PlugGridPoint *points)
   window->n_frames = MIN (window->n_frames + 1, PLUG_WINDOW_SIZE);
 }
 
-/* Has its highest set bit where the widest of the differences, in two's complement, has its sign.
- */
-static guint32
-spread_between (const PlugGridPoint *known, const PlugGridPoint *point)
+static void
+widen (PlugWidths *widths, const PlugGridPoint *known, const PlugGridPoint *point)
 {
-  guint32 spread = 0;
-
   for (guint i = 0; i < G_N_ELEMENTS (point->counts); i++) {
-    guint32 difference = (guint32) point->counts[i] - (guint32) known->counts[i];
+    int *width = i == 2 && point->twist != 0 ? &widths->twist : &widths->main;
+    gint64 difference = (gint64) point->counts[i] - known->counts[i];
 
-    spread |= difference << 1 ^ (0 - (difference >> 31));
+    while (ABS (difference) >> *width != 0)
+      ++*width;
   }
-  return spread;
 }
 
-static int
-width_of (guint32 spread)
+PlugWidths
+plug_get_full_widths (const PlugGridPoint *point)
 {
-  return spread != 0 ? (int) g_bit_storage (spread) : 0;
+  PlugWidths widths = { 0, 0 };
+
+  widen (&widths, &(PlugGridPoint){ 0 }, point);
+  return widths;
 }
 
-int
-plug_width_between (const PlugGridPoint *known, const PlugGridPoint *point)
+PlugWidths
+plug_window_get_widths (const PlugWindow *window, guint property, const PlugGridPoint *point)
 {
-  return width_of (spread_between (known, point));
-}
-
-int
-plug_window_get_width (const PlugWindow *window, guint property, const PlugGridPoint *point)
-{
-  guint32 spread = 0;
+  PlugWidths widths = { 0, 0 };
 
   for (guint i = 0; i < window->n_frames; i++) {
     const PlugGridPoint *known = &window->frames[i][property];
 
-    if (known->level != point->level || known->still != point->still)
-      return PLUG_WIDTH_NONE;
-    spread |= spread_between (known, point);
+    if (!plug_grid_is_same (known, point) || known->still != point->still)
+      return (PlugWidths){ PLUG_WIDTH_NONE, 0 };
+    widen (&widths, known, point);
   }
-  return width_of (spread);
+  return widths;
 }
 
 gboolean

@@ -1,13 +1,21 @@
-/* The encoder's last few frames. A decoder may hold any one of them, so a packet gives as many low
- * bits of each count as it takes to tell the new count from every one of theirs. */
+/* The encoder's last few frames. A decoder may hold any one of them, so a packet gives the
+ * remainder of each count by a modulus that is wide enough to find it from every one of theirs. */
 #pragma once
 
 #include "codec/delta/grid.h"
 
 #define PLUG_WINDOW_SIZE 4
 
-/* In place of a width: the frames differ in level or stillness, so low bits will not do. */
+/* A width is the number of bits in the largest distance from a count to one that may be held. */
+#define PLUG_WIDTH_MAX 32
+
+/* In place of a width: the frames differ in grid or stillness, so remainders will not do. */
 #define PLUG_WIDTH_NONE (-1)
+
+typedef struct {
+  int main;
+  int twist; /* of the third count of a point with a twist; otherwise 0 */
+} PlugWidths;
 
 typedef struct {
   guint n_properties;
@@ -19,11 +27,12 @@ void plug_window_init (PlugWindow *window, guint n_properties);
 void plug_window_clear (PlugWindow *window);
 void plug_window_add (PlugWindow *window, const PlugGridPoint *points);
 
-/* How many bits of each count @point needs, as the value of @property: 0 if nothing has changed. */
-int plug_window_get_width (const PlugWindow *window, guint property, const PlugGridPoint *point);
+/* What @point needs, as the value of @property: 0 if nothing has changed. */
+PlugWidths plug_window_get_widths (
+    const PlugWindow *window, guint property, const PlugGridPoint *point);
 
 /* Whether any of the frames has @property as still. */
 gboolean plug_window_has_still (const PlugWindow *window, guint property);
 
-/* The width for a decoder that holds @known. */
-int plug_width_between (const PlugGridPoint *known, const PlugGridPoint *point);
+/* What @point needs if it is told from zero. */
+PlugWidths plug_get_full_widths (const PlugGridPoint *point);

@@ -18,6 +18,10 @@
 #define LOSS 0.1
 #define OUTAGE (2 * SECOND)
 
+/* Bytes a frame, for each clip. */
+#define AVATAR_TARGET 65
+#define SKELETON_TARGET 75
+
 static const PlugBound coarse = { 0.005, 0.005 };
 static const PlugBound fine = { 0.001, 0.001 };
 
@@ -32,6 +36,7 @@ typedef struct {
   GArray *datagrams;
   guint64 time;
   gsize n_bytes;
+  gsize frame_bytes[2]; /* of delta packets, by whether they are keyframes */
 } Traffic;
 
 /* What the network loses: a share at random, and all within a span. */
@@ -76,12 +81,15 @@ send_take (Traffic *traffic, const Take *take, PlugBound bound)
   GArray *datagrams = g_array_new (FALSE, FALSE, sizeof (Datagram));
 
   g_array_set_clear_func (datagrams, clear_datagram);
-  *traffic = (Traffic){ take, datagrams, 0, 0 };
+  *traffic = (Traffic){ .take = take, .datagrams = datagrams };
   plug_sender_set_setup (sender, setup, NULL, NULL);
   for (guint i = 0; i < take->clip->n_frames; i++) {
     g_autoptr (GBytes) packet =
         plug_delta_encode (encoder, plug_clip_frame (take->clip, i), i % TAKE_RATE == 0);
+    gsize size;
+    const guint8 *data = g_bytes_get_data (packet, &size);
 
+    traffic->frame_bytes[plug_delta_is_keyframe (data, size)] += size;
     traffic->time = take->clip->times[i];
     plug_sender_send (sender, &(PlugNetItem){ .time = traffic->time, .data = packet }, NULL);
     g_array_index (datagrams, Datagram, datagrams->len - 1).is_frame = TRUE;
@@ -143,7 +151,14 @@ receive (const Traffic *traffic, Network network)
 }
 
 typedef struct {
+  guint target;
+  guint n_clips;
+  guint n_over_target;
+  double worst_rate;
+  char worst_name[64];
+
   guint n_frames;
+  gsize frame_bytes[2];
   gsize coarse_bytes;
   gsize fine_bytes;
   Outcome lossy;
@@ -186,6 +201,24 @@ measure_waits (const Traffic *traffic, Totals *totals)
 }
 
 static void
+count_bytes (const Traffic *traffic, Totals *totals)
+{
+  const Take *take = traffic->take;
+  double rate = (double) traffic->n_bytes / take->clip->n_frames;
+
+  totals->n_clips++;
+  totals->n_over_target += rate > totals->target;
+  if (rate > totals->worst_rate) {
+    totals->worst_rate = rate;
+    g_strlcpy (totals->worst_name, take->header->name, sizeof totals->worst_name);
+  }
+  totals->n_frames += take->clip->n_frames;
+  totals->coarse_bytes += traffic->n_bytes;
+  totals->frame_bytes[FALSE] += traffic->frame_bytes[FALSE];
+  totals->frame_bytes[TRUE] += traffic->frame_bytes[TRUE];
+}
+
+static void
 measure (const Take *take, Totals *totals)
 {
   Traffic traffic;
@@ -197,8 +230,7 @@ measure (const Take *take, Totals *totals)
   g_array_unref (traffic.datagrams);
   send_take (&traffic, take, coarse);
   g_print ("  %14.1f %6.1f", (double) traffic.n_bytes / n_frames, (double) fine_bytes / n_frames);
-  totals->n_frames += n_frames;
-  totals->coarse_bytes += traffic.n_bytes;
+  count_bytes (&traffic, totals);
   totals->fine_bytes += fine_bytes;
   measure_loss (&traffic, totals);
   measure_waits (&traffic, totals);
@@ -212,6 +244,14 @@ report (const char *what, const Totals *totals)
   g_print ("  bytes a frame: %.1f at 5 mm and 0.005, %.1f at 1 mm and 0.001\n",
       (double) totals->coarse_bytes / totals->n_frames,
       (double) totals->fine_bytes / totals->n_frames);
+  g_print ("  at 5 mm: %.1f in keyframes, %.1f in other frames, %.1f in envelopes and headers\n",
+      (double) totals->frame_bytes[TRUE] / totals->n_frames,
+      (double) totals->frame_bytes[FALSE] / totals->n_frames,
+      (double) (totals->coarse_bytes - totals->frame_bytes[TRUE] - totals->frame_bytes[FALSE]) /
+          totals->n_frames);
+  g_print ("  target %u for each clip: the worst is %s with %.1f, and %u of %u are over\n",
+      totals->target, totals->worst_name, totals->worst_rate, totals->n_over_target,
+      totals->n_clips);
   g_print ("  10%% loss: %.2f%% of the frames that arrive decode, %u outside the bound\n",
       100.0 * totals->lossy.n_decoded / totals->lossy.n_arrived, totals->lossy.n_outside_bound);
   g_print ("  longest wait for a frame: %.2f s on joining, %.2f s after a 2 s outage\n",
@@ -222,8 +262,8 @@ static gboolean
 run (char **paths, GError **error)
 {
   g_autoptr (Take) face = take_load (paths[0], error);
-  Totals avatars = { 0 };
-  Totals skeletons = { 0 };
+  Totals avatars = { .target = AVATAR_TARGET };
+  Totals skeletons = { .target = SKELETON_TARGET };
 
   if (face == NULL)
     return FALSE;

@@ -45,7 +45,7 @@ GST_START_TEST (keyframes_come_first_and_at_each_interval)
 
   set_header (harness, 1);
   for (guint i = 0; i < 25; i++)
-    assert_equals_int (gives_keyframe (harness, i, 1), i < 4 || i % 10 == 0);
+    assert_equals_int (gives_keyframe (harness, i, 1), i < 3 || i % 10 == 0);
   assert_equals_uint64 (gst_harness_query_latency (harness), 0);
 
   g_object_set (harness->element, "keyframe-interval", G_GUINT64_CONSTANT (0), NULL);

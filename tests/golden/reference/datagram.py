@@ -30,14 +30,19 @@ LIMBS = """Eye UpperArm LowerArm UpperLeg LowerLeg Toes ThumbProximal IndexInter
     UpLeg Leg Foot ToeBase""".split()
 BONES = TRUNK + [side + limb for side in ("Left", "Right") for limb in LIMBS]
 KEYS = "timecode bvh.channels bvh.frame-time unit".split()
-ENDING = "5f456e64 1a0c 0000000000000000 320408021802 320408031800 320408031802 320408031804"
+ENDING = """5f456e64 1a0c 0000000000000000 320408021802 320408021800
+    320408031800 320408031802 320408031804 5a0101"""
 
 
 def dictionary() -> bytes:
-    rows = (b"\x12", VALUES, b"\x32"), (b"\x0a", BONES, b"\x1a\x0c"), (b"\x0a", KEYS, b"\x12")
+    rows = (
+        (0x32, 0x12, 2, VALUES, b""),
+        (0x2A, 0x0A, 16, BONES, b"\x1a\x0c"),
+        (0x42, 0x0A, 7, KEYS, b"\x12"),
+    )
     entries = (
-        tag + bytes([len(name)]) + name.encode() + suffix
-        for tag, names, suffix in rows
+        bytes([first, len(name) + more, second, len(name)]) + name.encode() + suffix
+        for first, second, more, names, suffix in rows
         for name in names
     )
     return b"".join(entries) + bytes.fromhex(ENDING)

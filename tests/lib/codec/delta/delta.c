@@ -1,6 +1,7 @@
 #include "suite.h"
 
 #include "base/wire.h"
+#include "codec/delta/coder.h"
 #include "codec/delta/delta.h"
 #include "model/difference.h"
 #include "model/frame.h"
@@ -186,8 +187,29 @@ START_TEST (three_lost_packets_cost_no_others)
 
     g_autoptr (GBytes) packet = encode (link);
 
-    if (i % 4 == 3)
+    if (i % 4 == 2)
       ck_assert (decode (link, packet, link->frame));
+  }
+}
+END_TEST
+
+START_TEST (an_opening_rest_pose_costs_only_the_first_keyframes)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (6);
+  g_autoptr (Link) link = link_new (random_header (random, FALSE), usual);
+
+  for (guint i = 0; i < 5; i++) {
+    if (i == 1) {
+      link->n_frames = 2 * KEYFRAME_INTERVAL + 1; /* by when everything moves */
+      move_randomly (link, random);
+    }
+
+    g_autoptr (GBytes) packet = encode (link);
+
+    if (i != (guint) _i)
+      ck_assert (decode (link, packet, link->frame));
+    if (i >= 3)
+      ck_assert_uint_le (g_bytes_get_size (packet), 6);
   }
 }
 END_TEST
@@ -352,6 +374,52 @@ START_TEST (two_turns_about_a_tilted_axis_have_no_spike)
 }
 END_TEST
 
+/* Through every direction of the bone, the opposite of its rest among them. */
+START_TEST (a_long_bone_twists_more_cheaply_than_it_swings)
+{
+  gsize totals[2] = { 0, 0 };
+
+  for (guint axis = 0; axis < 2; axis++) {
+    g_autoptr (Link) link = link_new (chain_header (1, _i == 0 ? 1 : -1), usual);
+
+    for (guint degrees = 0; degrees <= 720; degrees += 2) {
+      plug_quat_store (plug_quat_about_axis (axis, degrees * G_PI / 180), link->frame);
+      totals[axis] += pass_frame (link);
+    }
+  }
+  ck_assert_uint_lt (totals[1], totals[0] * 9 / 10);
+}
+END_TEST
+
+/* Mostly the highest digits, which make the longest carries. */
+START_TEST (the_coder_gives_back_digits_in_any_base)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (7);
+
+  for (guint n_digits = 0; n_digits < 2000; n_digits++) {
+    guint64 bases[20];
+    guint64 digits[20];
+    double n_bits = 0;
+    PlugPacketWriter writer = plug_packet_writer ();
+
+    for (guint i = 0; i < n_digits % 20; i++) {
+      bases[i] = 1 + ((guint64) g_rand_int (random) * 2 >> g_rand_int_range (random, 0, 33));
+      digits[i] = g_rand_boolean (random) ? bases[i] - 1 : g_rand_int (random) % bases[i];
+      n_bits += log2 ((double) bases[i]);
+      plug_packet_put_digit (&writer, digits[i], bases[i]);
+    }
+
+    g_autoptr (GBytes) packet = plug_packet_finish (&writer);
+    gsize size = g_bytes_get_size (packet);
+    PlugPacketReader reader = plug_packet_reader (g_bytes_get_data (packet, NULL), size);
+
+    for (guint i = 0; i < n_digits % 20; i++)
+      ck_assert (plug_packet_get_digit (&reader, bases[i]) == digits[i]);
+    ck_assert (!reader.failed && reader.n_left == 0 && size <= n_bits / 8 + 1.01);
+  }
+}
+END_TEST
+
 START_TEST (a_small_move_under_a_large_scale_is_kept)
 {
   PlugHeader *header = plug_header_new ("test");
@@ -449,6 +517,7 @@ add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, random_rigs_keep_the_bound, 0, 28);
   tcase_add_loop_test (tests, three_lost_packets_cost_no_others, 0, 2);
+  tcase_add_loop_test (tests, an_opening_rest_pose_costs_only_the_first_keyframes, 0, 4);
   tcase_add_test (tests, a_late_joiner_starts_at_a_keyframe);
   tcase_add_loop_test (tests, no_wrong_frame_comes_of_loss_reordering_or_restarts, 0, 4);
   tcase_add_test (tests, damaged_packets_change_nothing);
@@ -456,6 +525,8 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, odd_values_are_kept_and_disturb_nothing, 0, 4);
   tcase_add_loop_test (tests, long_chains_keep_the_bound_cheaply, 0, 2);
   tcase_add_test (tests, two_turns_about_a_tilted_axis_have_no_spike);
+  tcase_add_loop_test (tests, a_long_bone_twists_more_cheaply_than_it_swings, 0, 2);
+  tcase_add_test (tests, the_coder_gives_back_digits_in_any_base);
   tcase_add_test (tests, a_small_move_under_a_large_scale_is_kept);
   tcase_add_loop_test (tests, no_motion_is_added_on_a_missing_channel, 0, 2);
   tcase_add_loop_test (tests, unchanged_values_cost_next_to_nothing, 0, 2);
