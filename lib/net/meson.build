@@ -6,6 +6,7 @@ lib_sources += files(
   'item.c',
   'message.c',
   'newcomers.c',
+  'opus.c',
   'pieces.c',
   'player.c',
   'playout.c',

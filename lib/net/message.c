@@ -4,16 +4,13 @@
 #include "base/limits.h"
 #include "codec/curves.h"
 #include "codec/delta/delta.h"
+#include "net/opus.h"
 #include "net/squeeze.h"
 
 #define MAX_SPAN_DURATION (G_GUINT64_CONSTANT (3600) * 1000000000)
 
-/* From RFC 6716 and RFC 7845. */
+/* From RFC 6716. */
 #define OPUS_MAX_SAMPLES 5760
-#define OPUS_HEAD_SIZE 19
-#define OPUS_HEAD_VERSION 8
-#define OPUS_HEAD_CHANNELS 9
-#define OPUS_HEAD_FAMILY 18
 
 static GBytes *
 join (GByteArray *start, GBytes *rest)
@@ -48,19 +45,6 @@ plug_message_pack_setup (const PlugNetSetup *setup, GError **error)
 }
 
 static gboolean
-is_opus_head (const guint8 *data, gsize size)
-{
-  if (size < OPUS_HEAD_SIZE || memcmp (data, "OpusHead", 8) != 0 || data[OPUS_HEAD_VERSION] > 15)
-    return FALSE;
-
-  guint n_channels = data[OPUS_HEAD_CHANNELS];
-
-  if (data[OPUS_HEAD_FAMILY] == 0)
-    return n_channels == 1 || n_channels == 2;
-  return n_channels > 0 && size >= OPUS_HEAD_SIZE + 2 + n_channels;
-}
-
-static gboolean
 can_decode (PlugNetEncoding encoding, PlugHeader *header)
 {
   if (encoding != PLUG_NET_DELTA)
@@ -87,7 +71,7 @@ plug_message_unpack_setup (GBytes *body, guint player_id, gboolean is_voice)
     return NULL;
   data = g_bytes_get_data (bytes, &size);
   if (is_voice)
-    return is_opus_head (data, size) ? plug_net_setup_new_opus (bytes) : NULL;
+    return plug_opus_check_head (bytes) ? plug_net_setup_new_opus (bytes) : NULL;
 
   g_autoptr (PlugHeader) header = plug_header_from_bytes (data, size, NULL);
 
@@ -156,8 +140,9 @@ unpack_span (GBytes *body, PlugNetItem *item)
   item->clip_start = (guint32) clip_start;
   item->clip_end = (guint32) clip_end;
   item->data = g_bytes_new_from_bytes (body, g_bytes_get_size (body) - size, size);
-  return item->setup->encoding == PLUG_NET_OPUS ||
-      is_sound_chunk (item->setup->header, cursor.at, size);
+  if (item->setup->encoding == PLUG_NET_OPUS)
+    return plug_opus_check_packet (item->setup->opus_head, item->data);
+  return is_sound_chunk (item->setup->header, cursor.at, size);
 }
 
 PlugNetItem *

@@ -11,6 +11,8 @@
 #define MAX_SIZE (64 << 20)
 #define MAX_TOTAL_SIZE (256 << 20)
 
+#define OPUS_RATE 48000
+
 void
 gst_plug_outlet_init (GstPlugOutlet *outlet, GstElement *element, gint *total_size)
 {
@@ -118,8 +120,12 @@ gst_plug_caps_from_setup (const PlugNetSetup *setup)
     return gst_plug_caps_new (media_types[setup->encoding], setup->header);
 
   g_autoptr (GstBuffer) head = gst_buffer_new_wrapped_bytes (setup->opus_head);
+  GstCaps *caps = gst_codec_utils_opus_create_caps_from_header (head, NULL);
 
-  return gst_codec_utils_opus_create_caps_from_header (head, NULL);
+  /* The header's rate is only that of the original sound, and a decoder may not offer it. */
+  if (caps != NULL)
+    gst_caps_set_simple (caps, "rate", G_TYPE_INT, OPUS_RATE, NULL);
+  return caps;
 }
 
 GstBuffer *

@@ -9,8 +9,9 @@ static const PlugReceiverSettings live = { .drop_late = TRUE };
 static const PlugReceiverSettings recording = { .drop_late = FALSE };
 
 static const char opus_head[19] = "OpusHead\1\1\0\0\x80\xbb";
+static const guint8 opus_silence[] = { 0xf8, 0xff, 0xfe };
 
-/* For tests that loop over protocols. The first three put their datagrams in order. */
+/* For tests that loop over protocols. The first three can count what they lose. */
 static PlugSenderSettings
 speaking (int index)
 {
@@ -394,6 +395,7 @@ START_TEST (voice_and_motion_share_a_timeline)
   g_autoptr (Peer) motion = peer_new (network, speaking (0), 1);
   g_autoptr (Peer) voice = peer_new (network, speaking (0), 2);
   g_autoptr (GBytes) head = g_bytes_new_static (opus_head, sizeof opus_head);
+  g_autoptr (GBytes) packet = g_bytes_new_static (opus_silence, sizeof opus_silence);
   g_autoptr (PlugNetSetup) setup = plug_net_setup_new_opus (head);
   guint n_packets = 0;
 
@@ -401,9 +403,10 @@ START_TEST (voice_and_motion_share_a_timeline)
   peer_count (motion, 1, 100);
   ck_assert (plug_sender_set_setup (voice->sender, setup, NULL, NULL));
   for (guint i = 1; i <= 100; i++) {
-    PlugNetItem item = {
-      .time = motion->clock_offset + i * 20 * MS, .duration = 20 * MS, .data = head, .clip_start = i
-    };
+    PlugNetItem item = { .time = motion->clock_offset + i * 20 * MS,
+      .duration = 20 * MS,
+      .data = packet,
+      .clip_start = i };
 
     voice->now = i * 20 * MS + 80 * MS;
     voice->n_copies = i != 50;
@@ -431,11 +434,12 @@ START_TEST (spans_that_are_sent_too_fast_do_not_overlap)
   g_autoptr (Network) network = network_new (live);
   g_autoptr (Peer) peer = peer_new (network, speaking (0), 1);
   g_autoptr (GBytes) head = g_bytes_new_static (opus_head, sizeof opus_head);
+  g_autoptr (GBytes) packet = g_bytes_new_static (opus_silence, sizeof opus_silence);
   g_autoptr (PlugNetSetup) setup = plug_net_setup_new_opus (head);
 
   ck_assert (plug_sender_set_setup (peer->sender, setup, NULL, NULL));
   for (guint i = 0; i < 200; i++) {
-    PlugNetItem item = { .time = i * 60 * MS, .duration = 60 * MS, .data = head };
+    PlugNetItem item = { .time = i * 60 * MS, .duration = 60 * MS, .data = packet };
 
     peer->now = i * MS;
     plug_sender_send (peer->sender, &item, NULL);
@@ -466,7 +470,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, frames_come_out_after_the_latency, 0, 4);
-  tcase_add_loop_test (tests, jitter_and_reordering_do_not_reach_the_output, 0, 3);
+  tcase_add_loop_test (tests, jitter_and_reordering_do_not_reach_the_output, 0, 4);
   tcase_add_loop_test (tests, every_datagram_twice_gives_each_frame_once, 0, 4);
   tcase_add_loop_test (tests, loss_is_counted_and_is_no_gap, 0, 3);
   tcase_add_loop_test (tests, a_straggler_is_late_unless_recording, 0, 2);
