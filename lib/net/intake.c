@@ -11,6 +11,10 @@
 /* A longer hole in a sender's times is a pause, and not loss. */
 #define MAX_LOSS_TIME (1000 * MILLISECOND)
 
+/* Where times are optional, they put frames in order if they are this fine, and fall no further. */
+#define MAX_ORDERING_RESOLUTION MILLISECOND
+#define MAX_DISORDER (100 * MILLISECOND)
+
 typedef struct {
   GBytes *body;
   PlugNetSetup *setup;
@@ -36,6 +40,7 @@ struct _PlugIntake {
   guint32 print;       /* of the last datagram */
   guint64 arrival;
   gint64 newest_rank;
+  gboolean has_running_clock;
   gint64 interval; /* between the times of frames, or 0 */
 
   gint64 origin;
@@ -191,12 +196,38 @@ count_loss_by_time (PlugIntake *intake, gint64 step)
   intake->interval += (MIN (step, 2 * intake->interval) - intake->interval) / 32;
 }
 
+/* Such a sender's clock may be coarse or stuck, and its frames may be alike without being copies.
+ */
+static PlugSequenceVerdict
+rank_by_optional_time (PlugIntake *intake, const PlugReading *reading, gint64 *rank)
+{
+  PlugSequence *sequence = &intake->sequence;
+
+  if (reading->has_time && reading->resolution <= MAX_ORDERING_RESOLUTION) {
+    gint64 previous = intake->last_stamp.sent;
+    guint32 print = plug_sequence_print (
+        (const guint8 *) reading->values, reading->header->n_values * sizeof (float));
+
+    if (reading->time + (gint64) MAX_DISORDER < previous)
+      plug_sequence_restart (sequence);
+    intake->has_running_clock |= previous != PLUG_UNSTAMPED && reading->time != previous;
+
+    PlugSequenceVerdict verdict = plug_sequence_add_time (
+        sequence, reading->time, print + (guint32) reading->time, reading->arrival, rank);
+
+    if (verdict != PLUG_SEQUENCE_DUPLICATE || intake->has_running_clock)
+      return verdict;
+  }
+  *rank = plug_sequence_add_next (sequence);
+  return PLUG_SEQUENCE_NEW;
+}
+
 static gboolean
 rank_reading (PlugIntake *intake, const PlugReading *reading, gint64 *rank)
 {
   PlugSequence *sequence = &intake->sequence;
   guint64 n_lost = sequence->n_lost;
-  PlugSequenceVerdict verdict = PLUG_SEQUENCE_NEW;
+  PlugSequenceVerdict verdict;
 
   if (intake->protocol->order == PLUG_ORDER_SEQUENCE) {
     verdict = plug_sequence_add_number (
@@ -208,7 +239,7 @@ rank_reading (PlugIntake *intake, const PlugReading *reading, gint64 *rank)
     if (verdict == PLUG_SEQUENCE_NEW)
       count_loss_by_time (intake, *rank - intake->newest_rank);
   } else {
-    *rank = intake->newest_rank + 1;
+    verdict = rank_by_optional_time (intake, reading, rank);
   }
 
   if (verdict == PLUG_SEQUENCE_DUPLICATE)

@@ -56,6 +56,12 @@ plug_net_setup_unref (PlugNetSetup *setup)
 }
 
 PlugNetItem *
+plug_net_item_new (PlugNetItemKind kind, guint player_id)
+{
+  return plug_net_item_new_like (&(PlugNetItem){ .player_id = player_id }, kind, 0, 0);
+}
+
+PlugNetItem *
 plug_net_item_new_like (const PlugNetItem *model, PlugNetItemKind kind, guint64 start, guint64 end)
 {
   PlugNetItem *item = g_new (PlugNetItem, 1);

@@ -51,6 +51,9 @@ typedef struct {
   gboolean is_late; /* too late to show, but the frames after it decode from it */
 } PlugNetItem;
 
+/* An item with no data, setup or time. */
+PlugNetItem *plug_net_item_new (PlugNetItemKind kind, guint player_id);
+
 /* An item with no data, of the same stream as @model, that lasts from @start to @end. */
 PlugNetItem *plug_net_item_new_like (
     const PlugNetItem *model, PlugNetItemKind kind, guint64 start, guint64 end);

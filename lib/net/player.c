@@ -2,8 +2,10 @@
 
 #define SECOND G_GINT64_CONSTANT (1000000000)
 
-/* When late frames are kept, a silence is not called a gap until it is this old. */
-#define DOUBT (2 * SECOND)
+/* When late frames are kept, a silence is not called a gap until it ends or is this old, which is
+ * as late as the longest chunks reach a file. So a take does not end in the silence between
+ * stopping the tracker and stopping the recorder. */
+#define DOUBT (10 * SECOND)
 
 /* Voice and motion whose clocks differ by more than this do not share one. */
 #define MAX_VOICE_SHIFT SECOND

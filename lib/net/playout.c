@@ -45,6 +45,21 @@ plug_playout_clear (PlugPlayout *playout)
   plug_sender_clock_free (playout->clock);
 }
 
+/* A recording needs no slack, since it keeps late packets at their true times. */
+static void
+observe (PlugPlayout *playout, PlugHeld *held)
+{
+  guint64 allowance = plug_playout_get_allowance (playout);
+
+  held->sent = held->stamp.sent;
+  if (playout->drop_late)
+    held->stamp = plug_slack_apply (&playout->slack, playout->clock, held->stamp, allowance);
+  held->was_prompt =
+      plug_sender_clock_get_lateness (playout->clock, held->stamp) <= (gint64) allowance;
+  plug_sender_clock_observe (playout->clock, held->stamp);
+  playout->stats->jitter = plug_sender_clock_get_jitter (playout->clock);
+}
+
 void
 plug_playout_add (PlugPlayout *playout, const PlugHeld *message)
 {
@@ -67,8 +82,7 @@ plug_playout_add (PlugPlayout *playout, const PlugHeld *message)
     before = before->prev;
   g_queue_insert_after (&playout->held, before, held);
 
-  plug_sender_clock_observe (playout->clock, held->stamp);
-  playout->stats->jitter = plug_sender_clock_get_jitter (playout->clock);
+  observe (playout, held);
 }
 
 void
@@ -148,7 +162,8 @@ release (PlugPlayout *playout, const PlugHeld *held)
   playout->last_sent = held->stamp.sent;
   playout->last_span =
       held->type == PLUG_MESSAGE_SPAN && item->duration != PLUG_NO_DURATION ? item->duration : 0;
-  if (held->stamp.arrival > item->time + plug_playout_get_allowance (playout)) {
+  if (!held->was_prompt &&
+      held->stamp.arrival > item->time + plug_playout_get_allowance (playout)) {
     playout->stats->late++;
     item->is_late = playout->drop_late;
   }
@@ -167,7 +182,7 @@ plug_playout_pop (PlugPlayout *playout, guint64 now, gint64 *sent)
     const PlugHeld *held = playout->held.head->data;
 
     item = release (playout, held);
-    *sent = held->stamp.sent;
+    *sent = held->sent;
     playout->released = held->last_rank;
     drop_held (playout, playout->held.head);
   }

@@ -6,7 +6,7 @@
 #include "net/datagram.h"
 #include "net/item.h"
 #include "net/sequence.h"
-#include "sync/sender-clock.h"
+#include "sync/slack.h"
 
 typedef struct {
   guint64 packets; /* datagrams, whatever became of them */
@@ -29,6 +29,10 @@ typedef struct {
   GBytes *body;
   PlugNetSetup *setup; /* NULL while it has not come */
   guint generation;
+
+  /* Set by the playout. */
+  gint64 sent;         /* as the sender gave it; @stamp gains the slack */
+  gboolean was_prompt; /* by what was known of the sender's clock when it came */
 } PlugHeld;
 
 /* Start from zeros, set the public fields, and call plug_playout_init(). */
@@ -42,6 +46,7 @@ typedef struct {
   /* Private. */
   GQueue held; /* by rank */
   PlugSenderClock *clock;
+  PlugSlack slack;
   gint64 released; /* the last rank given out */
   guint64 last_time;
   gint64 last_sent;

@@ -55,7 +55,7 @@ typedef void (*PlugDatagramFunc) (const guint8 *data, gsize size, gpointer user_
 
 /* What puts readings in order, and shows that one is missing or came twice. */
 typedef enum {
-  PLUG_ORDER_ARRIVAL, /* nothing: only a datagram that at once repeats the last is dropped */
+  PLUG_ORDER_ARRIVAL, /* times, if it has good ones; or else only a datagram that repeats at once */
   PLUG_ORDER_TIME,
   PLUG_ORDER_SEQUENCE,
 } PlugOrder;

@@ -65,36 +65,41 @@ plug_receiver_free (PlugReceiver *receiver)
   g_free (receiver);
 }
 
-/* OSC's first byte is also one of Plug's, so one of its datagrams in 65,536 passes the checksum. */
 static gboolean
-is_vmc (const PlugReceiverSettings *settings, const PlugIncoming *incoming)
+is_from_known_origin (const PlugReceiver *receiver, const PlugIncoming *incoming)
 {
-  PlugIdentity identity = { 0 };
+  const PlugPlayer *player = receiver->by_id[incoming->identity.player_id];
 
-  return plug_protocol_recognise (PLUG_PROTOCOL_VMC, &settings->options, incoming->data,
-             incoming->size, &identity) == PLUG_PROTOCOL_VMC;
+  return player != NULL && player->motion != NULL &&
+      plug_origin_equal (&player->motion->origin, &incoming->origin);
 }
 
+/* One in 65,536 datagrams of another protocol passes Plug's checksum, so the others come first. The
+ * exception is the avatar packet, which has no mark to tell it by, unless its sender is known. */
 static gboolean
 recognise (const PlugReceiver *receiver, PlugIncoming *incoming)
 {
   const PlugReceiverSettings *settings = &receiver->settings;
+  PlugOrigin *origin = &incoming->origin;
   PlugDatagram envelope;
 
-  if (plug_protocol_get (settings->protocol) == NULL &&
-      plug_datagram_parse (incoming->data, incoming->size, receiver->key, &envelope) &&
-      !is_vmc (settings, incoming)) {
-    incoming->envelope = envelope;
-    incoming->origin.protocol = PLUG_PROTOCOL_PLUG;
-    incoming->origin.run = envelope.run;
-    incoming->identity.player_id = envelope.player_id;
-    return TRUE;
-  }
-  if (receiver->key != NULL)
-    return FALSE;
-  incoming->origin.protocol = plug_protocol_recognise (
-      settings->protocol, &settings->options, incoming->data, incoming->size, &incoming->identity);
-  return incoming->origin.protocol != PLUG_PROTOCOL_AUTO;
+  if (receiver->key == NULL)
+    origin->protocol = plug_protocol_recognise (settings->protocol, &settings->options,
+        incoming->data, incoming->size, &incoming->identity);
+
+  gboolean is_other = origin->protocol != PLUG_PROTOCOL_AUTO;
+  gboolean is_sure = is_other &&
+      (origin->protocol != PLUG_PROTOCOL_AVATAR || is_from_known_origin (receiver, incoming));
+
+  if (is_sure || plug_protocol_get (settings->protocol) != NULL ||
+      !plug_datagram_parse (incoming->data, incoming->size, receiver->key, &envelope))
+    return is_other;
+
+  incoming->envelope = envelope;
+  incoming->identity = (PlugIdentity){ .player_id = envelope.player_id };
+  origin->protocol = PLUG_PROTOCOL_PLUG;
+  origin->run = envelope.run;
+  return TRUE;
 }
 
 static gboolean
@@ -259,8 +264,7 @@ remove_player (PlugReceiver *receiver, guint index)
   plug_player_add_stats (player, &receiver->stats);
   receiver->stats.jitter = 0;
   if (!receiver->settings.follow_one)
-    g_queue_push_tail (&receiver->out,
-        plug_net_item_new_like (&(PlugNetItem){ .player_id = player->id }, PLUG_NET_END, 0, 0));
+    g_queue_push_tail (&receiver->out, plug_net_item_new (PLUG_NET_END, player->id));
   if (player->id < PLUG_FIRST_ASSIGNED_ID)
     receiver->by_id[player->id] = NULL;
   g_ptr_array_remove_index (receiver->players, index);

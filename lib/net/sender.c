@@ -189,8 +189,9 @@ plug_sender_send (PlugSender *sender, const PlugNetItem *item, GError **error)
   if (item->kind == PLUG_NET_DATA)
     values = g_bytes_get_size (item->data) > 0 ? g_bytes_get_data (item->data, NULL) : no_values;
 
-  /* These protocols have float32 times, which are only fine enough near zero. */
-  sender->first_time = MIN (sender->first_time, item->time);
+  /* A timecode keeps its origin. The others have float32 times, which are only fine near zero. */
+  sender->first_time =
+      sender->protocol->set_origin != NULL ? 0 : MIN (sender->first_time, item->time);
   sender->protocol->write (sender->writer, item->time - sender->first_time, values);
   return TRUE;
 }

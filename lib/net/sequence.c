@@ -138,6 +138,12 @@ plug_sequence_add_time (
   return verdict;
 }
 
+gint64
+plug_sequence_add_next (PlugSequence *sequence)
+{
+  return ++sequence->newest;
+}
+
 gboolean
 plug_sequence_has_hole (const PlugSequence *sequence, gint64 after, gint64 before)
 {

@@ -37,6 +37,9 @@ PlugSequenceVerdict plug_sequence_add_number (PlugSequence *sequence, guint32 nu
 PlugSequenceVerdict plug_sequence_add_time (
     PlugSequence *sequence, gint64 time, guint32 print, guint64 arrival, gint64 *rank);
 
+/* The rank of a packet that has nothing to go by but its arrival. */
+gint64 plug_sequence_add_next (PlugSequence *sequence);
+
 /* Makes the next packet a restart. */
 void plug_sequence_restart (PlugSequence *sequence);
 

@@ -4,4 +4,5 @@ lib_sources += files(
   'envelope.c',
   'lip-sync.c',
   'sender-clock.c',
+  'slack.c',
 )

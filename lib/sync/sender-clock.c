@@ -169,6 +169,24 @@ plug_sender_clock_observe (PlugSenderClock *clock, PlugStamp stamp)
   }
 }
 
+/* A coarse stamp only gives a range, within which the arrival is the better guide. */
+static double
+discount_resolution (double late, PlugStamp stamp)
+{
+  return late > 0 ? MAX (late - (double) stamp.resolution / SECOND, 0) : late;
+}
+
+gint64
+plug_sender_clock_get_lateness (const PlugSenderClock *clock, PlugStamp stamp)
+{
+  if (!is_usable (stamp) || clock->n_epochs == 0)
+    return 0;
+
+  double late = discount_resolution (lateness (&clock->epochs[0], stamp), stamp);
+
+  return llround (CLAMP (late, -MAX_LEAD, MAX_LEAD) * SECOND);
+}
+
 static gboolean
 is_doubted (const PlugSenderClock *clock, PlugStamp stamp)
 {
@@ -243,11 +261,8 @@ map_usable (PlugSenderClock *clock, PlugStamp stamp)
     return stamp.arrival;
   ease (epoch, point.x);
 
-  double late = point.y - plug_line_at (&epoch->eased, point.x);
+  double late = discount_resolution (point.y - plug_line_at (&epoch->eased, point.x), stamp);
 
-  /* A coarse stamp only gives a range, within which the arrival is the better guide. */
-  if (late > 0)
-    late = MAX (late - (double) stamp.resolution / SECOND, 0);
   return earlier_by (stamp.arrival, MAX (late, -2 * MAX_LEAD));
 }
 

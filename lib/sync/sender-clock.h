@@ -30,6 +30,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugSenderClock, plug_sender_clock_free)
 /* Packets may be lost, reordered or held up, and the sender's clock may jump or start again. */
 void plug_sender_clock_observe (PlugSenderClock *clock, PlugStamp stamp);
 
+/* How far behind the quickest packets so far @stamp arrived: negative if it was quicker still, and
+ * 0 if there is no telling. A jump of the sender's clock counts as delay. */
+gint64 plug_sender_clock_get_lateness (const PlugSenderClock *clock, PlugStamp stamp);
+
 /* The local time at which to map a packet that may wait @latency behind the quickest ones. It
  * changes with each observation. It is later for a packet far from its expected time, until those
  * that follow have shown whether the network stalled or the clock jumped. */

@@ -206,7 +206,10 @@ gst_plug_listener_open (GstPlugListener *self)
 
   self->socket = gst_plug_socket_listen (&endpoint, &error);
   if (self->socket == NULL) {
-    GST_ELEMENT_ERROR (self->element, RESOURCE, OPEN_READ, ("%s", error->message), (NULL));
+    if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
+      GST_ELEMENT_ERROR (self->element, RESOURCE, BUSY, ("%s", error->message), (NULL));
+    else
+      GST_ELEMENT_ERROR (self->element, RESOURCE, OPEN_READ, ("%s", error->message), (NULL));
     return FALSE;
   }
 

@@ -204,17 +204,21 @@ gst_plug_udp_sink_set_caps (GstBaseSink *sink, GstCaps *caps)
   return TRUE;
 }
 
-/* Time on the pipeline's clock, which two sinks agree on even if they started apart. */
+/* Live Link Face has timecodes, which follow a seek. For the others it is time on the pipeline's
+ * clock, which two sinks agree on even if they started apart. */
 static GstClockTime
-gst_plug_udp_sink_to_clock_time (GstPlugUdpSink *self, GstClockTime timestamp)
+gst_plug_udp_sink_get_send_time (GstPlugUdpSink *self, GstClockTime timestamp)
 {
   GstBaseSink *sink = GST_BASE_SINK (self);
   GstClockTime running_time = GST_CLOCK_TIME_NONE;
 
-  /* The frame that covers the start of a segment may begin before it. */
-  if (sink->segment.format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (timestamp))
-    running_time = gst_segment_to_running_time (
-        &sink->segment, GST_FORMAT_TIME, MAX (timestamp, sink->segment.start));
+  if (sink->segment.format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (timestamp)) {
+    /* The frame that covers the start of a segment may begin before it. */
+    timestamp = CLAMP (timestamp, sink->segment.start, sink->segment.stop);
+    if (self->active.protocol == PLUG_PROTOCOL_LIVELINK)
+      return gst_segment_to_stream_time (&sink->segment, GST_FORMAT_TIME, timestamp);
+    running_time = gst_segment_to_running_time (&sink->segment, GST_FORMAT_TIME, timestamp);
+  }
   if (!GST_CLOCK_TIME_IS_VALID (running_time))
     running_time = gst_element_get_current_running_time (GST_ELEMENT (self));
   if (!GST_CLOCK_TIME_IS_VALID (running_time))
@@ -259,7 +263,7 @@ gst_plug_udp_sink_render (GstBaseSink *sink, GstBuffer *buffer)
 
   const GstAudioClippingMeta *clipping = gst_buffer_get_audio_clipping_meta (buffer);
   g_autoptr (GBytes) data = g_bytes_new_static (map.data, map.size);
-  PlugNetItem item = { .time = gst_plug_udp_sink_to_clock_time (self, GST_BUFFER_PTS (buffer)),
+  PlugNetItem item = { .time = gst_plug_udp_sink_get_send_time (self, GST_BUFFER_PTS (buffer)),
     .duration = GST_BUFFER_DURATION (buffer),
     .data = data };
 
@@ -289,7 +293,7 @@ gst_plug_udp_sink_wait_event (GstBaseSink *sink, GstEvent *event)
   gst_event_parse_gap (event, &timestamp, NULL);
   return gst_plug_udp_sink_send_item (self,
       &(PlugNetItem){
-          .kind = PLUG_NET_GAP, .time = gst_plug_udp_sink_to_clock_time (self, timestamp) });
+          .kind = PLUG_NET_GAP, .time = gst_plug_udp_sink_get_send_time (self, timestamp) });
 }
 
 static gboolean

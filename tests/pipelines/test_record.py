@@ -195,6 +195,14 @@ def test_silence_is_a_gap_unless_it_ends_the_take(record, table):
     assert re.fullmatch("f{10}-+f{10}", "".join("f" if r["JawOpen"] else "-" for r in table()))
 
 
+def test_a_take_can_end_with_no_face(record, table):
+    recorder = record()
+    jaws = [0.5] * 10 + [None] * 5
+    send(recorder.port, [(i / 60, livelink("phone", 600 + i, jaw)) for i, jaw in enumerate(jaws)])
+    recorder.finish()
+    assert [bool(row["JawOpen"]) for row in table()] == [True] * 10 + [False] * 5
+
+
 def test_the_animation_outlasts_the_microphone(record, info):
     recorder = record(audio=TONE + " ! identity error-after=3")
     recorder.wait_for("warning: the audio failed")
@@ -254,7 +262,8 @@ def test_a_failed_start_harms_no_file(plug, tmp_path):
     assert "--force" in attempt("-o", "old.plm", "--audio", "none")
     with bound_socket() as udp:
         port = udp.getsockname()[1]
-        assert str(port) in attempt("-o", "old.plm", "--force", "--audio", "none", listen=port)
+        refusal = attempt("-o", "old.plm", "--force", "--audio", "none", listen=port)
+        assert str(port) in refusal and "--listen" in refusal
     for name in ("old.plm", "new.plm"):
         assert "gone.wav" in attempt(
             "-o", name, "--force", "--audio", "filesrc location=gone.wav ! wavparse"
@@ -399,12 +408,14 @@ def test_play_obeys_the_keyboard(plug, tmp_path):
         address = f"livelink://{LOOPBACK}:{udp.getsockname()[1]}"
         with Terminal(["plug", "play", "long.plm", "--send", address], tmp_path) as terminal:
             terminal.wait_for(rb"space pauses")
-            udp.recv(2000)
+            first_timecode, _ = parse_livelink(udp.recv(2000))
             terminal.type(b"\x1b[C")
             # The first value of this face is its time over 600 s.
             stamps = [0]
             while stamps[-1] < 5:
-                stamps.append(600 * parse_livelink(udp.recv(2000))[1][0])
+                timecode, values = parse_livelink(udp.recv(2000))
+                stamps.append(600 * values[0])
+                assert timecode - first_timecode == pytest.approx(stamps[-1], abs=1.1)
             assert max(np.diff(stamps)) > 3
             terminal.type(b"q")
             assert terminal.process.wait() == 0

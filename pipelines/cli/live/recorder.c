@@ -81,7 +81,8 @@ add_stream (CliRecorder *recorder, const char *name, GstElement *coder, const ch
 
   recorder->n_open_streams++;
   gst_pad_add_probe (stored, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, hold_back_eos, recorder, NULL);
-  cli_tidy_ending (synced, recorder->end);
+  if (GST_CLOCK_TIME_IS_VALID (recorder->end))
+    cli_cut_at (synced, recorder->end);
 
   gst_bin_add (GST_BIN (recorder->pipeline->bin), coder);
   gst_element_link_pads_full (
@@ -157,8 +158,17 @@ cli_recorder_listen (CliRecorder *recorder, const CliEndpoint *endpoint, GError 
   if (gst_element_set_state (room, GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) {
     g_autoptr (GstBus) bus = gst_element_get_bus (recorder->pipeline->bin);
     g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR);
+    g_autoptr (GError) cause = NULL;
 
-    gst_message_parse_error (message, error, NULL);
+    /* The element's advice is about its own properties. */
+    gst_message_parse_error (message, &cause, NULL);
+    if (g_error_matches (cause, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY))
+      g_set_error (error, cause->domain, cause->code,
+          "UDP port %u is already in use: close what listens there, or choose another with "
+          "--listen",
+          endpoint->port);
+    else
+      g_propagate_error (error, g_steal_pointer (&cause));
     gst_bin_remove (GST_BIN (recorder->pipeline->bin), room);
     return FALSE;
   }

@@ -1,4 +1,4 @@
-foreach name : ['avatar', 'datagram', 'receiver', 'senders']
+foreach name : ['avatar', 'datagram', 'odd-senders', 'receiver', 'senders']
   lib_tests += {'net-' + name: files(name + '.c', 'network.c')}
 endforeach
 

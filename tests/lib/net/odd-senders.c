@@ -1,0 +1,161 @@
+/* Senders that keep bad time, repeat themselves, or happen to look like something else. */
+#include "network.h"
+
+#include "base/wire.h"
+#include "net/datagram.h"
+
+static const PlugReceiverSettings live = { .drop_late = TRUE };
+
+static Peer *
+speaker_new (Network *network, int index)
+{
+  static const PlugProtocolId protocols[] = { PLUG_PROTOCOL_PLUG, PLUG_PROTOCOL_AVATAR,
+    PLUG_PROTOCOL_LIVELINK, PLUG_PROTOCOL_VMC };
+
+  return peer_new (network, (PlugSenderSettings){ .protocol = protocols[index % 4] }, 1);
+}
+
+/* Sends frame @number, stamped with its number of STEPs, so that it arrives at @arrival. */
+static void
+send_for (Peer *peer, guint number, guint64 arrival)
+{
+  peer->delay = arrival - number * STEP;
+  peer_count (peer, number, number);
+}
+
+static guint64
+get_time (const Network *network, guint number)
+{
+  g_autoptr (GPtrArray) frames = network_get_items (network, 0, PLUG_NET_DATA);
+
+  for (guint i = 0; i < frames->len; i++) {
+    if (first_value (frames->pdata[i]) == (float) number)
+      return ((PlugNetItem *) frames->pdata[i])->time;
+  }
+  ck_abort_msg ("frame %u is missing", number);
+  return 0;
+}
+
+START_TEST (a_sender_faster_than_real_time_loses_nothing)
+{
+  g_autoptr (Network) network = network_new (live);
+  g_autoptr (Peer) peer = speaker_new (network, _i);
+
+  for (guint i = 1; i <= 400; i++)
+    send_for (peer, i, 20 * SECOND + i * MS / 10);
+  network_run (network, 21 * SECOND);
+  assert_counts (network, 0, 1, 400);
+}
+END_TEST
+
+START_TEST (a_sender_slower_than_its_stamps_loses_nothing)
+{
+  static const guint percentages[] = { 101, 110, 200 };
+  guint64 step = STEP * percentages[_i / 4] / 100;
+  g_autoptr (Network) network = network_new (live);
+  g_autoptr (Peer) peer = speaker_new (network, _i);
+
+  for (guint i = 1; i <= 800; i++)
+    send_for (peer, i, i * step);
+  network_run (network, 800 * step + LATENCY);
+  assert_counts (network, 0, 1, 800);
+  ck_assert_uint_eq (check_timeline (network, 0), 0);
+  ck_assert_double_eq_tol (get_time (network, 800), 800.0 * (double) step, LATENCY + MS);
+}
+END_TEST
+
+START_TEST (a_longer_route_costs_two_frames_and_is_forgotten)
+{
+  g_autoptr (Network) network = network_new (live);
+  g_autoptr (Peer) peer = speaker_new (network, _i);
+
+  for (guint i = 1; i <= 300; i++)
+    send_for (peer, i, i * STEP + (i >= 100 && i < 200 ? 80 * MS : 0));
+  network_run (network, 303 * STEP);
+  ck_assert_uint_ge (plug_receiver_get_stats (network->receiver).frames, 296);
+  ck_assert_uint_gt (get_time (network, 102), 102 * STEP + 30 * MS);
+  ck_assert_double_eq_tol (get_time (network, 300), 300 * STEP, MS);
+  check_timeline (network, 0);
+}
+END_TEST
+
+START_TEST (a_copy_that_comes_much_later_is_still_a_copy)
+{
+  g_autoptr (Network) network = network_new (live);
+  g_autoptr (Peer) peer = speaker_new (network, _i);
+  g_autoptr (Peer) echo = speaker_new (network, _i);
+
+  echo->delay = 40 * MS;
+  peer_count (peer, 1, 80);
+  peer_count (echo, 1, 80);
+  network_run (network, 3 * SECOND);
+  assert_counts (network, 0, 1, 80);
+}
+END_TEST
+
+START_TEST (a_still_pose_under_a_stuck_vmc_clock_is_no_copy)
+{
+  g_autoptr (Network) network = network_new (live);
+  g_autoptr (Peer) peer = speaker_new (network, 3);
+
+  for (guint i = 1; i <= 80; i++)
+    send_for (peer, 1, i * STEP);
+  network_run (network, 3 * SECOND);
+  ck_assert_uint_eq (plug_receiver_get_stats (network->receiver).frames, 80);
+}
+END_TEST
+
+START_TEST (an_avatar_packet_that_passes_plugs_checksum_is_kept)
+{
+  g_autoptr (Network) network = network_new (live);
+  PlugDatagram envelope;
+
+  for (guint i = 1; i <= 3; i++) {
+    g_autoptr (GByteArray) packet = g_byte_array_new ();
+
+    plug_append_u8 (packet, 33);
+    plug_append_u32 (packet, i);
+    for (guint field = 0; field <= 160; field++)
+      plug_append_u32 (packet, plug_float_to_bits ((float) i * (field == 0 ? 0.025F : 1)));
+    for (guint bits = 0; i == 2 && !plug_datagram_parse (packet->data, 649, NULL, &envelope);
+         bits++) {
+      ck_assert_uint_le (bits, G_MAXUINT16);
+      packet->data[9] = (guint8) bits;
+      packet->data[10] = (guint8) (bits >> 8);
+    }
+    network_add (network, packet->data, packet->len, 1, i * STEP);
+  }
+  network_run (network, SECOND);
+  assert_counts (network, 33, 1, 3);
+}
+END_TEST
+
+/* The first silence is over ten seconds long. */
+START_TEST (a_recording_ends_with_what_its_sender_last_said)
+{
+  g_autoptr (Network) network = network_new ((PlugReceiverSettings){ .drop_late = FALSE });
+  g_autoptr (Peer) peer = speaker_new (network, 2);
+  guint n_faceless = (guint) _i * 20;
+
+  peer_count (peer, 1, 10);
+  peer_count (peer, 611, 620);
+  for (guint i = 1; i <= n_faceless; i++)
+    peer_send_values (peer, (620 + i) * STEP, NULL);
+  network_run (network, 620 * STEP + 8 * SECOND);
+  plug_receiver_finish (network->receiver);
+  network_run (network, network->now);
+  ck_assert_double_eq_tol (check_timeline (network, 0), (600 + n_faceless) * STEP, STEP / 2.0);
+}
+END_TEST
+
+void
+add_tests (TCase *tests)
+{
+  tcase_add_loop_test (tests, a_sender_faster_than_real_time_loses_nothing, 0, 4);
+  tcase_add_loop_test (tests, a_sender_slower_than_its_stamps_loses_nothing, 0, 12);
+  tcase_add_loop_test (tests, a_longer_route_costs_two_frames_and_is_forgotten, 0, 4);
+  tcase_add_loop_test (tests, a_copy_that_comes_much_later_is_still_a_copy, 0, 4);
+  tcase_add_test (tests, a_still_pose_under_a_stuck_vmc_clock_is_no_copy);
+  tcase_add_test (tests, an_avatar_packet_that_passes_plugs_checksum_is_kept);
+  tcase_add_loop_test (tests, a_recording_ends_with_what_its_sender_last_said, 0, 2);
+}
