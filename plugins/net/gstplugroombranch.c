@@ -11,6 +11,7 @@ struct _GstPlugRoomBranch {
   GThread *thread;
 
   /* The listener's own. */
+  gboolean has_had_items;
   guint n_ends_put;
   gboolean is_open; /* the last item was no end */
 
@@ -168,6 +169,8 @@ push_items (gpointer user_data)
       return NULL;
     if (item->kind == PLUG_NET_END)
       end_pad (self);
+    else if (item->setup == NULL)
+      gst_pad_push_event (self->pad, gst_plug_event_from_item (item));
     else
       push_item (self, item);
   }
@@ -207,9 +210,18 @@ gst_plug_room_branch_put (GstPlugRoomBranch *self, PlugNetItem *item)
     plug_net_item_free (item);
     return;
   }
+  self->has_had_items = TRUE;
   self->is_open = !is_end;
   self->n_ends_put += is_end;
   gst_plug_outlet_put (&self->outlet, item);
+}
+
+/* No segment goes ahead of the filler, since caps could not follow one. */
+void
+gst_plug_room_branch_preroll (GstPlugRoomBranch *self)
+{
+  if (!self->has_had_items)
+    gst_plug_room_branch_put (self, plug_net_item_new (PLUG_NET_FILLER, self->player_id));
 }
 
 gboolean

@@ -25,5 +25,8 @@ void gst_plug_room_branch_free (GstPlugRoomBranch *self);
 /* Takes @item. Any item after an end begins a new pad. */
 void gst_plug_room_branch_put (GstPlugRoomBranch *self, PlugNetItem *item);
 
+/* If its pad has had nothing yet, sends an empty filler, so that a sink there stops waiting. */
+void gst_plug_room_branch_preroll (GstPlugRoomBranch *self);
+
 /* Whether it has pushed all that it was given, and has no pad. */
 gboolean gst_plug_room_branch_is_idle (GstPlugRoomBranch *self);

@@ -6,13 +6,14 @@
  * numbered from 256. A pad appears when its player joins, and ends and goes after `timeout` of
  * silence. The plug pads of those listed in `players` are there from the start, and last.
  *
- * As with any live source, a sink that has had no data holds up the whole pipeline unless it has
- * `async=false`. Set that on the sinks of players who may be absent.
+ * A sink that has had no data holds up the whole pipeline. The pad of a listed player who is absent
+ * therefore gets a GAP event, which releases its sink. A sink that this does not reach, behind an
+ * exporter or on a voice that may never come, needs `async=false`.
  *
  * |[
  * gst-launch-1.0 plugroomsrc players=1 name=room \
  *     room.plug_1 ! plugdec ! plugrender ! videoconvert ! autovideosink \
- *     room.audio_1 ! opusdec ! audioconvert ! autoaudiosink
+ *     room.audio_1 ! opusdec ! audioconvert ! alsasink async=false
  * ]|
  */
 #include "net/gstplugroomsrc.h"
@@ -30,6 +31,9 @@ static GstStaticPadTemplate audio_template = GST_STATIC_PAD_TEMPLATE (
 
 #define DEFAULT_TIMEOUT 3000
 
+/* How long the first player to come may be held up by listed players who have not. */
+#define MAX_PREROLL_WAIT (250 * GST_MSECOND)
+
 enum {
   PROP_PLAYERS = GST_PLUG_LISTENER_FIRST_FREE_PROP,
   PROP_TIMEOUT,
@@ -43,9 +47,11 @@ struct _GstPlugRoomSrc {
   char *players;
   guint timeout;
 
-  /* The listener's own while it runs. Both are by player id. */
-  GHashTable *motions;
+  /* The listener's own while it runs. */
+  GHashTable *motions; /* by player id, as is the next */
   GHashTable *voices;
+  GstClockTime first_time; /* of any item */
+  gboolean has_prerolled;
 };
 
 G_DEFINE_TYPE (GstPlugRoomSrc, gst_plug_room_src, GST_TYPE_ELEMENT)
@@ -77,7 +83,23 @@ end_branch (gpointer player_id, gpointer branch, gpointer user_data)
 {
   if (branch != NULL)
     gst_plug_room_branch_put (
-        branch, plug_net_item_new_like (&(PlugNetItem){ 0 }, PLUG_NET_END, 0, 0));
+        branch, plug_net_item_new (PLUG_NET_END, GPOINTER_TO_UINT (player_id)));
+}
+
+static void
+preroll_branch (gpointer player_id, gpointer branch, gpointer user_data)
+{
+  gst_plug_room_branch_preroll (branch);
+}
+
+static void
+gst_plug_room_src_note_time (GstPlugRoomSrc *self, GstClockTime time)
+{
+  self->first_time = MIN (self->first_time, time);
+  if (!self->has_prerolled && time >= self->first_time + MAX_PREROLL_WAIT) {
+    g_hash_table_foreach (self->motions, preroll_branch, NULL);
+    self->has_prerolled = TRUE;
+  }
 }
 
 static void
@@ -97,6 +119,7 @@ gst_plug_room_src_deliver (GstElement *element, PlugNetItem *item)
     end_branch (id, g_hash_table_lookup (self->voices, id), NULL);
     plug_net_item_free (item);
   } else {
+    gst_plug_room_src_note_time (self, item->time);
     gst_plug_room_branch_put (
         gst_plug_room_src_get_branch (self, item->player_id, item->is_voice, FALSE), item);
   }
@@ -112,6 +135,8 @@ gst_plug_room_src_start (GstPlugRoomSrc *self)
 
   if (!gst_plug_listener_prepare (self->room.listener, &audience))
     return FALSE;
+  self->first_time = GST_CLOCK_TIME_NONE;
+  self->has_prerolled = FALSE;
   self->room.group_id = gst_util_group_id_next ();
   g_atomic_int_set (&self->room.is_ending, FALSE);
 

@@ -90,6 +90,10 @@ tune_for_listening (GSocket *socket)
   if (g_socket_get_family (socket) == G_SOCKET_FAMILY_IPV6)
     g_socket_set_option (socket, IPPROTO_IPV6, IPV6_V6ONLY, FALSE, NULL);
   g_socket_set_option (socket, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER_SIZE, NULL);
+#ifdef SO_RCVBUFFORCE
+  /* With the privilege, this passes the system's limit, which is often just 200 KB. */
+  g_socket_set_option (socket, SOL_SOCKET, SO_RCVBUFFORCE, RECEIVE_BUFFER_SIZE, NULL);
+#endif
 #ifdef SO_TIMESTAMPNS
   g_socket_set_option (socket, SOL_SOCKET, SO_TIMESTAMPNS, TRUE, NULL);
 #endif

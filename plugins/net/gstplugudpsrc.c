@@ -40,7 +40,7 @@ static void
 gst_plug_udp_src_deliver (GstElement *element, PlugNetItem *item)
 {
   if (item == NULL)
-    item = plug_net_item_new_like (&(PlugNetItem){ 0 }, PLUG_NET_END, 0, 0);
+    item = plug_net_item_new (PLUG_NET_END, 0);
   gst_plug_outlet_put (&GST_PLUG_UDP_SRC (element)->outlet, item);
 }
 
@@ -51,18 +51,29 @@ gst_plug_udp_src_negotiate (GstBaseSrc *src)
   return TRUE;
 }
 
-static gboolean
+static GstFlowReturn
 gst_plug_udp_src_use_setup (GstPlugUdpSrc *self, PlugNetSetup *setup)
 {
   if (setup == self->setup)
-    return TRUE;
+    return GST_FLOW_OK;
 
   g_autoptr (GstCaps) caps = gst_plug_caps_from_setup (setup);
+  GstPad *pad = GST_BASE_SRC_PAD (self);
 
   GST_DEBUG_OBJECT (self, "receiving player %u", setup->header->player_id);
+  if (setup->encoding != PLUG_NET_RAW && !gst_pad_peer_query_accept_caps (pad, caps) &&
+      !GST_PAD_IS_FLUSHING (pad))
+    GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
+        ("player %u sends compressed frames, which the next element does not take: put plugdec "
+         "after plugudpsrc",
+            setup->header->player_id),
+        (NULL));
+  if (!gst_base_src_set_caps (GST_BASE_SRC (self), caps))
+    return GST_PAD_IS_FLUSHING (pad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+
   g_clear_pointer (&self->setup, plug_net_setup_unref);
   self->setup = plug_net_setup_ref (setup);
-  return gst_base_src_set_caps (GST_BASE_SRC (self), caps);
+  return GST_FLOW_OK;
 }
 
 static void
@@ -89,9 +100,11 @@ gst_plug_udp_src_create (GstPushSrc *src, GstBuffer **buffer)
       return GST_FLOW_FLUSHING;
     if (item->kind == PLUG_NET_END)
       return GST_FLOW_EOS;
-    if (!gst_plug_udp_src_use_setup (self, item->setup))
-      return GST_PAD_IS_FLUSHING (GST_BASE_SRC_PAD (src)) ? GST_FLOW_FLUSHING
-                                                          : GST_FLOW_NOT_NEGOTIATED;
+
+    GstFlowReturn flow = gst_plug_udp_src_use_setup (self, item->setup);
+
+    if (flow != GST_FLOW_OK)
+      return flow;
     if (item->kind == PLUG_NET_DATA) {
       *buffer = gst_plug_buffer_from_item (item);
       return GST_FLOW_OK;

@@ -12,12 +12,12 @@
  *
  * What leaves is no longer timed by the clock. It is for recording: monitor upstream.
  *
- * ```
+ * |[
  * gst-launch-1.0 -e plugaudiosync name=sync  plumemux name=mux ! filesink location=take.plm \
  *     plugudpsrc port=11111 drop-late=false ! plugdec ! sync.sink_0 \
  *     alsasrc provide-clock=false slave-method=re-timestamp ! sync.audio_sink \
  *     sync.src_0 ! plugcurvefit ! mux.  sync.audio_src ! mux.
- * ```
+ * ]|
  */
 #include "gstplugaudiosync.h"
 
@@ -417,7 +417,7 @@ gst_plug_audio_sync_class_init (GstPlugAudioSyncClass *klass)
       element_class, &sink_template, GST_TYPE_PLUG_SYNC_PAD);
   gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class, "Plug audio sync", "Filter/Audio/Animation",
-      "Puts animation on the timeline of the audio's sample count", "The Plug authors");
+      "Puts animation on the timeline of the audio's sample count", "The Plug contributors");
 }
 
 static void

@@ -207,7 +207,7 @@ def test_players_join_leave_and_come_back():
 
 
 def test_listed_players_last_and_all_end_together():
-    branches = f"net.plug_1 ! {OUT} net.plug_2 ! fakesink async=false"
+    branches = f"net.plug_1 ! {OUT} net.plug_2 ! fakesink"
     with Pipeline(f"{ROOM} players=1,2 timeout=1 {branches}") as room:
         send(room.port, sorted(avatar_packets(1, 5) + avatar_packets(3, 5)))
         wait_for(lambda: room.out.gaps)
@@ -215,6 +215,33 @@ def test_listed_players_last_and_all_end_together():
         room.finish()
 
     assert sorted(room.pads) == ["plug_1", "plug_2"] and len(room.out.buffers) == 5
+
+
+@pytest.mark.parametrize(
+    "branch",
+    [
+        "queue",
+        "plugdec ! identity",
+        "plugdec ! plugselect ! plugrate ! plugdelta",
+        "plugdec ! plugcurvefit",
+        "plugdec ! plugrender ! video/x-raw,width=32,height=32 ! videoconvert",
+    ],
+)
+def test_an_absent_player_holds_up_no_other(branch, capfd):
+    branches = f"net.plug_1 ! {OUT} net.plug_2 ! {branch} ! fakesink"
+    with Pipeline(f"{ROOM} players=1,2 {branches}") as room:
+        send(room.port, avatar_packets(1, 5))
+        wait_for(lambda: len(room.out.buffers) == 5)
+        send(room.port, avatar_packets(2, 5))
+        room.finish()
+
+    assert len(room.pads["plug_2"][0].buffers) == 5 and capfd.readouterr().err == ""
+
+
+def test_a_missing_decoder_is_named():
+    with Pipeline(f"{RECEIVE} ! plugcsvenc ! fakesink") as receiver:
+        play(f"{WALK} ! plugdelta ! {to(receiver.port)}")
+        assert "put plugdec after plugudpsrc" in receiver.error()
 
 
 def test_voice_and_motion_stay_together():

@@ -6,6 +6,7 @@ import shutil
 import signal
 import struct
 import subprocess
+import sys
 
 import pytest
 import takes
@@ -102,6 +103,24 @@ def test_multicast(group, machines, start, tmp_path):
     listen(start, right, f"address={group} interface=eth", "heard")
     talk(start, middle, f"host={group} interface=right")
     wait_for(lambda: has_data(tmp_path / "heard"))
+
+
+@pytest.mark.parametrize("setting, hops", [("", 1), ("ttl-mc=7", 7)])
+def test_multicast_hops(setting, hops, machines, run, start):
+    middle, _, right = machines
+    script = """if True:
+        import socket as s
+        IP_RECVTTL = 12
+        udp = s.socket(s.AF_INET, s.SOCK_DGRAM)
+        udp.bind(("239.1.2.3", 8080))
+        membership = s.inet_aton("239.1.2.3") + s.inet_aton("10.0.1.2")
+        udp.setsockopt(s.IPPROTO_IP, s.IP_ADD_MEMBERSHIP, membership)
+        udp.setsockopt(s.IPPROTO_IP, IP_RECVTTL, 1)
+        while not (notes := udp.recvmsg(2000, 100)[1]):
+            pass
+        print(max(notes[0][2]))"""
+    talk(start, middle, f"host=239.1.2.3 interface=right {setting}")
+    assert int(run(*right, sys.executable, "-c", script).stdout) == hops
 
 
 def test_every_address_means_both_kinds(machines, run, start, tmp_path):
