@@ -288,6 +288,10 @@ handle_gap (GstPlugFormatEnc *self, GstEvent *event)
 {
   GstClockTime pts, duration;
 
+  /* A stream that has not begun has no file yet, but its sink need not wait. */
+  if (!gst_pad_has_current_caps (self->sinkpad))
+    return gst_pad_push_event (self->srcpad, gst_event_ref (event));
+
   gst_event_parse_gap (event, &pts, &duration);
   if (begin_data (self) && !takes_samples (self) && !gst_plug_event_is_filler (event))
     write_frame (self, pts, duration, NULL);

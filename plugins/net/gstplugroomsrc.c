@@ -7,8 +7,8 @@
  * silence. The plug pads of those listed in `players` are there from the start, and last.
  *
  * A sink that has had no data holds up the whole pipeline. The pad of a listed player who is absent
- * therefore gets a GAP event, which releases its sink. A sink that this does not reach, behind an
- * exporter or on a voice that may never come, needs `async=false`.
+ * therefore gets a GAP event, which releases its sink. A sink on a voice that may never come
+ * needs `async=false`.
  *
  * |[
  * gst-launch-1.0 plugroomsrc players=1 name=room \

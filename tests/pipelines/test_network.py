@@ -224,6 +224,10 @@ def test_listed_players_last_and_all_end_together():
         "plugdec ! identity",
         "plugdec ! plugselect ! plugrate ! plugdelta",
         "plugdec ! plugcurvefit",
+        "plugdec ! plugcsvenc",
+        "plugdec ! plugbvhenc",
+        "plugdec ! plugjsonenc",
+        "plumemux",
         "plugdec ! plugrender ! video/x-raw,width=32,height=32 ! videoconvert",
     ],
 )
