@@ -135,18 +135,36 @@ push_opening_events (GstPlumeMux *self)
   gst_pad_push_event (self->srcpad, gst_event_new_segment (&segment));
 }
 
+/* filesink fails if it is asked to sync a pipe or a device. */
+static gboolean
+can_sync (GstPlumeMux *self)
+{
+  g_autoptr (GstQuery) query = gst_query_new_uri ();
+  g_autofree char *uri = NULL;
+
+  if (gst_pad_peer_query (self->srcpad, query))
+    gst_query_parse_uri (query, &uri);
+
+  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+
+  return path == NULL || !g_file_test (path, G_FILE_TEST_EXISTS) ||
+      g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
 static GstFlowReturn
 push_bytes (GstPlumeMux *self, GBytes *bytes, gboolean is_live)
 {
   GstBuffer *buffer = gst_buffer_new_wrapped_bytes (bytes);
 
   /* The first bytes come as soon as any input stirs, which lets the sink preroll. */
-  if (self->offset == 0)
+  if (self->offset == 0) {
     push_opening_events (self);
+    self->can_sync = can_sync (self);
+  }
   GST_BUFFER_OFFSET (buffer) = self->offset;
   self->offset += g_bytes_get_size (bytes);
   GST_BUFFER_OFFSET_END (buffer) = self->offset;
-  if (is_live)
+  if (is_live && self->can_sync)
     GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_SYNC_AFTER);
   return gst_pad_push (self->srcpad, buffer);
 }

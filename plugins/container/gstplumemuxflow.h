@@ -10,6 +10,7 @@ GST_DEBUG_CATEGORY_EXTERN (gst_plume_mux_debug);
 struct _GstPlumeMux {
   GstElement parent;
   GstPad *srcpad;
+  gboolean can_sync; /* the task's own: what lies downstream is a file on disk, or unknown */
 
   /* Guards all that follows. Nothing is pushed or posted while it is held. */
   GMutex lock;

@@ -241,3 +241,12 @@ def test_what_is_no_recording_is_named_in_the_error(start, tmp_path):
     pipeline = start("filesrc location=notes.plm ! plumedemux ! fakesink")
     error = finish(pipeline, Gst.MessageType.ERROR).parse_error()[0]
     assert "notes.plm: this is not a .plm recording" in error.message
+
+
+@pytest.mark.parametrize("sink", ["filesink location=/dev/stdout", "fdsink"])
+def test_a_live_recording_can_go_to_a_pipe(launch, plug, tmp_path, sink):
+    line = f"plugtestsrc is-live=true num-buffers=15 ! plugcurvefit ! plumemux ! {sink}"
+    (tmp_path / "piped.plm").write_bytes(launch(line, text=False).stdout)
+    info = json.loads(plug("info", "piped.plm", "--json").stdout)
+
+    assert info["complete"] and info["streams"][0]["frames"] == 15
