@@ -56,6 +56,17 @@ def test_many_small_files_at_once(plug, tmp_path):
     assert "104 converted" in plug("convert", "in", "--out-dir", "out", "--jobs", 16).stdout
 
 
+def test_json_of_other_programs_is_passed_over(plug, archive, tmp_path):
+    (archive / "day 1" / "face.json").write_text('{"frames": 100, "slate": "MySlate"}')
+    result = plug("convert", "in", "--out-dir", "out")
+
+    assert "in/day 1/face.json: skipped, it is not Plug JSON" in result.stdout
+    assert names_in(tmp_path / "out") == RESULTS
+
+    (archive / "cut.json").write_text('{"0": {"jaw": 0.')
+    assert "in/cut.json: line 1" in plug("convert", "in", "--out-dir", "out", status=1).stderr
+
+
 def test_bad_files_and_clashes_stop_nothing_else(plug, archive, tmp_path):
     (archive / "bad.bvh").write_text("HIERARCHY\nROOT")
     write_body(archive / "twin.bvh")

@@ -22,4 +22,7 @@ typedef struct {
 /* Reads either form. @rate is for a file that states none. */
 PlugReader *plug_json_reader_new (PlugRate rate);
 
+/* Whether @text is sound JSON, and plainly of some other kind than Plug's. */
+gboolean plug_json_is_foreign (const char *text);
+
 PlugWriter *plug_json_writer_new (const PlugJsonOptions *options);

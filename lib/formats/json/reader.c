@@ -341,6 +341,18 @@ find_parts (const PlugJson *json, Parts *parts, GError **error)
           "or curves as in {\"jaw\": [[0, 0.5]]}");
 }
 
+gboolean
+plug_json_is_foreign (const char *text)
+{
+  g_autoptr (PlugJson) json =
+      g_utf8_validate (text, -1, NULL) ? plug_json_parse (text, NULL) : NULL;
+  Parts parts;
+
+  /* A wrapped file with a fault is still one of ours. */
+  return json != NULL && !find_parts (json, &parts, NULL) &&
+      (parts.frames == json->root || parts.curves == json->root);
+}
+
 static gboolean
 json_finish (PlugReader *reader, GError **error)
 {

@@ -1,9 +1,13 @@
 #include "convert/archive.h"
 
 #include "convert/outfile.h"
+#include "formats/json/json.h"
 
 #include <errno.h>
 #include <sys/stat.h>
+
+/* The notes that capture programs keep beside a take are far smaller. */
+#define MAX_SIDE_FILE_SIZE (1 << 20)
 
 typedef struct {
   const char *out_dir;
@@ -39,6 +43,17 @@ add_entry (Walk *walk, const char *input, const char *relative)
   return entry;
 }
 
+static gboolean
+is_foreign_json (const char *path)
+{
+  g_autofree char *text = NULL;
+  struct stat status;
+
+  return stat (path, &status) == 0 && S_ISREG (status.st_mode) &&
+      status.st_size <= MAX_SIDE_FILE_SIZE && g_file_get_contents (path, &text, NULL, NULL) &&
+      plug_json_is_foreign (text);
+}
+
 static void
 add_found_file (Walk *walk, const char *path, const char *relative)
 {
@@ -48,8 +63,9 @@ add_found_file (Walk *walk, const char *path, const char *relative)
       (walk->wants_only_plm && format->id != CLI_FORMAT_PLM))
     return;
 
-  const CliEntry *entry = add_entry (walk, path, relative);
+  CliEntry *entry = add_entry (walk, path, relative);
 
+  entry->is_foreign = format->id == CLI_FORMAT_JSON && is_foreign_json (path);
   /* Converting a folder into itself finds the results of the run before. */
   if (cli_is_same_file (entry->input, entry->output))
     g_ptr_array_remove_index (walk->entries, walk->entries->len - 1);
@@ -119,18 +135,21 @@ static void
 mark_clashes (const GPtrArray *entries)
 {
   g_autoptr (GHashTable) inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  CliEntry *earlier = NULL;
 
   for (guint i = 0; i < entries->len; i++) {
     CliEntry *entry = g_ptr_array_index (entries, i);
-    CliEntry *earlier = i > 0 ? g_ptr_array_index (entries, i - 1) : NULL;
     char *real = realpath (entry->input, NULL);
 
     if (real != NULL)
       g_hash_table_add (inputs, real);
+    if (entry->is_foreign)
+      continue;
     if (earlier != NULL && g_str_equal (entry->output, earlier->output)) {
       mark_clash (entry, earlier);
       mark_clash (earlier, entry);
     }
+    earlier = entry;
   }
   for (guint i = 0; i < entries->len; i++) {
     CliEntry *entry = g_ptr_array_index (entries, i);

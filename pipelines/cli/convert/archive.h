@@ -5,8 +5,9 @@
 
 typedef struct {
   char *input;
-  char *output; /* under --out-dir, at the path that the input has under its folder */
-  char *fault;  /* why it cannot be converted, or NULL */
+  char *output;        /* under --out-dir, at the path that the input has under its folder */
+  char *fault;         /* why it cannot be converted, or NULL */
+  gboolean is_foreign; /* another program's JSON, which is passed over */
 } CliEntry;
 
 /* Returns this shard's CliEntry items, in an order that is the same on every machine. */

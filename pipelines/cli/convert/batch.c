@@ -160,11 +160,14 @@ work_on_entry (gpointer item, gpointer data)
   g_autoptr (GError) error = NULL;
   Result *result = g_new0 (Result, 1);
 
-  if (!cli_check_not_interrupted (&error) || !convert_entry (batch, entry, result, &error))
+  if (entry->is_foreign) {
+    result->outcome = SKIPPED;
+    cli_print ("%s: skipped, it is not Plug JSON", entry->input);
+  } else if (!cli_check_not_interrupted (&error) || !convert_entry (batch, entry, result, &error)) {
     result->outcome = FAILED;
-
-  if (result->outcome == SKIPPED)
+  } else if (result->outcome == SKIPPED) {
     cli_print ("%s: skipped, %s is up to date", entry->input, entry->output);
+  }
   /* An interruption is reported once, at the end. */
   if (error != NULL && cli_check_not_interrupted (NULL))
     print_failure (entry, error);
