@@ -54,6 +54,13 @@ def test_unreadable_input(refused, tmp_path, name, content, cause):
     assert message.startswith(f"plug: {name}: ") and cause in message
 
 
+def test_advice_names_options_and_not_properties(refused, tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n1,2\n")
+    message = refused("a.csv", "-o", "a.plm")
+
+    assert "with --time-column," in message and message.endswith("with --input-rate")
+
+
 def test_missing_files(refused):
     assert "gone.bvh: No such file" in refused("gone.bvh", "-o", "take.plm")
     assert "gone/take.plm: cannot write" in refused("face.csv", "-o", "gone/take.plm")

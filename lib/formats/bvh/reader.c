@@ -101,7 +101,8 @@ begin_stream (BvhReader *self, const double *first_row, GError **error)
     self->base.duration = plug_tick_time (self->rate.n, self->rate.d, (guint64) self->n_declared);
   if (guesses)
     plug_reader_note (&self->base,
-        "guessed from the skeleton's size that one unit is %s m; set the unit if it is not",
+        "guessed from the skeleton's size that one unit is %s m; if it is not, set the unit "
+        "property",
         unit->str);
   plug_reader_emit_header (&self->base, self->header);
   return TRUE;

@@ -4,11 +4,10 @@
 #include "model/header.h"
 #include "model/names.h"
 
-/* Keys of metadata. */
+/* Keys of metadata. The second is the count's heading if not the usual, and empty if it had none.
+ */
 #define PLUG_CSV_DIALECT "csv"
-#define PLUG_CSV_COUNT \
-  "csv.count" /* the count's heading if not the usual; empty if it had none \
-               */
+#define PLUG_CSV_COUNT "csv.count"
 
 #define PLUG_CSV_LIVE_LINK_NAME "livelink"
 #define PLUG_CSV_USUAL_COUNT "BlendShapeCount"

@@ -89,11 +89,17 @@ find_column (const GPtrArray *names, gboolean (*matches) (const char *name))
 }
 
 static gboolean
-names_count (const char *heading)
+is_headed (const char *heading, const char *word)
 {
   g_autofree char *key = plug_csv_dup_key (heading);
 
-  return g_ascii_strcasecmp (key, PLUG_CSV_USUAL_COUNT) == 0;
+  return g_ascii_strcasecmp (key, word) == 0;
+}
+
+static gboolean
+names_count (const char *heading)
+{
+  return is_headed (heading, PLUG_CSV_USUAL_COUNT);
 }
 
 /* Times come from the time column or else, at the input rate, from frame numbers or the rows. */
@@ -118,8 +124,8 @@ choose_time_source (CsvReader *self, GError **error)
   self->rows.times.rate = self->options.input_rate;
   return self->options.input_rate.n > 0 ||
       plug_reader_fail (&self->base, error, PLUG_ERROR_INVALID,
-          "the table has no column of times; name one with time-column, or give the number of "
-          "frames a second with input-rate");
+          "the table has no column of times; name one with the time-column property, or give the "
+          "number of frames a second with the input-rate property");
 }
 
 static const char *
@@ -150,8 +156,11 @@ study_time_column (CsvReader *self, const GPtrArray *rows, PlugHeader *header)
 
   if (heading->time_column >= 0 && times->rate.n == 0)
     times->kind = plug_csv_time_kind (time_cell (self, rows, 0));
+  /* With no row to go by, the headings tell a take from a plain table. */
   if (heading->time_column >= 0 && times->kind == PLUG_TIME_NONE)
-    times->kind = count >= 0 && times->rate.n == 0 ? PLUG_TIME_TIMECODE : PLUG_TIME_NUMBER;
+    times->kind = is_headed (heading->names->pdata[heading->time_column], "timecode")
+        ? PLUG_TIME_TIMECODE
+        : PLUG_TIME_NUMBER;
   if (times->kind != PLUG_TIME_TIMECODE)
     return;
 

@@ -239,7 +239,8 @@ read_cell (const PlugCsvTimes *times, const PlugReader *reader, const char *cell
     /* A fraction can be rounded up to the base itself. */
     return timecode.parts < times->base * PLUG_TICK_PARTS + timecode.has_fraction ||
         plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
-            "the timecode %s does not fit a base of %u frames a second; set timecode-base",
+            "the timecode %s does not fit a base of %u frames a second; set the timecode-base "
+            "property",
             plug_excerpt (cell, -1).text, times->base);
   }
 

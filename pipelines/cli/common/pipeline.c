@@ -205,6 +205,15 @@ dup_write_failure (const GError *error, const char *debug)
   return g_strconcat ("cannot write: ", reason > last_line ? reason + 2 : last_line + 1, NULL);
 }
 
+/* The command's options have the names of the properties that they set. */
+static char *
+dup_with_options (const char *text)
+{
+  g_autoptr (GRegex) property = g_regex_new ("the ([a-z-]+) property(?=,|$)", G_REGEX_RAW, 0, NULL);
+
+  return g_regex_replace (property, text, -1, 0, "--\\1", 0, NULL);
+}
+
 /* What an error, warning or info message has to say to a user. */
 static char *
 describe (GstMessage *message)
@@ -222,7 +231,7 @@ describe (GstMessage *message)
     return g_strdup (error->message);
 
   if (details != NULL && gst_structure_has_field (details, "cause"))
-    cause = g_strdup (gst_structure_get_string (details, "cause"));
+    cause = dup_with_options (gst_structure_get_string (details, "cause"));
   else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT) ||
       g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE))
     cause = dup_write_failure (error, gst_structure_get_string (fields, "debug"));
