@@ -31,6 +31,7 @@ cli_sources = files(
   'take/picture.c',
   'take/reader.c',
   'take/retime.c',
+  'take/scene.c',
   'take/source.c',
   'take/tables.c',
 )

@@ -66,12 +66,15 @@ def read_table(path):
     return dict(zip(heading, values.T))
 
 
-def write_wav(path, data, kind="s16", rate=8000, channels=1):
+def write_wav(path, data, kind="s16", rate=8000, channels=1, speakers=None):
+    """`speakers` is the channel mask of an extensible header."""
     tag, width = WAV_FORMATS[kind]
     frame = width * channels
-    chunks = b"fmt " + struct.pack(
-        "<IHHIIHH", 16, tag, channels, rate, rate * frame, frame, 8 * width
-    )
+    form = struct.pack("<HHIIHH", tag, channels, rate, rate * frame, frame, 8 * width)
+    if speakers is not None:
+        form = b"\xfe\xff" + form[2:] + struct.pack("<HHIH", 22, 8 * width, speakers, tag)
+        form += bytes.fromhex("000000001000800000aa00389b71")
+    chunks = b"fmt " + struct.pack("<I", len(form)) + form
     chunks += b"data" + struct.pack("<I", len(data)) + data + b"\0" * (len(data) % 2)
     path.write_bytes(b"RIFF" + struct.pack("<I", 4 + len(chunks)) + b"WAVE" + chunks)
     return data

@@ -133,6 +133,37 @@ def test_a_scene_without_its_start_keeps_names_and_poses(plug, scene, tmp_path):
     assert (last[PARENT]["name"], last[PARENT]["position"]) == ("Parent", (1, 0, 0))
 
 
+def test_a_selection_stays_where_it_was(plug, scene, tmp_path):
+    result = plug("convert", scene, "--select", "Child", "--layout", "plume", "-o", "child.plm")
+    poses = [
+        {guid: state["position"][0] for guid, state in objects.items()}
+        for _, objects in plume.play(tmp_path / "child.plm")
+    ]
+    assert "after --select" in result.stderr
+    assert poses == [{CHILD: x} for x in (3, 3, 7, 7, 5)]
+    assert "plume.sample.common.Marker" in [s[1] for s in plume.samples(tmp_path / "child.plm")]
+
+
+def test_so_does_one_made_in_a_pipeline(launch, scene, tmp_path):
+    launch(
+        "filesrc location=scene.plm ! plumedemux name=d d.sample_0 ! queue ! m.sample_0 d.plug_0"
+        " ! queue ! plugselect select=Child ! plumemux name=m layout=plume"
+        " ! filesink location=child.plm"
+    )
+    child = [dict(objects[CHILD]) for _, objects in plume.play(tmp_path / "child.plm")]
+    assert [state["position"][0] for state in child] == [3, 3, 7, 7, 5]
+    assert {state["parent"] for state in child} == {None}
+
+
+def test_a_resampled_scene_has_only_its_new_frames(plug, scene, tmp_path):
+    plug("convert", scene, "--rate", 8, "--lossless", "-o", "slow.plm")
+    plug("convert", "slow.plm", "--layout", "plume", "-o", "native.plm")
+    played = plume.play(tmp_path / "native.plm")
+    frames = [(time, objects[CHILD]["position"][0]) for time, objects in played]
+    assert [time for time, _ in frames] == [0, 125 * MS, 250 * MS, 375 * MS]
+    assert frames[2][1] == 4
+
+
 def test_any_motion_can_be_written_as_plume_items(run, plug, tmp_path):
     line = (
         "plumemux name=m layout=plume ! filesink location=native.plm audiotestsrc num-buffers=2"

@@ -425,6 +425,12 @@ plug_plm_cast_adopt (PlugPlmCast *cast, PlugUnityKind kind, PlugCursor template)
   return actor;
 }
 
+gboolean
+plug_plm_actor_has_pose (const PlugPlmActor *actor)
+{
+  return actor->node != PLUG_NONE;
+}
+
 typedef struct {
   const PlugPlmCast *cast;
   GArray *shapes;

@@ -21,6 +21,9 @@ void plug_plm_cast_put_changes (PlugPlmCast *cast, GByteArray *out);
  * the template gives it. */
 PlugPlmActor *plug_plm_cast_adopt (PlugPlmCast *cast, PlugUnityKind kind, PlugCursor template);
 
+/* Whether the current frame has a node for @actor. */
+gboolean plug_plm_actor_has_pose (const PlugPlmActor *actor);
+
 /* Appends @template with the values of @actor put back. @is_known says that the reader has had all
  * that came before, and so knows the object. */
 void plug_plm_cast_fill (PlugPlmCast *cast, PlugPlmActor *actor, PlugUnityKind kind,

@@ -173,7 +173,8 @@ put_template (PlugPlmJoiner *joiner, guint number, GByteArray *out)
 {
   const Template *template = g_hash_table_lookup (joiner->templates, GUINT_TO_POINTER (number));
 
-  if (template == NULL) {
+  /* The template was lost, or its object has been selected away. */
+  if (template == NULL || (template->actor != NULL && !plug_plm_actor_has_pose (template->actor))) {
     joiner->lacks_history = TRUE;
   } else if (template->actor == NULL) {
     plug_put_bytes (out, PLUG_UNITY_FRAME_ITEM, plug_cursor_from_bytes (template->any));

@@ -24,5 +24,5 @@ void plug_plm_joiner_flush (PlugPlmJoiner *joiner, gboolean is_end);
 /* The next complete Frame as a PackedSample, or NULL. */
 GBytes *plug_plm_joiner_take (PlugPlmJoiner *joiner);
 
-/* Whether a SceneFrame has needed another that never came. */
+/* Whether a SceneFrame has needed another, or a pose, that never came. */
 gboolean plug_plm_joiner_lacks_history (const PlugPlmJoiner *joiner);

@@ -4,7 +4,7 @@
 
 #include <gst/audio/audio.h>
 
-#define FLAC_MAX_CHANNELS 8
+#define MAX_CODED_CHANNELS 8 /* of FLAC and Opus alike */
 #define FLAC_MAX_DEPTH 24
 #define FLAC_MAX_RATE 655350
 #define OPUS_BITRATE_PER_CHANNEL 64000
@@ -40,13 +40,45 @@ append (Coder *coder, const char *factory, ...)
   coder->tail = element;
 }
 
+/* Whether @encoder has a place for each channel of @info. */
+static gboolean
+knows_layout (const char *encoder, const GstAudioInfo *info)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find (encoder);
+  g_autoptr (GstCaps) caps = gst_audio_info_to_caps (info);
+
+  gst_structure_remove_fields (gst_caps_get_structure (caps, 0), "format", "layout", "rate", NULL);
+  return factory == NULL || gst_element_factory_can_sink_any_caps (factory, caps);
+}
+
+/* Left to itself, audioconvert would mix them for the speakers that the encoder does know. */
 static void
-append_conversion (Coder *coder, GstAudioFormat format)
+keep_channels_apart (GstElement *converter, int n_channels)
+{
+  g_autoptr (GString) identity = g_string_new ("<");
+
+  for (int row = 0; row < n_channels; row++) {
+    g_string_append (identity, row > 0 ? ",<" : "<");
+    for (int column = 0; column < n_channels; column++)
+      g_string_append_printf (identity, "%s(float)%d", column > 0 ? "," : "", row == column);
+    g_string_append_c (identity, '>');
+  }
+  g_string_append_c (identity, '>');
+  gst_util_set_object_arg (G_OBJECT (converter), "mix-matrix", identity->str);
+}
+
+/* @encoder is the one that follows, or NULL. */
+static void
+append_conversion (
+    Coder *coder, const GstAudioInfo *info, const char *encoder, GstAudioFormat format)
 {
   g_autoptr (GstCaps) caps = gst_caps_new_simple ("audio/x-raw", "format", G_TYPE_STRING,
-      gst_audio_format_to_string (format), "layout", G_TYPE_STRING, "interleaved", NULL);
+      gst_audio_format_to_string (format), "channels", G_TYPE_INT, info->channels, "layout",
+      G_TYPE_STRING, "interleaved", NULL);
 
   append (coder, "audioconvert", "dithering", GST_AUDIO_DITHER_NONE, NULL);
+  if (coder->tail != NULL && encoder != NULL && !knows_layout (encoder, info))
+    keep_channels_apart (coder->tail, info->channels);
   append (coder, "capsfilter", "caps", caps, NULL);
 }
 
@@ -66,31 +98,78 @@ suits_flac (const GstAudioInfo *info)
 {
   int depth = GST_AUDIO_INFO_DEPTH (info);
 
-  return (depth == 16 || depth == FLAC_MAX_DEPTH) && info->channels <= FLAC_MAX_CHANNELS &&
-      info->rate <= FLAC_MAX_RATE;
+  return (depth == 16 || depth == FLAC_MAX_DEPTH) && info->rate <= FLAC_MAX_RATE &&
+      knows_layout ("flacenc", info);
+}
+
+/* What is dropped here stays on the pad, and is sent again after the caps. */
+static GstPadProbeReturn
+wait_for_flac_headers (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstEventType type = GST_EVENT_TYPE (gst_pad_probe_info_get_event (info));
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+
+  if (caps != NULL && gst_structure_has_field (gst_caps_get_structure (caps, 0), "streamheader"))
+    return GST_PAD_PROBE_REMOVE;
+  if (type == GST_EVENT_STREAM_START && caps == NULL) {
+    g_autoptr (GstCaps) bare = gst_caps_new_empty_simple ("audio/x-flac");
+    g_autoptr (GstEvent) stand_in = gst_event_new_caps (bare);
+
+    gst_pad_store_sticky_event (pad, stand_in);
+  }
+  return type == GST_EVENT_CAPS || type == GST_EVENT_SEGMENT ? GST_PAD_PROBE_DROP
+                                                             : GST_PAD_PROBE_OK;
+}
+
+static void
+append_flac_encoder (Coder *coder, const GstAudioInfo *info)
+{
+  int depth = GST_AUDIO_INFO_DEPTH (info);
+
+  if (depth > FLAC_MAX_DEPTH)
+    GST_ELEMENT_WARNING (coder->bin, STREAM, FORMAT,
+        ("FLAC holds 24 bits, so this %d-bit audio is rounded", depth), (NULL));
+  append_conversion (
+      coder, info, "flacenc", depth > 16 ? GST_AUDIO_FORMAT_S24_32 : GST_AUDIO_FORMAT_S16);
+  /* The subset is for hardware players, and lacks some sample rates. */
+  append (coder, "flacenc", "streamable-subset", FALSE, "seekpoints", 0, NULL);
+  if (coder->tail == NULL)
+    return;
+
+  /* Given less than one block of sound, flacenc sends its segment ahead of its caps. */
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (coder->tail, "src");
+
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, wait_for_flac_headers, NULL, NULL);
+}
+
+static void
+append_opus_encoder (Coder *coder, const GstAudioInfo *info)
+{
+  append_conversion (coder, info, "opusenc", GST_AUDIO_FORMAT_S16);
+  append (coder, "audioresample", NULL);
+  append (coder, "opusenc", "bitrate",
+      MIN (OPUS_BITRATE_PER_CHANNEL * info->channels, OPUS_MAX_BITRATE), NULL);
 }
 
 static void
 append_encoder (Coder *coder, const GstAudioInfo *info)
 {
-  int depth = GST_AUDIO_INFO_DEPTH (info);
+  CliAudioCodec codec = coder->codec;
 
-  if (coder->codec == CLI_AUDIO_OPUS) {
-    append (coder, "audioconvert", NULL);
-    append (coder, "audioresample", NULL);
-    append (coder, "opusenc", "bitrate",
-        MIN (OPUS_BITRATE_PER_CHANNEL * info->channels, OPUS_MAX_BITRATE), NULL);
-  } else if (coder->codec == CLI_AUDIO_FLAC ||
-      (coder->codec == CLI_AUDIO_AUTO && suits_flac (info))) {
-    if (depth > FLAC_MAX_DEPTH)
-      GST_ELEMENT_WARNING (coder->bin, STREAM, FORMAT,
-          ("FLAC holds 24 bits, so this %d-bit audio is rounded", depth), (NULL));
-    append_conversion (coder, depth > 16 ? GST_AUDIO_FORMAT_S24_32 : GST_AUDIO_FORMAT_S16);
-    /* The subset is for hardware players, and lacks some sample rates. */
-    append (coder, "flacenc", "streamable-subset", FALSE, "seekpoints", 0, NULL);
-  } else {
-    append_conversion (coder, wav_format (info->finfo));
-  }
+  if (codec == CLI_AUDIO_AUTO)
+    codec = suits_flac (info) ? CLI_AUDIO_FLAC : CLI_AUDIO_PCM;
+
+  if (codec == CLI_AUDIO_PCM)
+    append_conversion (coder, info, NULL, wav_format (info->finfo));
+  else if (info->channels > MAX_CODED_CHANNELS)
+    GST_ELEMENT_ERROR (coder->bin, STREAM, FORMAT,
+        ("%s holds up to %d channels, and the audio has %d; PCM and WAV hold any number",
+            codec == CLI_AUDIO_FLAC ? "FLAC" : "Opus", MAX_CODED_CHANNELS, info->channels),
+        (NULL));
+  else if (codec == CLI_AUDIO_FLAC)
+    append_flac_encoder (coder, info);
+  else
+    append_opus_encoder (coder, info);
 }
 
 static void

@@ -1,9 +1,11 @@
 #include "convert/edits.h"
 
 #include "base/error.h"
+#include "common/report.h"
 #include "convert/lip-sync.h"
 #include "model/match.h"
 #include "take/reader.h"
+#include "take/scene.h"
 
 static gboolean
 glob_applies (PlugHeader *header, const char *glob)
@@ -163,4 +165,28 @@ cli_plan_place_in_time (CliPlan *plan, GError **error)
       stream->edit.rate = settings->rate;
   }
   return TRUE;
+}
+
+void
+cli_plan_drop_stale_frames (CliPlan *plan)
+{
+  const CliSettings *settings = plan->settings;
+
+  if (settings->select == NULL && settings->rate.n == 0)
+    return;
+  for (guint i = 0; i < plan->outputs->len; i++) {
+    const CliOutput *output = g_ptr_array_index (plan->outputs, i);
+
+    for (guint j = 0; output->format->id == CLI_FORMAT_PLM && j < output->streams->len; j++) {
+      CliStream *stream = g_ptr_array_index (output->streams, j);
+
+      if (stream->kind != PLUG_PLM_SAMPLES || !cli_source_has_scene (stream->source))
+        continue;
+      stream->edit.drops_scene_frames = TRUE;
+      cli_warn (
+          "%s: after %s, the scene's objects keep their names and poses, but not their meshes "
+          "and other components",
+          output->file->path, settings->select != NULL ? "--select" : "--rate");
+    }
+  }
 }

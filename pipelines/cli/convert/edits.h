@@ -10,3 +10,7 @@ GPtrArray *cli_plan_select (CliPlan *plan, GError **error);
 /* Applies --offset, --rate, --start and --end. Where an offset would put a frame before time 0, the
  * whole take starts later instead. */
 gboolean cli_plan_place_in_time (CliPlan *plan, GError **error);
+
+/* --select and --rate make other frames than those that PLUME recorded, so the rest of what those
+ * held has no place any more. This leaves it out, with a warning. */
+void cli_plan_drop_stale_frames (CliPlan *plan);

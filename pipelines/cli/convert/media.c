@@ -59,6 +59,38 @@ append_emptiness_check (CliPipeline *pipeline, GstElement *tail)
   return check;
 }
 
+/* wavenc ends by adding tags and going back to write the length, which a pipe cannot do. Its first
+ * header says that all that follows is samples, so nothing else may. */
+static GstPadProbeReturn
+keep_only_samples (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  gboolean *has_header = data;
+  GstMiniObject *item = GST_PAD_PROBE_INFO_DATA (info);
+  gboolean is_buffer = GST_IS_BUFFER (item);
+  gboolean is_wanted = !*has_header ||
+      (is_buffer ? GST_BUFFER_PTS_IS_VALID (item) : GST_EVENT_TYPE (item) != GST_EVENT_SEGMENT);
+
+  *has_header |= is_buffer;
+  return is_wanted ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+}
+
+static GstElement *
+append_wav_encoder (CliPipeline *pipeline, GstElement *tail, const CliOutput *output)
+{
+  gboolean is_large = may_overflow_wav (g_ptr_array_index (output->streams, 0));
+  g_autoptr (GstCaps) caps = gst_caps_new_empty_simple (is_large ? "audio/x-rf64" : "audio/x-wav");
+
+  tail = cli_pipeline_append (pipeline, tail, "wavenc", NULL);
+  tail = cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
+  if (tail != NULL && output->file->is_direct) {
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (tail, "sink");
+
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+        keep_only_samples, g_new0 (gboolean, 1), g_free);
+  }
+  return tail;
+}
+
 GstElement *
 cli_add_audio_encoder (const CliBuild *build, const CliOutput *output)
 {
@@ -79,12 +111,7 @@ cli_add_audio_encoder (const CliBuild *build, const CliOutput *output)
     cli_pipeline_link (pipeline, tail, muxer, "audio_%u");
     return muxer;
   }
-
-  g_autoptr (GstCaps) caps =
-      gst_caps_new_empty_simple (may_overflow_wav (stream) ? "audio/x-rf64" : "audio/x-wav");
-
-  tail = cli_pipeline_append (pipeline, tail, "wavenc", NULL);
-  return cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
+  return append_wav_encoder (pipeline, tail, output);
 }
 
 GstElement *

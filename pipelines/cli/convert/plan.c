@@ -192,6 +192,7 @@ cli_plan_new (const CliSettings *settings, char *const *inputs, const CliTarget 
   if (!check_options_apply (plan, error) || !route_streams (plan, targets, error) ||
       !cli_plan_place_in_time (plan, error))
     return NULL;
+  cli_plan_drop_stale_frames (plan);
   return g_steal_pointer (&plan);
 }
 

@@ -4,6 +4,7 @@
 #include "common/gstplugstream.h"
 #include "model/resample.h"
 #include "take/retime.h"
+#include "take/scene.h"
 
 #include <stdatomic.h>
 
@@ -96,6 +97,23 @@ note_end (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* flacparse gives the second block of a file a time within the first, if it is also the last. */
+static GstPadProbeReturn
+keep_in_order (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstClockTime *end = data;
+  GstBuffer *buffer = gst_pad_probe_info_get_buffer (info);
+
+  if (!GST_BUFFER_PTS_IS_VALID (buffer) || !GST_BUFFER_DURATION_IS_VALID (buffer))
+    return GST_PAD_PROBE_OK;
+  if (GST_BUFFER_PTS (buffer) + GST_MSECOND < *end && !GST_BUFFER_IS_DISCONT (buffer)) {
+    GST_PAD_PROBE_INFO_DATA (info) = buffer = gst_buffer_make_writable (buffer);
+    GST_BUFFER_PTS (buffer) = *end;
+  }
+  *end = GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer);
+  return GST_PAD_PROBE_OK;
+}
+
 static GstPadProbeReturn
 note_delivery (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -121,6 +139,11 @@ static GstElement *
 append_audio_reader (CliPipeline *pipeline, GstElement *file, const CliSource *source)
 {
   g_autoptr (GstCaps) sound = gst_caps_from_string ("audio/x-raw");
+
+  /* If it can pull, wavparse 1.22 gives nothing of a file whose samples end in a padding byte. */
+  if (source->is_wav)
+    file = cli_pipeline_append (pipeline, file, "queue", "max-size-buffers", 2, NULL);
+
   GstElement *reader = cli_pipeline_append (
       pipeline, file, "decodebin", "caps", sound, "expose-all-streams", FALSE, NULL);
 
@@ -261,7 +284,11 @@ add_head (CliFeed *feed, CliStream *stream)
         g_strdup_printf ("%s_%u", plug_plm_kind_name (stored->kind), stored->number), g_free);
     g_signal_connect (reader, "pad-added", G_CALLBACK (link_stored_stream), head);
   } else {
-    watch_buffers (head, "sink", note_end, stream);
+    GstClockTime *end = g_new0 (GstClockTime, 1);
+
+    cli_pipeline_keep (feed->pipeline, end, g_free);
+    watch_buffers (head, "sink", keep_in_order, end);
+    watch_buffers (head, "src", note_end, stream);
     g_signal_connect (reader, "pad-added", G_CALLBACK (link_first_sound), head);
   }
   g_signal_connect (reader, "no-more-pads", G_CALLBACK (check_linked), head);
@@ -299,6 +326,8 @@ append_edit (CliPipeline *pipeline, GstElement *tail, const CliStream *stream)
 
   if (cli_edit_needs_decoding (edit))
     tail = append_decoder (pipeline, tail, stream);
+  if (edit->drops_scene_frames)
+    tail = cli_pipeline_take (pipeline, tail, cli_scene_frame_dropper_new ());
   if (shift != 0)
     tail = cli_pipeline_take (pipeline, tail, cli_shift_new (shift));
   if (edit->select != NULL || edit->choose != NULL)

@@ -86,6 +86,7 @@ find_format (CliSource *source, GError **error)
     return plug_fail (error, PLUG_ERROR_INVALID, "the file is empty");
   if (named != NULL && named->id == CLI_FORMAT_GLB)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "Plug writes glTF, but does not read it");
+  source->is_wav = size >= 12 && memcmp (top + 8, "WAVE", 4) == 0;
   if (plug_plm_sniff (top, size))
     source->format = cli_format_get (CLI_FORMAT_PLM);
   else if (named != NULL && named->decoder != NULL)

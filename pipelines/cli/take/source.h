@@ -9,6 +9,7 @@
 
 /* What is done to a stream on its way in, in this order. */
 typedef struct {
+  gboolean drops_scene_frames;
   gint64 shift; /* nanoseconds */
   char *select; /* as for plugselect, or NULL */
   char *choose;
@@ -40,6 +41,7 @@ struct _CliSource {
   const CliFormat *format; /* NULL for audio, which GStreamer recognises */
   CliHints hints;          /* borrows its strings */
   guint64 size;
+  gboolean is_wav;
   PlugPlmFile *plm;   /* or NULL */
   GPtrArray *streams; /* of CliStream */
 
