@@ -124,7 +124,7 @@ def promises() -> list[str]:
 
 
 def fence(example: re.Match[str]) -> str:
-    """The tests run what is marked as sh, so that is for what ends by itself and needs no device."""
+    """The tests run sh blocks, so those are for what ends by itself and needs no device."""
     language = "text" if re.search("autovideosink|udp|roomsrc", example[1]) else "sh"
     return f"```{language}\n{example[1]}```"
 

@@ -223,7 +223,7 @@ ease_towards (PlugResampler *resampler, const Frame *target, gint64 time)
   Frame *eased = &resampler->eased;
   Frame *sampled = &resampler->sampled;
 
-  if (eased->header != NULL && plug_header_equal (eased->header, target->header)) {
+  if (eased->values != NULL && plug_header_equal (eased->header, target->header)) {
     double left = exp (-resampler->transition_speed * (double) (time - eased->time) / PLUG_SECOND);
 
     /* Going back from the target, whatever cannot be interpolated takes its new value at once. */
