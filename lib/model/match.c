@@ -13,8 +13,8 @@ plug_match_new (PlugHeader *header, gboolean everything)
   PlugMatch *match = g_new (PlugMatch, 1);
 
   match->header = plug_header_ref (header);
-  match->nodes = g_new (PlugWant, header->n_nodes + 1);
-  match->properties = g_new (gboolean, header->n_properties + 1);
+  match->nodes = g_new0 (PlugWant, header->n_nodes + 1);
+  match->properties = g_new0 (gboolean, header->n_properties + 1);
   for (guint i = 0; i < header->n_nodes; i++)
     match->nodes[i] = everything ? PLUG_WANT_POSE : PLUG_WANT_NOTHING;
   for (guint i = 0; i < header->n_properties; i++)

@@ -84,14 +84,16 @@ frame_clear (Frame *frame)
 static void
 frame_set (Frame *frame, PlugHeader *header, gint64 time, const float *values)
 {
+  gsize size = header->n_values * sizeof (float);
+
   if (frame->header != header) {
     frame_clear (frame);
     frame->header = plug_header_ref (header);
     frame->values = g_new (float, header->n_values + 1);
   }
   frame->time = time;
-  if (header->n_values > 0)
-    memcpy (frame->values, values, header->n_values * sizeof (float));
+  if (size > 0)
+    memcpy (frame->values, values, size);
 }
 
 PlugResampler *
@@ -223,7 +225,7 @@ ease_towards (PlugResampler *resampler, const Frame *target, gint64 time)
   Frame *eased = &resampler->eased;
   Frame *sampled = &resampler->sampled;
 
-  if (eased->values != NULL && plug_header_equal (eased->header, target->header)) {
+  if (eased->header != NULL && plug_header_equal (eased->header, target->header)) {
     double left = exp (-resampler->transition_speed * (double) (time - eased->time) / PLUG_SECOND);
 
     /* Going back from the target, whatever cannot be interpolated takes its new value at once. */

@@ -133,7 +133,7 @@ def test_every_option_exists(plug):
         assert options <= set(re.findall(r"--?[a-z-]+", helps[command])), page
 
 
-@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*MANUAL, *ROOT.glob("tests/**/*.md")], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in links_of(page):
         assert path.exists(), path
