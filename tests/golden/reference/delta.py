@@ -139,11 +139,13 @@ def turn(x: float, y: float, z: float) -> Quaternion:
 
 
 def bone(header: Header, node: int | None) -> Quaternion:
-    for child in header.nodes:
-        x, y, z = child.rest[Kind.TRANSLATION].view("f4").tolist()
-        if child.parent == node and (length := sqrt(x * x + y * y + z * z)) > 0:
-            return unit((-y, x, 0.0, z - length if z < 0 else z + length))
-    return 0.0, 0.0, 0.0, 1.0
+    offsets = (each.rest[Kind.TRANSLATION] for each in header.nodes if each.parent == node)
+    bones = (
+        unit((-y, x, 0.0, z - length if z < 0 else z + length))
+        for x, y, z in (offset.view("f4").tolist() for offset in offsets)
+        if (length := sqrt(x * x + y * y + z * z)) > 0
+    )
+    return next(bones, (0.0, 0.0, 0.0, 1.0))
 
 
 def value(header: Header, found: Property, point: Point) -> Bits32:

@@ -1,0 +1,115 @@
+"""Made-up sound, and recordings as PLUME would write them."""
+
+import wave
+from math import sin
+from pathlib import Path
+from random import Random
+from struct import pack
+
+import lz4.frame
+
+from motion import turned
+from reference.scene import UNITY, float_field
+from reference.wire import delimited, to_bits, varint
+
+TICK = 20_000_000
+
+
+def write_wav(path: Path, count: int, rate: int, channels: int = 1, width: int = 2) -> None:
+    """A tone that repeats every 16 samples, so that LZ4 leaves little of it."""
+    peak = 2 ** (8 * width - 2)
+    values = (round(peak * sin(i % 16 * 0.3927)) for i in range(count * channels))
+    with wave.open(str(path), "wb") as file:
+        file.setparams((channels, width, rate, count, "NONE", ""))
+        file.writeframes(b"".join(value.to_bytes(width, "little", signed=True) for value in values))
+
+
+def typed(name: str, payload: bytes) -> bytes:
+    return delimited(1, f"fr.liris.plume/{name}".encode()) + delimited(2, payload)
+
+
+def record(time: int | None, name: str, payload: bytes) -> bytes:
+    sample = (b"" if time is None else b"\x08" + varint(time)) + delimited(2, typed(name, payload))
+    return varint(len(sample)) + sample
+
+
+def marker(time: int | None, label: str) -> bytes:
+    return record(time, "plume.sample.common.Marker", delimited(1, label.encode()))
+
+
+def recording(*records: bytes) -> bytes:
+    metadata = record(None, "plume.sample.RecordMetadata", delimited(3, b"golden"))
+    return lz4.frame.compress(metadata + b"".join(records))
+
+
+def samples() -> bytes:
+    return recording(
+        marker(None, "no time"),
+        marker(0, "time 0"),
+        record(5 * TICK, "example.Unknown", bytes(range(40))),
+        marker(3 * TICK, "out of order"),
+        record(None, "example.Empty", b""),
+    )
+
+
+def oversized() -> bytes:
+    """Its middle sample needs a run of blocks, of which the last cannot be compressed."""
+    large = record(5 * 10**9, "example.Large", b"0123456789" * 13_070 + Random(6).randbytes(500))
+    return recording(marker(10**9, "before"), large, marker(9 * 10**9, "after"))
+
+
+def game_object(number: int) -> bytes:
+    return delimited(1, b"a%031x" % number) + delimited(2, b"B%031X" % number)
+
+
+def component(number: int, prefix: bytes = b"B") -> bytes:
+    return delimited(1, prefix + b"%031X" % number) + delimited(2, game_object(number))
+
+
+def item(name: str, *fields: bytes) -> bytes:
+    return delimited(2, typed(UNITY + name, b"".join(fields)))
+
+
+def vector(number: int, *values: float) -> bytes:
+    parts = (float_field(axis, bits) for axis, bits in enumerate(to_bits(values).tolist(), 1))
+    return delimited(number, b"".join(parts))
+
+
+def scene_items(i: int) -> list[bytes]:
+    head, panel = delimited(1, component(1)), delimited(1, component(2))
+    weight = b"\x08\x01" + b"\x15" + pack("<f", 10 * i + 0.5)
+    items = [
+        item("TransformUpdate", head, vector(4, i / 9, 1.6, 0), vector(5, *turned(y=i / 5))),
+        item("ui.RectTransformUpdate", panel, b"\x18\x02", vector(6, 1, 1 + i / 7, 1)),
+        item(
+            "SkinnedMeshRendererUpdate",
+            delimited(1, component(1, b"c")),
+            delimited(5, delimited(1, weight)),
+        ),
+        item(
+            "SkinnedMeshRendererBlendShapeUpdate",
+            delimited(1, component(2, b"c")),
+            delimited(2, pack("<f", 100 - 3.3 * i)),
+        ),
+    ]
+    if i == 0:
+        items.insert(0, item("GameObjectUpdate", delimited(1, game_object(1)), b"\x12\x04Head"))
+    if i == 3:
+        items.reverse()
+    if i == 4:
+        items.append(item("TransformUpdate", head, vector(4, 5, 5, 5)))
+    if i == 6:
+        items.append(item("TransformUpdate", panel, delimited(2, component(1))))
+    if i == 9:
+        items.append(item("GameObjectDestroy", delimited(1, game_object(2))))
+    return items
+
+
+def scene() -> bytes:
+    records = []
+    for i in range(10):
+        frame = b"\x08" + varint(i + 1) + b"".join(scene_items(i))
+        records.append(record(i * TICK + 777 * i * i, UNITY + "Frame", frame))
+        if i in (2, 7):
+            records.append(marker(i * TICK + TICK // 2, f"after {i}"))
+    return recording(*records)
