@@ -3,6 +3,7 @@
 #include "net/avatar.h"
 
 #include "base/error.h"
+#include "base/units.h"
 #include "base/wire.h"
 #include "model/names.h"
 #include "model/space.h"
@@ -13,9 +14,6 @@
 #define BONE_VALUES 7
 #define DEFAULT_N_SHAPES 10
 #define ROOT_NAME "Root"
-
-#define SECOND 1e9
-#define MILLISECOND 1000000
 
 /* No measurement and no time in seconds is this large, but two in five random floats are. */
 #define ABSURD 4e9f
@@ -142,19 +140,15 @@ read_timestamp (Reader *reader, guint32 bits, PlugReading *reading)
   if (reader->options->timestamp_format == PLUG_TIMESTAMP_MILLISECONDS) {
     reader->milliseconds += (gint32) (bits - (guint32) reader->milliseconds);
     reading->has_time = TRUE;
-    reading->time = (gint64) ((guint64) reader->milliseconds * MILLISECOND);
-    reading->resolution = MILLISECOND;
+    reading->time = (gint64) ((guint64) reader->milliseconds * PLUG_MILLISECOND);
+    reading->resolution = PLUG_MILLISECOND;
     return;
   }
 
   float seconds = plug_float_from_bits (bits);
 
-  reading->has_time = fabsf (seconds) < ABSURD;
-  if (reading->has_time) {
-    reading->time = llround (seconds * SECOND);
-    reading->resolution =
-        (guint64) ((nextafterf (fabsf (seconds), INFINITY) - fabsf (seconds)) * SECOND);
-  }
+  if (fabsf (seconds) < ABSURD)
+    plug_reading_set_seconds (reading, seconds);
 }
 
 static gboolean
@@ -359,8 +353,8 @@ write_packet (gpointer data, guint64 time, const float *frame)
   plug_append_u32 (packet, writer->sequence++);
   plug_append_u32 (packet,
       writer->options->timestamp_format == PLUG_TIMESTAMP_MILLISECONDS
-          ? (guint32) ((time + MILLISECOND / 2) / MILLISECOND)
-          : plug_float_to_bits ((float) ((double) time / SECOND)));
+          ? (guint32) ((time + PLUG_MILLISECOND / 2) / PLUG_MILLISECOND)
+          : plug_float_to_bits ((float) ((double) time / PLUG_SECOND)));
 
   append_pose (writer, frame, (BoneSource){ writer->root, PLUG_NONE }, TRUE);
   for (guint i = 0, n = count_bones (writer->options); i < n; i++)

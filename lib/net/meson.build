@@ -3,6 +3,8 @@ lib_sources += files(
   'bones.c',
   'datagram.c',
   'intake.c',
+  'intake-other.c',
+  'intake-own.c',
   'item.c',
   'message.c',
   'newcomers.c',

@@ -1,14 +1,13 @@
 #include "net/newcomers.h"
 
 #include "base/limits.h"
+#include "base/units.h"
 
-#define MILLISECOND G_GUINT64_CONSTANT (1000000)
-
-#define MIN_PATIENCE (250 * MILLISECOND)
+#define MIN_PATIENCE (250 * PLUG_MILLISECOND)
 
 /* A sender that has lately been heard beside its rival keeps its place through a longer stall. */
-#define PATIENCE_WITH_RIVAL (1000 * MILLISECOND)
-#define RIVALRY_MEMORY (2000 * MILLISECOND)
+#define PATIENCE_WITH_RIVAL (1000 * PLUG_MILLISECOND)
+#define RIVALRY_MEMORY (2000 * PLUG_MILLISECOND)
 
 /* A GQueue of these, all of one origin, is a newcomer. */
 typedef struct {

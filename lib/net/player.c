@@ -1,14 +1,14 @@
 #include "net/player.h"
 
-#define SECOND G_GINT64_CONSTANT (1000000000)
+#include "base/units.h"
 
 /* When late frames are kept, a silence is not called a gap until it ends or is this old, which is
  * as late as the longest chunks reach a file. So a take does not end in the silence between
  * stopping the tracker and stopping the recorder. */
-#define DOUBT (10 * SECOND)
+#define DOUBT (10 * PLUG_SECOND)
 
 /* Voice and motion whose clocks differ by more than this do not share one. */
-#define MAX_VOICE_SHIFT SECOND
+#define MAX_VOICE_SHIFT PLUG_SECOND
 
 gboolean
 plug_origin_equal (const PlugOrigin *a, const PlugOrigin *b)
@@ -85,7 +85,7 @@ static void
 align_voice (PlugPlayer *player, PlugNetItem *item, gint64 sent)
 {
   if (player->motion_time != PLUG_NEVER &&
-      ABS ((gint64) (item->time - player->motion_time)) < 2 * SECOND) {
+      ABS ((gint64) (item->time - player->motion_time)) < 2 * PLUG_SECOND) {
     gint64 expected = player->motion_sent + (gint64) (item->time - player->motion_time);
     gint64 shift = plug_datagram_time_between (expected, sent);
 

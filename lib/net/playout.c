@@ -1,21 +1,20 @@
 #include "net/playout.h"
 
+#include "base/units.h"
 #include "net/message.h"
 #include "net/protocol.h"
 
-#define MILLISECOND G_GUINT64_CONSTANT (1000000)
-
 /* Even with no latency, the unevenness of the sender's own scheduler makes nothing late. */
-#define MIN_ALLOWANCE (20 * MILLISECOND)
+#define MIN_ALLOWANCE (20 * PLUG_MILLISECOND)
 
 /* Long enough for the setup to have been repeated twice. */
-#define SETUP_WAIT (3000 * MILLISECOND)
+#define SETUP_WAIT (3000 * PLUG_MILLISECOND)
 
 /* When late packets are kept, this is how much longer those behind a missing one wait for it. */
-#define HOLE_WAIT (500 * MILLISECOND)
+#define HOLE_WAIT (500 * PLUG_MILLISECOND)
 
 /* Less than the time between any two frames, and more than two clocks drift apart in a chunk. */
-#define MAX_OVERLAP (3 * MILLISECOND)
+#define MAX_OVERLAP (3 * PLUG_MILLISECOND)
 
 void
 plug_playout_init (PlugPlayout *playout)

@@ -6,7 +6,10 @@
  */
 #pragma once
 
+#include "base/units.h"
 #include "model/header.h"
+
+#include <math.h>
 
 /* No datagram that Plug sends is larger, unless a protocol or an option demands it. */
 #define PLUG_DATAGRAM_SIZE 1200
@@ -48,6 +51,17 @@ typedef struct {
 
   guint32 sequence; /* for PLUG_ORDER_SEQUENCE; may wrap */
 } PlugReading;
+
+/* Gives @reading a time that was sent as float32, and is small enough to count in nanoseconds. */
+static inline void
+plug_reading_set_seconds (PlugReading *reading, float seconds)
+{
+  double step = nextafterf (fabsf (seconds), INFINITY) - fabsf (seconds);
+
+  reading->has_time = TRUE;
+  reading->time = llround ((double) seconds * PLUG_SECOND);
+  reading->resolution = (guint64) (step * PLUG_SECOND);
+}
 
 /* Neither keeps the pointer that it is given. */
 typedef void (*PlugReadingFunc) (const PlugReading *reading, gpointer user_data);

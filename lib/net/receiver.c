@@ -2,13 +2,14 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/units.h"
 #include "net/newcomers.h"
 
 /* How long the player that is followed must be silent for another to take its place. */
-#define FOLLOW_PATIENCE G_GUINT64_CONSTANT (1000000000)
+#define FOLLOW_PATIENCE PLUG_SECOND
 
 /* Verdicts on newcomers look at every player, so they are not taken more often than this. */
-#define VERDICT_INTERVAL 5000000
+#define VERDICT_INTERVAL (5 * PLUG_MILLISECOND)
 
 struct _PlugReceiver {
   PlugReceiverSettings settings;

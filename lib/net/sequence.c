@@ -1,19 +1,19 @@
 #include "net/sequence.h"
 
-#include <string.h>
+#include "base/units.h"
 
-#define SECOND G_GINT64_CONSTANT (1000000000)
+#include <string.h>
 
 /* A number further ahead than this, or further below the first, is from a sender that restarted. */
 #define MAX_DROPOUT 3000
 #define MAX_HEAD_START 16
 
 /* No network delays a copy for longer, so after this much silence a repeat is a replay. */
-#define MAX_ECHO SECOND
+#define MAX_ECHO PLUG_SECOND
 
 /* Ranks of time leave this much room below a start, and leap too little ever to overflow. */
-#define MAX_TIME_REORDER SECOND
-#define MAX_TIME_STEP (10 * SECOND)
+#define MAX_TIME_REORDER PLUG_SECOND
+#define MAX_TIME_STEP (10 * PLUG_SECOND)
 #define N_TIMES 128
 
 guint32

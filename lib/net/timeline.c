@@ -1,21 +1,20 @@
 #include "net/timeline.h"
 
+#include "base/units.h"
 #include "net/protocol.h"
 
-#define MILLISECOND G_GUINT64_CONSTANT (1000000)
-
 /* A hole shorter than both of these is a few lost frames, which may be interpolated. */
-#define MIN_SILENCE (250 * MILLISECOND)
+#define MIN_SILENCE (250 * PLUG_MILLISECOND)
 #define SILENT_INTERVALS 3
 
 /* Until a sender has shown its rate, it may be as slow as one frame a second. */
-#define FIRST_PATIENCE (1250 * MILLISECOND)
-#define MAX_INTERVAL (2000 * MILLISECOND)
+#define FIRST_PATIENCE (1250 * PLUG_MILLISECOND)
+#define MAX_INTERVAL (2000 * PLUG_MILLISECOND)
 
 /* The shortest Opus packet. A decoder that is told of a hole can conceal it. */
-#define MIN_VOICE_HOLE (5 * MILLISECOND / 2)
+#define MIN_VOICE_HOLE (5 * PLUG_MILLISECOND / 2)
 
-#define GAP_STEP (100 * MILLISECOND)
+#define GAP_STEP (100 * PLUG_MILLISECOND)
 
 void
 plug_timeline_clear (PlugTimeline *timeline)

@@ -1,10 +1,9 @@
 #include "sync/audio-timeline.h"
 
+#include "base/units.h"
 #include "sync/drift.h"
 
 #include <math.h>
-
-#define SECOND G_GUINT64_CONSTANT (1000000000)
 
 /* The rest are seconds. A jump stands once timestamps have run on from it for DOUBT_TIME, or once
  * MAX_HELD of audio has not brought them back. */
@@ -71,15 +70,15 @@ time_of (const PlugAudioTimeline *timeline, guint64 offset)
 {
   guint64 count = offset - timeline->rate_offset;
 
-  return timeline->rate_time + count / timeline->rate * SECOND +
-      count % timeline->rate * SECOND / timeline->rate;
+  return timeline->rate_time + count / timeline->rate * PLUG_SECOND +
+      count % timeline->rate * PLUG_SECOND / timeline->rate;
 }
 
 /* When the sample at @offset is expected on the clock, in seconds. */
 static double
 expect (const PlugAudioTimeline *timeline, guint64 offset)
 {
-  double time = (double) time_of (timeline, offset) / SECOND;
+  double time = (double) time_of (timeline, offset) / PLUG_SECOND;
 
   return time + plug_line_at (&timeline->drift.line, time);
 }
@@ -88,13 +87,13 @@ expect (const PlugAudioTimeline *timeline, guint64 offset)
 static double
 measure_jump (const PlugAudioTimeline *timeline, guint64 time, guint64 offset)
 {
-  return time == PLUG_NO_TIMESTAMP ? 0 : (double) time / SECOND - expect (timeline, offset);
+  return time == PLUG_NO_TIMESTAMP ? 0 : (double) time / PLUG_SECOND - expect (timeline, offset);
 }
 
 void
 plug_audio_timeline_set_threshold (PlugAudioTimeline *timeline, guint64 threshold)
 {
-  timeline->threshold = (double) threshold / SECOND;
+  timeline->threshold = (double) threshold / PLUG_SECOND;
 }
 
 void
@@ -168,7 +167,7 @@ judge_jump (const PlugAudioTimeline *timeline, double threshold, gboolean drain,
       sum += jump;
       n_summed++;
     }
-    stamped = ((double) buffers[i].time - (double) buffers[0].time) / SECOND;
+    stamped = ((double) buffers[i].time - (double) buffers[0].time) / PLUG_SECOND;
   }
   *size = sum / n_summed;
   return drain || stamped >= DOUBT_TIME || (double) n_held > MAX_HELD * timeline->rate
@@ -191,7 +190,7 @@ update_history (PlugAudioTimeline *timeline)
     return;
 
   /* Times within the reach keep what they map to, even when timestamps have gone back. */
-  double start = MAX ((double) timeline->reach / SECOND, last.through.x);
+  double start = MAX ((double) timeline->reach / PLUG_SECOND, last.through.x);
 
   line.through = (PlugPoint){ start, plug_line_at (&line, start) };
   if (history->len == MAX_HISTORY)
@@ -218,9 +217,10 @@ place_buffer (PlugAudioTimeline *timeline, gboolean drain)
     if (timeline->silence_due == 0)
       timeline->drift.line.through.y += jump;
   } else if (time != PLUG_NO_TIMESTAMP) {
-    double position = (double) time_of (timeline, timeline->offset) / SECOND;
+    double position = (double) time_of (timeline, timeline->offset) / PLUG_SECOND;
 
-    plug_drift_add (&timeline->drift, (PlugPoint){ position, (double) time / SECOND - position });
+    plug_drift_add (
+        &timeline->drift, (PlugPoint){ position, (double) time / PLUG_SECOND - position });
   }
   update_history (timeline);
   return TRUE;
@@ -251,7 +251,8 @@ plug_audio_timeline_next (PlugAudioTimeline *timeline, gboolean drain, PlugAudio
     timeline->is_placed = FALSE;
   }
   timeline->offset += span->n_samples;
-  timeline->reach = MAX (timeline->reach, llround (expect (timeline, timeline->offset) * SECOND));
+  timeline->reach =
+      MAX (timeline->reach, llround (expect (timeline, timeline->offset) * PLUG_SECOND));
   return TRUE;
 }
 
@@ -265,7 +266,7 @@ gint64
 plug_audio_timeline_map (const PlugAudioTimeline *timeline, gint64 time)
 {
   const PlugLine *lines = (const PlugLine *) timeline->history->data;
-  double seconds = (double) time / SECOND;
+  double seconds = (double) time / PLUG_SECOND;
   guint low = 0, high = timeline->history->len;
 
   while (high - low > 1) {
@@ -276,7 +277,7 @@ plug_audio_timeline_map (const PlugAudioTimeline *timeline, gint64 time)
     else
       high = middle;
   }
-  return time + llround (plug_line_at (&lines[low], seconds) * SECOND);
+  return time + llround (plug_line_at (&lines[low], seconds) * PLUG_SECOND);
 }
 
 PlugAudioStats

@@ -1,18 +1,17 @@
 #include "sync/lip-sync.h"
 
 #include "base/error.h"
+#include "base/units.h"
 
 #include <math.h>
 #include <string.h>
 
-#define SECOND G_GUINT64_CONSTANT (1000000000)
-
 /* Both streams become series with one value a step, or NAN where nothing is known. */
-#define STEP G_GUINT64_CONSTANT (10000000)
+#define STEP (10 * PLUG_MILLISECOND)
 #define MAX_STEPS (30 * 60 * 100)
 #define MAX_LAG 100
 #define MIN_OVERLAP 300
-#define MAX_FRAME_INTERVAL (SECOND / 4)
+#define MAX_FRAME_INTERVAL (PLUG_SECOND / 4)
 
 /* Half-widths of two moving averages, whose difference keeps the rhythm of syllables. */
 #define SYLLABLE_REACH 2
@@ -151,7 +150,7 @@ plug_lip_sync_add_audio (
 {
   g_return_if_fail (rate > 0);
 
-  double interval = (double) SECOND / rate;
+  double interval = (double) PLUG_SECOND / rate;
 
   for (gsize i = 0; i < n_samples; i++) {
     gint64 step = (gint64) ((time + (guint64) ((double) i * interval) + STEP / 2) / STEP);

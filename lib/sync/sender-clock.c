@@ -1,22 +1,20 @@
 #include "sync/sender-clock.h"
 
+#include "base/units.h"
 #include "sync/envelope.h"
 
 #include <math.h>
 #include <string.h>
 
-#define SECOND 1e9
-#define MILLISECOND G_GUINT64_CONSTANT (1000000)
-
 /* A clock that moves in larger steps than this says less than arrival times do. */
-#define MAX_RESOLUTION (50 * MILLISECOND)
+#define MAX_RESOLUTION (50 * PLUG_MILLISECOND)
 
 /* A packet this many seconds from its expected time, beyond the usual jitter, raises a doubt. */
 #define MIN_JUMP 0.1
 /* How long a doubt must stand for the clock to have jumped. Late packets get longer, since the
  * network may only be working through a backlog. */
-#define DOUBT_TIME (100 * MILLISECOND)
-#define DOUBT_TIME_WHEN_LATE (750 * MILLISECOND)
+#define DOUBT_TIME (100 * PLUG_MILLISECOND)
+#define DOUBT_TIME_WHEN_LATE (750 * PLUG_MILLISECOND)
 
 /* A correction is eased in with this time constant, and changes no interval by more than
  * MAX_SLEW of itself. Times further ahead than MAX_LEAD are past easing. */
@@ -70,7 +68,7 @@ is_usable (PlugStamp stamp)
 static double
 seconds_between (guint64 from, guint64 to)
 {
-  return (double) (gint64) (to - from) / SECOND;
+  return (double) (gint64) (to - from) / PLUG_SECOND;
 }
 
 static PlugPoint
@@ -99,9 +97,9 @@ jump_threshold (const PlugSenderClock *clock)
 static guint64
 earlier_by (guint64 time, double seconds)
 {
-  if (seconds * SECOND >= (double) time)
+  if (seconds * PLUG_SECOND >= (double) time)
     return 0;
-  return time - (guint64) llround (seconds * SECOND);
+  return time - (guint64) llround (seconds * PLUG_SECOND);
 }
 
 static void
@@ -173,7 +171,7 @@ plug_sender_clock_observe (PlugSenderClock *clock, PlugStamp stamp)
 static double
 discount_resolution (double late, PlugStamp stamp)
 {
-  return late > 0 ? MAX (late - (double) stamp.resolution / SECOND, 0) : late;
+  return late > 0 ? MAX (late - (double) stamp.resolution / PLUG_SECOND, 0) : late;
 }
 
 gint64
@@ -184,7 +182,7 @@ plug_sender_clock_get_lateness (const PlugSenderClock *clock, PlugStamp stamp)
 
   double late = discount_resolution (lateness (&clock->epochs[0], stamp), stamp);
 
-  return llround (CLAMP (late, -MAX_LEAD, MAX_LEAD) * SECOND);
+  return llround (CLAMP (late, -MAX_LEAD, MAX_LEAD) * PLUG_SECOND);
 }
 
 static gboolean
@@ -230,7 +228,7 @@ ease (Epoch *epoch, double x)
 
   if (!epoch->has_mapped) {
     /* A backlog at the very start may predate the local clock. It keeps its spacing. */
-    double earliest = -(double) epoch->first.arrival / SECOND - x;
+    double earliest = -(double) epoch->first.arrival / PLUG_SECOND - x;
 
     epoch->eased = (PlugLine){ { x, MAX (target, earliest) }, epoch->measured.slope };
     epoch->has_mapped = TRUE;
@@ -284,5 +282,5 @@ plug_sender_clock_get_drift (const PlugSenderClock *clock)
 guint64
 plug_sender_clock_get_jitter (const PlugSenderClock *clock)
 {
-  return (guint64) (clock->envelope.spread * SECOND);
+  return (guint64) (clock->envelope.spread * PLUG_SECOND);
 }

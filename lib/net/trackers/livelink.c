@@ -1,12 +1,12 @@
 #include "net/trackers/livelink.h"
 
 #include "base/error.h"
+#include "base/units.h"
 #include "model/names.h"
 #include "net/trackers/big-endian.h"
 
 #include <math.h>
 
-#define SECOND 1e9
 #define VERSION 6
 #define DEFAULT_BASE 60
 #define MAX_BASE 1000
@@ -95,7 +95,7 @@ void
 plug_livelink_set_origin (PlugHeader *header, gint64 origin)
 {
   gint64 per_second = get_base (header) * 1000, per_day = per_second * DAY;
-  gint64 thousandths = llround ((double) origin / SECOND * (double) per_second);
+  gint64 thousandths = llround ((double) origin / PLUG_SECOND * (double) per_second);
   gint64 of_day = (thousandths % per_day + per_day) % per_day;
   int seconds = (int) (of_day / per_second), rest = (int) (of_day % per_second);
   g_autofree char *timecode = g_strdup_printf ("%02d:%02d:%02d:%02d.%03d", seconds / 3600,
@@ -186,7 +186,7 @@ read_datagram (gpointer data, const guint8 *datagram, gsize size, guint64 arriva
     .values = packet.n_values > 0 ? values : NULL,
     .arrival = arrival,
     .has_time = TRUE,
-    .time = llround ((packet.tick + fraction) * packet.rate_d / packet.rate_n * SECOND),
+    .time = llround ((packet.tick + fraction) * packet.rate_d / packet.rate_n * PLUG_SECOND),
   };
 
   reader->emit (&reading, reader->user_data);
@@ -285,7 +285,7 @@ write_frame (gpointer data, guint64 time, const float *values)
   Writer *writer = data;
   GByteArray *out = writer->datagram;
   /* Rounded to the clock's nanoseconds, a frame on a tick may fall just short of it. */
-  double ticks = writer->origin + (double) (time + 1) / SECOND * writer->base;
+  double ticks = writer->origin + (double) (time + 1) / PLUG_SECOND * writer->base;
 
   g_byte_array_set_size (out, writer->identity_end);
   plug_append_be32 (out, (guint32) fmod (ticks, G_MAXINT + 1.0));

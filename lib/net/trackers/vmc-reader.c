@@ -4,14 +4,12 @@
  *   - ahead of a message that would set a channel a second time, or that follows an OK;
  *   - after a silence.
  */
+#include "base/units.h"
 #include "net/trackers/humanoid.h"
 #include "net/trackers/osc.h"
 #include "net/trackers/vmc-channels.h"
 
 #include <math.h>
-
-#define SECOND 1e9
-#define MILLISECOND G_GUINT64_CONSTANT (1000000)
 
 /* Beyond this many seconds, nanoseconds overflow. */
 #define MAX_TIME 9e9F
@@ -28,10 +26,10 @@ typedef enum {
 
 /* The silence that ends a frame. It is long where a marker should come to do so. */
 static const guint64 silences[] = {
-  [ENDING_UNKNOWN] = 40 * MILLISECOND,
-  [ENDING_NONE] = 8 * MILLISECOND,
-  [ENDING_OK] = 250 * MILLISECOND,
-  [ENDING_TIME] = 250 * MILLISECOND,
+  [ENDING_UNKNOWN] = 40 * PLUG_MILLISECOND,
+  [ENDING_NONE] = 8 * PLUG_MILLISECOND,
+  [ENDING_OK] = 250 * PLUG_MILLISECOND,
+  [ENDING_TIME] = 250 * PLUG_MILLISECOND,
 };
 
 typedef struct {
@@ -115,17 +113,6 @@ reset_unsent_bones (Reader *reader)
 }
 
 static void
-stamp (Reader *reader, PlugReading *reading)
-{
-  float time = reader->open.time;
-
-  reader->last_time = time;
-  reading->has_time = TRUE;
-  reading->time = llround (time * SECOND);
-  reading->resolution = (guint64) ((nextafterf (fabsf (time), INFINITY) - fabsf (time)) * SECOND);
-}
-
-static void
 close_frame (Reader *reader)
 {
   const OpenFrame *open = &reader->open;
@@ -133,8 +120,10 @@ close_frame (Reader *reader)
 
   if (open->has_time && open->time < reader->last_time - MIN_RESTART && open->has_hips)
     reset_unsent_bones (reader);
-  if (open->has_time)
-    stamp (reader, &reading);
+  if (open->has_time) {
+    plug_reading_set_seconds (&reading, open->time);
+    reader->last_time = open->time;
+  }
   plug_vmc_channels_read (&reader->channels, &reading);
 
   end_hold (reader, !open->has_hips);

@@ -1,10 +1,9 @@
 #include "base/error.h"
+#include "base/units.h"
 #include "net/bones.h"
 #include "net/trackers/humanoid.h"
 #include "net/trackers/osc.h"
 #include "net/trackers/vmc-private.h"
-
-#define SECOND 1e9
 
 /* The largest that UDP carries over IPv4. */
 #define MAX_DATAGRAM_SIZE 65507
@@ -226,7 +225,7 @@ plug_vmc_write (gpointer data, guint64 time, const float *values)
   plug_append_be32 (writer->message, 1);
   finish_message (writer);
   start_message (writer, PLUG_VMC_TIME, ",f");
-  plug_append_be_float (writer->message, (float) ((double) writer->elapsed / SECOND));
+  plug_append_be_float (writer->message, (float) ((double) writer->elapsed / PLUG_SECOND));
   finish_message (writer);
   send_bundle (writer);
 }

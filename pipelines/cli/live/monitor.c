@@ -8,6 +8,7 @@
 #define RATE_PERIOD (2 * GST_SECOND)
 /* Less audio than this says little about its drift. */
 #define MIN_TIME_FOR_DRIFT (30 * GST_SECOND)
+#define MIN_DRIFT_PPM 0.1
 
 typedef struct {
   GstElement *room;
@@ -217,7 +218,8 @@ summarise_audio (CliRecorder *recorder)
 
   g_object_get (recorder->sync, "stats", &stats, NULL);
   gst_structure_get_double (stats, "drift-ppm", &drift);
-  if (cli_recorder_get_time (recorder) >= MIN_TIME_FOR_DRIFT && !recorder->microphone_has_failed)
+  if (cli_recorder_get_time (recorder) >= MIN_TIME_FOR_DRIFT && fabs (drift) >= MIN_DRIFT_PPM &&
+      !recorder->microphone_has_failed)
     cli_note ("audio: its clock ran %.1f ppm %s, and the animation follows it", fabs (drift),
         drift < 0 ? "slow" : "fast");
   if (get_count (stats, "holes") > 0)

@@ -101,8 +101,8 @@ cli_replay (const GPtrArray *streams, const CliDestination *destination, GError 
   g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
   g_autoptr (GPtrArray) sent = g_ptr_array_new ();
   CliFeed *feed = cli_feed_new (pipeline);
-  gboolean has_motion[PLUG_MAX_SENDERS + 1] = { FALSE },
-                                         has_voice[PLUG_MAX_SENDERS + 1] = { FALSE };
+  gboolean has_motion[PLUG_MAX_SENDERS + 1] = { FALSE };
+  gboolean has_voice[PLUG_MAX_SENDERS + 1] = { FALSE };
   const char *protocol = plug_protocol_get_name (destination->protocol);
 
   for (guint i = 0; i < streams->len; i++) {
