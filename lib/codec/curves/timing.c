@@ -4,7 +4,10 @@
 #include "codec/curves/channel.h"
 #include "codec/curves/predictor.h"
 
-#define COARSE_UNIT (2 * PLUG_CURVES_TIME_TOLERANCE)
+/* A time that came from text has already been rounded to the nanosecond. */
+#define MOST_ERROR (PLUG_CURVES_TIME_TOLERANCE - 1)
+#define COARSE_UNIT (2 * MOST_ERROR)
+
 #define INTERVAL_ORDER 24
 #define UNIT_ORDER 14
 #define PHASE_ORDER 4
@@ -129,7 +132,7 @@ find_offsets (const guint64 *times, guint n_entries, Steps *steps)
     gint64 late = (gint64) (times[i] - reached - steps->interval);
     gint64 n_units = (late + (late < 0 ? -1 : 1) * (unit / 2)) / unit;
 
-    if (ABS (n_units) > G_MAXINT32 || ABS (late - n_units * unit) > PLUG_CURVES_TIME_TOLERANCE)
+    if (ABS (n_units) > G_MAXINT32 || ABS (late - n_units * unit) > MOST_ERROR)
       return FALSE;
     steps->offsets[i] = (gint32) ((guint32) steps->offsets[i - 1] + (guint32) n_units);
     reached += steps->interval + (guint64) (n_units * unit);

@@ -62,7 +62,7 @@ START_TEST (uneven_times_and_gaps_come_back)
 
   g_autoptr (PlugClip) decoded = round_trip (header, bound, clip, NULL);
 
-  assert_same_entries (clip, decoded, plug_bound_is_lossless (bound) ? 0 : 5000);
+  assert_same_entries (clip, decoded, plug_bound_is_lossless (bound) ? 0 : 4999);
   assert_within_bound (header, bound, clip, decoded);
 }
 END_TEST
@@ -84,7 +84,7 @@ START_TEST (equal_times_stay_small_and_in_order)
 
   g_autoptr (PlugClip) decoded = round_trip (header, bounds[0], clip, &stats);
 
-  assert_same_entries (clip, decoded, 5000);
+  assert_same_entries (clip, decoded, 4999);
   ck_assert_uint_lt (stats.timing_bits, 100 + 16 * clip->n_frames);
 }
 END_TEST
