@@ -1,4 +1,15 @@
-/* The curves codec: a clip as one chunk, which decodes alone. docs/format-curves.md defines it. */
+/* The curves codec: a clip as one chunk, which decodes alone. docs/format-curves.md defines it.
+ *
+ * In curves/, from the top down:
+ *
+ *   encode, decode, timing     a whole chunk, and when its frames fall
+ *   motion, stage              nodes from the roots down, and one property of one node
+ *   budget, share, probes      how much error each of those may add, with the help of
+ *   hierarchy, box, outliers   who hangs from whom, how far they move, and the odd frames
+ *   rotation, components       a property as channels, through a grid and a track
+ *   channel, keys, predictor   one number in each frame
+ *   chunk, entropy, bits       the two streams that it all goes into
+ */
 #pragma once
 
 #include "model/clip.h"

@@ -2,10 +2,9 @@
 #include "model/header.h"
 
 #include "base/error.h"
+#include "base/units.h"
 
 #include <string.h>
-
-#define NANOSECONDS G_GUINT64_CONSTANT (1000000000)
 
 /* Makes room for one more item. Capacity is the next power of two, so it need not be stored. */
 static gpointer
@@ -118,6 +117,8 @@ plug_header_set_metadata (PlugHeader *header, const char *key, const char *value
 const char *
 plug_header_get_metadata (const PlugHeader *header, const char *key)
 {
+  g_return_val_if_fail (header != NULL && key != NULL, NULL);
+
   return g_tree_lookup (header->metadata, key);
 }
 
@@ -265,7 +266,7 @@ plug_header_equal (const PlugHeader *a, const PlugHeader *b)
 guint64
 plug_header_frame_duration (const PlugHeader *header)
 {
-  return header->rate_n > 0 ? NANOSECONDS * header->rate_d / header->rate_n : 0;
+  return header->rate_n > 0 ? (guint64) PLUG_SECOND * header->rate_d / header->rate_n : 0;
 }
 
 char *

@@ -1,9 +1,8 @@
-/* Shares out the distance tolerance among the properties that move nodes. */
+/* What each node of a clip may spend of the distance tolerance, and on which stages. */
 #pragma once
 
+#include "codec/curves/box.h"
 #include "codec/curves/hierarchy.h"
-#include "codec/curves/probes.h"
-#include "codec/curves/track.h"
 
 /* A node's motion is applied in three stages, in this order. */
 enum {
@@ -53,14 +52,14 @@ typedef struct {
   double tolerance;     /* metres: what is left of the bound after rounding to text and back */
   double strictness;    /* a factor on that, which the caller may lower */
 
-  /* Private. */
+  /* For sharing it out. */
+  PlugBox translations;
+  PlugBox scales;
   double largest_scale; /* in the world, of the axes as they are at their longest */
   double smallest_scale;
   double dip;      /* the share of that length to which an axis can shrink */
   double rounding; /* metres that its origin can move on the way from text and back */
   guint depth;
-  double length;     /* of its longest translation */
-  double stretch;    /* its own largest scale */
   GBytes *outliers;  /* its own, and those of every node above or below it */
   GArray *inherited; /* probes from its children */
 } PlugNodeBudget;
@@ -80,9 +79,14 @@ void plug_budget_free (PlugBudget *budget);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugBudget, plug_budget_free)
 
-/* Gathers probes from the leaves up. Needed at first, and after any change of strictness. */
-void plug_budget_share (PlugBudget *budget);
+/* Fills the budget's tracks with those of @node, and marks outliers as kept. */
+void plug_budget_load_tracks (PlugBudget *budget, guint node);
 
-/* Loads the tracks of @node, with outliers marked as kept, and gives the probes that lie after each
- * stage. */
-void plug_budget_load (PlugBudget *budget, guint node, PlugProbes probes[PLUG_N_STAGES]);
+/* The track of a stage of the node last loaded, or NULL if the stage is always at rest. */
+static inline const PlugTrack *
+plug_budget_track (const PlugBudget *budget, guint node, guint stage)
+{
+  return plug_stage_property (&budget->header->nodes[node], stage) != PLUG_NONE
+      ? budget->tracks[stage]
+      : NULL;
+}

@@ -7,6 +7,13 @@
 #define VALUE_ORDER 5
 #define METHOD_BITS 3 /* at most */
 
+/* A truncated binary code takes about this many bits more than the logarithm of its range. */
+#define PACKING_LOSS 0.05
+
+/* Keys must be smaller by one part in this many, since a predicted channel also helps later ones.
+ */
+#define KEYS_MARGIN 10
+
 typedef enum {
   METHOD_PREDICTED,
   METHOD_CONSTANT,
@@ -63,7 +70,7 @@ plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
 
   PlugPredictor predictor = plug_predictor_fit (writer, values);
   guint32 range = (guint32) plug_change (lowest, highest);
-  double packed_bits = writer->n_frames * (log2 (range + 1.0) + 0.05) + METHOD_BITS +
+  double packed_bits = writer->n_frames * (log2 (range + 1.0) + PACKING_LOSS) + METHOD_BITS +
       plug_number_size (plug_zigzag (lowest), VALUE_ORDER) + plug_number_size (range, VALUE_ORDER);
 
   plug_predictor_write (writer, &predictor, values);
@@ -73,8 +80,7 @@ plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
   }
 }
 
-/* Replaces what was written since @start with keys, if they are smaller by a margin: a predicted
- * channel also helps to predict later ones. */
+/* Replaces what was written since @start with keys, if they are smaller by the margin. */
 static void
 try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, const double *targets,
     double *values)
@@ -84,7 +90,7 @@ try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, co
   guint64 budget = plug_chunk_bits_since (writer, start);
 
   if (!plug_keys_fit (&keys, targets, writer->times, writer->n_frames, budget) ||
-      plug_keys_size (&keys) * 11 / 10 + METHOD_BITS >= budget)
+      plug_keys_size (&keys) * (KEYS_MARGIN + 1) / KEYS_MARGIN + METHOD_BITS >= budget)
     return;
   plug_chunk_rewind (writer, start);
   write_method (writer, method);

@@ -9,13 +9,16 @@
 /* A predicted channel can lean on this many of those before it. */
 #define PLUG_MAX_REFERENCE_DISTANCE 120
 
+#define PLUG_TRACE_ONE 16
+#define PLUG_SPARE_TRACES 8
+
 /* The trace of a predicted channel is, by frame, the change that its own past did not foretell, in
  * 16ths. The ring of the latest is a little longer than references reach, so that the channels of
  * one property can be taken back and written again. */
 typedef struct {
   guint n_frames;
   guint n_channels;
-  gint16 *ring[PLUG_MAX_REFERENCE_DISTANCE + 8];
+  gint16 *ring[PLUG_MAX_REFERENCE_DISTANCE + PLUG_SPARE_TRACES];
 } PlugTraces;
 
 /* The trace of the channel @distance before the next one. At 0 it is the one to fill in. It has

@@ -133,7 +133,7 @@ static void
 read_properties (
     PlugChunkReader *reader, const PlugHeader *header, PlugClip *clip, PlugCurvesStats *stats)
 {
-  g_autofree double *channels = g_new0 (double, (gsize) reader->n_frames *PLUG_MAX_CHANNELS);
+  g_autofree double *channels = g_new0 (double, PLUG_MAX_CHANNELS *(gsize) reader->n_frames);
   g_autofree guint8 *seen = g_new0 (guint8, header->n_properties);
   guint n_listed = 0;
 

@@ -1,3 +1,4 @@
+/* The tables are part of the format: docs/format-curves.md gives every number in them. */
 #include "codec/curves/entropy.h"
 
 #include <math.h>

@@ -3,6 +3,9 @@
 /* A step is stored as the top bits of a positive float32. */
 #define STEP_SHIFT 14
 #define STEP_BITS 17
+/* Keeps a step finite as a float, however large the tolerance. */
+#define LARGEST_STEP 0x1p100
+
 #define PRECISION_BITS 4
 
 /* Frames are evaluated in batches of this many, first into a block that stays in the cache. */
@@ -22,7 +25,7 @@ plug_grid_init (const PlugProperty *property)
 static guint32
 step_to_code (double step)
 {
-  return plug_float_to_bits ((float) MIN (step, 0x1p100)) >> STEP_SHIFT;
+  return plug_float_to_bits ((float) MIN (step, LARGEST_STEP)) >> STEP_SHIFT;
 }
 
 static double
@@ -128,28 +131,30 @@ plug_grid_read (PlugChunkReader *reader, const PlugProperty *property)
   return grid;
 }
 
-/* A turn of @angle about X. The C library's sine differs between machines, so this has its own. */
+/* The reciprocals of factorials, by the power of x that each goes with. */
+static const double taylor[] = { 1, 1, 1 / 2.0, 1 / 6.0, 1 / 24.0, 1 / 120.0, 1 / 720.0, 1 / 5040.0,
+  1 / 40320.0, 1 / 362880.0, 1 / 3628800.0, 1 / 39916800.0, 1 / 479001600.0 };
+
+/* Every other term from @lowest to @highest, with alternating signs, by Horner's rule. */
+static inline double
+sum_series (double squared, guint lowest, guint highest)
+{
+  double sum = taylor[highest];
+
+  for (guint power = highest; power > lowest; power -= 2)
+    sum = taylor[power - 2] - squared * sum;
+  return sum;
+}
+
+/* A turn of @angle about X. The C library's sine differs between machines, so this has its own, of
+ * a quarter of the angle, where the series is short. */
 static inline PlugQuat
 twist (double angle)
 {
   double turns = angle * (1 / (4 * G_PI));
   double x = (turns - plug_round (turns)) * G_PI;
-  double xx = x * x;
-  double sine = x *
-      (1 -
-          xx *
-              (1 / 6.0 -
-                  xx *
-                      (1 / 120.0 -
-                          xx * (1 / 5040.0 - xx * (1 / 362880.0 - xx * (1 / 39916800.0))))));
-  double cosine = 1 -
-      xx *
-          (1 / 2.0 -
-              xx *
-                  (1 / 24.0 -
-                      xx *
-                          (1 / 720.0 -
-                              xx * (1 / 40320.0 - xx * (1 / 3628800.0 - xx * (1 / 479001600.0))))));
+  double sine = x * sum_series (x * x, 1, 11);
+  double cosine = sum_series (x * x, 0, 12);
 
   return (PlugQuat){ 2 * sine * cosine, 0, 0, cosine * cosine - sine * sine };
 }

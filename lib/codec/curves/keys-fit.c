@@ -13,6 +13,17 @@
 
 #define LARGEST_NUMBER (1 << 30)
 
+/* A cubic is fitted to about this many of its frames, since more would change it little. */
+#define N_SAMPLES 16
+/* Keeps the fit solvable when there are fewer frames than unknowns. */
+#define RIDGE 1e-9
+
+/* The search for a cubic's length, in frames, ends within one part in SEARCH_PARTS of the longest.
+ */
+#define FIRST_GUESS 16
+#define LEAST_GUESS 4
+#define SEARCH_PARTS 8
+
 /* The frames from the latest key on. */
 typedef struct {
   const double *targets;
@@ -61,9 +72,8 @@ static gboolean
 try_cubic (const Stretch *stretch, guint n_frames, PlugSpan *span)
 {
   double pace = 1 / (stretch->times[n_frames] - stretch->times[0]);
-  /* Long spans are sampled, which changes the fit little. */
-  guint stride = 1 + n_frames / 16;
-  PlugAffine normal = { { { 1e-9, 0, 0 }, { 0, 1e-9, 0 }, { 0, 0, 1e-9 } }, { 0, 0, 0 } };
+  guint stride = 1 + n_frames / N_SAMPLES;
+  PlugAffine normal = { { { RIDGE, 0, 0 }, { 0, RIDGE, 0 }, { 0, 0, RIDGE } }, { 0, 0, 0 } };
   PlugVec moments = { 0, 0, 0 };
 
   for (gint i = (gint) n_frames; i > 0; i -= (gint) stride) {
@@ -96,15 +106,15 @@ try_cubic (const Stretch *stretch, guint n_frames, PlugSpan *span)
   return TRUE;
 }
 
-/* Searches from the length of the last span, and stops within an eighth of the longest. */
+/* @guess is the length of the last span. */
 static PlugSpan
 fit_cubic (const Stretch *stretch, guint guess)
 {
   PlugSpan span = shortest_span (stretch);
   guint too_long = stretch->n_frames + 1;
 
-  guess = MAX (guess, 4);
-  while (span.n_frames + 1 + span.n_frames / 8 < too_long ||
+  guess = MAX (guess, LEAST_GUESS);
+  while (span.n_frames + 1 + span.n_frames / SEARCH_PARTS < too_long ||
       (too_long > stretch->n_frames && span.n_frames < stretch->n_frames)) {
     guint length = CLAMP (guess, span.n_frames + 1, too_long - 1);
 
@@ -120,7 +130,7 @@ plug_keys_fit (
     PlugKeys *keys, const double *targets, const double *times, guint n_frames, guint64 budget)
 {
   Stretch stretch = { targets, times, n_frames - 1, plug_round (2 * targets[0]) };
-  PlugSpan span = { .n_frames = 16 };
+  PlugSpan span = { .n_frames = FIRST_GUESS };
   guint64 n_bits = 0;
 
   keys->first = (gint32) stretch.from;

@@ -1,5 +1,6 @@
 lib_sources += files(
   'bits.c',
+  'box.c',
   'budget.c',
   'channel.c',
   'chunk.c',
@@ -17,6 +18,7 @@ lib_sources += files(
   'predictor.c',
   'probes.c',
   'rotation.c',
+  'share.c',
   'stage.c',
   'timing.c',
   'track.c',

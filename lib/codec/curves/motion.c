@@ -3,6 +3,7 @@
  * starting again, more strictly, if one is out of bounds. */
 #include "codec/curves/motion.h"
 
+#include "codec/curves/share.h"
 #include "codec/curves/stage.h"
 #include "model/difference.h"
 #include "model/frame.h"
@@ -148,7 +149,7 @@ write_node (Pass *pass, guint node)
     return TRUE;
   }
 
-  plug_budget_load (budget, node, probes);
+  plug_share_load (budget, node, probes);
   start_at_parent (pass, node);
   for (guint stage = 0; stage < PLUG_N_STAGES; stage++)
     write_stage (pass, node, stage, &probes[stage]);
@@ -165,7 +166,7 @@ write_pass (PlugChunkWriter *writer, PlugBudget *budget, double next_strictness)
   Pass pass = { writer, budget, places };
   gboolean is_within = TRUE;
 
-  plug_budget_share (budget);
+  plug_share_gather (budget);
   for (guint i = 0; i < budget->header->n_nodes; i++) {
     guint node = hierarchy->order[i];
 

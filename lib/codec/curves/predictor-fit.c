@@ -13,6 +13,20 @@
 
 /* Frames that are less rough than this, in steps, count as equally calm. */
 #define CALM 4
+/* The share of each frame in the running mean of roughness. */
+#define SMOOTHING 0.25f
+
+/* A squared error this small, in steps, is only rounding, and not worth a term to explain. */
+#define ROUNDING_ERROR 0.02
+/* A term that the others explain all but this share of would make the fit unstable. */
+#define LEAST_NOVELTY 1e-5
+/* A match must be this many times what chance gives on average. */
+#define BEYOND_CHANCE 4
+
+/* The size of the first errors is taken from the frames before this one. */
+#define FIRST_FRAMES 20
+/* 128ths, times the square root of 2, so that the logarithm is rounded to the nearest. */
+#define FIRST_ERROR_SCALE 180
 
 #define BITS_PER_TAP 7
 #define BITS_PER_REFERENCE 14
@@ -70,15 +84,15 @@ weigh_frames (Fit *fit)
 
   for (gint i = (gint) fit->n_frames - 1; i > 0; i--) {
     roughness[i] = fabsf (changes[i] - changes[i - 1]);
-    level += (roughness[i] - level) * 0.25f;
+    level += (roughness[i] - level) * SMOOTHING;
     fit->weights[i] = level;
   }
   for (guint i = 1; i < fit->n_frames; i++) {
-    level += (roughness[i] - level) * 0.25f;
+    level += (roughness[i] - level) * SMOOTHING;
     fit->weights[i] = 1 / (fit->weights[i] + level + CALM);
   }
   roughness[0] = 0;
-  fit->floor = dot (fit->weights, fit->weights, fit->length) * 0.02;
+  fit->floor = dot (fit->weights, fit->weights, fit->length) * ROUNDING_ERROR;
 }
 
 static void
@@ -122,8 +136,8 @@ take_term (double matrix[N_TERMS + 1][N_TERMS + 1], guint n_terms, guint term)
   }
 }
 
-/* Each bit dropped from the weights saves a bit a term, and quadruples the error of their rounding.
- */
+/* Rounding a weight adds a twelfth of its squared step to the error. Each bit dropped from the
+ * weights saves a bit a term, and quadruples that. */
 static guint
 choose_coarseness (const Fit *fit, const gboolean taken[N_TERMS], double left)
 {
@@ -156,7 +170,7 @@ solve (const Fit *fit, gint32 weights[N_TERMS])
     guint best = TARGET;
 
     for (guint i = 0; i < (n_references < PLUG_MAX_REFERENCES ? fit->n_terms : PLUG_N_TAPS); i++) {
-      if (taken[i] || !(matrix[i][i] > 1e-5 * fit->products[i][i]))
+      if (taken[i] || !(matrix[i][i] > LEAST_NOVELTY * fit->products[i][i]))
         continue;
 
       double explained = matrix[i][TARGET] * matrix[i][TARGET] / matrix[i][i] / left;
@@ -203,7 +217,7 @@ static void
 fill_row (const Fit *fit, const gint16 *trace, float *row)
 {
   for (guint i = 0; i < fit->n_frames; i++)
-    row[i] = (float) trace[i] * fit->weights[i] * (1.0f / 16);
+    row[i] = (float) trace[i] * fit->weights[i] * (1.0f / PLUG_TRACE_ONE);
 }
 
 /* Adds the channels whose traces best match the errors that the taps leave. */
@@ -212,8 +226,8 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
 {
   guint reach = MIN (writer->traces.n_channels, writer->search_distance);
   float matches[PLUG_MAX_REFERENCE_DISTANCE];
-  /* A match below this is no better than chance. */
-  float chance = 4 * dot (fit->errors, fit->errors, fit->length) / (float) fit->n_frames;
+  float chance =
+      BEYOND_CHANCE * dot (fit->errors, fit->errors, fit->length) / (float) fit->n_frames;
   float *row = fit->rows[PLUG_N_TAPS];
 
   for (guint i = 0; i < reach; i++) {
@@ -247,7 +261,7 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
 static guint
 estimate_first_error (Fit *fit, const gint32 weights[N_TERMS])
 {
-  guint end = MIN (fit->n_frames, 20);
+  guint end = MIN (fit->n_frames, FIRST_FRAMES);
   guint start = MIN (PLUG_N_TAPS + 2, end - 1);
   double sum = 0;
 
@@ -257,7 +271,7 @@ estimate_first_error (Fit *fit, const gint32 weights[N_TERMS])
 
   double mean = fmin (sum / (end - start), G_MAXUINT32);
 
-  return MIN (plug_log2 ((guint64) (mean * 180) + 1), 31);
+  return MIN (plug_log2 ((guint64) (mean * FIRST_ERROR_SCALE) + 1), PLUG_MAX_FIRST_ERROR);
 }
 
 PlugPredictor

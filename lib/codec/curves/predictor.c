@@ -66,6 +66,7 @@ foretell (const Model *model, gsize frame)
   for (guint i = PLUG_N_TAPS; i-- > 0;)
     forecast.own += model->taps[i] * model->changes[i];
 
+  /* Both parts in 1024ths of a step, rounded to quarters. */
   gint64 quarters = (forecast.own * 16 + model->pulls[frame] + 128) >> 8;
   int expected = model->level + model->burst;
   guint width = (guint) MAX (expected, 0) / (PLUG_OCTAVE / 2);
@@ -112,12 +113,14 @@ learn (Model *model, gsize frame, const Forecast *forecast, guint symbol, gint32
   if (G_UNLIKELY (symbol == PLUG_SYMBOL_ESCAPE))
     change = take_escape (model, frame, forecast, change);
 
+  /* From 64ths to the 16ths of a trace. */
   gint64 surprise = ((gint64) change * PLUG_WEIGHT_ONE - forecast->own) >> 2;
 
   model->trace[frame] = (gint16) (surprise == (gint16) surprise ? surprise : 0);
   for (guint i = PLUG_N_TAPS - 1; i > 0; i--)
     model->changes[i] = model->changes[i - 1];
   model->changes[0] = change;
+  /* The level keeps half of each score for good. A burst loses a quarter in each frame. */
   model->level = CLAMP (model->level + (score >> 1), 0, HIGHEST_LEVEL);
   model->burst = (model->burst + score) * 3 >> 2;
 }
@@ -166,8 +169,8 @@ read_parameters (PlugChunkReader *reader)
 {
   PlugBitReader *bits = &reader->bits;
   guint reach = MIN (reader->traces.n_channels, PLUG_MAX_REFERENCE_DISTANCE);
-  PlugPredictor predictor = { .first_error =
-                                  plug_chunk_read_count (reader, 31, FIRST_ERROR_ORDER) };
+  PlugPredictor predictor = { .first_error = plug_chunk_read_count (
+                                  reader, PLUG_MAX_FIRST_ERROR, FIRST_ERROR_ORDER) };
   guint n_taps = plug_bits_get_choice (bits, PLUG_N_TAPS + 1);
 
   predictor.n_references = plug_chunk_read_count (reader, reach > 0 ? PLUG_MAX_REFERENCES : 0, 1);

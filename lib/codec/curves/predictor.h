@@ -12,6 +12,8 @@
 #define PLUG_WEIGHT_LIMIT 4096
 #define PLUG_MAX_COARSENESS 3
 
+#define PLUG_MAX_FIRST_ERROR 31
+
 typedef struct {
   guint distance; /* in channels */
   int lead;       /* -1, 0 or 1 frames: the other channel is already known throughout */

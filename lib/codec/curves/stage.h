@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/curves/budget.h"
+#include "codec/curves/probes.h"
 
 typedef struct {
   PlugTrack *track;
