@@ -65,7 +65,9 @@ run_command (const Command *command, char **arguments)
   if (done && fflush (stdout) == 0 && !ferror (stdout))
     return EXIT_SUCCESS;
   if (done) {
-    cli_error ("cannot write to standard output: %s", g_strerror (errno));
+    /* A reader such as `head` has had all that it wants. */
+    if (errno != EPIPE)
+      cli_error ("cannot write to standard output: %s", g_strerror (errno));
     return EXIT_FAILURE;
   }
   cli_error ("%s", error->message);

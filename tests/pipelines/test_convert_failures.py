@@ -40,6 +40,7 @@ def refused(plug, tmp_path):
         ("a.csv", b"time,a\n0,1\n1,2\n2,oops\n", "line 4"),
         ("a.json", b"{0: {'jaw': ", "line 1"),
         ("a.plm", b"This is no recording.", "recording"),
+        ("a.plm", b"\x04\x22\x4d", "cut short"),
         ("a.wav", b"This is no sound.", "audio"),
         ("a.wav", b"RIFF\x20\0\0\0WAVEfmt ", "audio"),
         ("a.bin", bytes(range(256)), "audio"),
@@ -54,11 +55,12 @@ def test_unreadable_input(refused, tmp_path, name, content, cause):
     assert message.startswith(f"plug: {name}: ") and cause in message
 
 
-def test_advice_names_options_and_not_properties(refused, tmp_path):
+def test_advice_names_options_and_not_properties(plug, refused, tmp_path):
     (tmp_path / "a.csv").write_text("a,b\n1,2\n")
     message = refused("a.csv", "-o", "a.plm")
 
     assert "with --time-column," in message and message.endswith("with --input-rate")
+    assert plug("convert", "body.bvh", "-o", "a.plm").stderr.endswith("set --unit\n")
 
 
 def test_missing_files(refused):

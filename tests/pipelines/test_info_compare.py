@@ -144,3 +144,13 @@ def test_the_command_runs_wherever_it_is_put(run, take, tmp_path):
     run("./plug", "convert", take, "-o", "again.bvh", env=env)
 
     assert "Frames: 100" in (tmp_path / "again.bvh").read_text()
+
+
+def test_a_part_of_a_skeleton_is_read_in_the_unit_of_the_whole(plug, tmp_path):
+    write_body(tmp_path / "whole.bvh")
+    whole = (tmp_path / "whole.bvh").read_text()
+    (tmp_path / "whole.bvh").write_text(whole.replace("OFFSET 0 40 0", "OFFSET 0 8 0"))
+    plug("convert", "whole.bvh", "--select", "Hips", "-o", "part.bvh")
+    (stream,) = json.loads(plug("compare", "whole.bvh", "part.bvh", "--json").stdout)["streams"]
+
+    assert stream["distance"]["error"] < 1e-5

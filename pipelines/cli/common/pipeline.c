@@ -231,13 +231,16 @@ describe (GstMessage *message)
     return g_strdup (error->message);
 
   if (details != NULL && gst_structure_has_field (details, "cause"))
-    cause = dup_with_options (gst_structure_get_string (details, "cause"));
+    cause = g_strdup (gst_structure_get_string (details, "cause"));
   else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT) ||
       g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE))
     cause = dup_write_failure (error, gst_structure_get_string (fields, "debug"));
   else if (preface != NULL && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
     cause = g_strconcat (preface, ": ", error->message, NULL);
-  return g_strconcat (subject, ": ", cause != NULL ? cause : error->message, NULL);
+
+  g_autofree char *text = dup_with_options (cause != NULL ? cause : error->message);
+
+  return g_strconcat (subject, ": ", text, NULL);
 }
 
 static void

@@ -6,6 +6,7 @@
 #include "common/report.h"
 #include "compare/comparison.h"
 #include "compare/pairing.h"
+#include "take/reader.h"
 
 typedef struct {
   CliStream *streams[2];
@@ -110,6 +111,23 @@ borrow_unit (CliStream *stream, const CliStream *other)
     stream->source->hints.unit = cli_header_get_unit (other->header);
 }
 
+/* A guess goes by the skeleton's size, which says nothing of a file that has only some joints. */
+static gboolean
+share_guessed_unit (CliStream *a, CliStream *b, GError **error)
+{
+  const CliFormat *bvh = cli_format_get (CLI_FORMAT_BVH);
+
+  if (a->source->format != bvh || b->source->format != bvh || a->source->hints.unit > 0)
+    return TRUE;
+  if (!cli_stream_peek_header (a, error) || !cli_stream_peek_header (b, error))
+    return FALSE;
+  if (a->header->n_nodes > b->header->n_nodes)
+    b->source->hints.unit = cli_header_get_unit (a->header);
+  else if (a->header->n_nodes < b->header->n_nodes)
+    a->source->hints.unit = cli_header_get_unit (b->header);
+  return TRUE;
+}
+
 static gboolean
 compare_pair (Pair *pair, GError **error)
 {
@@ -119,7 +137,7 @@ compare_pair (Pair *pair, GError **error)
 
   borrow_unit (a, b);
   borrow_unit (b, a);
-  if (!cli_compare_streams (a, b, 0, &pair->result, error))
+  if (!share_guessed_unit (a, b, error) || !cli_compare_streams (a, b, 0, &pair->result, error))
     return FALSE;
   if (a->kind != PLUG_PLM_ANIMATION || result->scalar.is_measured || result->distance.is_measured ||
       result->counts[0] + result->counts[1] == 0)

@@ -134,7 +134,10 @@ print_stream (const CliStreamSummary *stream)
 {
   const PlugHeader *header = stream->header;
   gboolean is_table = g_str_equal (stream->kind, "table");
-  g_autoptr (GString) line = g_string_new (header != NULL ? "animation" : stream->kind);
+  gboolean is_samples = g_str_equal (stream->kind, plug_plm_kind_name (PLUG_PLM_SAMPLES));
+  g_autoptr (GString) line = g_string_new (header != NULL ? "animation"
+          : is_samples                                    ? "all else"
+                                                          : stream->kind);
 
   if (stream->encoding != NULL)
     g_string_append_printf (line, " (%s)", stream->encoding);
@@ -152,9 +155,14 @@ print_stream (const CliStreamSummary *stream)
     g_string_append_printf (
         line, " at %u Hz, %s", stream->rate, cli_count (stream->channels, "channel").text);
 
+  g_string_append_printf (
+      line, ", %s to %s", cli_duration (stream->start).text, cli_duration (stream->end).text);
+  /* In PLUME's layout, the bytes of each Frame count towards the scene alone. */
+  if (stream->n_bytes > 0)
+    g_string_append_printf (line, ", %s", cli_size (stream->n_bytes).text);
+
   cli_print ("%s", "");
-  cli_print ("%s: %s, %s to %s, %s", stream->name, line->str, cli_duration (stream->start).text,
-      cli_duration (stream->end).text, cli_size (stream->n_bytes).text);
+  cli_print ("%s: %s", stream->name, line->str);
   if (header != NULL)
     print_animation (stream);
 }
