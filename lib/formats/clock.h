@@ -1,6 +1,7 @@
 /* What the clock of a stream's source read at time 0, which metadata keeps for the way back. */
 #pragma once
 
+#include "base/units.h"
 #include "model/header.h"
 
 /* Keys of metadata. */
@@ -12,7 +13,6 @@
 #define PLUG_TIMECODE_MAX_BASE 1000
 #define PLUG_TICK_PARTS 1000
 
-#define PLUG_SECOND G_GINT64_CONSTANT (1000000000)
 #define PLUG_DAY (PLUG_SECOND * 24 * 60 * 60)
 
 /* 146 years in nanoseconds. The sum or difference of two such times fits. */

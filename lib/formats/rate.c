@@ -1,10 +1,11 @@
 #include "formats/rate.h"
 
+#include "base/units.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-#define SECOND 1e9
 #define MIN_INTERVAL 1e-6
 #define MAX_INTERVAL 3600
 
@@ -92,7 +93,7 @@ plug_rate_estimate (const guint64 *times, guint n_times)
 
   for (guint i = 1; i < n_times; i++) {
     if (times[i] > times[i - 1])
-      intervals[n_intervals++] = (double) (times[i] - times[i - 1]) / SECOND;
+      intervals[n_intervals++] = (double) (times[i] - times[i - 1]) / PLUG_SECOND;
   }
   if (n_intervals == 0)
     return rate;

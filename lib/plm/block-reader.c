@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "plm/sample.h"
+#include "plm/sniff.h"
 #include "plm/trailer.h"
 
 #include <gio/gio.h>
@@ -10,8 +11,8 @@
 #include <lz4frame.h>
 
 #define SKIPPABLE_MAGIC 0x184D2A50 /* its last four bits are free */
-#define STORED_FLAG 0x80000000U    /* in the size of a block that is not compressed */
 #define PIECE_SIZE (64 << 10)      /* taken at a time from a file that has no blocks */
+#define MAGIC_SIZE 4
 #define MIN_READ_SIZE 4096
 
 typedef enum {
@@ -159,7 +160,7 @@ max_block_size (const PlugPlmBlockReader *reader)
 static gsize
 stored_size (const PlugPlmBlockReader *reader, guint32 word)
 {
-  gsize size = word & ~STORED_FLAG;
+  gsize size = word & ~PLUG_PLM_STORED_FLAG;
 
   if (word == 0 || size > max_block_size (reader))
     return 0;
@@ -173,9 +174,9 @@ has_false_stored_flag (const PlugPlmBlockReader *reader, PlugCursor block, guint
 {
   guint32 word = plug_cursor_u32 (&block);
 
-  return (word & STORED_FLAG) && reader->frame.blockChecksumFlag &&
-      LZ4_decompress_safe ((const char *) block.at, (char *) scratch, (int) (word & ~STORED_FLAG),
-          (int) max_block_size (reader)) > 0;
+  return (word & PLUG_PLM_STORED_FLAG) && reader->frame.blockChecksumFlag &&
+      LZ4_decompress_safe ((const char *) block.at, (char *) scratch,
+          (int) (word & ~PLUG_PLM_STORED_FLAG), (int) max_block_size (reader)) > 0;
 }
 
 /* Appends the content of the block of @size bytes at the position, if it is whole and sound. */
@@ -368,34 +369,21 @@ read_plain (PlugPlmBlockReader *reader, GByteArray *out)
   return size > 0 ? PLUG_PLM_READ_OK : PLUG_PLM_READ_END;
 }
 
-static gboolean
-is_gzip (const guint8 *data, gsize size)
-{
-  return size >= 3 && memcmp (data, "\x1f\x8b\x08", 3) == 0;
-}
-
-static GConverter *
-gzip_decoder_new (void)
-{
-  return G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
-}
-
 static PlugPlmRead
 read_start (PlugPlmBlockReader *reader, GError **error)
 {
   PlugCursor bytes = look_ahead (reader, 32);
-  PlugCursor magic = bytes;
   gsize size = plug_cursor_left (&bytes);
   const char *problem = NULL;
 
   if (size == 0) {
     problem = "the file is empty";
-  } else if (plug_cursor_u32 (&magic) == PLUG_PLM_LZ4_MAGIC) {
+  } else if (memcmp (bytes.at, plug_frame_header, MIN (size, MAGIC_SIZE)) == 0) {
     if (!begin_frame (reader))
       problem = "the LZ4 header at byte 0 is damaged or cut short";
-  } else if (is_gzip (bytes.at, size)) {
+  } else if (plug_plm_is_gzip (bytes.at, size)) {
     g_clear_object (&reader->gzip);
-    reader->gzip = gzip_decoder_new ();
+    reader->gzip = G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
     reader->state = STATE_GZIP;
   } else if (plug_plm_looks_like_record (bytes.at, size, NULL)) {
     reader->state = STATE_PLAIN;
@@ -471,39 +459,4 @@ gboolean
 plug_plm_block_reader_has_index (const PlugPlmBlockReader *reader)
 {
   return reader->has_index;
-}
-
-gsize
-plug_plm_peek_content (const guint8 *data, gsize size, guint8 *out, gsize out_size)
-{
-  PlugCursor cursor = plug_cursor (data, size);
-  gsize n_read = 0;
-  gsize n_written = 0;
-
-  if (is_gzip (data, size)) {
-    g_autoptr (GConverter) gzip = gzip_decoder_new ();
-
-    g_converter_convert (
-        gzip, data, size, out, out_size, G_CONVERTER_NO_FLAGS, &n_read, &n_written, NULL);
-    return n_written;
-  }
-  if (plug_cursor_u32 (&cursor) == PLUG_PLM_LZ4_MAGIC) {
-    plug_cursor_take (&cursor, LZ4F_headerSize (data, size) - 4);
-
-    /* The frame API gives nothing until it has a whole block. */
-    guint32 word = plug_cursor_u32 (&cursor);
-
-    data = cursor.at;
-    size = MIN (word & ~STORED_FLAG, plug_cursor_left (&cursor));
-    if (!(word & STORED_FLAG)) {
-      int result = LZ4_decompress_safe_partial (
-          (const char *) data, (char *) out, (int) size, (int) out_size, (int) out_size);
-
-      return (gsize) MAX (result, 0);
-    }
-  }
-  size = MIN (size, out_size);
-  if (size > 0)
-    memcpy (out, data, size);
-  return size;
 }

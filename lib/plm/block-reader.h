@@ -29,6 +29,3 @@ gboolean plug_plm_block_reader_is_plug_framing (const PlugPlmBlockReader *reader
 
 /* Whether a sound index has been passed. */
 gboolean plug_plm_block_reader_has_index (const PlugPlmBlockReader *reader);
-
-/* Decompresses as much of the start of a file as @data and @out allow. Returns how much. */
-gsize plug_plm_peek_content (const guint8 *data, gsize size, guint8 *out, gsize out_size);

@@ -232,21 +232,3 @@ plug_plm_file_copy (PlugPlmFile *file, PlugPlmWriteFunc write, gpointer user_dat
   plug_plm_record_writer_finish (writer);
   return drain (writer, write, user_data, error);
 }
-
-static gboolean
-has_prefix (PlugCursor text, const char *prefix)
-{
-  return plug_cursor_left (&text) >= strlen (prefix) &&
-      memcmp (text.at, prefix, strlen (prefix)) == 0;
-}
-
-gboolean
-plug_plm_sniff (const guint8 *data, gsize size)
-{
-  guint8 content[128];
-  gsize n_bytes = plug_plm_peek_content (data, size, content, sizeof content);
-  PlugCursor type;
-
-  return plug_plm_looks_like_record (content, n_bytes, &type) &&
-      (has_prefix (type, "plume.sample.") || has_prefix (type, "plug."));
-}

@@ -40,6 +40,3 @@ typedef gboolean (*PlugPlmWriteFunc) (GBytes *bytes, gpointer user_data, GError 
  * that file->index has, and file->faults says what was lost. */
 gboolean plug_plm_file_copy (
     PlugPlmFile *file, PlugPlmWriteFunc write, gpointer user_data, GError **error);
-
-/* Whether a file that begins with @data is a recording. 4 KiB are enough to tell. */
-gboolean plug_plm_sniff (const guint8 *data, gsize size);

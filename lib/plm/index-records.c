@@ -1,6 +1,7 @@
 #include "plm/index-records.h"
 
 #include "base/error.h"
+#include "base/units.h"
 #include "codec/curves.h"
 #include "plm/batch.h"
 #include "plm/fields.h"
@@ -176,7 +177,7 @@ count_frames (const PlugPlmSetup *setup, const PlugPlmPacketView *packet)
     return size / frame_size;
   if (packet->duration == PLUG_PLM_NO_TIME)
     return 0;
-  return (guint64) llround ((double) packet->duration / 1e9 * setup->rate);
+  return (guint64) llround ((double) packet->duration / PLUG_SECOND * setup->rate);
 }
 
 static void

@@ -18,6 +18,7 @@ lib_sources += files(
   'scene/scene.c',
   'scene/splitter.c',
   'scene/unity.c',
+  'sniff.c',
   'track.c',
   'trailer.c',
   'writer.c',

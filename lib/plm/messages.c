@@ -52,8 +52,8 @@ plug_plm_pack_message (const ProtobufCMessage *message)
   return g_bytes_new_take (data, protobuf_c_message_pack (message, data));
 }
 
-GBytes *
-plug_plm_message_to_record (guint64 time, const char *url, const ProtobufCMessage *message)
+static GBytes *
+message_to_record (guint64 time, const char *url, const ProtobufCMessage *message)
 {
   g_autoptr (GBytes) payload = plug_plm_pack_message (message);
 
@@ -95,7 +95,7 @@ plug_plm_setup_to_record (const PlugPlmSetup *setup, guint number, guint first)
     for (guint i = 0; i < setup->codec_headers->len; i++)
       codec_headers[message.n_codec_headers++] = borrow_bytes (setup->codec_headers->pdata[i]);
   }
-  return plug_plm_message_to_record (0, PLUG_PLM_URL (PLUG_PLM_TYPE_STREAM), &message.base);
+  return message_to_record (0, PLUG_PLM_URL (PLUG_PLM_TYPE_STREAM), &message.base);
 }
 
 guint
@@ -188,8 +188,7 @@ plug_plm_packet_to_record (const PlugPlmPacket *packet, guint setup)
   message.has_clip_start = packet->clip_start != 0;
   message.clip_end = packet->clip_end;
   message.has_clip_end = packet->clip_end != 0;
-  return plug_plm_message_to_record (
-      packet->time, PLUG_PLM_URL (PLUG_PLM_TYPE_PACKET), &message.base);
+  return message_to_record (packet->time, PLUG_PLM_URL (PLUG_PLM_TYPE_PACKET), &message.base);
 }
 
 gboolean
@@ -263,7 +262,7 @@ plug_plm_metadata_record_new (gint64 start_time)
   message.start_time = &start;
   message.plug_version = PLUG_PLM_VERSION;
   message.has_plug_version = TRUE;
-  return plug_plm_message_to_record (
+  return message_to_record (
       PLUG_PLM_NO_TIME, "type.googleapis.com/" PLUG_PLM_TYPE_METADATA, &message.base);
 }
 
@@ -279,7 +278,7 @@ plug_plm_graphics_record_new (void)
   message.color_space = LINEAR_COLOR_SPACE;
   message.plug_version = PLUG_PLM_VERSION;
   message.has_color_space = message.has_plug_version = TRUE;
-  return plug_plm_message_to_record (
+  return message_to_record (
       PLUG_PLM_NO_TIME, "type.googleapis.com/" PLUG_PLM_TYPE_GRAPHICS, &message.base);
 }
 

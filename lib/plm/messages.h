@@ -23,7 +23,6 @@ typedef struct {
 } PlugPlmPacketView;
 
 GBytes *plug_plm_pack_message (const ProtobufCMessage *message);
-GBytes *plug_plm_message_to_record (guint64 time, const char *url, const ProtobufCMessage *message);
 
 /* @number is the setup's own, and @first that of its stream's first. */
 GBytes *plug_plm_setup_to_record (const PlugPlmSetup *setup, guint number, guint first);

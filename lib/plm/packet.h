@@ -6,6 +6,9 @@
 #include "model/header.h"
 #include "plm/sample.h"
 
+/* Opus counts its samples at this rate, whatever went in. */
+#define PLUG_PLM_OPUS_RATE 48000
+
 typedef enum {
   PLUG_PLM_ANIMATION,
   PLUG_PLM_AUDIO,

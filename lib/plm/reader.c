@@ -4,18 +4,17 @@
  * time. Any other file is read from the top. */
 #include "plm/reader.h"
 
+#include "base/units.h"
 #include "plm/batch.h"
 #include "plm/fields.h"
 #include "plm/index-records.h"
 #include "plm/scene/splitter.h"
 
-#define MILLISECOND G_GUINT64_CONSTANT (1000000)
-
 /* Opus needs 80 ms to converge. Twice that leaves no audible trace of the seek. */
-#define OPUS_PREROLL (160 * MILLISECOND)
+#define OPUS_PREROLL ((guint64) 160 * PLUG_MILLISECOND)
 
 /* How far out of order a file that is read from the top is taken to be. */
-#define MAX_LATENESS (30000 * MILLISECOND)
+#define MAX_LATENESS (30 * PLUG_SECOND)
 
 /* A lane with this many packets waiting leaves its share of a block for later. */
 #define LONG_QUEUE 1024

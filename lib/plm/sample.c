@@ -21,8 +21,8 @@ after_last_slash (PlugCursor url)
   return (PlugCursor){ at, url.end, FALSE };
 }
 
-gboolean
-plug_plm_any_parse (PlugCursor any, PlugPlmSample *sample)
+static gboolean
+parse_any (PlugCursor any, PlugPlmSample *sample)
 {
   PlugField field;
 
@@ -52,7 +52,7 @@ plug_plm_sample_parse (const void *data, gsize size, PlugPlmSample *sample)
     else if (plug_field_is (&field, SAMPLE_PAYLOAD, PLUG_WIRE_BYTES))
       any = field.content;
   }
-  if (!plug_plm_any_parse (any, sample) || cursor.failed)
+  if (!parse_any (any, sample) || cursor.failed)
     return FALSE;
   /* A recorder that subtracts a later clock reading wraps round to such a time. */
   sample->time = time <= PLUG_PLM_MAX_TIME ? time : PLUG_PLM_NO_TIME;

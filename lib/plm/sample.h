@@ -35,9 +35,6 @@ typedef struct {
 /* FALSE if @data is not a PackedSample with a typed payload. */
 gboolean plug_plm_sample_parse (const void *data, gsize size, PlugPlmSample *sample);
 
-/* The same for a bare `google.protobuf.Any`, which has no time. */
-gboolean plug_plm_any_parse (PlugCursor any, PlugPlmSample *sample);
-
 static inline gboolean
 plug_plm_sample_is (const PlugPlmSample *sample, const char *type)
 {

@@ -2,14 +2,13 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/units.h"
 #include "codec/curves.h"
 #include "plm/batch.h"
 #include "plm/fields.h"
 #include "plm/messages.h"
 
-#define SECOND G_GUINT64_CONSTANT (1000000000)
-
-#define BATCH_DURATION (10 * SECOND)
+#define BATCH_DURATION (10 * PLUG_SECOND)
 #define BATCH_SIZE (4 << 20)
 
 /* Longer runs of PCM are split, so that each fits a block and a seek reads little. */
@@ -180,7 +179,7 @@ add_sample (PlugPlmTrack *track, const PlugPlmPacket *packet, GError **error)
 static guint64
 samples_to_time (guint64 n_samples, guint rate)
 {
-  return n_samples * SECOND / rate;
+  return n_samples * PLUG_SECOND / rate;
 }
 
 static void

@@ -11,3 +11,4 @@ plugin_common_dep = declare_dependency(
   dependencies: [plug_internal_dep, gst_dep],
 )
 plugin_deps += plugin_common_dep
+plugin_sources += files('gstplumepad.c')

@@ -4,8 +4,6 @@
 
 #include <gst/pbutils/codec-utils.h>
 
-#define OPUS_RATE 48000
-
 static const char *const media_types[] = {
   [PLUG_PLM_CURVES] = GST_PLUG_CURVES,
   [PLUG_PLM_DELTA] = GST_PLUG_DELTA,
@@ -35,7 +33,7 @@ make_opus_header (PlugPlmSetup *setup, GstCaps *caps)
   if (!gst_codec_utils_opus_parse_caps (
           caps, &rate, &channels, &family, &n_streams, &n_coupled, mapping))
     return;
-  setup->rate = rate != 0 ? rate : OPUS_RATE;
+  setup->rate = rate != 0 ? rate : PLUG_PLM_OPUS_RATE;
   setup->channels = channels != 0 ? channels : 2;
 
   g_autoptr (GstBuffer) header = gst_codec_utils_opus_create_header (
@@ -50,7 +48,7 @@ parse_audio (PlugPlmSetup *setup, GstCaps *caps, GError **error)
 {
   const GstStructure *fields = gst_caps_get_structure (caps, 0);
   const GValue *headers = gst_structure_get_value (fields, "streamheader");
-  int rate = setup->encoding == PLUG_PLM_OPUS ? OPUS_RATE : 0;
+  int rate = setup->encoding == PLUG_PLM_OPUS ? PLUG_PLM_OPUS_RATE : 0;
   int channels = 0;
 
   gst_structure_get_int (fields, "rate", &rate);

@@ -15,15 +15,14 @@
  *     demux.audio_0 ! queue ! flacdec ! audioconvert ! autoaudiosink
  * ]|
  */
+#include "common/gstplumepad.h"
 #include "gstplumecaps.h"
 #include "gstplumedemuxtask.h"
-#include "gstplumepad.h"
+#include "plm/sniff.h"
 #include "plm/trailer.h"
 
 GST_DEBUG_CATEGORY (gst_plume_demux_debug);
 #define GST_CAT_DEFAULT gst_plume_demux_debug
-
-#define SNIFF_SIZE 4096
 
 static GstStaticPadTemplate sink_template =
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_PLUME));
@@ -37,15 +36,25 @@ static GstStaticPadTemplate src_templates[PLUG_PLM_N_KINDS] = {
       "sample_%u", GST_PAD_SRC, GST_PAD_SOMETIMES, GST_STATIC_CAPS (GST_PLUME_SAMPLE)),
 };
 
+/* The little-endian word at @offset, or 0 if there is none. */
+static guint32
+peek_word (GstTypeFind *find, gint64 offset)
+{
+  const guint8 *data = gst_type_find_peek (find, offset, 4);
+
+  if (data == NULL)
+    return 0;
+
+  PlugCursor word = plug_cursor (data, 4);
+
+  return plug_cursor_u32 (&word);
+}
+
 /* This recognises one of Plug's files even if its first block is damaged. */
 static gboolean
 ends_with_index (GstTypeFind *find)
 {
-  const guint8 *size = gst_type_find_peek (find, -4, 4);
-  const guint8 *magic =
-      size != NULL ? gst_type_find_peek (find, -8 - (gint64) GST_READ_UINT32_LE (size), 4) : NULL;
-
-  return magic != NULL && GST_READ_UINT32_LE (magic) == PLUG_PLM_TRAILER_MAGIC;
+  return peek_word (find, -8 - (gint64) peek_word (find, -4)) == PLUG_PLM_TRAILER_MAGIC;
 }
 
 static void
@@ -53,14 +62,14 @@ find_type (GstTypeFind *find, gpointer user_data)
 {
   guint64 length = gst_type_find_get_length (find);
   const guint8 *data = NULL;
-  guint size = length > 0 ? MIN (length, SNIFF_SIZE) : SNIFF_SIZE;
+  guint size = length > 0 ? MIN (length, PLUG_PLM_SNIFF_SIZE) : PLUG_PLM_SNIFF_SIZE;
 
   /* A stream may not have given that much yet. */
   while (size > 0 && (data = gst_type_find_peek (find, 0, size)) == NULL)
     size /= 2;
   if (data != NULL && plug_plm_sniff (data, size))
     gst_type_find_suggest_empty_simple (find, GST_TYPE_FIND_MAXIMUM, GST_PLUME);
-  else if (size >= 4 && GST_READ_UINT32_LE (data) == PLUG_PLM_LZ4_MAGIC && ends_with_index (find))
+  else if (peek_word (find, 0) == PLUG_PLM_LZ4_MAGIC && ends_with_index (find))
     gst_type_find_suggest_empty_simple (find, GST_TYPE_FIND_LIKELY, GST_PLUME);
 }
 

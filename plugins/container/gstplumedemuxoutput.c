@@ -1,7 +1,7 @@
 #include "gstplumedemuxoutput.h"
 
+#include "common/gstplumepad.h"
 #include "gstplumecaps.h"
-#include "gstplumepad.h"
 
 /* playbin3 plays only the types that it knows. As video, animation finds its way to plugrender. */
 static const GstStreamType stream_types[PLUG_PLM_N_KINDS] = {

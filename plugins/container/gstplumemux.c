@@ -16,9 +16,9 @@
  *     audiotestsrc num-buffers=200 ! flacenc ! mux.
  * ]|
  */
+#include "common/gstplumepad.h"
 #include "gstplumecaps.h"
 #include "gstplumemuxflow.h"
-#include "gstplumepad.h"
 
 GST_DEBUG_CATEGORY (gst_plume_mux_debug);
 #define GST_CAT_DEFAULT gst_plume_mux_debug

@@ -2,11 +2,9 @@
 
 #include "base/error.h"
 #include "codec/curves.h"
+#include "common/gstplumepad.h"
 #include "gstplumecaps.h"
-#include "gstplumepad.h"
 #include "plm/fields.h"
-
-#define OPUS_RATE 48000
 
 static void
 free_input (gpointer input)
@@ -224,7 +222,7 @@ trim_packet (const PlugPlmSetup *setup, PlugPlmPacket *packet, GstClockTime cut,
   if (setup->encoding == PLUG_PLM_CURVES)
     return trim_chunk (setup->header, packet, cut, error);
   if (setup->encoding == PLUG_PLM_OPUS)
-    packet->clip_start += gst_util_uint64_scale_round (cut, OPUS_RATE, GST_SECOND);
+    packet->clip_start += gst_util_uint64_scale_round (cut, PLUG_PLM_OPUS_RATE, GST_SECOND);
   if (setup->encoding == PLUG_PLM_FLAC || setup->encoding == PLUG_PLM_PCM)
     g_clear_pointer (&packet->data, g_bytes_unref);
   if (setup->encoding == PLUG_PLM_PCM) {

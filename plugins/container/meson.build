@@ -7,7 +7,6 @@ plugin_sources += files(
   'gstplumemux.c',
   'gstplumemuxflow.c',
   'gstplumemuxinput.c',
-  'gstplumepad.c',
 )
 plugin_deps += [
   dependency('gstreamer-audio-1.0', version: gst_version),

@@ -137,7 +137,7 @@ entry_class_init (gpointer klass, gpointer entry)
       format->stream_caps != NULL ? format->stream_caps : GST_PLUG_RAW);
   gst_element_class_set_static_metadata (klass, format->long_name,
       decodes ? "Codec/Decoder/Animation" : "Codec/Encoder/Animation", format->description,
-      "The Plug authors");
+      "The Plug contributors");
 }
 
 gboolean

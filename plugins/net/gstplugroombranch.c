@@ -1,6 +1,6 @@
 #include "net/gstplugroombranch.h"
 
-#include "container/gstplumepad.h"
+#include "common/gstplumepad.h"
 #include "net/gstplugoutlet.h"
 
 struct _GstPlugRoomBranch {

@@ -3,6 +3,7 @@
 #include "codec/curves.h"
 #include "plm/index-wire.h"
 #include "plm/reader.h"
+#include "plm/sniff.h"
 #include "plm/trailer.h"
 #include "plm/writer.h"
 #include "target.h"

@@ -2,10 +2,11 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/units.h"
 #include "plm/scene/cast.h"
 
 /* Frames stop waiting for their SceneFrames when there is this much of them. */
-#define MAX_WAITING_TIME G_GUINT64_CONSTANT (10000000000)
+#define MAX_WAITING_TIME ((guint64) 10 * PLUG_SECOND)
 #define MAX_WAITING_SIZE (64 << 20)
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include "take/picture.h"
 
 #define VIDEO_BITRATE_PER_STREAM 1500000
-#define OPUS_RATE 48000
 /* A plain WAV file counts its bytes in 32 bits. */
 #define MAX_WAV_SIZE 4000000000.0
 
@@ -16,7 +15,8 @@ needs_silence (const CliStream *stream)
   if (!cli_stream_is_stored_as (stream, PLUG_PLM_OPUS))
     return stream->stored != NULL;
   return !plug_plm_file_scan (stream->source->plm, NULL) ||
-      gst_util_uint64_scale (stream->stored->n_frames, GST_SECOND, OPUS_RATE) + GST_MSECOND <
+      gst_util_uint64_scale (stream->stored->n_frames, GST_SECOND, PLUG_PLM_OPUS_RATE) +
+          GST_MSECOND <
       stream->end;
 }
 

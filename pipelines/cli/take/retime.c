@@ -278,7 +278,7 @@ static void
 cli_retime_class_init (CliRetimeClass *klass)
 {
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Retimer", "Filter",
-      "Moves a stream along the timeline", "The Plug project");
+      "Moves a stream along the timeline", "The Plug contributors");
 }
 
 static void

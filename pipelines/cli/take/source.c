@@ -3,13 +3,13 @@
 #include "base/error.h"
 #include "common/pipeline.h"
 #include "common/report.h"
+#include "plm/sniff.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-#define SNIFF_SIZE 4096
 #define HASH_BLOCK_SIZE (256 << 10)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FILE, fclose)
@@ -72,7 +72,7 @@ static gboolean
 find_format (CliSource *source, GError **error)
 {
   g_autoptr (FILE) file = fopen (source->path, "rbe");
-  guint8 top[SNIFF_SIZE];
+  guint8 top[PLUG_PLM_SNIFF_SIZE];
 
   if (file == NULL)
     return fail_to_read (errno, error);

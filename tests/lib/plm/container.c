@@ -1,5 +1,7 @@
 #include "takes.h"
 
+#include "plm/sniff.h"
+
 #define NO_TIME PLUG_PLM_NO_TIME
 
 static GBytes *
