@@ -49,7 +49,7 @@ gst_plume_feed_reset (GstPlumeFeed *feed)
   gst_clear_buffer (&feed->buffer);
   feed->flow = GST_FLOW_OK;
   feed->offset = 0;
-  feed->is_seekable = feed->is_flushing = feed->is_eos = FALSE;
+  feed->is_seekable = feed->is_seeking = feed->is_flushing = feed->is_eos = FALSE;
 }
 
 void
