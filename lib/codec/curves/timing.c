@@ -116,7 +116,7 @@ typedef struct {
   guint64 interval;
   guint unit;
   gint32 *offsets;
-  gint64 latest; /* the latest time that an entry gets */
+  guint64 latest; /* the latest time that an entry gets */
   guint latest_entry;
 } Steps;
 
@@ -136,8 +136,8 @@ find_offsets (const guint64 *times, guint n_entries, Steps *steps)
       return FALSE;
     steps->offsets[i] = (gint32) ((guint32) steps->offsets[i - 1] + (guint32) n_units);
     reached += steps->interval + (guint64) (n_units * unit);
-    if ((gint64) reached > steps->latest) {
-      steps->latest = (gint64) reached;
+    if ((gint64) reached > (gint64) steps->latest) {
+      steps->latest = reached;
       steps->latest_entry = i;
     }
   }
@@ -149,7 +149,7 @@ find_offsets (const guint64 *times, guint n_entries, Steps *steps)
 static gboolean
 find_steps (const guint64 *times, guint n_entries, guint64 interval, guint unit, Steps *steps)
 {
-  gint64 last = (gint64) times[n_entries - 1];
+  guint64 last = times[n_entries - 1];
 
   steps->interval = interval;
   steps->unit = unit;
@@ -159,7 +159,7 @@ find_steps (const guint64 *times, guint n_entries, guint64 interval, guint unit,
     if (steps->latest <= last)
       return TRUE;
 
-    guint64 hair = (guint64) (steps->latest - last - 1) / steps->latest_entry + 1;
+    guint64 hair = (steps->latest - last - 1) / steps->latest_entry + 1;
 
     /* One that is too short already can grow by a unit, which the offsets then take back. */
     steps->interval += steps->interval < hair ? unit - hair : -hair;
