@@ -5,6 +5,11 @@
 /* Stragglers and bursts are not steady for this many packets. */
 #define MIN_STEADY 2
 
+/* Jitter as large as the allowance makes the delay fall by a sixth of that, on average. Where there
+ * is nearly as much, late packets are the network's doing, and must not move the others. */
+#define MAX_FALL_PER_ALLOWANCE 0.1
+#define JITTER_MEMORY 64
+
 /* Later than this, the sender's clock may have jumped, which PlugSenderClock deals with. */
 #define MAX_LATENESS (100 * PLUG_MILLISECOND)
 
@@ -15,14 +20,25 @@ add_slack (const PlugSlack *slack, PlugStamp stamp)
   return stamp;
 }
 
-/* Whether @stamp came neither in a rush after the last, nor long after it was due. */
-static gboolean
-is_steady (const PlugSlack *slack, PlugStamp stamp, guint64 allowance)
+/* A packet is steady if it came neither in a rush after the last, nor long after it was due. */
+static void
+compare_with_last (PlugSlack *slack, PlugStamp stamp, double allowance)
 {
-  guint64 sent_apart = (guint64) stamp.sent - (guint64) slack->last.sent;
-  guint64 came_apart = stamp.arrival - slack->last.arrival;
+  double sent_apart = (double) stamp.sent - (double) slack->last.sent;
+  double rise = (double) (stamp.arrival - slack->last.arrival) - sent_apart;
+  gboolean is_steady = rise >= -sent_apart / 2 && rise <= allowance;
 
-  return came_apart >= sent_apart / 2 && came_apart <= sent_apart + allowance;
+  if (slack->n_seen > 0)
+    slack->mean_fall += (CLAMP (-rise, 0, allowance) - slack->mean_fall) / slack->n_seen;
+  slack->n_seen = MIN (slack->n_seen + 1, JITTER_MEMORY);
+  slack->n_steady = is_steady ? MIN (slack->n_steady + 1, MIN_STEADY) : 0;
+  slack->last = stamp;
+}
+
+static gboolean
+is_calm (const PlugSlack *slack, double allowance)
+{
+  return slack->n_steady == MIN_STEADY && slack->mean_fall < MAX_FALL_PER_ALLOWANCE * allowance;
 }
 
 PlugStamp
@@ -34,11 +50,10 @@ plug_slack_apply (
 
   gint64 late = plug_sender_clock_get_lateness (clock, add_slack (slack, stamp));
 
-  slack->n_steady = is_steady (slack, stamp, allowance) ? MIN (slack->n_steady + 1, MIN_STEADY) : 0;
-  slack->last = stamp;
+  compare_with_last (slack, stamp, (double) allowance);
   if (late < 0)
     slack->amount = MAX (slack->amount + late, 0);
-  else if (slack->n_steady == MIN_STEADY && late > (gint64) allowance && late < MAX_LATENESS)
+  else if (late > (gint64) allowance && late < MAX_LATENESS && is_calm (slack, (double) allowance))
     slack->amount += late;
   return add_slack (slack, stamp);
 }

@@ -13,6 +13,8 @@ typedef struct {
   gint64 amount;
   PlugStamp last;
   guint n_steady; /* packets in a row whose delay was much like that of the one before */
+  guint n_seen;
+  double mean_fall; /* of the delay, from one packet to the next: a measure of jitter */
 } PlugSlack;
 
 /* Returns @stamp with the slack added, for @clock to observe. A packet is late when it is more than

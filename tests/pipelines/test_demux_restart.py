@@ -7,7 +7,9 @@ from network import Gst, Pipeline, play
 
 def test_it_starts_again_after_a_stop_amid_its_own_seek(tmp_path):
     take = tmp_path / "take.plm"
-    play(f"plugtestsrc pattern=objects objects=400 num-buffers=30 ! plumemux ! filesink location={take}")
+    # So large that the demuxer seeks to its index.
+    source = "plugtestsrc pattern=objects objects=400 num-buffers=30"
+    play(f"{source} ! plumemux ! filesink location={take}")
     is_seeking = threading.Event()
 
     def swallow_first_seek(pad, info):

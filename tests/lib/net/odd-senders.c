@@ -79,6 +79,29 @@ START_TEST (a_longer_route_costs_two_frames_and_is_forgotten)
 }
 END_TEST
 
+START_TEST (jitter_beyond_the_latency_is_no_reason_to_move_frames)
+{
+  g_autoptr (Network) network = network_new (live);
+  g_autoptr (Peer) peer = speaker_new (network, 0);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  int most = 60 + 15 * _i;
+
+  for (guint i = 1; i <= 2000; i++)
+    send_for (peer, i, i * STEP + (i % 10 == 1 ? 0 : g_rand_int_range (random, 0, most)) * MS);
+  network_run (network, 2010 * STEP);
+
+  g_autoptr (GPtrArray) frames = network_get_items (network, 0, PLUG_NET_DATA);
+
+  ck_assert_uint_gt (plug_receiver_get_stats (network->receiver).late, 200);
+  /* Among the first few packets, jitter and a slow sender look alike. */
+  for (guint i = 10; i < frames->len; i++) {
+    const PlugNetItem *frame = frames->pdata[i];
+
+    ck_assert_double_eq_tol (frame->time, (guint64) first_value (frame) * STEP, MS);
+  }
+}
+END_TEST
+
 START_TEST (a_copy_that_comes_much_later_is_still_a_copy)
 {
   g_autoptr (Network) network = network_new (live);
@@ -154,6 +177,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, a_sender_faster_than_real_time_loses_nothing, 0, 4);
   tcase_add_loop_test (tests, a_sender_slower_than_its_stamps_loses_nothing, 0, 12);
   tcase_add_loop_test (tests, a_longer_route_costs_two_frames_and_is_forgotten, 0, 4);
+  tcase_add_loop_test (tests, jitter_beyond_the_latency_is_no_reason_to_move_frames, 0, 3);
   tcase_add_loop_test (tests, a_copy_that_comes_much_later_is_still_a_copy, 0, 4);
   tcase_add_test (tests, a_still_pose_under_a_stuck_vmc_clock_is_no_copy);
   tcase_add_test (tests, an_avatar_packet_that_passes_plugs_checksum_is_kept);
