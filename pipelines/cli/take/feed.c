@@ -135,20 +135,32 @@ needs_decoding (GstElement *decodebin, GstPad *pad, GstCaps *caps, gpointer data
       !gst_structure_has_field (fields, "streamheader");
 }
 
+/* If it can pull, wavparse 1.22 gives nothing of a file whose samples end in a padding byte. */
+static GstPadProbeReturn
+offer_only_pushing (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstQuery *query = gst_pad_probe_info_get_query (info);
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_SCHEDULING)
+    return GST_PAD_PROBE_OK;
+  gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
+  return GST_PAD_PROBE_HANDLED;
+}
+
 static GstElement *
 append_audio_reader (CliPipeline *pipeline, GstElement *file, const CliSource *source)
 {
   g_autoptr (GstCaps) sound = gst_caps_from_string ("audio/x-raw");
-
-  /* If it can pull, wavparse 1.22 gives nothing of a file whose samples end in a padding byte. */
-  if (source->is_wav)
-    file = cli_pipeline_append (pipeline, file, "queue", "max-size-buffers", 2, NULL);
-
   GstElement *reader = cli_pipeline_append (
       pipeline, file, "decodebin", "caps", sound, "expose-all-streams", FALSE, NULL);
 
   if (reader == NULL)
     return NULL;
+  if (source->is_wav) {
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (file, "src");
+
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, offer_only_pushing, NULL, NULL);
+  }
   g_signal_connect (reader, "autoplug-continue", G_CALLBACK (needs_decoding), NULL);
   cli_element_preface_errors (reader,
       cli_format_for_path (source->path) != NULL
