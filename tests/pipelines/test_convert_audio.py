@@ -71,6 +71,16 @@ def test_flac_of_a_block_or_two(plug, tmp_path, count):
     assert read_wav(tmp_path / "a.wav")[3] == data
 
 
+def test_a_stream_with_no_sound_is_kept(plug, launch):
+    launch(
+        "plumemux name=m ! filesink location=take.plm plugtestsrc num-buffers=3 ! m."
+        " audiotestsrc num-buffers=0 ! audio/x-raw,format=S16LE ! m."
+    )
+    plug("convert", "take.plm", "--out-dir", "out")
+
+    assert streams(plug, "out/take.plm")["audio"]["frames"] == 0
+
+
 def test_wav_into_a_pipe(plug, tmp_path):
     data = write_voice(tmp_path / "voice.wav")
     os.mkfifo(tmp_path / "pipe.wav")

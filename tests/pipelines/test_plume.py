@@ -164,6 +164,20 @@ def test_a_resampled_scene_has_only_its_new_frames(plug, scene, tmp_path):
     assert frames[2][1] == 4
 
 
+def test_blend_shapes_keep_their_numbers_when_the_header_changes(plug, launch, tmp_path):
+    (tmp_path / "1.csv").write_text("time,a,b\n0,1,2\n0.5,1,2\n")
+    (tmp_path / "2.csv").write_text("time,b,c\n0,3,4\n0.5,3,4\n")
+    launch(
+        "concat name=c ! plumemux layout=plume ! filesink location=native.plm"
+        " filesrc location=1.csv ! plugcsvdec stream-name=face ! c.sink_0"
+        " filesrc location=2.csv ! plugcsvdec stream-name=face ! c.sink_1"
+    )
+    plug("convert", "native.plm", "-o", "shapes.csv")
+    table = columns(tmp_path / "shapes.csv")
+    assert numbers(table, "face.shape1") == [2, 2, 3, 3]
+    assert numbers(table, "face.shape2") == [0, 0, 4, 4]
+
+
 def test_any_motion_can_be_written_as_plume_items(run, plug, tmp_path):
     line = (
         "plumemux name=m layout=plume ! filesink location=native.plm audiotestsrc num-buffers=2"

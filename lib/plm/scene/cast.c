@@ -24,7 +24,8 @@ typedef struct {
 
 struct _PlugPlmActor {
   PlugUnityGuid guid;
-  GByteArray *component; /* the ComponentIdentifier of its transform */
+  GByteArray *component;     /* the ComponentIdentifier of its transform */
+  GHashTable *shape_numbers; /* by label, so that they outlast a header; or NULL */
 
   /* Under the current header. The actor for values of no node has no node either. */
   gboolean is_present;
@@ -54,6 +55,7 @@ free_actor (gpointer data)
   PlugPlmActor *actor = data;
 
   g_byte_array_unref (actor->component);
+  g_clear_pointer (&actor->shape_numbers, g_hash_table_unref);
   g_clear_pointer (&actor->shapes, g_array_unref);
   g_free (actor);
 }
@@ -172,9 +174,29 @@ plug_plm_cast_loses_names (const PlugHeader *header)
   return FALSE;
 }
 
-static void
-add_shape (PlugPlmCast *cast, const PlugProperty *property)
+static guint
+number_shape (PlugPlmActor *actor, const PlugHeader *header, guint index)
 {
+  const char *name = header->properties[index].name;
+  gpointer number;
+
+  if (is_scene (header) && g_str_has_prefix (name, PLUG_UNITY_SHAPE_PREFIX))
+    return g_ascii_strtoull (name + strlen (PLUG_UNITY_SHAPE_PREFIX), NULL, 10);
+  if (actor->shape_numbers == NULL)
+    actor->shape_numbers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  char *label = plug_header_dup_property_name (header, (int) index);
+
+  if (!g_hash_table_lookup_extended (actor->shape_numbers, label, NULL, &number))
+    number = GUINT_TO_POINTER (g_hash_table_size (actor->shape_numbers));
+  g_hash_table_insert (actor->shape_numbers, label, number);
+  return GPOINTER_TO_UINT (number);
+}
+
+static void
+add_shape (PlugPlmCast *cast, guint index)
+{
+  const PlugProperty *property = &cast->header->properties[index];
   guint place = property->node != PLUG_NONE ? (guint) property->node : cast->header->n_nodes;
 
   if (place == cast->present->len)
@@ -185,10 +207,8 @@ add_shape (PlugPlmCast *cast, const PlugProperty *property)
   if (actor->shapes == NULL)
     actor->shapes = g_array_new (FALSE, FALSE, sizeof (Shape));
 
-  Shape shape = { .index = actor->shapes->len, .offset = property->offset };
+  Shape shape = { .index = number_shape (actor, cast->header, index), .offset = property->offset };
 
-  if (is_scene (cast->header) && g_str_has_prefix (property->name, PLUG_UNITY_SHAPE_PREFIX))
-    shape.index = g_ascii_strtoull (property->name + strlen (PLUG_UNITY_SHAPE_PREFIX), NULL, 10);
   g_array_append_val (actor->shapes, shape);
 }
 
@@ -217,7 +237,7 @@ plug_plm_cast_set_frame (PlugPlmCast *cast, PlugHeader *header, GBytes *values)
     enter (cast, (int) i);
   for (guint i = 0; i < header->n_properties; i++) {
     if (is_shape (header, i))
-      add_shape (cast, &header->properties[i]);
+      add_shape (cast, i);
   }
 }
 

@@ -84,6 +84,9 @@ add_stored_audio (const CliBuild *build, CliStream *stream)
 {
   CliAudioCodec codec = build->plan->settings->coding.audio_codec;
 
+  /* An encoder that is given nothing would not even say what the stream was. */
+  if (stream->stored != NULL && stream->stored->start == PLUG_PLM_NO_TIME)
+    return cli_feed_tap (build->feed, stream);
   /* A cut has decoded it. */
   if (codec == CLI_AUDIO_AUTO && cli_stream_is_stored_as (stream, PLUG_PLM_OPUS))
     codec = CLI_AUDIO_OPUS;
