@@ -1,7 +1,7 @@
 project('plug', 'c',
   version: '0.1.0',
   license: 'MIT',
-  meson_version: '>= 0.61',
+  meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
 )
 

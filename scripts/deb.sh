@@ -42,7 +42,7 @@ cat >"$root/DEBIAN/control" <<CONTROL
 Package: plug
 Version: $version
 Architecture: $architecture
-Maintainer: ${DEBFULLNAME:-The Plug authors} <${DEBEMAIL:-root@localhost}>
+Maintainer: ${DEBFULLNAME:-The Plug contributors} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
 Depends: $libraries, gstreamer1.0-plugins-base (>= 1.22), gstreamer1.0-plugins-good
 Recommends: gstreamer1.0-tools, gstreamer1.0-plugins-base-apps

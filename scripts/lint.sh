@@ -18,5 +18,5 @@ matching '\.sh$|^\.ci/run$' | xargs -r shellcheck -x
 matching '\.py$' | xargs -r flake8
 # Tests need no annotations; every other Python program does.
 matching '^(pipelines|scripts|tests/bench|tests/golden)/.*\.py$' | xargs -r mypy --no-error-summary
-matching '\.c$' | xargs -r -n 4 -P "$(nproc)" clang-tidy --quiet -p "${BUILD:-build}" 2>&1 |
+matching '\.c$' | xargs -r -n 1 -P "$(nproc)" clang-tidy --quiet -p "${BUILD:-build}" 2>&1 |
   { grep -Ev '^[0-9]+ warnings? generated' || true; }

@@ -216,8 +216,9 @@ find_component_step (const PlugStage *stage, const PlugProbes *rooms)
     least_aim = MIN (least_aim, stage->probes->probes[i].aim);
   }
   /* A node that is scaled down is still measured at full distance. */
-  return is_scale ? MIN (step, least_aim / PLUG_SHELL * find_smallest_scale (stage->track) / 2)
-                  : step;
+  if (is_scale)
+    step = MIN (step, STEP_PER_ROOM * least_aim / PLUG_SHELL * find_smallest_scale (stage->track));
+  return step;
 }
 
 /* Returns the number of patches, or -1 if it wrote nothing. */

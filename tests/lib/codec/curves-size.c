@@ -115,11 +115,12 @@ START_TEST (noise_is_no_larger_than_quantised_frames)
 END_TEST
 
 /* At 0.1 mm, a point anywhere in a cubic metre needs 14 bits a side. A rotation as its three
- * smallest components needs 11 bits for each, and 2 to say which they are. */
+ * smallest components needs 11 bits for each, and 2 to say which they are. A scale that keeps
+ * above a half needs 9 for each axis. */
 START_TEST (noisy_motion_is_no_larger_than_quantised_frames)
 {
-  PlugKind kind = _i == 0 ? PLUG_KIND_TRANSLATION : PLUG_KIND_ROTATION;
-  guint64 bits_per_frame = kind == PLUG_KIND_TRANSLATION ? 3 * 14 : 3 * 11 + 2;
+  static const guint64 bits_per_frame[] = { 3 * 14, 3 * 11 + 2, 3 * 9 };
+  PlugKind kind = (PlugKind) (PLUG_KIND_TRANSLATION + _i);
   g_autoptr (PlugHeader) header = plug_header_new ("noise");
 
   plug_header_set_rate (header, 30, 1);
@@ -130,13 +131,13 @@ START_TEST (noisy_motion_is_no_larger_than_quantised_frames)
   PlugCurvesStats stats = { 0 };
 
   for (guint i = 0; i < N_FRAMES * header->n_values; i++)
-    clip->values[i] = (float) g_rand_double_range (rand, -0.5, 0.5);
+    clip->values[i] = (float) (g_rand_double_range (rand, -0.5, 0.5) + (kind == PLUG_KIND_SCALE));
   g_rand_free (rand);
 
   g_autoptr (PlugClip) decoded = round_trip (header, bound, clip, &stats);
 
   assert_within_bound (header, bound, clip, decoded);
-  ck_assert_uint_le (stats.bytes * 8, N_FRAMES * bits_per_frame);
+  ck_assert_uint_le (stats.bytes * 8, N_FRAMES * bits_per_frame[_i]);
 }
 END_TEST
 
@@ -184,7 +185,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, each_signal_gets_its_choice, 0, G_N_ELEMENTS (expected_choices));
   tcase_add_test (tests, a_ramp_costs_little_more_than_a_constant);
   tcase_add_test (tests, noise_is_no_larger_than_quantised_frames);
-  tcase_add_loop_test (tests, noisy_motion_is_no_larger_than_quantised_frames, 0, 2);
+  tcase_add_loop_test (tests, noisy_motion_is_no_larger_than_quantised_frames, 0, 3);
   tcase_add_test (tests, outliers_cost_only_themselves);
   tcase_add_test (tests, channels_that_move_together_are_stored_about_once);
   tcase_add_test (tests, the_decoder_finds_the_same_figures);
