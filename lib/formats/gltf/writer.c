@@ -241,7 +241,7 @@ plug_gltf_write (const GPtrArray *streams, const PlugGltfOptions *options, GErro
 
   plug_gltf_document_init (&writer.document);
   for (guint i = 0; i < streams->len && flattened; i++) {
-    g_auto (PlugGltfFlat) flat = { NULL };
+    g_auto (PlugGltfFlat) flat = { 0 };
 
     flattened = plug_gltf_flatten (streams->pdata[i], options, &flat, error);
     if (flat.header != NULL)
