@@ -25,6 +25,13 @@ BLOCK = re.compile(r"^( *)```sh\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 SET_UP = re.compile(
     r"^\s*(\w+=\S*\s+)*(sudo|git|meson|tests/|scripts/|\.ci/|pipelines/demo)", re.MULTILINE
 )
+# Plug does not depend on the ALSA plugin.
+STAND_INS = {
+    "alsasink": "fakesink",
+    "alsasrc": "audiotestsrc",
+    "provide-clock=false": "is-live=true",
+    "slave-method=re-timestamp": "is-live=true",
+}
 NEW_NETWORK = ["unshare", "--map-root-user", "--net"]
 
 
@@ -116,10 +123,7 @@ def test_every_pipeline_links():
     pipelines = shown("gst-launch-1.0")
     assert len(pipelines) > 20
     for page, words in pipelines:
-        line = [word for word in words if not word.startswith("-")]
-        if "alsasrc" in line and Gst.ElementFactory.find("alsasrc") is None:
-            line = [word for word in line if not re.match("provide-clock|slave-method", word)]
-            line[line.index("alsasrc")] = "audiotestsrc"
+        line = [STAND_INS.get(word, word) for word in words if not word.startswith("-")]
         print(page, *line)
         assert Gst.parse_launchv_full(line, None, Gst.ParseFlags.FATAL_ERRORS) is not None
 
