@@ -100,7 +100,7 @@ static gboolean
 identify (
     const PlugPlmIndex *index, const PlugPlmSample *sample, PlugPlmEntry *entry, GError **error)
 {
-  *entry = (PlugPlmEntry){ PLUG_PLM_ROLE_NONE };
+  *entry = (PlugPlmEntry){ .role = PLUG_PLM_ROLE_NONE };
   if (plug_plm_sample_is (sample, PLUG_PLM_TYPE_PACKET))
     return identify_packet (index, sample, entry, error);
   if (plug_plm_sample_is (sample, PLUG_PLM_TYPE_STREAM)) {

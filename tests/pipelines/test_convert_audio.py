@@ -27,6 +27,14 @@ def test_samples_that_end_in_a_padding_byte(plug, tmp_path, kind):
     assert read_wav(tmp_path / "back.wav")[3] == data
 
 
+def test_a_file_of_several_reads_always_ends(plug, tmp_path):
+    write_noise(tmp_path / "voice.wav", 400_000)
+
+    for _ in range(5):
+        plug("convert", "voice.wav", "-o", "take.plm", "--force", timeout=60)
+        assert streams(plug, "take.plm")["voice"]["frames"] == 400_000
+
+
 def test_the_recipe_reads_them_too(run, plug, tmp_path):
     write_body(tmp_path / "body.bvh")
     write_face(tmp_path / "face.csv")
