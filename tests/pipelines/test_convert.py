@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -257,6 +258,19 @@ def test_standard_output(plug, inputs):
     result = plug("convert", "face.csv", "--to", "csv", "-o", "-")
 
     assert len(list(csv.reader(result.stdout.splitlines()))) == 101
+
+
+@pytest.mark.parametrize("to", ["bvh", "plm"])
+@pytest.mark.parametrize("mode", ["wb", "ab"])
+def test_standard_output_that_is_a_file_is_only_added_to(plug, launch, tmp_path, to, mode):
+    # Long enough that the frame count of a BVH cannot wait in memory.
+    launch("plugtestsrc num-buffers=12000 ! plugcurvefit ! plumemux ! filesink location=long.plm")
+    words = ["convert", "long.plm", "--start", "1", "--to", to, "-o", "-"]
+    with open(tmp_path / "log", mode, buffering=0) as log:
+        log.write(b"earlier\n")
+        subprocess.run(["plug", *words], stdout=log, cwd=tmp_path, check=True)
+
+    assert (tmp_path / "log").read_bytes() == b"earlier\n" + plug(*words, text=False).stdout
 
 
 def test_every_real_skeleton(plug, run, corpus, checker):

@@ -139,16 +139,45 @@ cli_outfile_free (CliOutfile *file)
   g_free (file);
 }
 
+/* Standard output may be a file that already holds something, or is being appended to. fdsink would
+ * seek in it for each segment in bytes, and let upstream believe that it can go back. */
+static GstPadProbeReturn
+act_as_pipe (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  gpointer item = GST_PAD_PROBE_INFO_DATA (info);
+
+  if (GST_IS_QUERY (item) && GST_QUERY_TYPE (item) == GST_QUERY_SEEKING) {
+    gst_query_set_seeking (item, GST_FORMAT_BYTES, FALSE, 0, -1);
+    return GST_PAD_PROBE_HANDLED;
+  }
+  if (GST_IS_EVENT (item) && GST_EVENT_TYPE (item) == GST_EVENT_SEGMENT) {
+    GstSegment segment;
+
+    gst_segment_init (&segment, GST_FORMAT_TIME);
+    gst_event_unref (item);
+    GST_PAD_PROBE_INFO_DATA (info) = gst_event_new_segment (&segment);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
 void
 cli_outfile_append_sink (CliOutfile *file, CliPipeline *pipeline, GstElement *tail)
 {
-  /* Sinks that do not wait for each other's first buffer cannot hang on a stream that starts late.
-   */
-  if (g_str_equal (file->path, CLI_STANDARD_OUTPUT))
-    cli_pipeline_append (pipeline, tail, "fdsink", "sync", FALSE, "async", FALSE, NULL);
-  else
+  /* Sinks that do not wait for each other's first buffer cannot hang on a late stream. */
+  if (!g_str_equal (file->path, CLI_STANDARD_OUTPUT)) {
     cli_pipeline_append (pipeline, tail, "filesink", "location",
         file->partial != NULL ? file->partial : file->path, "async", FALSE, NULL);
+    return;
+  }
+
+  GstElement *sink =
+      cli_pipeline_append (pipeline, tail, "fdsink", "sync", FALSE, "async", FALSE, NULL);
+  g_autoptr (GstPad) pad = sink != NULL ? gst_element_get_static_pad (sink, "sink") : NULL;
+
+  if (pad != NULL)
+    gst_pad_add_probe (pad,
+        GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, act_as_pipe,
+        NULL, NULL);
 }
 
 gboolean
