@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <gst/app/gstappsink.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -139,25 +140,24 @@ cli_outfile_free (CliOutfile *file)
   g_free (file);
 }
 
-/* Standard output may be a file that already holds something, or is being appended to. fdsink would
- * seek in it for each segment in bytes, and let upstream believe that it can go back. */
-static GstPadProbeReturn
-act_as_pipe (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+static GstFlowReturn
+write_sample (GstAppSink *sink, gpointer file)
 {
-  gpointer item = GST_PAD_PROBE_INFO_DATA (info);
+  g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
+  g_autoptr (GError) error = NULL;
+  gpointer data = NULL;
+  gsize size = 0;
 
-  if (GST_IS_QUERY (item) && GST_QUERY_TYPE (item) == GST_QUERY_SEEKING) {
-    gst_query_set_seeking (item, GST_FORMAT_BYTES, FALSE, 0, -1);
-    return GST_PAD_PROBE_HANDLED;
-  }
-  if (GST_IS_EVENT (item) && GST_EVENT_TYPE (item) == GST_EVENT_SEGMENT) {
-    GstSegment segment;
+  if (sample == NULL)
+    return GST_FLOW_FLUSHING;
+  gst_buffer_extract_dup (gst_sample_get_buffer (sample), 0, G_MAXSIZE, &data, &size);
 
-    gst_segment_init (&segment, GST_FORMAT_TIME);
-    gst_event_unref (item);
-    GST_PAD_PROBE_INFO_DATA (info) = gst_event_new_segment (&segment);
-  }
-  return GST_PAD_PROBE_OK;
+  g_autoptr (GBytes) bytes = g_bytes_new_take (data, size);
+
+  if (cli_outfile_write (file, bytes, &error))
+    return GST_FLOW_OK;
+  GST_ELEMENT_ERROR (sink, RESOURCE, WRITE, ("%s", error->message), (NULL));
+  return GST_FLOW_ERROR;
 }
 
 void
@@ -170,14 +170,13 @@ cli_outfile_append_sink (CliOutfile *file, CliPipeline *pipeline, GstElement *ta
     return;
   }
 
+  /* Standard output may be a file that already holds something, and fdsink would seek in it. */
   GstElement *sink =
-      cli_pipeline_append (pipeline, tail, "fdsink", "sync", FALSE, "async", FALSE, NULL);
-  g_autoptr (GstPad) pad = sink != NULL ? gst_element_get_static_pad (sink, "sink") : NULL;
+      cli_pipeline_append (pipeline, tail, "appsink", "sync", FALSE, "async", FALSE, NULL);
+  GstAppSinkCallbacks callbacks = { .new_sample = write_sample };
 
-  if (pad != NULL)
-    gst_pad_add_probe (pad,
-        GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, act_as_pipe,
-        NULL, NULL);
+  if (sink != NULL)
+    gst_app_sink_set_callbacks (GST_APP_SINK (sink), &callbacks, file, NULL);
 }
 
 gboolean
