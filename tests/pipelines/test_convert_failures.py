@@ -196,3 +196,9 @@ def test_a_killed_conversion_names_nothing_and_is_cleared_up(plug, endless, tmp_
 
     plug("convert", "face.csv", "--end", 0.1, "-o", "a.plm", "-o", "a.webm")
     assert names_in(tmp_path) == ["a.plm", "a.webm", "body.bvh", "face.csv", "voice.wav"]
+
+
+def test_a_full_standard_output_is_an_error(run, inputs):
+    result = run("sh", "-c", "plug convert face.csv --to csv -o - >/dev/full", status=1)
+
+    assert result.stderr == "plug: -: cannot write: No space left on device\n"

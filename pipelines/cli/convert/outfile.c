@@ -140,23 +140,33 @@ cli_outfile_free (CliOutfile *file)
   g_free (file);
 }
 
+/* Sets errno on failure. */
+static gboolean
+write_all (int fd, const guint8 *data, gsize size)
+{
+  for (gsize done = 0; done < size;) {
+    gssize written = write (fd, data + done, size - done);
+
+    if (written < 0)
+      return FALSE;
+    done += written;
+  }
+  return TRUE;
+}
+
 static GstFlowReturn
-write_sample (GstAppSink *sink, gpointer file)
+print_sample (GstAppSink *sink, gpointer unused)
 {
   g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
-  g_autoptr (GError) error = NULL;
-  gpointer data = NULL;
+  g_autofree gpointer data = NULL;
   gsize size = 0;
 
   if (sample == NULL)
     return GST_FLOW_FLUSHING;
   gst_buffer_extract_dup (gst_sample_get_buffer (sample), 0, G_MAXSIZE, &data, &size);
-
-  g_autoptr (GBytes) bytes = g_bytes_new_take (data, size);
-
-  if (cli_outfile_write (file, bytes, &error))
+  if (write_all (STDOUT_FILENO, data, size))
     return GST_FLOW_OK;
-  GST_ELEMENT_ERROR (sink, RESOURCE, WRITE, ("%s", error->message), (NULL));
+  GST_ELEMENT_ERROR (sink, RESOURCE, FAILED, ("cannot write: %s", g_strerror (errno)), (NULL));
   return GST_FLOW_ERROR;
 }
 
@@ -173,10 +183,10 @@ cli_outfile_append_sink (CliOutfile *file, CliPipeline *pipeline, GstElement *ta
   /* Standard output may be a file that already holds something, and fdsink would seek in it. */
   GstElement *sink =
       cli_pipeline_append (pipeline, tail, "appsink", "sync", FALSE, "async", FALSE, NULL);
-  GstAppSinkCallbacks callbacks = { .new_sample = write_sample };
+  GstAppSinkCallbacks callbacks = { .new_sample = print_sample };
 
   if (sink != NULL)
-    gst_app_sink_set_callbacks (GST_APP_SINK (sink), &callbacks, file, NULL);
+    gst_app_sink_set_callbacks (GST_APP_SINK (sink), &callbacks, NULL, NULL);
 }
 
 gboolean
@@ -189,14 +199,7 @@ cli_outfile_write (CliOutfile *file, GBytes *bytes, GError **error)
     file->fd = g_str_equal (file->path, CLI_STANDARD_OUTPUT)
         ? dup (STDOUT_FILENO)
         : open (file->path, O_WRONLY | O_CLOEXEC);
-  for (gsize done = 0; done < size;) {
-    gssize written = file->fd >= 0 ? write (file->fd, data + done, size - done) : -1;
-
-    if (written < 0)
-      return fail (file->path, errno, error);
-    done += written;
-  }
-  return TRUE;
+  return (file->fd >= 0 && write_all (file->fd, data, size)) || fail (file->path, errno, error);
 }
 
 gboolean
