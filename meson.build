@@ -47,13 +47,14 @@ subdir('lib')
 subdir('plugins')
 
 # For a project that has this one as a subproject. See docs/installing.md.
-gstplug_dep = declare_dependency(link_with: plugin, dependencies: [plug_dep, gst_dep])
+gstplug_dep = declare_dependency(link_with: plugin, dependencies: plug_caps_dep)
 meson.override_dependency('gstplug', gstplug_dep)
 
 install_data('proto/plug.proto', 'proto/plume.proto', install_dir: get_option('datadir') / 'plug/proto')
 
 devenv = environment()
 devenv.prepend('GST_PLUGIN_PATH', meson.current_build_dir() / 'plugins')
+devenv.prepend('CPATH', meson.current_source_dir() / 'plugins/include')
 devenv.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 
 subdir('pipelines')

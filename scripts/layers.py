@@ -22,8 +22,6 @@ LIB_LAYERS = {
     "take": "base model codec plm",
 }
 NOT_FOR_LIB = re.compile(r"gst/|pthread\.h|threads\.h|sys/socket\.h|netinet/|arpa/|netdb\.h")
-# Helpers for applications that use GStreamer. They are inline, so the library does not link it.
-GSTREAMER_HELPERS = Path("lib/include/plug/caps.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 
 
@@ -56,7 +54,7 @@ def find_faults(source: Path) -> Iterator[str]:
         header = find_header(source, name) if quote == '"' else None
         if header is not None and not may_include(source, header):
             yield f"{source}:{number}: {header} is not in a layer below this file"
-        elif source.parts[0] == "lib" and source != GSTREAMER_HELPERS and NOT_FOR_LIB.match(name):
+        elif source.parts[0] == "lib" and NOT_FOR_LIB.match(name):
             yield f"{source}:{number}: lib/ has no GStreamer, sockets or threads, so no {name}"
 
 

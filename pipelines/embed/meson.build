@@ -1,7 +1,7 @@
 # The examples see only what an application would: the public headers and the shared library.
 examples = {
   'read': [],
-  'record': [gst_dep, dependency('gstreamer-app-1.0', version: gst_version), math_dep],
+  'record': [plug_caps_dep, dependency('gstreamer-app-1.0', version: gst_version), math_dep],
   'play': [gst_dep],
 }
 

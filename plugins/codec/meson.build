@@ -3,4 +3,3 @@ plugin_sources += files(
   'gstplugdec.c',
   'gstplugfitqueue.c',
 )
-plugin_elements += ['plugcurvefit', 'plugdec']

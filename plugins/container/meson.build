@@ -12,4 +12,3 @@ plugin_deps += [
   dependency('gstreamer-audio-1.0', version: gst_version),
   dependency('gstreamer-pbutils-1.0', version: gst_version),
 ]
-plugin_elements += ['plumemux', 'plumedemux']

@@ -4,4 +4,3 @@ plugin_sources += files(
   'gstplugselect.c',
   'gstplugtestsrc.c',
 )
-plugin_elements += ['plugrate', 'plugselect', 'plugtestsrc']

@@ -7,5 +7,3 @@ plugin_sources += files(
   'gstpluggltfenc.c',
   'gstplugjson.c',
 )
-plugin_elements += ['plugbvhdec', 'plugbvhenc', 'plugcsvdec', 'plugcsvenc']
-plugin_elements += ['plugjsondec', 'plugjsonenc', 'pluggltfenc']

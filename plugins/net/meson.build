@@ -9,7 +9,6 @@ plugin_sources += files(
   'gstplugudpsink.c',
   'gstplugudpsrc.c',
 )
-plugin_elements += ['plugdelta', 'plugroomsrc', 'plugudpsink', 'plugudpsrc']
 plugin_deps += [
   dependency('gstreamer-audio-1.0', version: gst_version),
   dependency('gstreamer-pbutils-1.0', version: gst_version),

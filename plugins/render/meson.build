@@ -14,4 +14,3 @@ plugin_sources += files(
   'skeleton.c',
 )
 plugin_deps += [dependency('cairo'), dependency('gstreamer-video-1.0', version: gst_version)]
-plugin_elements += ['plugrender', 'plugrenderbin']

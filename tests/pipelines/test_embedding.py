@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-HEADERS = sorted((ROOT / "lib" / "include" / "plug").glob("*.h"))
+HEADERS = sorted(ROOT.glob("*/include/plug/*.h"))
 NOT_PRELOADED = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
 
 
@@ -40,7 +40,8 @@ def test_each_header_compiles_alone(run, header, compiler, language):
     flags = run("pkg-config", "--cflags", package).stdout.replace("-I", "-isystem").split()
     flags += ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", "-x", language]
     source = f"#include <plug/{header.name}>\n"
-    run(compiler, *flags, "-I", header.parents[1], "-", input=source, env=NOT_PRELOADED)
+    flags += ["-I", header.parents[1], "-I", ROOT / "lib" / "include"]
+    run(compiler, *flags, "-", input=source, env=NOT_PRELOADED)
 
 
 def test_the_library_exports_its_headers_and_needs_no_gstreamer(run):
