@@ -36,8 +36,7 @@ PlugAffine
 plug_affine_from_transform (const PlugTransform *transform)
 {
   return plug_affine_compose (load_finite (transform->translation, 0),
-      plug_quat_load (transform->rotation),
-      load_finite (transform->scale, 1));
+      plug_quat_load (transform->rotation), load_finite (transform->scale, 1));
 }
 
 /* Divides by the largest of the four components, which is the only stable way. */

@@ -14,12 +14,13 @@ static GstSample *
 pull (GstElement *pipeline)
 {
   g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
-  GstSample *sample = NULL;
+  g_autoptr (GstSample) sample = NULL;
 
   g_object_set (sink, "sync", FALSE, NULL);
   g_signal_emit_by_name (sink, "pull-sample", &sample);
   fail_unless (sample != NULL);
-  return sample;
+  /* appsink 1.22 reuses its sample, and after a seek can write to it while it is still held. */
+  return gst_sample_copy (sample);
 }
 
 static void
