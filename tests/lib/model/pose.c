@@ -69,9 +69,10 @@ START_TEST (a_transform_comes_back_from_its_affine)
     PlugTransform back = plug_affine_to_transform (&affine);
     PlugAffine again = plug_affine_from_transform (&back);
 
-    for (guint j = 0; j < 3; j++)
+    for (guint j = 0; j < 3; j++) {
       assert_vec (again.axis[j], affine.axis[j].x, affine.axis[j].y, affine.axis[j].z);
-    ck_assert_mem_eq (back.translation, transform.translation, sizeof back.translation);
+      ck_assert_float_eq (back.translation[j], transform.translation[j]);
+    }
   }
 }
 END_TEST
