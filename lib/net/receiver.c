@@ -22,6 +22,7 @@ struct _PlugReceiver {
   GPtrArray *players;
   PlugPlayer *by_id[PLUG_FIRST_ASSIGNED_ID];
   guint next_id;
+  gboolean has_overflowed;
   PlugNewcomers newcomers;
   guint64 deadline;
 
@@ -159,6 +160,7 @@ add_player (PlugReceiver *receiver, const PlugIdentity *identity)
     return NULL;
   if (receiver->players->len >= PLUG_MAX_SENDERS) {
     receiver->stats.rejected++;
+    receiver->has_overflowed = TRUE;
     return NULL;
   }
 
@@ -351,6 +353,12 @@ PlugNetItem *
 plug_receiver_pop (PlugReceiver *receiver)
 {
   return g_queue_pop_head (&receiver->out);
+}
+
+gboolean
+plug_receiver_has_overflowed (const PlugReceiver *receiver)
+{
+  return receiver->has_overflowed;
 }
 
 PlugNetStats

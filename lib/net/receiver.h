@@ -62,6 +62,9 @@ void plug_receiver_finish (PlugReceiver *receiver);
 /* The next item, which the caller frees, or NULL. */
 PlugNetItem *plug_receiver_pop (PlugReceiver *receiver);
 
+/* Whether a sender has ever been refused because there were too many. */
+gboolean plug_receiver_has_overflowed (const PlugReceiver *receiver);
+
 /* Over all senders, past and present. The jitter is that of the worst. */
 PlugNetStats plug_receiver_get_stats (const PlugReceiver *receiver);
 

@@ -172,11 +172,25 @@ deliver_the_rest (GstPlugListener *self, guint8 *data)
   self->has_finished = TRUE;
 }
 
+static gboolean
+warn_if_overflowed (GstPlugListener *self)
+{
+  g_mutex_lock (&self->lock);
+  gboolean has_overflowed = plug_receiver_has_overflowed (self->receiver);
+  g_mutex_unlock (&self->lock);
+
+  if (has_overflowed)
+    GST_ELEMENT_WARNING (self->element, RESOURCE, NO_SPACE_LEFT,
+        ("there are more senders than the limit of 255; the others are left out"), (NULL));
+  return has_overflowed;
+}
+
 static gpointer
 listen_until_paused (gpointer user_data)
 {
   GstPlugListener *self = user_data;
   g_autofree guint8 *data = g_malloc (MAX_DATAGRAM_SIZE);
+  gboolean has_warned = FALSE;
 
   while (!self->has_finished && !g_atomic_int_get (&self->should_pause)) {
     if (g_atomic_int_get (&self->should_finish)) {
@@ -187,6 +201,7 @@ listen_until_paused (gpointer user_data)
     gboolean has_more = read_batch (self, data);
     GstClockTime deadline = deliver_items (self);
 
+    has_warned = has_warned || warn_if_overflowed (self);
     if (!has_more)
       wait_until (self, deadline);
   }

@@ -147,6 +147,17 @@ def test_missing_bones_are_listed():
             assert len(udp.recv(65536)) == 9 + 40 + 3 * 28 + 4
 
 
+def test_one_sender_too_many_is_named():
+    players = [each for player in range(1, 256) for each in avatar_packets(player, 3)]
+    with Pipeline(f"{ROOM} timeout=0") as room, bound_socket() as udp:
+        for count, (_, packet) in enumerate(players, 1):
+            udp.sendto(packet, (LOOPBACK, room.port))
+            if count % 30 == 0:
+                wait_for(lambda: room.stat("packets") == count)
+        send(room.port, [(0, vmc("Blend/Val", "A", 0.5)), (0, vmc("T", 1.0)), (0, vmc("T", 2.0))])
+        assert "more senders than the limit of 255" in room.warning()
+
+
 def test_a_key_keeps_others_out():
     with Pipeline(f"{RECEIVE} key=secret ! {OUT}") as receiver:
         strangers = [play(f"{WALK} ! {to(receiver.port, key)}") for key in ("", "key=guess")]
