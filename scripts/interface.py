@@ -22,6 +22,7 @@ from gi.repository import GObject, Gst  # noqa: E402
 ROOT = Path(__file__).resolve().parents[1]
 SNAPSHOT = ROOT / "tests/golden/interface.txt"
 REFERENCE = ROOT / "docs/elements.md"
+MOST_CHOICES = 64
 
 INTRODUCTION = """\
 # Elements
@@ -80,7 +81,14 @@ def media_types(pad: Gst.PadTemplate) -> list[str]:
 def choices(spec: GObject.ParamSpec) -> dict[int, str]:
     if not spec.value_type.is_a(GObject.TYPE_ENUM):
         return {}
-    return {number: value.value_nick for number, value in spec.enum_class.__enum_values__.items()}
+    # PyGObject's own list of an enum's values is private, and differs between its versions.
+    found = {}
+    value = GObject.Value(spec.value_type)
+    for number in range(MOST_CHOICES):
+        if GObject.enum_to_string(spec.value_type, number) != str(number):
+            value.set_enum(number)
+            found[number] = Gst.value_serialize(value)
+    return found
 
 
 def property_promises(owner: str, specs: list[GObject.ParamSpec]) -> Iterator[str]:

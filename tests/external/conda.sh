@@ -18,6 +18,8 @@ if [[ ! -d $prefix ]]; then
 fi
 
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
+# Programs that the tests build must find the same GLib as Plug does.
+export LD_RUN_PATH=$prefix/lib
 if [[ ! -f $build/build.ninja ]]; then
   LDFLAGS=-Wl,-rpath,$prefix/lib meson setup "$build" -Dtests=enabled
 fi
