@@ -130,6 +130,17 @@ plug_float_to_bits (float value)
   return bits;
 }
 
+/* Unlike ==, this tells 0 from -0, and takes a NaN for itself. */
+static inline gboolean
+plug_floats_are_same (const float *a, const float *b, gsize n_values)
+{
+  for (gsize i = 0; i < n_values; i++) {
+    if (plug_float_to_bits (a[i]) != plug_float_to_bits (b[i]))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static inline float
 plug_float_from_bits (guint32 bits)
 {

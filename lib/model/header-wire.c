@@ -36,9 +36,9 @@ unless_empty (const char *text)
 
 /* Compares bits, so that -0 is stored too. */
 static gsize
-count_unless_same (const void *values, const void *usual, gsize n_values)
+count_unless_same (const float *values, const float *usual, gsize n_values)
 {
-  return memcmp (values, usual, n_values * sizeof (float)) != 0 ? n_values : 0;
+  return plug_floats_are_same (values, usual, n_values) ? 0 : n_values;
 }
 
 static void

@@ -94,6 +94,13 @@ plug_bound_is_lossless (PlugBound bound)
   return bound.tolerance == 0 && bound.distance == 0;
 }
 
+/* The bound of frames that were within @a of their source, and are coded again within @b. */
+static inline PlugBound
+plug_bound_add (PlugBound a, PlugBound b)
+{
+  return (PlugBound){ a.tolerance + b.tolerance, a.distance + b.distance };
+}
+
 const char *plug_kind_name (PlugKind kind);
 
 /* Returns a copy of @text, made valid UTF-8, that lives as long as @header. For setting `name` and

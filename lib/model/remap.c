@@ -132,29 +132,19 @@ plug_remap_apply (const PlugRemap *remap, const float *frame, float *out)
     apply_to_node (remap, (int) i, frame, out);
 }
 
-static gboolean
-floats_differ (const float *a, const float *b, guint n_values)
-{
-  for (guint i = 0; i < n_values; i++) {
-    if (plug_float_to_bits (a[i]) != plug_float_to_bits (b[i]))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 /* Gives node @index of @merged a property for whatever differs between its two descriptions and is
  * a property in neither. */
 static void
 add_changes (PlugHeader *merged, int index, const PlugNode *a, const PlugNode *b, int b_parent)
 {
   if (a->translation == PLUG_NONE && b->translation == PLUG_NONE &&
-      floats_differ (a->rest.translation, b->rest.translation, 3))
+      !plug_floats_are_same (a->rest.translation, b->rest.translation, 3))
     plug_header_add_motion (merged, index, PLUG_KIND_TRANSLATION);
   if (a->rotation == PLUG_NONE && b->rotation == PLUG_NONE &&
-      floats_differ (a->rest.rotation, b->rest.rotation, 4))
+      !plug_floats_are_same (a->rest.rotation, b->rest.rotation, 4))
     plug_header_add_motion (merged, index, PLUG_KIND_ROTATION);
   if (a->scale == PLUG_NONE && b->scale == PLUG_NONE &&
-      floats_differ (a->rest.scale, b->rest.scale, 3))
+      !plug_floats_are_same (a->rest.scale, b->rest.scale, 3))
     plug_header_add_motion (merged, index, PLUG_KIND_SCALE);
   if (a->moving_parent == PLUG_NONE && b->moving_parent == PLUG_NONE && a->parent != b_parent)
     plug_header_add_value (merged, "parent", PLUG_KIND_DISCRETE, index, (float) a->parent);

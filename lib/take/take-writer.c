@@ -97,8 +97,7 @@ describe_coded (const PlugHeader *header, PlugBound bound, GError **error)
     return NULL;
   }
   g_clear_pointer (&coded->codec_setup, g_bytes_unref);
-  coded->bound.tolerance += bound.tolerance;
-  coded->bound.distance += bound.distance;
+  coded->bound = plug_bound_add (coded->bound, bound);
   return plug_header_seal (coded, error) ? plug_plm_setup_new (PLUG_PLM_CURVES, coded) : NULL;
 }
 

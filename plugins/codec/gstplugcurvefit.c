@@ -245,8 +245,7 @@ gst_plug_curve_fit_set_caps (GstPlugCurveFit *self, GstCaps *caps)
 
   g_autoptr (PlugHeader) coded = plug_header_copy (header);
 
-  coded->bound.tolerance += self->bound.tolerance;
-  coded->bound.distance += self->bound.distance;
+  coded->bound = plug_bound_add (coded->bound, self->bound);
   if (!plug_header_seal (coded, &error)) {
     gst_plug_post_error (GST_ELEMENT (self), error);
     return FALSE;

@@ -71,16 +71,6 @@ plug_track_load (PlugTrack *track, const PlugHeader *header, const PlugClip *cli
     gather (track, clip, 4);
 }
 
-static gboolean
-have_same_bits (const float *a, const float *b, guint width)
-{
-  for (guint i = 0; i < width; i++) {
-    if (plug_float_to_bits (a[i]) != plug_float_to_bits (b[i]))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 guint
 plug_track_end_of_run (const PlugTrack *track, guint frame)
 {
@@ -89,7 +79,7 @@ plug_track_end_of_run (const PlugTrack *track, guint frame)
   do
     frame++;
   while (frame < track->n_frames &&
-      have_same_bits (value, plug_track_source (track, frame), track->width));
+      plug_floats_are_same (value, plug_track_source (track, frame), track->width));
   return frame;
 }
 
@@ -112,7 +102,7 @@ end_of_kept_run (const PlugTrack *track, guint frame)
   do
     frame++;
   while (frame < track->n_frames && track->kept[frame] &&
-      have_same_bits (value, plug_track_source (track, frame), track->width));
+      plug_floats_are_same (value, plug_track_source (track, frame), track->width));
   return frame;
 }
 
@@ -200,7 +190,7 @@ plug_track_write_exact (PlugChunkWriter *writer, PlugTrack *track)
   gboolean as_runs = n_runs <= PLUG_MAX_HELD_RUNS;
 
   memcpy (track->decoded, track->source, (gsize) track->n_frames * track->width * sizeof (float));
-  if (n_runs == 1 && have_same_bits (track->source, track->defaults, track->width)) {
+  if (n_runs == 1 && plug_floats_are_same (track->source, track->defaults, track->width)) {
     writer->stats.counts[PLUG_CHOICE_OMITTED]++;
     return;
   }

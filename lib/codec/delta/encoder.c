@@ -19,8 +19,7 @@ make_coded_header (const PlugHeader *raw, PlugBound bound, GError **error)
 
   g_bytes_unref (header->codec_setup);
   header->codec_setup = g_bytes_new_static (setup, sizeof setup);
-  header->bound.tolerance += bound.tolerance;
-  header->bound.distance += bound.distance;
+  header->bound = plug_bound_add (header->bound, bound);
   return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;
 }
 

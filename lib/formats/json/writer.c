@@ -176,10 +176,8 @@ json_finish (PlugWriter *writer, GError **error)
   gboolean wrapped = !self->options.bare && plug_json_needs_header (self->header, &timing);
   PlugBound bound = self->header->bound;
 
-  if (as_curves) {
-    bound.tolerance += self->options.bound.tolerance;
-    bound.distance += self->options.bound.distance;
-  }
+  if (as_curves)
+    bound = plug_bound_add (bound, self->options.bound);
   if (wrapped) {
     plug_json_open (out, '{');
     plug_json_add_key (out, "header");
