@@ -3,11 +3,16 @@ lib_deps = [glib_dep, gio_dep, lz4_dep, protobuf_dep, math_dep]
 
 subdir('base')
 subdir('model')
+subdir('rig')
 subdir('codec')
+subdir('stream')
 subdir('plm')
+subdir('plume')
 subdir('formats')
+subdir('edit')
 subdir('net')
 subdir('sync')
+subdir('compare')
 subdir('take')
 
 lib_includes = [include_directories('.', 'include'), proto_include]

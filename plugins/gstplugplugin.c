@@ -2,54 +2,44 @@
 
 #define PACKAGE "plug"
 
-GST_ELEMENT_REGISTER_DECLARE (plugaudiosync);
-GST_ELEMENT_REGISTER_DECLARE (plugbvhdec);
-GST_ELEMENT_REGISTER_DECLARE (plugbvhenc);
-GST_ELEMENT_REGISTER_DECLARE (plugcsvdec);
-GST_ELEMENT_REGISTER_DECLARE (plugcsvenc);
-GST_ELEMENT_REGISTER_DECLARE (plugcurvefit);
-GST_ELEMENT_REGISTER_DECLARE (plugdec);
-GST_ELEMENT_REGISTER_DECLARE (plugdelta);
-GST_ELEMENT_REGISTER_DECLARE (pluggltfenc);
-GST_ELEMENT_REGISTER_DECLARE (plugjsondec);
-GST_ELEMENT_REGISTER_DECLARE (plugjsonenc);
-GST_ELEMENT_REGISTER_DECLARE (plugrate);
-GST_ELEMENT_REGISTER_DECLARE (plugrender);
-GST_ELEMENT_REGISTER_DECLARE (plugrenderbin);
-GST_ELEMENT_REGISTER_DECLARE (plugroomsrc);
-GST_ELEMENT_REGISTER_DECLARE (plugselect);
-GST_ELEMENT_REGISTER_DECLARE (plugtestsrc);
-GST_ELEMENT_REGISTER_DECLARE (plugudpsink);
-GST_ELEMENT_REGISTER_DECLARE (plugudpsrc);
-GST_ELEMENT_REGISTER_DECLARE (plumedemux);
-GST_ELEMENT_REGISTER_DECLARE (plumemux);
+/* One row for each GST_ELEMENT_REGISTER_DEFINE. plugformats stands for the elements of every format
+ * in the registry. */
+/* clang-format off */
+#define ELEMENTS(ROW) \
+  ROW (plugaudiofill) \
+  ROW (plugaudiosync) \
+  ROW (plugaudiotranscode) \
+  ROW (plugcurvefit) \
+  ROW (plugdec) \
+  ROW (plugdelta) \
+  ROW (plugformats) \
+  ROW (pluggltfenc) \
+  ROW (plugrate) \
+  ROW (plugrender) \
+  ROW (plugrenderbin) \
+  ROW (plugroomsrc) \
+  ROW (plugselect) \
+  ROW (plugtestsrc) \
+  ROW (plugtrim) \
+  ROW (plugudpsink) \
+  ROW (plugudpsrc) \
+  ROW (plugwavenc) \
+  ROW (plugwavsrc) \
+  ROW (plumedemux) \
+  ROW (plumemux)
+/* clang-format on */
+
+#define DECLARE(name) GST_ELEMENT_REGISTER_DECLARE (name);
+#define REGISTER(name) registered &= GST_ELEMENT_REGISTER (name, plugin);
+
+ELEMENTS (DECLARE)
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
   gboolean registered = TRUE;
 
-  registered &= GST_ELEMENT_REGISTER (plugaudiosync, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugbvhdec, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugbvhenc, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugcsvdec, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugcsvenc, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugcurvefit, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugdec, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugdelta, plugin);
-  registered &= GST_ELEMENT_REGISTER (pluggltfenc, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugjsondec, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugjsonenc, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugrate, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugrender, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugrenderbin, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugroomsrc, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugselect, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugtestsrc, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugudpsink, plugin);
-  registered &= GST_ELEMENT_REGISTER (plugudpsrc, plugin);
-  registered &= GST_ELEMENT_REGISTER (plumedemux, plugin);
-  registered &= GST_ELEMENT_REGISTER (plumemux, plugin);
+  ELEMENTS (REGISTER)
   return registered;
 }
 

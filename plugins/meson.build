@@ -2,6 +2,7 @@ plugin_sources = files('gstplugplugin.c')
 plugin_deps = [plug_internal_dep, gst_dep, gst_base_dep]
 
 subdir('common')
+subdir('audio')
 subdir('codec')
 subdir('container')
 subdir('formats')

@@ -2,8 +2,10 @@
 """Checks that includes point one way, down the layers that docs/architecture.md lists.
 
     scripts/layers.py FILE...     paths from the top of the project
+    scripts/layers.py --circles   that no files depend on each other in a circle
 """
 
+import graphlib
 import re
 import sys
 from collections.abc import Iterator
@@ -14,20 +16,26 @@ LIB_LAYERS = {
     "include": "",
     "base": "",
     "model": "base",
-    "codec": "base model",
-    "sync": "base model",
-    "plm": "base model codec",
-    "net": "base model codec sync",
-    "formats": "base model codec plm",
-    "take": "base model codec plm",
+    "rig": "base model",
+    "codec": "base model rig",
+    "sync": "base model rig",
+    "stream": "base model codec",
+    "plm": "base model codec stream",
+    "net": "base model rig codec stream sync",
+    "plume": "base model codec stream plm",
+    "edit": "base model codec stream plm plume",
+    "formats": "base model rig codec stream plm plume",
+    "compare": "base model rig codec stream plm plume formats",
+    "take": "base model codec stream plm plume formats",
 }
+TOPS = ("lib", "plugins", "pipelines")
 NOT_FOR_LIB = re.compile(r"gst/|pthread\.h|threads\.h|sys/socket\.h|netinet/|arpa/|netdb\.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 
 
 def find_header(source: Path, name: str) -> Path | None:
     """Searches as the compiler does. Generated headers are not found."""
-    for folder in (source.parent, Path("pipelines/cli"), Path("plugins"), Path("lib")):
+    for folder in (source.parent, Path("pipelines/cli"), Path("plugins/common"), Path("lib")):
         if (folder / name).is_file():
             return (folder / name).resolve().relative_to(Path.cwd())
     return None
@@ -58,10 +66,31 @@ def find_faults(source: Path) -> Iterator[str]:
             yield f"{source}:{number}: lib/ has no GStreamer, sockets or threads, so no {name}"
 
 
+def find_circles() -> Iterator[str]:
+    """A .c file and its header count as one."""
+    uses: dict[Path, set[Path]] = {}
+    for source in (source for top in TOPS for source in Path(top).rglob("*.[ch]")):
+        matches = map(INCLUDE.match, source.read_text(encoding="utf-8").splitlines())
+        headers = [find_header(source, match[2]) for match in matches if match and match[1] == '"']
+        module = source.with_suffix("")
+        others = {header.with_suffix("") for header in headers if header} - {module}
+        uses.setdefault(module, set()).update(others)
+    while True:
+        try:
+            graphlib.TopologicalSorter(uses).prepare()
+            return
+        except graphlib.CycleError as error:
+            circle = error.args[1]
+            uses[circle[1]].discard(circle[0])
+            yield "a circle: " + " is used by ".join(map(str, circle))
+
+
 def main() -> int:
     sources = [Path(name) for name in sys.argv[1:]]
-    layered = [source for source in sources if source.parts[0] in ("lib", "plugins", "pipelines")]
+    layered = [source for source in sources if source.parts[0] in TOPS]
     faults = [fault for source in layered for fault in find_faults(source)]
+    if "--circles" in sys.argv:
+        faults += find_circles()
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

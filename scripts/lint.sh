@@ -13,7 +13,7 @@ matching() {
 }
 
 matching '\.[ch]$' | xargs -r clang-format --dry-run --Werror
-matching '\.[ch]$' | xargs -r scripts/layers.py
+matching '\.[ch]$' | xargs -r scripts/layers.py --circles
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck -x
 matching '\.py$' | xargs -r flake8
 # Tests need no annotations; every other Python program does.

@@ -6,6 +6,7 @@ test_env.set('CK_DEFAULT_TIMEOUT', '120')
 
 subdir('lib')
 subdir('elements')
+subdir('pipelines')
 subdir('bench')
 subdir('fuzz')
 subdir('external')

@@ -3,7 +3,9 @@
 
 #include <glib.h>
 
-GBytes *plug_deflate (const void *data, gsize size);
+/* @dictionary is a preset one, or NULL. */
+GBytes *plug_deflate (const void *data, gsize size, const GByteArray *dictionary);
 
 /* Fails rather than give more than @limit bytes. */
-GBytes *plug_inflate (const void *data, gsize size, gsize limit, GError **error);
+GBytes *plug_inflate (
+    const void *data, gsize size, const GByteArray *dictionary, gsize limit, GError **error);

@@ -9,4 +9,5 @@
 #define PLUG_MAX_JSON_NESTING 64
 #define PLUG_MAX_NETWORK_HEADER_SIZE (1 << 20)
 #define PLUG_MAX_SENDERS 255
-#define PLUG_MAX_CHUNK_SIZE (64 << 20) /* of decoded values */
+#define PLUG_MAX_CHUNK_SIZE (64 << 20)  /* of decoded values */
+#define PLUG_MAX_FILLED_FRAMES 10000000 /* in one stream: see base/fill.h */

@@ -25,3 +25,11 @@ plug_append_varint (GByteArray *out, guint64 value)
   bytes[size++] = (guint8) value;
   g_byte_array_append (out, bytes, size);
 }
+
+void
+plug_append_be (GByteArray *out, guint32 value, guint n_bytes)
+{
+  guint32 big_endian = GUINT32_TO_BE (value);
+
+  g_byte_array_append (out, (const guint8 *) &big_endian + sizeof value - n_bytes, n_bytes);
+}

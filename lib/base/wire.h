@@ -1,5 +1,4 @@
-/* Reading and writing bytes: varints, little-endian numbers and the fields of a protobuf message.
- */
+/* Reading and writing bytes: varints, numbers of either byte order, and protobuf fields. */
 #pragma once
 
 #include <glib.h>
@@ -35,6 +34,12 @@ plug_cursor (const void *data, gsize size)
   return (PlugCursor){ start, start + size, FALSE };
 }
 
+static inline PlugCursor
+plug_cursor_from_bytes (GBytes *bytes)
+{
+  return plug_cursor (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+}
+
 static inline gsize
 plug_cursor_left (const PlugCursor *cursor)
 {
@@ -43,7 +48,7 @@ plug_cursor_left (const PlugCursor *cursor)
 
 /* Steps over @size bytes and returns them, or NULL. */
 static inline const guint8 *
-plug_cursor_take (PlugCursor *cursor, guint64 size)
+plug_cursor_read (PlugCursor *cursor, guint64 size)
 {
   const guint8 *start = cursor->at;
 
@@ -66,12 +71,24 @@ plug_cursor_u8 (PlugCursor *cursor)
 static inline guint32
 plug_cursor_u32 (PlugCursor *cursor)
 {
-  const guint8 *bytes = plug_cursor_take (cursor, 4);
+  const guint8 *bytes = plug_cursor_read (cursor, 4);
   guint32 value = 0;
 
   if (bytes != NULL)
     memcpy (&value, bytes, 4);
   return GUINT32_FROM_LE (value);
+}
+
+/* A big-endian number of up to 8 bytes. */
+static inline guint64
+plug_cursor_be (PlugCursor *cursor, guint n_bytes)
+{
+  const guint8 *bytes = plug_cursor_read (cursor, n_bytes);
+  guint64 value = 0;
+
+  if (bytes != NULL)
+    memcpy ((guint8 *) &value + sizeof value - n_bytes, bytes, n_bytes);
+  return GUINT64_FROM_BE (value);
 }
 
 static inline guint64
@@ -116,7 +133,7 @@ plug_cursor_field (PlugCursor *cursor, PlugField *field)
 
   const guint8 *start = cursor->at;
 
-  plug_cursor_take (cursor, size);
+  plug_cursor_read (cursor, size);
   field->content = (PlugCursor){ start, cursor->at, FALSE };
   return !cursor->failed;
 }
@@ -130,7 +147,7 @@ plug_float_to_bits (float value)
   return bits;
 }
 
-/* Unlike ==, this tells 0 from -0, and takes a NaN for itself. */
+/* Unlike ==, this tells 0 from -0, and a NaN equals itself. */
 static inline gboolean
 plug_floats_are_same (const float *a, const float *b, gsize n_values)
 {
@@ -165,4 +182,5 @@ plug_unzigzag (guint64 value)
 
 void plug_append_u8 (GByteArray *out, guint8 value);
 void plug_append_u32 (GByteArray *out, guint32 value);
+void plug_append_be (GByteArray *out, guint32 value, guint n_bytes);
 void plug_append_varint (GByteArray *out, guint64 value);

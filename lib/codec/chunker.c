@@ -28,15 +28,12 @@ plug_chunker_add (PlugChunker *chunker, guint64 time, guint64 duration, const fl
     /* The next clip is usually as long as the last, and growing to that would copy it. */
     plug_clip_reserve (chunker->clip, MIN (chunker->last_n_frames + 1, chunker->max_entries));
   }
-  if (values != NULL)
-    plug_clip_add_frame (chunker->clip, time, duration, values);
-  else
-    plug_clip_add_gap (chunker->clip, time, duration);
+  plug_clip_add (chunker->clip, time, duration, values);
   chunker->latest = time;
 }
 
 PlugClip *
-plug_chunker_take (PlugChunker *chunker)
+plug_chunker_pop (PlugChunker *chunker)
 {
   if (chunker->clip != NULL)
     chunker->last_n_frames = chunker->clip->n_frames;

@@ -15,12 +15,12 @@ typedef struct {
 
 PlugChunker plug_chunker_init (const PlugHeader *header, guint64 max_duration);
 
-/* Whether the clip must be taken before the stream goes on to @time: it is full, it would hold its
- * first entry too long, or time is going backwards. */
+/* Whether the clip must be popped before an entry at @time is added: it is full, it would pass
+ * @max_duration, or time is going backwards. */
 gboolean plug_chunker_ends_before (const PlugChunker *chunker, guint64 time);
 
 /* Adds a frame, or a gap if @values is NULL. */
 void plug_chunker_add (PlugChunker *chunker, guint64 time, guint64 duration, const float *values);
 
 /* The clip, which is then the caller's, or NULL if there is none. */
-PlugClip *plug_chunker_take (PlugChunker *chunker);
+PlugClip *plug_chunker_pop (PlugChunker *chunker);

@@ -2,13 +2,13 @@
  *
  * In curves/, from the top down:
  *
- *   encode, decode, timing     a whole chunk, and when its frames fall
- *   motion, stage              nodes from the roots down, and one property of one node
- *   budget, share, probes      how much error each of those may add, with the help of
- *   hierarchy, box, outliers   who hangs from whom, how far they move, and the odd frames
- *   rotation, components       a property as channels, through a grid and a track
- *   channel, keys, predictor   one number in each frame
- *   chunk, entropy, bits       the two streams that it all goes into
+ *   encode, decode, cut, timing       a whole chunk, and the times of its frames
+ *   motion, transform-encode          all nodes from the roots down, and one property of one node
+ *   budget, error-split, probes       how much error each of those properties may add
+ *   hierarchy, value-range, outliers  what the budget needs to know about a clip
+ *   rotation, components              a property as channels, through a grid and a track
+ *   channel, keys, predictor          one number in each frame
+ *   chunk, entropy, bits              the output: a stream of rANS symbols and one of plain bits
  */
 #pragma once
 
@@ -42,7 +42,7 @@ typedef struct {
   guint64 n_frames;
   guint64 bytes;                  /* in all */
   guint64 timing_bits;            /* frame times and gaps */
-  guint64 counts[PLUG_N_CHOICES]; /* how often a property of a chunk went this way */
+  guint64 counts[PLUG_N_CHOICES]; /* how many properties were stored in each way */
   guint64 bits[PLUG_N_CHOICES];
 } PlugCurvesStats;
 
@@ -66,9 +66,18 @@ guint plug_curves_max_entries (const PlugHeader *header);
 GBytes *plug_curves_encode (
     PlugHeader *header, PlugBound bound, const PlugClip *clip, PlugCurvesStats *stats);
 
+/* The same. With @follows_range, scalars also keep to plug_tolerance_for_range(). */
+GBytes *plug_curves_encode_full (PlugHeader *header, PlugBound bound, gboolean follows_range,
+    const PlugClip *clip, PlugCurvesStats *stats);
+
 /* Replaces what @clip holds with a chunk that begins at @start. @stats may be NULL. */
 gboolean plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size,
     guint64 start, PlugClip *clip, PlugCurvesStats *stats, GError **error);
+
+/* Codes what plug_clip_cut() keeps of a chunk that begins at @start, and puts that in @kept. Every
+ * value and time comes back bit for bit. Gives NULL in @result if nothing is kept. */
+gboolean plug_curves_cut (const PlugHeader *header, GBytes *chunk, guint64 start, guint64 from,
+    guint64 to, PlugClip *kept, GBytes **result, GError **error);
 
 /* Reads the first few bytes of a chunk. */
 gboolean plug_curves_peek (const guint8 *data, gsize size, PlugChunkInfo *info, GError **error);

@@ -1,4 +1,5 @@
-lib_sources += files('chunker.c')
+lib_sources += files('bound.c', 'chunker.c')
 
 subdir('curves')
 subdir('delta')
+subdir('keys')

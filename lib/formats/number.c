@@ -9,6 +9,8 @@
 /* Far past the range of a double, and far from that of an int. */
 #define MAX_EXPONENT 100000
 #define MAX_EXACT_POWER 22
+/* A sixteenth digit that is worth more than this is data, such as the microseconds of a date. */
+#define MOST_SUM_SLACK 5e-7
 
 static const double powers_of_ten[MAX_EXACT_POWER + 1] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7,
   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22 };
@@ -95,22 +97,63 @@ plug_decimal_to_double (const PlugDecimal *decimal)
   return scale (decimal->mantissa, decimal->exponent) * (1 - 2 * decimal->negative);
 }
 
-static const char *
-parse_not_finite (const char *text, double *value)
-{
-  static const struct {
-    const char *word;
-    double value;
-  } words[] = { { "nan", NAN }, { "infinity", INFINITY }, { "inf", INFINITY } };
-  const char *start = text + (*text == '-' || *text == '+');
+typedef struct {
+  const char *word;
+  double value;
+} NotFinite;
 
-  for (guint i = 0; i < G_N_ELEMENTS (words); i++) {
-    if (g_ascii_strncasecmp (start, words[i].word, strlen (words[i].word)) == 0) {
-      *value = *text == '-' && isinf (words[i].value) ? -INFINITY : words[i].value;
-      return start + strlen (words[i].word);
+/* The end of the first of @words that @text starts with, in any letter case; or NULL. */
+static const char *
+parse_word (const char *text, const NotFinite *words, gboolean negative, double *value)
+{
+  for (; words->word != NULL; words++) {
+    if (g_ascii_strncasecmp (text, words->word, strlen (words->word)) == 0) {
+      *value = negative && isinf (words->value) ? -INFINITY : words->value;
+      return text + strlen (words->word);
     }
   }
   return NULL;
+}
+
+/* C99's spellings, where a NaN may have a payload in brackets, and those of AIX, Solaris, .NET. */
+static const char *
+parse_not_finite (const char *text, double *value)
+{
+  static const NotFinite words[] = { { "nanq", NAN }, { "nans", NAN }, { "nan", NAN },
+    { "qnan", NAN }, { "snan", NAN }, { "infinity", INFINITY }, { "inf", INFINITY },
+    { "\u221e", INFINITY }, { NULL, 0 } };
+  const char *end = parse_word (text + (*text == '-' || *text == '+'), words, *text == '-', value);
+
+  if (end == NULL || !isnan (*value))
+    return end;
+  if (end[0] == '0' && end[1] == 'x')
+    return end + 2 + strspn (end + 2, "0123456789abcdefABCDEF");
+  if (*end != '(')
+    return end;
+
+  const char *close = end + 1;
+
+  while (g_ascii_isalnum (*close) || *close == '_')
+    close++;
+  return *close == ')' ? close + 1 : end;
+}
+
+/* Visual C++ before 2015 prints "1.#INF" and the like, and pads or rounds the letters as if they
+ * were digits: "1.#INF00e+000", "1.#IO", "1.#J". @at is at the '#', and is returned for any other.
+ * Cut to two places, "-1.#J" may also have been a NaN. */
+static const char *
+parse_old_windows (const char *at, gboolean negative, double *value)
+{
+  static const NotFinite words[] = { { "#INF", INFINITY }, { "#IND", NAN }, { "#QNAN", NAN },
+    { "#SNAN", NAN }, { "#QNB", NAN }, { "#SNB", NAN }, { "#QO", NAN }, { "#SO", NAN },
+    { "#R", NAN }, { "#T", NAN }, { "#IO", INFINITY }, { "#J", INFINITY }, { NULL, 0 } };
+  const char *end = parse_word (at, words, negative, value);
+  int exponent = 0;
+
+  if (end == NULL)
+    return at;
+  end += strspn (end, "0");
+  return *end == 'e' || *end == 'E' ? parse_exponent (end, &exponent) : end;
 }
 
 const char *
@@ -124,6 +167,8 @@ plug_parse_double (const char *text, gboolean allow_comma, double *value, char *
   if (G_UNLIKELY (end == NULL))
     return parse_not_finite (text, value);
   *value = plug_decimal_to_double (&decimal);
+  if (G_UNLIKELY (*end == '#') && decimal.mantissa == 1 && end[-1] == decimal.mark)
+    return parse_old_windows (end, decimal.negative, value);
   return end;
 }
 
@@ -205,42 +250,123 @@ plug_append_double (GString *out, double value)
   g_string_append (out, text);
 }
 
-/* A decimal of up to FLT_DIG digits survives the trip through a float. So rounding to that many and
+/* The shortest decimal for plug_append_float_in_unit(), as @digits / 10 ^ @n_decimals. FALSE if it
+ * needs an exponent.
+ *
+ * A decimal of up to FLT_DIG digits survives the trip through a float. So rounding to that many and
  * dropping the zeros finds it, and the search need not start with fewer. */
+static inline gboolean
+find_fixed (float value, double unit, gint64 *digits, guint *n_decimals)
+{
+  double wanted = value / unit;
+  guint n = 0;
+
+  if (!(fabs (wanted) >= 1e-7 && fabs (wanted) < 1e15))
+    return FALSE;
+  while (fabs (wanted) * powers_of_ten[n] < powers_of_ten[FLT_DIG - 1])
+    n++;
+  for (;; n++) {
+    *digits = llrint (wanted * powers_of_ten[n]);
+    *n_decimals = n;
+    if ((float) ((double) *digits / powers_of_ten[n] * unit) == value ||
+        ABS (*digits) >= (gint64) powers_of_ten[FLT_DECIMAL_DIG])
+      return TRUE;
+  }
+}
+
+/* The same for any finite value, but slowly. Returns the number that it printed. */
+static double
+print_shortest (char text[G_ASCII_DTOSTR_BUF_SIZE], float value, double unit)
+{
+  for (int n_digits = FLT_DIG;; n_digits++) {
+    double printed = print_digits (text, value / unit, n_digits);
+
+    if ((float) (printed * unit) == value || n_digits == FLT_DECIMAL_DIG)
+      return printed;
+  }
+}
+
 void
 plug_append_float_in_unit (GString *out, float value, double unit)
 {
-  double wanted = value / unit;
   char text[G_ASCII_DTOSTR_BUF_SIZE];
+  gint64 digits;
+  guint n_decimals;
 
-  if (append_zero_or_not_finite (out, wanted))
-    return;
-
-  if (fabs (wanted) >= 1e-7 && fabs (wanted) < 1e15) {
-    guint n_decimals = 0;
-
-    while (fabs (wanted) * powers_of_ten[n_decimals] < powers_of_ten[FLT_DIG - 1])
-      n_decimals++;
-    for (;; n_decimals++) {
-      gint64 digits = llrint (wanted * powers_of_ten[n_decimals]);
-
-      if ((float) ((double) digits / powers_of_ten[n_decimals] * unit) == value ||
-          ABS (digits) >= (gint64) powers_of_ten[FLT_DECIMAL_DIG]) {
-        plug_append_fixed (out, digits, n_decimals);
-        return;
-      }
-    }
+  if (find_fixed (value, unit, &digits, &n_decimals)) {
+    plug_append_fixed (out, digits, n_decimals);
+  } else if (!append_zero_or_not_finite (out, value / unit)) {
+    print_shortest (text, value, unit);
+    g_string_append (out, text);
   }
-
-  for (int n_digits = FLT_DIG; n_digits <= FLT_DECIMAL_DIG; n_digits++) {
-    if ((float) (print_digits (text, wanted, n_digits) * unit) == value)
-      break;
-  }
-  g_string_append (out, text);
 }
 
 void
 plug_append_float (GString *out, float value)
 {
   plug_append_float_in_unit (out, value, 1);
+}
+
+double
+plug_float_to_shortest (float value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  gint64 digits;
+  guint n_decimals;
+
+  if (find_fixed (value, 1, &digits, &n_decimals))
+    return (double) digits / powers_of_ten[n_decimals];
+  return value != 0 && isfinite (value) ? print_shortest (text, value, 1) : value;
+}
+
+float
+plug_float_from_origin (double value, double origin)
+{
+  if (origin == 0)
+    return (float) value;
+
+  double offset = value - origin;
+  double spacing = nextafter (fabs (origin), INFINITY) - fabs (origin);
+  double n_decimals = floor (-log10 (2 * spacing));
+
+  if (!(n_decimals >= 0 && n_decimals <= MAX_EXACT_POWER))
+    return (float) offset;
+  return (
+      float) (rint (offset * powers_of_ten[(int) n_decimals]) / powers_of_ten[(int) n_decimals]);
+}
+
+double
+plug_float_rounding (double value, double origin)
+{
+  return fabs (origin + plug_float_to_shortest (plug_float_from_origin (value, origin)) - value);
+}
+
+void
+plug_raise_rounding (double *worst, double value)
+{
+  /* Printing is slow, and at most doubles the error. */
+  if (fabs (value) <= FLT_MAX && fabs ((float) value - value) > MAX (*worst, 1e-6) / 2)
+    *worst = fmax (*worst, plug_float_rounding (value, 0));
+}
+
+void
+plug_append_float_from_origin (GString *out, float value, double origin)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (origin == 0 || !isfinite (value)) {
+    plug_append_float (out, value);
+    return;
+  }
+
+  /* The sum has a rounding error of its own, which would print as 48.858370100000005. */
+  double sum = origin + plug_float_to_shortest (value);
+  double slack = MIN (fabs (origin) * 2 * DBL_EPSILON, MOST_SUM_SLACK);
+
+  if (sum == trunc (sum) && fabs (sum) < 0x1p53)
+    plug_append_fixed (out, (gint64) sum, 0);
+  else if (fabs (print_digits (text, sum, DBL_DIG) - sum) <= slack)
+    g_string_append (out, text);
+  else
+    plug_append_double (out, sum);
 }

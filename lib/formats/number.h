@@ -1,7 +1,7 @@
 /* Parsing and printing numbers: quickly, and the same in every locale. */
 #pragma once
 
-#include <glib.h>
+#include "base/arithmetic.h"
 
 /* A number as it was written: mantissa x 10 ^ exponent. */
 typedef struct {
@@ -16,8 +16,9 @@ typedef struct {
  * comma. */
 const char *plug_parse_decimal (const char *text, gboolean allow_comma, PlugDecimal *decimal);
 
-/* Also reads "nan", "inf" and "infinity" in any letter case. The result is the nearest double for
- * up to 15 digits, and within two steps of it beyond. @mark, which may be NULL, gets the mark. */
+/* Also reads NaN and infinity as any C library spells them, such as "-nan(ind)" and "1.#INF". The
+ * result is the nearest double for up to 15 digits, and within two steps of it beyond. @mark, which
+ * may be NULL, gets the mark. */
 const char *plug_parse_double (const char *text, gboolean allow_comma, double *value, char *mark);
 
 double plug_decimal_to_double (const PlugDecimal *decimal);
@@ -27,9 +28,40 @@ gboolean plug_decimal_to_int (const PlugDecimal *decimal, int shift, gint64 *val
 
 /* What is not finite is printed as "nan", "inf" or "-inf", and -0 as "0". */
 
+typedef struct {
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+} PlugNumberText;
+
+/* For messages. @format has one conversion of a double, such as "%.2f". */
+static inline PlugNumberText
+plug_number_text (const char *format, double value)
+{
+  PlugNumberText number;
+
+  g_ascii_formatd (number.text, sizeof number.text, format, value);
+  return number;
+}
+
 /* The shortest decimal that reads back as @value. */
 void plug_append_float (GString *out, float value);
 void plug_append_double (GString *out, double value);
+
+/* The number that plug_append_float() prints. */
+double plug_float_to_shortest (float value);
+
+/* @value - @origin, without the noise that a double has in its last digit. */
+float plug_float_from_origin (double value, double origin);
+
+/* How far @value is from what an export prints, once it has been a float32 that counts from
+ * @origin. */
+double plug_float_rounding (double value, double origin);
+
+/* Raises @worst to plug_float_rounding() of @value from 0. It is quick, since it passes over
+ * rounding of under a millionth. */
+void plug_raise_rounding (double *worst, double value);
+
+/* @origin + @value, with no more digits than the two have between them: see model/origin.h. */
+void plug_append_float_from_origin (GString *out, float value, double origin);
 
 /* The shortest decimal d for which (float) (d x @unit) is @value. */
 void plug_append_float_in_unit (GString *out, float value, double unit);

@@ -1,6 +1,7 @@
 #include "formats/rate.h"
 
 #include "base/units.h"
+#include "model/timecode.h"
 
 #include <float.h>
 #include <math.h>
@@ -57,6 +58,17 @@ find_simple_rate (double interval, double slack)
 }
 
 gboolean
+plug_rate_from_ntsc (double hertz, PlugRate *rate)
+{
+  guint base = plug_ntsc_base (hertz);
+
+  if (base < 24 || base > 240 || base % 6 != 0)
+    return FALSE;
+  *rate = (PlugRate){ base * 1000, 1001 };
+  return TRUE;
+}
+
+gboolean
 plug_rate_from_interval (const PlugDecimal *seconds, PlugRate *rate)
 {
   double interval = plug_decimal_to_double (seconds);
@@ -78,12 +90,6 @@ plug_rate_from_interval (const PlugDecimal *seconds, PlugRate *rate)
   return TRUE;
 }
 
-static int
-compare_doubles (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
 PlugRate
 plug_rate_estimate (const guint64 *times, guint n_times)
 {
@@ -97,7 +103,7 @@ plug_rate_estimate (const guint64 *times, guint n_times)
   }
   if (n_intervals == 0)
     return rate;
-  qsort (intervals, n_intervals, sizeof (double), compare_doubles);
+  qsort (intervals, n_intervals, sizeof (double), plug_compare_doubles);
 
   /* Those near the median are single steps. The others are bursts, or span missing frames. */
   double median = intervals[(n_intervals - 1) / 2];

@@ -9,6 +9,9 @@ typedef struct {
   guint d;
 } PlugRate;
 
+/* FALSE unless @hertz is short for an NTSC rate, as 23.976, 29.97 and 119.88 are. */
+gboolean plug_rate_from_ntsc (double hertz, PlugRate *rate);
+
 /* The rate whose frames are @seconds apart. A value that is a common rate to all its digits, such
  * as 0.016667, is that rate. FALSE unless it is from a microsecond to an hour. */
 gboolean plug_rate_from_interval (const PlugDecimal *seconds, PlugRate *rate);

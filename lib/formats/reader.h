@@ -1,7 +1,8 @@
-/* Reading a text format: bytes go in, and a header, frames and gaps come out.
+/* Parsing a file from top to bottom: bytes go in, and headers, frames and gaps come out.
  *
- * A format embeds a PlugReader as its first member and fills in a PlugReaderClass. It sees UTF-8
- * lines, whatever the file's encoding and line ends. Times are nanoseconds.
+ * A format embeds a PlugReader as its first member and fills in a PlugReaderClass. A text format
+ * sees UTF-8 lines, whatever the file's encoding and line ends, and a binary one sees the bytes.
+ * Times are nanoseconds.
  */
 #pragma once
 
@@ -10,14 +11,20 @@
 
 typedef struct _PlugReader PlugReader;
 
-/* Where the results go. The arguments last only for the call. */
 typedef struct {
-  void (*header) (gpointer user_data, PlugHeader *header);
+  const char *encoding; /* as for plug_text_new() */
+} PlugReaderOptions;
+
+/* Where the results go. The arguments last only for the call. Streams are numbered from 0 in the
+ * order of their first headers, which all come before the first frame. */
+typedef struct {
+  void (*header) (gpointer user_data, guint stream, PlugHeader *header);
   /* @values is NULL for a gap. */
-  void (*frame) (gpointer user_data, guint64 time, guint64 duration, const float *values);
+  void (*frame) (
+      gpointer user_data, guint stream, guint64 time, guint64 duration, const float *values);
   /* Something is wrong with the file, but it can be read. */
   void (*warning) (gpointer user_data, const char *message);
-  /* The file is sound, but left something to be guessed. */
+  /* The file is valid, but left something to be guessed. */
   void (*note) (gpointer user_data, const char *message);
 } PlugReaderOutput;
 
@@ -36,13 +43,22 @@ struct _PlugReader {
   guint64 line;     /* the number of the line that messages are about, from 1 */
   guint64 duration; /* the length that the file claims, or 0; set by the format */
   gboolean stopped; /* set by the output once it wants no more; long loops should check it */
+  guint stream;     /* which frames and gaps belong to; set by a format that has several */
+  GHashTable *ignored_options; /* why each has no effect on this file, by name */
+
+  /* Set by a binary format, which has no read_line. The bytes may be cut up in any way. */
+  gboolean (*read_bytes) (PlugReader *reader, const guint8 *data, gsize size, GError **error);
 
   /* Private. */
+  guint n_streams;
   const PlugReaderClass *klass;
   const PlugReaderOutput *output;
   gpointer user_data;
   PlugText *text;
 };
+
+/* May come before plug_reader_start(). */
+void plug_reader_set_options (PlugReader *reader, const PlugReaderOptions *options);
 
 /* Comes once, between a format's constructor and the first bytes. */
 void plug_reader_start (
@@ -61,14 +77,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugReader, plug_reader_free)
 /* Returns the format's structure, filled with zeros. */
 gpointer plug_reader_new (const PlugReaderClass *klass);
 
-/* @header is sealed. Frames and gaps follow it in order of time. */
+/* Says that an option of the format, given or not, has no effect on this file, and why: "the table
+ * has times of its own". Both strings are static. It comes before the first frame. */
+void plug_reader_ignore_option (PlugReader *reader, const char *name, const char *reason);
+
+/* Adds a stream, whose @header is sealed. Frames and gaps follow the last header, in order of time.
+ */
 void plug_reader_emit_header (PlugReader *reader, PlugHeader *header);
+/* Gives the present stream other metadata from here on. Its nodes and properties stay the same. */
+void plug_reader_renew_header (PlugReader *reader, PlugHeader *header);
+/* @values is NULL for a gap. */
 void plug_reader_emit_frame (
     PlugReader *reader, guint64 time, guint64 duration, const float *values);
-void plug_reader_emit_gap (PlugReader *reader, guint64 time, guint64 duration);
 
-void plug_reader_warn (PlugReader *reader, const char *format, ...) G_GNUC_PRINTF (2, 3);
-void plug_reader_note (PlugReader *reader, const char *format, ...) G_GNUC_PRINTF (2, 3);
+void plug_reader_report (PlugReader *reader, gboolean is_warning, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+#define plug_reader_warn(reader, ...) plug_reader_report (reader, TRUE, __VA_ARGS__)
+#define plug_reader_note(reader, ...) plug_reader_report (reader, FALSE, __VA_ARGS__)
 
 /* As plug_set_error() and plug_fail(), with "line N: " ahead of the message. */
 void plug_reader_set_error (const PlugReader *reader, GError **error, PlugError code,

@@ -6,33 +6,38 @@
 #include <errno.h>
 #include <string.h>
 
-#define SIGNATURE_SIZE 4
-#define WIDE_SLICE_SIZE 4096
+#define MAX_MARK_SIZE 4
+#define SLICE_SIZE 4096
+#define MIN_ZEROED 4      /* ASCII in UTF-32 has three zero bytes in a row */
 #define EXCERPT_LENGTH 40 /* characters */
-#define UTF8_BOM "\xef\xbb\xbf"
+#define UTF8_MARK "\xef\xbb\xbf"
 #define DOS_END_OF_FILE '\x1a'
 
 struct _PlugText {
-  gboolean knows_encoding;
-  const char *wide_encoding; /* UTF-16 or UTF-32, or NULL */
-  GIConv converter;          /* from that */
-  GByteArray *undecoded;     /* the signature, or part of a wide character */
+  PlugLineFunc func;
+  gpointer user_data;
+  gboolean is_lenient;
+
+  char *encoding; /* NULL for UTF-8 */
+  gboolean has_mark;
+  gboolean has_begun;
+  GIConv converter;      /* NULL for UTF-8 */
+  GByteArray *undecoded; /* the top of the file, or part of a character */
 
   GString *line; /* so far */
   guint64 n_lines;
   gboolean after_cr;
-  gboolean met_windows_1252;
-
-  /* For the length of a call. */
-  PlugLineFunc func;
-  gpointer user_data;
+  guint n_zeros; /* in a row, at the end of what has come */
 };
 
 PlugText *
-plug_text_new (void)
+plug_text_new (const char *encoding, PlugLineFunc func, gpointer user_data)
 {
   PlugText *text = g_new0 (PlugText, 1);
 
+  text->func = func;
+  text->user_data = user_data;
+  text->encoding = encoding != NULL ? g_utf8_make_valid (encoding, -1) : NULL;
   text->undecoded = g_byte_array_new ();
   text->line = g_string_new (NULL);
   return text;
@@ -41,64 +46,38 @@ plug_text_new (void)
 void
 plug_text_free (PlugText *text)
 {
-  if (text->wide_encoding != NULL)
-    g_iconv_close (text->converter);
+  g_clear_pointer (&text->converter, g_iconv_close);
   g_byte_array_unref (text->undecoded);
   g_string_free (text->line, TRUE);
+  g_free (text->encoding);
   g_free (text);
 }
 
 static gboolean
-fail_in_line (const PlugText *text, PlugError code, const char *cause, GError **error)
+fail_to_decode (const PlugText *text, GError **error)
 {
-  return plug_fail (error, code, "line %" G_GUINT64_FORMAT ": %s", text->n_lines + 1, cause);
-}
-
-static gboolean
-is_ascii (const GString *line)
-{
-  guint8 bits = 0;
-
-  for (gsize i = 0; i < line->len; i++)
-    bits |= (guint8) line->str[i];
-  return bits < 0x80;
-}
-
-static void
-convert_from_windows_1252 (GString *line)
-{
-  char *utf8 = g_convert (line->str, (gssize) line->len, "UTF-8", "CP1252", NULL, NULL, NULL);
-
-  /* Five bytes have no meaning in Windows-1252. */
-  if (utf8 == NULL)
-    utf8 = g_utf8_make_valid (line->str, (gssize) line->len);
-  g_string_assign (line, utf8);
-  g_free (utf8);
+  return plug_fail (error, PLUG_ERROR_INVALID, "line %" G_GUINT64_FORMAT ": this is not %s text%s",
+      text->n_lines + 1, text->encoding != NULL ? text->encoding : "UTF-8",
+      text->has_mark
+          ? ", which the file's byte order mark says that it is"
+          : "; name the file's encoding with --encoding, as windows-1252, shift_jis or utf-16le");
 }
 
 static gboolean
 end_line (PlugText *text, GError **error)
 {
-  GString *pending = text->line;
-  PlugLine line = { .number = ++text->n_lines };
+  GString *line = text->line;
 
-  if (!is_ascii (pending)) {
-    /* Files that were joined together have byte order marks on later lines too. */
-    if (g_str_has_prefix (pending->str, UTF8_BOM))
-      g_string_erase (pending, 0, strlen (UTF8_BOM));
-    if (!g_utf8_validate_len (pending->str, pending->len, NULL)) {
-      convert_from_windows_1252 (pending);
-      line.is_first_not_unicode = !text->met_windows_1252;
-      text->met_windows_1252 = TRUE;
-    }
-  }
-  line.text = pending->str;
-  line.length = pending->len;
+  /* Files that were joined together have byte order marks on later lines too. */
+  if (g_str_has_prefix (line->str, UTF8_MARK))
+    g_string_erase (line, 0, strlen (UTF8_MARK));
+  if (!text->is_lenient && !g_utf8_validate_len (line->str, line->len, NULL))
+    return fail_to_decode (text, error);
 
-  gboolean taken = text->func (text->user_data, &line, error);
+  gboolean is_read = text->func (text->user_data, line->str, line->len, ++text->n_lines, error);
 
-  g_string_truncate (pending, 0);
-  return taken;
+  g_string_truncate (line, 0);
+  return is_read;
 }
 
 static const char *
@@ -109,10 +88,28 @@ find (const char *from, const char *end, char wanted)
   return found != NULL ? found : end;
 }
 
+/* @at is at a zero byte, or follows one. UTF-16 and UTF-32 have such a byte within two lines, but
+ * no long run of them. Any other is damage. TRUE if only the bytes after @end can tell. */
+static gboolean
+judge_zeros (PlugText *text, const char *at, const char *end, GError **error)
+{
+  for (; at < end && *at == '\0' && text->n_zeros < MIN_ZEROED; at++)
+    text->n_zeros++;
+  if (text->n_lines > 1 || text->n_zeros >= MIN_ZEROED)
+    return plug_fail (error, PLUG_ERROR_INVALID,
+        "line %" G_GUINT64_FORMAT ": it has a zero byte, so the file is damaged or is not text",
+        text->n_lines + 1);
+  return at == end || fail_to_decode (text, error);
+}
+
 static gboolean
 split_lines (PlugText *text, const char *at, gsize size, GError **error)
 {
   const char *end = at + size;
+
+  if (text->n_zeros > 0)
+    return judge_zeros (text, at, end, error);
+
   const char *nul = find (at, end, '\0');
   const char *lf = find (at, end, '\n');
   const char *cr = find (at, end, '\r');
@@ -125,9 +122,10 @@ split_lines (PlugText *text, const char *at, gsize size, GError **error)
     gboolean completes_crlf = text->after_cr && at == lf;
 
     if (nul < stop)
-      return fail_in_line (text, PLUG_ERROR_INVALID, "this is not text: it has a zero byte", error);
+      return judge_zeros (text, nul, end, error);
     if (text->line->len + (gsize) (stop - at) >= PLUG_MAX_RECORD_SIZE)
-      return fail_in_line (text, PLUG_ERROR_LIMIT, "the line passes the limit of 256 MiB", error);
+      return plug_fail (error, PLUG_ERROR_LIMIT,
+          "line %" G_GUINT64_FORMAT ": the line passes the limit of 256 MiB", text->n_lines + 1);
     g_string_append_len (text->line, at, stop - at);
     text->after_cr = stop < end && stop == cr;
     if (stop == end)
@@ -141,106 +139,154 @@ split_lines (PlugText *text, const char *at, gsize size, GError **error)
 
 /* Converts all of text->undecoded but an unfinished character at its end. */
 static gboolean
-decode_wide (PlugText *text, GError **error)
+convert (PlugText *text, GError **error)
 {
-  char utf8[2 * (WIDE_SLICE_SIZE + SIGNATURE_SIZE)];
   char *in = (char *) text->undecoded->data;
-  char *out = utf8;
   gsize in_left = text->undecoded->len;
-  gsize out_left = sizeof utf8;
-  gboolean sound =
-      g_iconv (text->converter, &in, &in_left, &out, &out_left) != (gsize) -1 || errno == EINVAL;
+  int status = E2BIG;
 
+  while (status == E2BIG) {
+    char utf8[SLICE_SIZE];
+    char *out = utf8;
+    gsize out_left = sizeof utf8;
+
+    status = g_iconv (text->converter, &in, &in_left, &out, &out_left) == (gsize) -1 ? errno : 0;
+    if (!split_lines (text, utf8, (gsize) (out - utf8), error))
+      return FALSE;
+  }
   g_byte_array_remove_range (text->undecoded, 0, text->undecoded->len - (guint) in_left);
-  if (!split_lines (text, utf8, (gsize) (out - utf8), error))
-    return FALSE;
-  return sound ||
-      plug_fail (error, PLUG_ERROR_INVALID, "line %" G_GUINT64_FORMAT ": this is not valid %s",
-          text->n_lines + 1, text->wide_encoding);
+  return status == 0 || status == EINVAL || text->is_lenient || fail_to_decode (text, error);
 }
 
 static gboolean
 decode (PlugText *text, const guint8 *data, gsize size, GError **error)
 {
-  if (text->wide_encoding == NULL)
+  if (text->converter == NULL)
     return size == 0 || split_lines (text, (const char *) data, size, error);
 
-  for (gsize done = 0; done < size; done += WIDE_SLICE_SIZE) {
-    g_byte_array_append (text->undecoded, data + done, (guint) MIN (size - done, WIDE_SLICE_SIZE));
-    if (!decode_wide (text, error))
+  for (gsize done = 0; done < size; done += SLICE_SIZE) {
+    g_byte_array_append (text->undecoded, data + done, (guint) MIN (size - done, SLICE_SIZE));
+    if (!convert (text, error))
       return FALSE;
   }
   return TRUE;
 }
 
-static const char *
-guess_wide_encoding (const guint8 *start)
+static void
+read_mark (PlugText *text, const guint8 *top, gsize size)
 {
-  if (memcmp (start, "\xff\xfe\0\0", 4) == 0)
-    return "UTF-32LE";
-  if (memcmp (start, "\0\0\xfe\xff", 4) == 0)
-    return "UTF-32BE";
-  if (memcmp (start, "\xff\xfe", 2) == 0 || (start[0] && !start[1] && start[2] && !start[3]))
-    return "UTF-16LE";
-  if (memcmp (start, "\xfe\xff", 2) == 0 || (!start[0] && start[1] && !start[2] && start[3]))
-    return "UTF-16BE";
-  return NULL;
+  static const struct {
+    const char *encoding;
+    const char *bytes;
+    gsize size;
+  } marks[] = { { NULL, UTF8_MARK, 3 }, { "UTF-32LE", "\xff\xfe\0\0", 4 },
+    { "UTF-32BE", "\0\0\xfe\xff", 4 }, { "UTF-16LE", "\xff\xfe", 2 },
+    { "UTF-16BE", "\xfe\xff", 2 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (marks) && !text->has_mark; i++) {
+    text->has_mark = size >= marks[i].size && memcmp (top, marks[i].bytes, marks[i].size) == 0;
+    if (text->has_mark) {
+      g_free (text->encoding);
+      text->encoding = g_strdup (marks[i].encoding);
+    }
+  }
 }
 
 /* Settles the encoding from what text->undecoded holds, and decodes that. */
 static gboolean
-read_signature (PlugText *text, GError **error)
+begin (PlugText *text, GError **error)
 {
-  guint8 start[SIGNATURE_SIZE] = { 0 };
-  guint size = text->undecoded->len;
+  g_autoptr (GByteArray) top = text->undecoded;
 
-  if (size > 0)
-    memcpy (start, text->undecoded->data, size);
-  g_byte_array_set_size (text->undecoded, 0);
-  text->knows_encoding = TRUE;
+  text->undecoded = g_byte_array_new ();
+  text->has_begun = TRUE;
+  read_mark (text, top->data, top->len);
+  if (text->encoding != NULL) {
+    /* iconv's suffixes, as in //IGNORE, would drop what does not fit. */
+    GIConv converter =
+        strchr (text->encoding, '/') == NULL ? g_iconv_open ("UTF-8", text->encoding) : NULL;
 
-  const char *encoding = size == SIGNATURE_SIZE ? guess_wide_encoding (start) : NULL;
-
-  if (encoding != NULL) {
-    text->converter = g_iconv_open ("UTF-8", encoding);
-    if (GPOINTER_TO_SIZE (text->converter) == G_MAXSIZE)
-      return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "this system cannot read %s", encoding);
-    text->wide_encoding = encoding;
+    if (converter == NULL || GPOINTER_TO_SIZE (converter) == G_MAXSIZE)
+      return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+          "--encoding: this system knows no encoding called %s",
+          plug_excerpt (text->encoding, -1).text);
+    text->converter = converter;
   }
-  return decode (text, start, size, error);
+  return decode (text, top->data, top->len, error);
 }
 
 gboolean
-plug_text_push (PlugText *text, const void *data, gsize size, PlugLineFunc func, gpointer user_data,
-    GError **error)
+plug_text_push (PlugText *text, const void *data, gsize size, GError **error)
 {
   gsize used = 0;
 
-  text->func = func;
-  text->user_data = user_data;
   if (size == 0)
     return TRUE;
-  if (!text->knows_encoding) {
-    used = MIN (size, SIGNATURE_SIZE - text->undecoded->len);
+  if (!text->has_begun) {
+    used = MIN (size, MAX_MARK_SIZE - text->undecoded->len);
     g_byte_array_append (text->undecoded, data, (guint) used);
-    if (text->undecoded->len == SIGNATURE_SIZE && !read_signature (text, error))
+    if (text->undecoded->len == MAX_MARK_SIZE && !begin (text, error))
       return FALSE;
   }
   return decode (text, (const guint8 *) data + used, size - used, error);
 }
 
 gboolean
-plug_text_finish (PlugText *text, PlugLineFunc func, gpointer user_data, GError **error)
+plug_text_finish (PlugText *text, GError **error)
 {
   GString *line = text->line;
 
-  text->func = func;
-  text->user_data = user_data;
-  if (!text->knows_encoding && !read_signature (text, error))
+  if (!text->has_begun && !begin (text, error))
     return FALSE;
+  if (text->n_zeros > 0)
+    return fail_to_decode (text, error);
   if (line->len > 0 && line->str[line->len - 1] == DOS_END_OF_FILE)
     g_string_truncate (line, line->len - 1);
   return line->len == 0 || end_line (text, error);
+}
+
+gboolean
+plug_text_has_mark (const PlugText *text)
+{
+  return text->has_mark;
+}
+
+static gboolean
+keep_line (gpointer lines, char *line, gsize length, guint64 number, GError **error)
+{
+  g_autofree char *valid = g_utf8_make_valid (line, (gssize) length);
+
+  g_strv_builder_add (lines, valid);
+  return TRUE;
+}
+
+gboolean
+plug_text_is_zeroed (const guint8 *data, gsize size)
+{
+  gsize run = 0;
+
+  for (gsize i = 0; i < size; i++) {
+    if (data[i] != 0 &&
+        ((run > 0 && run < MIN_ZEROED) || (data[i] < ' ' && !g_ascii_isspace (data[i]))))
+      return FALSE;
+    run = data[i] == 0 ? run + 1 : 0;
+  }
+  return size > 0 && memchr (data, 0, size) != NULL;
+}
+
+GStrv
+plug_text_peek (const guint8 *data, gsize size, const char *encoding)
+{
+  g_autoptr (GStrvBuilder) lines = g_strv_builder_new ();
+  g_autoptr (PlugText) text = plug_text_new (encoding, keep_line, lines);
+
+  /* What comes before the damage can still tell the format. */
+  if (encoding == NULL && plug_text_is_zeroed (data, size) && data[0] != 0)
+    size = strlen ((const char *) data);
+  text->is_lenient = TRUE;
+  return plug_text_push (text, data, size, NULL) && plug_text_finish (text, NULL)
+      ? g_strv_builder_end (lines)
+      : NULL;
 }
 
 PlugExcerpt

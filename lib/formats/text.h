@@ -1,34 +1,35 @@
-/* Turning the bytes of a text file into UTF-8 lines.
- *
- * UTF-16 and UTF-32 are known by their byte order mark, and UTF-16 also by the zeros in its first
- * characters. Otherwise a line is UTF-8 if it can be, and else Windows-1252, which includes
- * Latin-1. A line ends in LF, CRLF or CR.
- */
+/* Turning the bytes of a text file into UTF-8 lines, which end in LF, CRLF or CR. */
 #pragma once
 
 #include <glib.h>
 
 typedef struct _PlugText PlugText;
 
-typedef struct {
-  char *text; /* ends in a NUL, holds no other, and may be overwritten */
-  gsize length;
-  guint64 number;                /* from 1 */
-  gboolean is_first_not_unicode; /* no line before it was read as Windows-1252, and it was */
-} PlugLine;
+/* @line ends in a NUL, holds no other, and may be overwritten. @number counts from 1. */
+typedef gboolean (*PlugLineFunc) (
+    gpointer user_data, char *line, gsize length, guint64 number, GError **error);
 
-typedef gboolean (*PlugLineFunc) (gpointer user_data, const PlugLine *line, GError **error);
-
-PlugText *plug_text_new (void);
+/* The file is in the encoding that its byte order mark states, or else in @encoding, or else, if
+ * that is NULL, in UTF-8. Nothing is guessed. */
+PlugText *plug_text_new (const char *encoding, PlugLineFunc func, gpointer user_data);
 void plug_text_free (PlugText *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugText, plug_text_free)
 
-/* These call @func for each line that they complete. They fail if it does, on a line past the
- * limit, and on bytes that are not text. */
-gboolean plug_text_push (PlugText *text, const void *data, gsize size, PlugLineFunc func,
-    gpointer user_data, GError **error);
-gboolean plug_text_finish (PlugText *text, PlugLineFunc func, gpointer user_data, GError **error);
+/* These call the function for each line that they complete. They fail if it does, on a line past
+ * the limit, and on bytes that do not fit the encoding. */
+gboolean plug_text_push (PlugText *text, const void *data, gsize size, GError **error);
+gboolean plug_text_finish (PlugText *text, GError **error);
+
+/* Whether the file began with a byte order mark. */
+gboolean plug_text_has_mark (const PlugText *text);
+
+/* Whether @data is UTF-8 or 8-bit text in which some stretch has become zeros, as after a crash. */
+gboolean plug_text_is_zeroed (const guint8 *data, gsize size);
+
+/* The lines at the top of a file, for telling its format, or NULL if it is not text. Bytes that do
+ * not fit the encoding are replaced, since it is for the reader to refuse them. */
+GStrv plug_text_peek (const guint8 *data, gsize size, const char *encoding);
 
 /* A piece of a file, made fit for a message: in quotes, short, and with no control characters. */
 typedef struct {

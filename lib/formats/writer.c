@@ -4,7 +4,7 @@
 #include "formats/rate.h"
 #include "formats/text.h"
 
-/* A stream with no nominal rate is given the one that this much of it shows. */
+/* If a stream states no rate, it is estimated from this much of the stream. */
 #define ESTIMATE_ENTRIES 256
 #define ESTIMATE_VALUES (4 << 20)
 #define FALLBACK_RATE 30
@@ -16,6 +16,7 @@ plug_writer_new (const PlugWriterClass *klass)
 
   writer->klass = klass;
   writer->out = g_string_new (NULL);
+  writer->ignored_options = g_hash_table_new (g_str_hash, g_str_equal);
   return writer;
 }
 
@@ -29,6 +30,7 @@ plug_writer_free (PlugWriter *writer)
   g_clear_pointer (&writer->unrated, plug_clip_free);
   g_clear_pointer (&writer->resampler, plug_resampler_free);
   g_string_free (writer->out, TRUE);
+  g_hash_table_unref (writer->ignored_options);
   g_free (writer->remapped);
   g_free (writer);
 }
@@ -38,6 +40,12 @@ plug_writer_start (PlugWriter *writer, PlugWarningFunc warn, gpointer user_data)
 {
   writer->warn = warn;
   writer->user_data = user_data;
+}
+
+void
+plug_writer_ignore_option (PlugWriter *writer, const char *name, const char *reason)
+{
+  g_hash_table_insert (writer->ignored_options, (gpointer) name, (gpointer) reason);
 }
 
 void
@@ -77,14 +85,17 @@ plug_writer_set_header (PlugWriter *writer, PlugHeader *header, GError **error)
   if (writer->header == NULL) {
     writer->header = plug_header_ref (header);
     writer->remapped = g_new (float, header->n_values + 1);
-    return writer->klass->begin (writer, error);
+    if (!writer->klass->begin (writer, error))
+      return FALSE;
+  } else if (!check_fits (writer->header, header, error)) {
+    return FALSE;
   }
 
-  if (!check_fits (writer->header, header, error))
-    return FALSE;
   g_clear_pointer (&writer->remap, plug_remap_free);
   if (!plug_header_equal (header, writer->header))
     writer->remap = plug_remap_new (header, writer->header);
+  if (writer->klass->follow_header != NULL)
+    writer->klass->follow_header (writer, header);
   return TRUE;
 }
 
@@ -126,6 +137,17 @@ resample (PlugWriter *writer, guint64 time, guint64 duration, const float *value
 {
   if (duration == 0)
     duration = plug_tick_time (writer->rate_n, writer->rate_d, 1);
+
+  /* Check the limit on filled frames up to the end of this span, before writing any of them. */
+  guint64 end = MAX (time + duration, writer->filled_to);
+
+  if (!plug_fill_add (
+          &writer->fill, writer->filled_to, time, writer->rate_n, writer->rate_d, error) ||
+      !plug_fill_add (
+          &writer->fill, MAX (time, writer->filled_to), end, writer->rate_n, writer->rate_d, error))
+    return FALSE;
+  writer->filled_to = end;
+
   if (values != NULL)
     plug_resampler_add_frame (writer->resampler, writer->header, time, duration, values);
   else
@@ -153,10 +175,7 @@ hold_unrated (
 {
   PlugClip *clip = writer->unrated;
 
-  if (values != NULL)
-    plug_clip_add_frame (clip, time, duration, values);
-  else
-    plug_clip_add_gap (clip, time, duration);
+  plug_clip_add (clip, time, duration, values);
   if (clip->n_frames + clip->n_gaps < ESTIMATE_ENTRIES &&
       (gsize) clip->n_frames * clip->n_values < ESTIMATE_VALUES)
     return TRUE;

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "base/fill.h"
+#include "base/units.h"
 #include "model/clip.h"
 #include "model/remap.h"
 #include "model/resample.h"
@@ -24,6 +26,8 @@ typedef struct {
   gboolean (*write_sample) (
       PlugWriter *writer, guint64 time, const guint8 *data, gsize size, GError **error);
   /* The rest may be NULL. */
+  /* The stream has a new header, with metadata that the file's may lack. Also after begin(). */
+  void (*follow_header) (PlugWriter *writer, PlugHeader *header);
   gboolean (*finish) (PlugWriter *writer, GError **error);
   /* See plug_writer_dup_preamble(). */
   void (*write_preamble) (PlugWriter *writer, gboolean padded, GString *out);
@@ -39,6 +43,7 @@ struct _PlugWriter {
   gint64 trimmed;     /* how much was cut from the start of the take; the caller may set it */
   guint rate_n;       /* after plug_writer_fix_rate(): the rate, known by the first frame */
   guint rate_d;
+  GHashTable *ignored_options; /* why each has no effect on this stream, by name */
 
   /* The caller may set this. One frame can become any number at a fixed rate, and between those
    * this lets it take from @out. It returns FALSE to have the rest dropped. */
@@ -51,10 +56,11 @@ struct _PlugWriter {
   PlugResampler *resampler;
   float *remapped;
   guint64 last_time;
+  PlugFill fill;
+  guint64 filled_to; /* the time up to which @fill has counted */
 };
 
-/* In place of a sample's time: it has none; or it is trimmed away, but may describe later ones. */
-#define PLUG_NO_TIME G_MAXUINT64
+/* In place of a sample's time: it is trimmed away, but may describe later ones. */
 #define PLUG_OUTSIDE_TAKE (G_MAXUINT64 - 1)
 
 /* Comes once, after a format's constructor. */
@@ -86,7 +92,11 @@ gpointer plug_writer_new (const PlugWriterClass *klass);
 
 /* For begin(), in a format that cannot state times. write_frame() then gets frame 0, 1, 2... of an
  * even rate from time 0, and no gaps. Even input passes untouched; anything else is resampled or
- * held, with a warning. A @rate_n of 0 means the header's rate or, lacking one, the frames' own. */
+ * held, with a warning, and fails past the limit in base/fill.h. A @rate_n of 0 means the header's
+ * rate or, lacking one, the frames' own. */
 void plug_writer_fix_rate (PlugWriter *writer, guint rate_n, guint rate_d);
+
+/* For begin(). As plug_reader_ignore_option(). */
+void plug_writer_ignore_option (PlugWriter *writer, const char *name, const char *reason);
 
 void plug_writer_warn (PlugWriter *writer, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -35,7 +35,7 @@ plug_clip_reserve (PlugClip *clip, guint n_frames)
     return;
   clip->frame_capacity = n_frames;
   clip->times = g_renew (guint64, clip->times, n_frames);
-  /* One spare value, so that a frame of none is not NULL, which would mean a gap. */
+  /* One spare value, so that a frame with no values is not NULL, which would mean a gap. */
   clip->values = g_renew (float, clip->values, (gsize) n_frames * clip->n_values + 1);
 }
 
@@ -96,4 +96,24 @@ plug_clip_next (const PlugClip *clip, PlugClipEntry *entry)
   entry->values = plug_clip_frame (clip, entry->next_frame++);
   entry->duration = MAX (next_time (clip, entry), entry->time) - entry->time;
   return TRUE;
+}
+
+guint
+plug_clip_cut (const PlugClip *clip, guint64 from, guint64 to, PlugClip *kept)
+{
+  guint n_before = 0;
+
+  plug_clip_clear (kept);
+  for (PlugClipEntry entry = PLUG_CLIP_ENTRY_INIT; plug_clip_next (clip, &entry);) {
+    guint64 start = MAX (entry.time, from);
+    guint64 end = MAX (MIN (entry.time + entry.duration, to), start);
+
+    if (entry.values == NULL && (start < end || plug_cut_keeps (entry.time, from, to)))
+      plug_clip_add_gap (kept, start, end - start);
+    else if (entry.values != NULL && plug_cut_keeps (entry.time, from, to))
+      plug_clip_add_frame (kept, start, end - start, entry.values);
+    else
+      n_before += entry.values != NULL && entry.time < from;
+  }
+  return n_before;
 }

@@ -39,6 +39,16 @@ void plug_clip_reserve (PlugClip *clip, guint n_frames);
 void plug_clip_add_frame (PlugClip *clip, guint64 time, guint64 duration, const float *values);
 void plug_clip_add_gap (PlugClip *clip, guint64 time, guint64 duration);
 
+/* Adds a frame, or a gap if @values is NULL. */
+static inline void
+plug_clip_add (PlugClip *clip, guint64 time, guint64 duration, const float *values)
+{
+  if (values != NULL)
+    plug_clip_add_frame (clip, time, duration, values);
+  else
+    plug_clip_add_gap (clip, time, duration);
+}
+
 /* The time of the first frame or gap, or 0. */
 guint64 plug_clip_start (const PlugClip *clip);
 
@@ -53,6 +63,20 @@ plug_clip_frame (const PlugClip *clip, guint index)
 {
   return clip->values + (gsize) index * clip->n_values;
 }
+
+/* After rounding and coding, a frame that belongs exactly on a cut may be this far from it. */
+#define PLUG_CUT_SNAP 20000
+
+/* Whether a frame at @time is among those from @from up to, but not including, @to. */
+static inline gboolean
+plug_cut_keeps (guint64 time, guint64 from, guint64 to)
+{
+  return time + PLUG_CUT_SNAP >= from && time + PLUG_CUT_SNAP < to;
+}
+
+/* Replaces what @kept holds with those frames of @clip, and with its gaps as far as they lie
+ * between the two times. Returns how many frames come before them. */
+guint plug_clip_cut (const PlugClip *clip, guint64 from, guint64 to, PlugClip *kept);
 
 /* A frame or gap of a clip. Start from PLUG_CLIP_ENTRY_INIT. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "model/difference.h"
 
 double
-plug_node_distance (const PlugAffine *original, const PlugAffine *other)
+plug_node_distance (const PlugHeader *header, const PlugAffine *original, const PlugAffine *other)
 {
   PlugVec at_origin = plug_vec_subtract (other->origin, original->origin);
   double worst = plug_vec_dot (at_origin, at_origin);
@@ -12,18 +12,22 @@ plug_node_distance (const PlugAffine *original, const PlugAffine *other)
     PlugVec at_point = plug_vec_add (at_origin, plug_vec_scale (turned, lever));
 
     worst = MAX (plug_vec_dot (at_point, at_point), worst);
+    if (i == 2 && header->was_z_up) {
+      at_point = plug_vec_add (at_origin, plug_vec_scale (turned, -lever));
+      worst = MAX (plug_vec_dot (at_point, at_point), worst);
+    }
   }
   return sqrt (worst);
 }
 
-static double
-value_error (PlugKind kind, float original, float other)
+double
+plug_value_error (PlugKind kind, double original, double other)
 {
   if (original == other || (isnan (original) && isnan (other)))
     return 0;
   if (kind == PLUG_KIND_DISCRETE || !isfinite (original) || !isfinite (other))
     return INFINITY;
-  return kind == PLUG_KIND_SCALAR ? fabs ((double) original - other) : 0;
+  return kind == PLUG_KIND_SCALAR ? fabs (original - other) : 0;
 }
 
 PlugDifference
@@ -38,7 +42,7 @@ plug_frame_difference (
 
     for (guint j = 0; j < plug_kind_width (property->kind); j++) {
       guint at = property->offset + j;
-      double error = value_error (property->kind, original[at], other[at]);
+      double error = plug_value_error (property->kind, original[at], other[at]);
 
       if (error > worst.scalar) {
         worst.scalar = error;
@@ -50,7 +54,7 @@ plug_frame_difference (
   plug_pose_update (original_pose, original);
   plug_pose_update (other_pose, other);
   for (guint i = 0; i < header->n_nodes; i++) {
-    double error = plug_node_distance (&original_pose->world[i], &other_pose->world[i]);
+    double error = plug_node_distance (header, &original_pose->world[i], &other_pose->world[i]);
 
     if (error > worst.distance) {
       worst.distance = error;

@@ -4,7 +4,8 @@
 #include "model/pose.h"
 
 /* Besides its origin, a node is measured at three points this far along its axes, in metres. They
- * move out with a node that is scaled up, and stay this far away when it is scaled down. */
+ * move out with a node that is scaled up, and stay this far away when it is scaled down. If
+ * the source had Z up there is a fourth, along -Z, which is the source's own Y. */
 #define PLUG_SHELL 0.03
 
 /* How far along an axis its point lies, in the node's own units, if the world scales it by @scale.
@@ -25,8 +26,12 @@ typedef struct {
   int node; /* where, or PLUG_NONE */
 } PlugDifference;
 
-/* The error of a node that should be at @original and is at @other. */
-double plug_node_distance (const PlugAffine *original, const PlugAffine *other);
+/* The error of one value, as `scalar` counts it. */
+double plug_value_error (PlugKind kind, double original, double other);
+
+/* The error of a node of @header that should be at @original and is at @other. */
+double plug_node_distance (
+    const PlugHeader *header, const PlugAffine *original, const PlugAffine *other);
 
 /* Compares two frames of the same layout. The poses are working space, one for each frame. */
 PlugDifference plug_frame_difference (

@@ -54,6 +54,28 @@ plug_frame_get_parent (const PlugHeader *header, const float *frame, int node)
                                                                               : PLUG_NONE;
 }
 
+PlugTransform
+plug_frame_get_relative (const PlugHeader *header, const float *frame, int node, int ancestor)
+{
+  PlugTransform local = plug_frame_get_local (header, frame, node);
+  int parent = plug_frame_get_parent (header, frame, node);
+
+  if (parent == ancestor || parent == PLUG_NONE)
+    return local;
+
+  PlugAffine pose = plug_affine_from_transform (&local);
+
+  /* Moving parents can form a cycle, so the steps are counted. */
+  for (guint i = 0; i < header->n_nodes && parent != ancestor && parent != PLUG_NONE; i++) {
+    PlugTransform between = plug_frame_get_local (header, frame, parent);
+    PlugAffine above = plug_affine_from_transform (&between);
+
+    pose = plug_affine_multiply (&above, &pose);
+    parent = plug_frame_get_parent (header, frame, parent);
+  }
+  return plug_affine_to_transform (&pose);
+}
+
 gboolean
 plug_frame_is_active (const PlugHeader *header, const float *frame, int node)
 {

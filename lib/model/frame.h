@@ -13,11 +13,16 @@ void plug_frame_set_local (
 /* The parent of @node in this frame. A `parent` value that names no other node gives PLUG_NONE. */
 int plug_frame_get_parent (const PlugHeader *header, const float *frame, int node);
 
+/* @node relative to @ancestor, through the nodes between them. If @ancestor is PLUG_NONE or is not
+ * above @node, that is relative to the world. A direct child's values keep every bit. */
+PlugTransform plug_frame_get_relative (
+    const PlugHeader *header, const float *frame, int node, int ancestor);
+
 /* The node's own `active` value, or TRUE if it has none. */
 gboolean plug_frame_is_active (const PlugHeader *header, const float *frame, int node);
 
-/* The frame at @fraction of the way from @a (0) to @b (1). Rotations take the shorter arc. Held
- * until 1 are discrete values, properties that are not finite at either end, and the motion of a
- * node that changes parent. @out may be @a. */
+/* The frame at @fraction of the way from @a (0) to @b (1). Rotations take the shorter arc. These
+ * keep the value of @a until 1: discrete values, properties that are not finite at either end, and
+ * the motion of a node that changes parent. @out may be @a. */
 void plug_frame_interpolate (
     const PlugHeader *header, const float *a, const float *b, double fraction, float *out);

@@ -1,9 +1,11 @@
 /* Sealing: checking a header, and working out all that follows from it. */
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/unique-name.h"
 #include "model/frame.h"
 #include "model/header-wire.h"
 #include "model/pose.h"
+#include "model/up-axis.h"
 
 #include <string.h>
 
@@ -148,35 +150,20 @@ lay_out_properties (PlugHeader *header, GError **error)
   return TRUE;
 }
 
-/* Returns @name or, if that is taken within @scope, the first free one of NAME#2, NAME#3...
- * @taken remembers the last number tried for each, which keeps a thousand namesakes cheap. */
+/* @name, made unique among the names that were given the same @scope. */
 static const char *
 claim_label (PlugHeader *header, GHashTable *taken, int scope, const char *name)
 {
-  char *key = g_strdup_printf ("%d/%s", scope, name);
-  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (taken, key));
-  const char *label = name;
+  g_autofree char *key = g_strdup_printf ("%d/%s", scope, name);
+  const char *label = strchr (plug_unique_name (taken, key), '/') + 1;
 
-  if (number == 0) {
-    number = 1;
-  } else {
-    char *numbered = NULL;
-
-    do {
-      g_free (numbered);
-      numbered = g_strdup_printf ("%s#%u", key, ++number);
-    } while (g_hash_table_contains (taken, numbered));
-    label = plug_header_keep_string (header, strchr (numbered, '/') + 1);
-    g_hash_table_insert (taken, numbered, GUINT_TO_POINTER (1));
-  }
-  g_hash_table_insert (taken, key, GUINT_TO_POINTER (number));
-  return label;
+  return g_str_equal (label, name) ? name : plug_header_keep_string (header, label);
 }
 
 static void
 assign_labels (PlugHeader *header)
 {
-  g_autoptr (GHashTable) taken = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) taken = plug_name_set_new ();
 
   for (guint i = 0; i < header->n_nodes; i++) {
     PlugNode *node = &header->nodes[i];
@@ -218,6 +205,7 @@ plug_header_seal (PlugHeader *header, GError **error)
     return FALSE;
   assign_labels (header);
   fill_defaults (header);
+  header->was_z_up = g_strcmp0 (plug_header_get_metadata (header, PLUG_UP_METADATA), "z") == 0;
   header->bytes = plug_header_pack (header);
   return TRUE;
 }

@@ -1,6 +1,7 @@
 /* Headers as `plug.Header` messages. */
 #include "model/header-wire.h"
 
+#include "base/containers.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/wire.h"
@@ -11,22 +12,7 @@
 #define HEADER_PROPERTIES 6
 #define HEADER_GROUPS 7
 
-/* The messages of a header while it is packed. They point into the header. */
-typedef struct {
-  Plug__Header message;
-  GPtrArray *allocations;
-} Packer;
-
 static const PlugTransform identity = PLUG_TRANSFORM_IDENTITY;
-
-static gpointer
-packer_allocate (Packer *packer, gsize n_items, gsize item_size)
-{
-  gpointer memory = g_malloc0_n (n_items + 1, item_size);
-
-  g_ptr_array_add (packer->allocations, memory);
-  return memory;
-}
 
 static char *
 unless_empty (const char *text)
@@ -42,11 +28,11 @@ count_unless_same (const float *values, const float *usual, gsize n_values)
 }
 
 static void
-pack_nodes (Packer *packer, const PlugHeader *header)
+pack_nodes (Plug__Header *packed, const PlugHeader *header, GPtrArray *pool)
 {
-  Plug__Node *messages = packer_allocate (packer, header->n_nodes, sizeof *messages);
+  Plug__Node *messages = plug_pool_allocate (pool, header->n_nodes, sizeof *messages);
 
-  packer->message.nodes = packer_allocate (packer, header->n_nodes, sizeof (gpointer));
+  packed->nodes = plug_pool_allocate (pool, header->n_nodes, sizeof (gpointer));
   for (guint i = 0; i < header->n_nodes; i++) {
     PlugNode *node = &header->nodes[i];
     Plug__Node *message = &messages[i];
@@ -62,17 +48,17 @@ pack_nodes (Packer *packer, const PlugHeader *header)
     message->n_rotation = count_unless_same (node->rest.rotation, identity.rotation, 4);
     message->scale = node->rest.scale;
     message->n_scale = count_unless_same (node->rest.scale, identity.scale, 3);
-    packer->message.nodes[packer->message.n_nodes++] = message;
+    packed->nodes[packed->n_nodes++] = message;
   }
 }
 
 static void
-pack_properties (Packer *packer, const PlugHeader *header)
+pack_properties (Plug__Header *packed, const PlugHeader *header, GPtrArray *pool)
 {
-  Plug__Property *messages = packer_allocate (packer, header->n_properties, sizeof *messages);
+  Plug__Property *messages = plug_pool_allocate (pool, header->n_properties, sizeof *messages);
   int last_node = 0;
 
-  packer->message.properties = packer_allocate (packer, header->n_properties, sizeof (gpointer));
+  packed->properties = plug_pool_allocate (pool, header->n_properties, sizeof (gpointer));
   for (guint i = 0; i < header->n_properties; i++) {
     const PlugProperty *property = &header->properties[i];
     Plug__Property *message = &messages[i];
@@ -91,19 +77,19 @@ pack_properties (Packer *packer, const PlugHeader *header)
       message->node_step = property->node - last_node;
       last_node = property->node;
     }
-    packer->message.properties[packer->message.n_properties++] = message;
+    packed->properties[packed->n_properties++] = message;
   }
 }
 
 static void
-pack_groups (Packer *packer, const PlugHeader *header)
+pack_groups (Plug__Header *packed, const PlugHeader *header, GPtrArray *pool)
 {
-  Plug__Group *groups = packer_allocate (packer, header->n_sets, sizeof *groups);
-  Plug__Group__Set *sets = packer_allocate (packer, header->n_sets, sizeof *sets);
-  Plug__Group__Set **set_pointers = packer_allocate (packer, header->n_sets, sizeof (gpointer));
+  Plug__Group *groups = plug_pool_allocate (pool, header->n_sets, sizeof *groups);
+  Plug__Group__Set *sets = plug_pool_allocate (pool, header->n_sets, sizeof *sets);
+  Plug__Group__Set **set_pointers = plug_pool_allocate (pool, header->n_sets, sizeof (gpointer));
   Plug__Group *group = NULL;
 
-  packer->message.groups = packer_allocate (packer, header->n_sets, sizeof (gpointer));
+  packed->groups = plug_pool_allocate (pool, header->n_sets, sizeof (gpointer));
   for (guint i = 0; i < header->n_sets; i++) {
     const PlugSet *set = &header->sets[i];
 
@@ -112,7 +98,7 @@ pack_groups (Packer *packer, const PlugHeader *header)
       plug__group__init (group);
       group->name = (char *) set->group;
       group->sets = &set_pointers[i];
-      packer->message.groups[packer->message.n_groups++] = group;
+      packed->groups[packed->n_groups++] = group;
     }
     plug__group__set__init (&sets[i]);
     sets[i].name = (char *) set->name;
@@ -122,25 +108,26 @@ pack_groups (Packer *packer, const PlugHeader *header)
   }
 }
 
-static gboolean
-pack_metadata_entry (gpointer key, gpointer value, gpointer user_data)
+static void
+pack_metadata (Plug__Header *packed, const PlugHeader *header, GPtrArray *pool)
 {
-  Packer *packer = user_data;
-  Plug__Metadata *message = packer_allocate (packer, 1, sizeof *message);
+  packed->metadata = plug_pool_allocate (pool, g_tree_nnodes (header->metadata), sizeof (gpointer));
+  PLUG_FOR_TREE (entry, header->metadata) {
+    Plug__Metadata *message = plug_pool_allocate (pool, 1, sizeof *message);
 
-  plug__metadata__init (message);
-  message->key = key;
-  message->value = value;
-  packer->message.metadata[packer->message.n_metadata++] = message;
-  return FALSE;
+    plug__metadata__init (message);
+    message->key = g_tree_node_key (entry);
+    message->value = g_tree_node_value (entry);
+    packed->metadata[packed->n_metadata++] = message;
+  }
 }
 
 GBytes *
 plug_header_pack (const PlugHeader *header)
 {
-  g_autoptr (GPtrArray) allocations = g_ptr_array_new_with_free_func (g_free);
-  Packer packer = { PLUG__HEADER__INIT, allocations };
-  Plug__Header *message = &packer.message;
+  g_autoptr (GPtrArray) pool = g_ptr_array_new_with_free_func (g_free);
+  /* It points into @header. */
+  Plug__Header *message = &(Plug__Header) PLUG__HEADER__INIT;
 
   /* The name is written even if empty, so that no header is zero bytes long. */
   message->name = (char *) header->name;
@@ -151,7 +138,7 @@ plug_header_pack (const PlugHeader *header)
   message->rate_denominator = header->rate_d;
   message->has_rate_denominator = header->rate_d != 1;
   message->tolerance = header->bound.tolerance;
-  message->has_tolerance = header->bound.tolerance != 0;
+  message->has_tolerance = header->bound.tolerance != 0 || header->is_master;
   message->distance_tolerance = header->bound.distance;
   message->has_distance_tolerance = header->bound.distance != 0;
   message->has_codec_setup = header->codec_setup != NULL;
@@ -159,12 +146,10 @@ plug_header_pack (const PlugHeader *header)
     message->codec_setup.data =
         (guint8 *) g_bytes_get_data (header->codec_setup, &message->codec_setup.len);
 
-  pack_nodes (&packer, header);
-  pack_properties (&packer, header);
-  pack_groups (&packer, header);
-  message->metadata =
-      packer_allocate (&packer, g_tree_nnodes (header->metadata), sizeof (gpointer));
-  g_tree_foreach (header->metadata, pack_metadata_entry, &packer);
+  pack_nodes (message, header, pool);
+  pack_properties (message, header, pool);
+  pack_groups (message, header, pool);
+  pack_metadata (message, header, pool);
 
   guint8 *data = g_malloc (plug__header__get_packed_size (message));
 
@@ -176,7 +161,6 @@ static gboolean
 check_counts (const void *data, gsize size, GError **error)
 {
   PlugCursor cursor = plug_cursor (data, size);
-  PlugField field;
   PlugField inner;
   gsize n_nodes = 0;
   gsize n_properties = 0;
@@ -185,7 +169,7 @@ check_counts (const void *data, gsize size, GError **error)
   if (size > PLUG_MAX_RECORD_SIZE)
     return plug_fail (error, PLUG_ERROR_LIMIT, "the header is larger than the limit of 256 MiB");
 
-  while (plug_cursor_field (&cursor, &field)) {
+  for (PlugField field; plug_cursor_field (&cursor, &field);) {
     if (field.number == HEADER_NODES && ++n_nodes > PLUG_MAX_NODES)
       return plug_fail (
           error, PLUG_ERROR_LIMIT, "the header has more nodes than the limit of 100,000");
@@ -210,7 +194,7 @@ unpack_floats (float *out, gsize n_wanted, const float *values, gsize n_values)
   return n_values == n_wanted || n_values == 0;
 }
 
-/* An index that sealing will refuse stands for any that is out of range. */
+/* Any index that is out of range becomes one that sealing will refuse. */
 static int
 to_node_index (gint64 index)
 {
@@ -280,6 +264,7 @@ unpack_header (const Plug__Header *message, GError **error)
   header->player_id = message->player_id;
   plug_header_set_rate (header, message->rate_numerator, message->rate_denominator);
   header->bound = (PlugBound){ message->tolerance, message->distance_tolerance };
+  header->is_master = message->has_tolerance && plug_bound_is_lossless (header->bound);
   if (message->has_codec_setup)
     header->codec_setup = g_bytes_new (message->codec_setup.data, message->codec_setup.len);
 
@@ -310,10 +295,8 @@ plug_header_from_bytes (const void *data, gsize size, GError **error)
 
   Plug__Header *message = plug__header__unpack (NULL, size, data);
 
-  if (message == NULL) {
-    plug_set_error (error, PLUG_ERROR_INVALID, "the header is damaged");
-    return NULL;
-  }
+  if (message == NULL)
+    return plug_fail_null (error, PLUG_ERROR_INVALID, "the header is damaged");
 
   PlugHeader *header = unpack_header (message, error);
 

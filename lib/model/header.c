@@ -1,6 +1,8 @@
 /* Building, copying and looking into headers. */
 #include "model/header.h"
 
+#include "base/arithmetic.h"
+#include "base/containers.h"
 #include "base/error.h"
 #include "base/units.h"
 
@@ -13,12 +15,6 @@ grow (gpointer items, guint n_items, gsize item_size)
   if ((n_items & (n_items - 1)) != 0)
     return items;
   return g_realloc_n (items, MAX ((gsize) n_items * 2, 1), item_size);
-}
-
-static int
-compare_keys (gconstpointer a, gconstpointer b)
-{
-  return strcmp (a, b);
 }
 
 const char *
@@ -36,7 +32,7 @@ plug_header_new (const char *name)
 
   g_atomic_ref_count_init (&header->references);
   header->strings = g_string_chunk_new (1024);
-  header->metadata = g_tree_new (compare_keys);
+  header->metadata = g_tree_new ((GCompareFunc) strcmp);
   header->name = plug_header_keep_string (header, name);
   header->rate_d = 1;
   return header;
@@ -90,14 +86,8 @@ plug_header_set_rate (PlugHeader *header, guint numerator, guint denominator)
 {
   g_return_if_fail (header != NULL && header->bytes == NULL);
 
-  guint divisor = numerator;
+  guint divisor = (guint) plug_gcd (numerator, denominator);
 
-  for (guint other = denominator; other != 0;) {
-    guint remainder = divisor % other;
-
-    divisor = other;
-    other = remainder;
-  }
   header->rate_n = numerator > 0 ? numerator / divisor : 0;
   header->rate_d = numerator > 0 ? denominator / divisor : 1;
 }
@@ -211,13 +201,6 @@ plug_header_add_set (
   header->sets[header->n_sets++] = set;
 }
 
-static gboolean
-copy_metadata_entry (gpointer key, gpointer value, gpointer header)
-{
-  plug_header_set_metadata (header, key, value);
-  return FALSE;
-}
-
 PlugHeader *
 plug_header_copy_empty (const PlugHeader *header)
 {
@@ -227,8 +210,10 @@ plug_header_copy_empty (const PlugHeader *header)
   copy->rate_n = header->rate_n;
   copy->rate_d = header->rate_d;
   copy->bound = header->bound;
+  copy->is_master = header->is_master;
   copy->codec_setup = header->codec_setup != NULL ? g_bytes_ref (header->codec_setup) : NULL;
-  g_tree_foreach (header->metadata, copy_metadata_entry, copy);
+  PLUG_FOR_TREE (entry, header->metadata)
+    plug_header_set_metadata (copy, g_tree_node_key (entry), g_tree_node_value (entry));
   for (guint i = 0; i < header->n_sets; i++) {
     const PlugSet *set = &header->sets[i];
 
@@ -317,7 +302,8 @@ count_carried (const PlugSet *set, GHashTable *carried)
   return count;
 }
 
-/* Sets may share properties, so the test is whether the fullest has all that the stream carries. */
+/* Sets may overlap, so this tests whether the set with the most of the stream's properties has all
+ * of them. */
 static gboolean
 check_group (const PlugSet *sets, guint n_sets, GHashTable *carried, GError **error)
 {
@@ -331,15 +317,15 @@ check_group (const PlugSet *sets, guint n_sets, GHashTable *carried, GError **er
     most = MAX (most, count);
   }
   for (const PlugSet *set = sets; set < sets + n_sets; set++) {
-    const char *stray = set != fullest ? find_carried (set, carried, fullest) : NULL;
-    const char *own = stray != NULL ? find_carried (fullest, carried, set) : NULL;
+    const char *extra = set != fullest ? find_carried (set, carried, fullest) : NULL;
+    const char *own = extra != NULL ? find_carried (fullest, carried, set) : NULL;
 
-    if (stray != NULL)
+    if (extra != NULL)
       return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
           "the stream drives two sets of the group \"%s\", \"%s\" (%s) and \"%s\" (%s): "
           "choose one, as in %s=%s",
           set->group, fullest->name, own != NULL ? own : find_carried (fullest, carried, NULL),
-          set->name, stray, set->group, set->name);
+          set->name, extra, set->group, set->name);
   }
   return TRUE;
 }
@@ -362,4 +348,24 @@ plug_header_check_groups (const PlugHeader *header, GError **error)
       return FALSE;
   }
   return TRUE;
+}
+
+guint
+plug_header_count_kind (const PlugHeader *header, PlugKind kind)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < header->n_properties; i++)
+    count += header->properties[i].kind == kind;
+  return count;
+}
+
+gboolean
+plug_header_has_own_name (const PlugHeader *header, int index)
+{
+  const PlugProperty *property = &header->properties[index];
+  const PlugNode *node = property->node != PLUG_NONE ? &header->nodes[property->node] : NULL;
+
+  return !plug_kind_is_motion (property->kind) &&
+      (node == NULL || (node->active != index && node->moving_parent != index));
 }

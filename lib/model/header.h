@@ -53,9 +53,10 @@ struct _PlugHeader {
   guint rate_n;    /* 0 if there is no nominal rate */
   guint rate_d;
   PlugBound bound;     /* how far frames may be from their source: the sum over every coding */
+  gboolean is_master;  /* decoded from a lossless coding, so that edits should be lossless too */
   GBytes *codec_setup; /* owned, or NULL; set by an encoder for its decoder */
 
-  /* Adding to these moves them. */
+  /* These arrays are reallocated when they grow. */
   PlugNode *nodes;
   guint n_nodes;
   PlugProperty *properties;
@@ -69,6 +70,7 @@ struct _PlugHeader {
   float *defaults; /* the frame in which nothing has moved */
   guint *order;    /* node indices, parents at rest before their children */
   gboolean has_moving_parents;
+  gboolean was_z_up; /* the source had Z up: see model/up-axis.h */
   GBytes *bytes;
 
   /* Private. */
@@ -110,7 +112,7 @@ const char *plug_header_keep_string (PlugHeader *header, const char *text);
 void plug_header_add_set (
     PlugHeader *header, const char *group, const char *name, const char *const *properties);
 
-/* These add a like of something in another header, under a parent or node of this one. */
+/* These add a copy of an item of another header, under a parent or node of this one. */
 int plug_header_add_node_like (PlugHeader *header, const PlugNode *model, int parent);
 int plug_header_add_property_like (PlugHeader *header, const PlugProperty *model, int node);
 
@@ -134,3 +136,12 @@ char *plug_header_dup_property_name (const PlugHeader *header, int property);
 /* Fails if the header has properties from two sets of one group. Whatever codes, stores, sends or
  * exports a stream checks this; sources do not, so that a filter can choose between the sets. */
 gboolean plug_header_check_groups (const PlugHeader *header, GError **error);
+
+/* How many properties are of @kind, and how many are not the motion of a node. */
+guint plug_header_count_kind (const PlugHeader *header, PlugKind kind);
+#define plug_header_count_non_motion(header) \
+  (plug_header_count_kind (header, PLUG_KIND_SCALAR) + \
+      plug_header_count_kind (header, PLUG_KIND_DISCRETE))
+
+/* FALSE for "rotation", "active" and the like, which any node may have. */
+gboolean plug_header_has_own_name (const PlugHeader *header, int index);

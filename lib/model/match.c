@@ -85,25 +85,11 @@ matches_node (const PlugHeader *header, int node, GPatternSpec *pattern, const c
   return is_match (pattern, spelt);
 }
 
-/* Every node may have properties of the same few names, so those alone do not pick one out. */
-static gboolean
-has_own_name (const PlugHeader *header, int index)
-{
-  const PlugProperty *property = &header->properties[index];
-
-  if (property->node == PLUG_NONE)
-    return TRUE;
-
-  const PlugNode *node = &header->nodes[property->node];
-
-  return !plug_kind_is_motion (property->kind) && node->active != index &&
-      node->moving_parent != index;
-}
-
 static gboolean
 matches_property (const PlugHeader *header, int index, GPatternSpec *pattern, const char *glob)
 {
-  if (has_own_name (header, index) && is_match (pattern, header->properties[index].label))
+  if (plug_header_has_own_name (header, index) &&
+      is_match (pattern, header->properties[index].label))
     return TRUE;
   if (strchr (glob, '.') == NULL)
     return FALSE;
@@ -167,7 +153,7 @@ explain_no_match (const PlugHeader *header, const char *glob, GError **error)
       g_string_append_printf (examples, "%s%s", n_names > 1 ? ", " : "", header->nodes[i].label);
   }
   for (guint i = 0; i < header->n_properties; i++) {
-    if (has_own_name (header, (int) i) && n_names++ < N_EXAMPLES)
+    if (plug_header_has_own_name (header, (int) i) && n_names++ < N_EXAMPLES)
       g_string_append_printf (
           examples, "%s%s", n_names > 1 ? ", " : "", header->properties[i].label);
   }

@@ -16,7 +16,7 @@ typedef struct {
   gboolean *properties;
 } PlugMatch;
 
-/* Wants nothing, or everything. */
+/* Selects nothing, or everything. */
 PlugMatch *plug_match_new (PlugHeader *header, gboolean everything);
 void plug_match_free (PlugMatch *match);
 
@@ -34,7 +34,7 @@ gboolean plug_match_add_glob (PlugMatch *match, const char *glob);
 /* Takes GROUP=SET, and removes the properties that only the group's other sets have. */
 gboolean plug_match_choose (PlugMatch *match, const char *choice, GError **error);
 
-/* The same wants under another header of the stream. */
+/* The same selection under another header of the stream. */
 PlugMatch *plug_match_carry (const PlugMatch *match, PlugHeader *header);
 
 /* Applies a list of globs, or none for everything, and a list of choices. If @strict, a glob that

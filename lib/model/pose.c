@@ -2,7 +2,7 @@
 
 #include "model/frame.h"
 
-/* While nodes are ordered, the top bits of order[node] say how far that node has come. The low bits
+/* During the sort, the top bits of order[node] hold that node's state of traversal. The low bits
  * hold the order itself, so no other memory is needed. */
 #define CLIMBED (1u << 30)
 #define PLACED (1u << 31)

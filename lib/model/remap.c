@@ -1,5 +1,6 @@
 #include "model/remap.h"
 
+#include "base/containers.h"
 #include "base/wire.h"
 #include "model/frame.h"
 
@@ -16,9 +17,9 @@ dup_property_key (const PlugProperty *property, int node)
   return g_strdup_printf ("%d %d %s", node, property->kind, property->label);
 }
 
-/* Takes @key. Removes what it finds, so that nothing is matched twice. */
+/* Frees @key. Removes the entry that it finds, so that nothing is matched twice. */
 static int
-take_index (GHashTable *indices, char *key)
+pop_index (GHashTable *indices, char *key)
 {
   gpointer index = NULL;
   gboolean found = g_hash_table_lookup_extended (indices, key, NULL, &index);
@@ -38,7 +39,7 @@ match_nodes (PlugRemap *remap)
     remap->target_nodes[i] = PLUG_NONE;
   }
   for (guint i = 0; i < remap->to->n_nodes; i++) {
-    remap->source_nodes[i] = take_index (indices, dup_node_key (&remap->to->nodes[i]));
+    remap->source_nodes[i] = pop_index (indices, dup_node_key (&remap->to->nodes[i]));
     if (remap->source_nodes[i] != PLUG_NONE)
       remap->target_nodes[remap->source_nodes[i]] = (int) i;
   }
@@ -60,7 +61,7 @@ match_properties (PlugRemap *remap)
 
     remap->source_properties[i] = property->node != PLUG_NONE && node == PLUG_NONE
         ? PLUG_NONE
-        : take_index (indices, dup_property_key (property, node));
+        : pop_index (indices, dup_property_key (property, node));
   }
 }
 
@@ -150,14 +151,6 @@ add_changes (PlugHeader *merged, int index, const PlugNode *a, const PlugNode *b
     plug_header_add_value (merged, "parent", PLUG_KIND_DISCRETE, index, (float) a->parent);
 }
 
-static gboolean
-add_missing_metadata (gpointer key, gpointer value, gpointer merged)
-{
-  if (plug_header_get_metadata (merged, key) == NULL)
-    plug_header_set_metadata (merged, key, value);
-  return FALSE;
-}
-
 /* Adds the nodes that only remap->to has, and returns the place in @merged of each of its nodes. */
 static int *
 merge_nodes (PlugHeader *merged, const PlugRemap *remap)
@@ -207,7 +200,10 @@ plug_header_union (PlugHeader *earlier, PlugHeader *later, GError **error)
       merged->properties[known].default_value = (float) merged->nodes[node].parent;
   }
 
-  g_tree_foreach (later->metadata, add_missing_metadata, merged);
+  PLUG_FOR_TREE (entry, later->metadata) {
+    if (plug_header_get_metadata (merged, g_tree_node_key (entry)) == NULL)
+      plug_header_set_metadata (merged, g_tree_node_key (entry), g_tree_node_value (entry));
+  }
   merged->bound.tolerance = MAX (earlier->bound.tolerance, later->bound.tolerance);
   merged->bound.distance = MAX (earlier->bound.distance, later->bound.distance);
   if (merged->rate_n == 0)

@@ -20,8 +20,8 @@ void plug_remap_free (PlugRemap *remap);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugRemap, plug_remap_free)
 
-/* Writes a frame of @to. What @from leaves out is at rest as @from has it, and what it does not
- * know is at the default of @to, except that an unknown node is not `active`. */
+/* Writes a frame of @to. A node that @from has but does not animate is at its rest pose in @from.
+ * Whatever @from lacks is at the default of @to, except that such a node is not `active`. */
 void plug_remap_apply (const PlugRemap *remap, const float *frame, float *out);
 
 /* A sealed header with all that @earlier has, in the same places, then what @later adds. A node

@@ -1,7 +1,9 @@
 #include "model/resample.h"
 
+#include "base/fill.h"
 #include "base/units.h"
 #include "model/frame.h"
+#include "model/source-angles.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,11 +34,12 @@ struct _PlugResampler {
   gboolean gap_before_later;
   gboolean gap_after_later;
   gboolean gap_is_due;
-  PlugResampled gap;
+  PlugResampled gap; /* the latest to come out */
 
   Frame sampled;
   Frame eased; /* the last frame out, while easing */
   PlugResampleCounts counts;
+  PlugFill fill;
 };
 
 guint64
@@ -74,6 +77,21 @@ skip_ticks_before (PlugResampler *resampler, gint64 time)
     resampler->tick++;
 }
 
+static gint64
+find_snap (guint rate_n, guint rate_d)
+{
+  return (gint64) MIN (plug_tick_time (rate_n, rate_d, 1) / 4, PLUG_RESAMPLE_SNAP);
+}
+
+guint64
+plug_next_tick_time (guint rate_n, guint rate_d, guint64 time)
+{
+  PlugResampler ticks = { .rate_n = rate_n, .rate_d = rate_d };
+
+  skip_ticks_before (&ticks, cap_time (time) - find_snap (rate_n, rate_d));
+  return (guint64) time_of_tick (&ticks, ticks.tick);
+}
+
 static void
 frame_clear (Frame *frame)
 {
@@ -106,7 +124,7 @@ plug_resampler_new (guint rate_n, guint rate_d, gint64 origin, PlugGapMode mode)
   resampler->rate_n = rate_n;
   resampler->rate_d = rate_d;
   resampler->origin = CLAMP (origin, -MAX_TIME, MAX_TIME);
-  resampler->snap = (gint64) MIN (plug_tick_time (rate_n, rate_d, 1) / 4, PLUG_RESAMPLE_SNAP);
+  resampler->snap = find_snap (rate_n, rate_d);
   resampler->mode = mode;
   skip_ticks_before (resampler, 0);
   return resampler;
@@ -136,6 +154,30 @@ plug_resampler_skip_to (PlugResampler *resampler, guint64 time)
   skip_ticks_before (resampler, cap_time (time) - resampler->snap);
 }
 
+/* The time of the first tick that is still to come and is not ahead of @time. */
+static guint64
+find_tick_from (const PlugResampler *resampler, guint64 time)
+{
+  PlugResampler ticks = *resampler;
+
+  plug_resampler_skip_to (&ticks, time);
+  return (guint64) time_of_tick (&ticks, ticks.tick);
+}
+
+/* Makes a gap of the ticks from the start of the present gap to @end that are not yet in one. */
+static void
+extend_gap (PlugResampler *resampler, guint64 end)
+{
+  guint64 from = MAX (find_tick_from (resampler, (guint64) resampler->hold_until),
+      resampler->gap.time + resampler->gap.duration);
+  guint64 to = find_tick_from (resampler, end);
+
+  if (from < to) {
+    resampler->gap = (PlugResampled){ .time = from, .duration = to - from };
+    resampler->gap_is_due = TRUE;
+  }
+}
+
 void
 plug_resampler_add_frame (PlugResampler *resampler, PlugHeader *header, guint64 time,
     guint64 duration, const float *values)
@@ -147,6 +189,8 @@ plug_resampler_add_frame (PlugResampler *resampler, PlugHeader *header, guint64 
   if (resampler->later.header != NULL && start < resampler->later.time)
     return;
 
+  if (resampler->gap_after_later && resampler->mode == PLUG_GAPS_KEEP)
+    extend_gap (resampler, time);
   resampler->gap_before_later = resampler->later.header == NULL || resampler->gap_after_later;
   resampler->gap_after_later = FALSE;
   resampler->earlier = resampler->later;
@@ -167,10 +211,12 @@ plug_resampler_add_gap (PlugResampler *resampler, guint64 time, guint64 duration
   if (resampler->mode == PLUG_GAPS_HOLD) {
     resampler->hold_until = MAX (cap_time (time) + cap_time (duration), resampler->hold_until);
   } else {
-    if (!resampler->gap_after_later)
+    if (!resampler->gap_after_later) {
       resampler->hold_until = cap_time (time);
-    resampler->gap = (PlugResampled){ .time = time, .duration = duration };
-    resampler->gap_is_due = TRUE;
+      resampler->gap = (PlugResampled){ 0 };
+    }
+    if (duration != G_MAXUINT64)
+      extend_gap (resampler, (guint64) (cap_time (time) + cap_time (duration)));
   }
   resampler->gap_after_later = TRUE;
 }
@@ -184,6 +230,32 @@ plug_resampler_finish (PlugResampler *resampler)
   if (resampler->counts.n_out == 0)
     resampler->hold_until =
         MAX (resampler->hold_until, time_of_tick (resampler, resampler->tick + 1));
+}
+
+gboolean
+plug_resampler_check_limit (PlugResampler *resampler, guint64 stop, GError **error)
+{
+  gint64 from = time_of_tick (resampler, resampler->tick);
+  gint64 to = MIN (MAX (resampler->later.time, resampler->hold_until), cap_time (stop));
+
+  return resampler->later.header == NULL ||
+      plug_fill_add (&resampler->fill, (guint64) from, (guint64) to, resampler->rate_n,
+          resampler->rate_d, error);
+}
+
+/* A long BVH file sends new headers only to update its Euler angles. The frames' layout stays. */
+static gboolean
+have_same_frames (const PlugHeader *a, const PlugHeader *b)
+{
+  if (plug_header_equal (a, b))
+    return TRUE;
+  if (a->n_values != b->n_values)
+    return FALSE;
+
+  g_autoptr (PlugHeader) bare_a = plug_header_dup_without_angles (a);
+  g_autoptr (PlugHeader) bare_b = plug_header_dup_without_angles (b);
+
+  return plug_header_equal (bare_a, bare_b);
 }
 
 /* The input at @time, or NULL if that is not known yet. */
@@ -209,7 +281,7 @@ sample_input (PlugResampler *resampler, gint64 time)
     resampler->counts.n_filled++;
     return earlier->header != NULL ? earlier : later;
   }
-  if (!plug_header_equal (earlier->header, later->header))
+  if (!have_same_frames (earlier->header, later->header))
     return earlier;
 
   frame_set (&resampler->sampled, earlier->header, time, earlier->values);
@@ -225,10 +297,11 @@ ease_towards (PlugResampler *resampler, const Frame *target, gint64 time)
   Frame *eased = &resampler->eased;
   Frame *sampled = &resampler->sampled;
 
-  if (eased->header != NULL && plug_header_equal (eased->header, target->header)) {
+  if (eased->header != NULL && have_same_frames (eased->header, target->header)) {
     double left = exp (-resampler->transition_speed * (double) (time - eased->time) / PLUG_SECOND);
 
-    /* Going back from the target, whatever cannot be interpolated takes its new value at once. */
+    /* Interpolates from the target backwards, so that whatever cannot be interpolated takes its new
+     * value at once. */
     if (target != sampled)
       frame_set (sampled, target->header, time, target->values);
     plug_frame_interpolate (sampled->header, sampled->values, eased->values, left, sampled->values);
@@ -242,7 +315,8 @@ gboolean
 plug_resampler_next (PlugResampler *resampler, PlugResampled *out)
 {
   gint64 time = time_of_tick (resampler, resampler->tick);
-  const Frame *frame = sample_input (resampler, time);
+  gboolean gap_is_first = resampler->gap_is_due && !resampler->gap_after_later;
+  const Frame *frame = gap_is_first ? NULL : sample_input (resampler, time);
 
   if (frame == NULL) {
     gboolean has_gap = resampler->gap_is_due;
@@ -256,11 +330,17 @@ plug_resampler_next (PlugResampler *resampler, PlugResampled *out)
 
   gint64 end = time_of_tick (resampler, ++resampler->tick);
 
-  if (resampler->gap_is_due)
-    end = CLAMP (resampler->hold_until, time, end);
   *out = (PlugResampled){ (guint64) time, (guint64) (end - time), frame->header, frame->values };
   resampler->counts.n_out++;
   return TRUE;
+}
+
+guint64
+plug_resampler_get_waiting_time (const PlugResampler *resampler)
+{
+  if (resampler->later.header == NULL || resampler->gap_after_later)
+    return G_MAXUINT64;
+  return (guint64) time_of_tick (resampler, resampler->tick);
 }
 
 PlugResampleCounts

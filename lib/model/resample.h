@@ -11,10 +11,11 @@
 #define PLUG_RESAMPLE_SNAP 20000
 
 typedef enum {
-  /* Gaps come out as they went in. Ticks begin at the first frame, and again after each gap. */
+  /* Ticks begin with the input. Those that lie in a gap come out as a gap, from the first of them
+   * to the tick after the last, so a gap that holds no tick does not come out. */
   PLUG_GAPS_KEEP,
-  /* Every tick from the origin on gets a frame: in a gap the one before it, and ahead of the first
-   * frame that one. */
+  /* Every tick from the origin on gets a frame. A gap repeats the frame before it, and ticks ahead
+   * of the first frame repeat that frame. */
   PLUG_GAPS_HOLD,
 } PlugGapMode;
 
@@ -53,14 +54,26 @@ void plug_resampler_skip_to (PlugResampler *resampler, guint64 time);
  * earlier than the one before is dropped. Nothing is interpolated across a change of @header. */
 void plug_resampler_add_frame (PlugResampler *resampler, PlugHeader *header, guint64 time,
     guint64 duration, const float *values);
+
+/* A gap lasts until the next frame. @duration is how much of it is known, or G_MAXUINT64. */
 void plug_resampler_add_gap (PlugResampler *resampler, guint64 time, guint64 duration);
 
 /* Holds the last frame until it ends, or for one tick if there would be none at all. */
 void plug_resampler_finish (PlugResampler *resampler);
 
+/* Counts the ticks before @stop that are now due against the limit of base/fill.h. Call it once
+ * ahead of each run of plug_resampler_next(). */
+gboolean plug_resampler_check_limit (PlugResampler *resampler, guint64 stop, GError **error);
+
 gboolean plug_resampler_next (PlugResampler *resampler, PlugResampled *out);
 
+/* The time of the next tick if that is only waiting for more input, or else G_MAXUINT64. */
+guint64 plug_resampler_get_waiting_time (const PlugResampler *resampler);
+
 PlugResampleCounts plug_resampler_get_counts (const PlugResampler *resampler);
+
+/* The time of the first tick from 0 that a frame at @time can show in. */
+guint64 plug_next_tick_time (guint rate_n, guint rate_d, guint64 time);
 
 /* When frame @index is due at a rate, counting from 0. */
 guint64 plug_tick_time (guint rate_n, guint rate_d, guint64 index);

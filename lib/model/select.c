@@ -1,22 +1,24 @@
 #include "model/select.h"
 
+#include "base/containers.h"
 #include "model/frame.h"
+#include "model/origin.h"
 #include "model/pose.h"
 
 #include <string.h>
 
 /* What dropped nodes may do, in some frame, to a node below them. */
 typedef enum {
-  DISPLACES = 1 << 0, /* anything but leave it where it is, if only by a fixed amount */
+  DISPLACES = 1 << 0, /* moves it at all, even by a constant */
   MOVES = 1 << 1,
   TURNS = 1 << 2,
   SCALES = 1 << 3,
   STRETCHES = 1 << 4, /* scales unevenly */
   HIDES = 1 << 5,
-  REGROUPS = 1 << 6,
+  REPARENTS = 1 << 6,
 } Effects;
 
-/* What a node hands down to its children in one frame. */
+/* What a node passes to its children in one frame. */
 typedef struct {
   int anchor; /* the nearest kept node, itself or above, as an index in the output */
   gboolean active;
@@ -34,7 +36,7 @@ struct _PlugSelection {
   PlugHeader *input;
   PlugHeader *output;
   int *places;      /* by input node: its index in the output, or PLUG_NONE */
-  Effects *effects; /* by input node: those that reach it */
+  Effects *effects; /* by input node: the effects that reach it */
   GArray *copies;
 
   /* Working space, or NULL if everything is kept. */
@@ -73,7 +75,7 @@ own_effects (const PlugNode *node)
   return effects;
 }
 
-/* The shear that a kept node cannot hold is made good in its children. */
+/* Shear that a kept node cannot hold is passed on to its children. */
 static Effects
 effects_below_kept (Effects reaching)
 {
@@ -99,7 +101,7 @@ static void
 trace_effects (PlugSelection *selection)
 {
   const PlugHeader *input = selection->input;
-  Effects anywhere = effects_of_any_parent (selection) | REGROUPS;
+  Effects anywhere = effects_of_any_parent (selection) | REPARENTS;
 
   for (guint i = 0; i < input->n_nodes; i++) {
     guint index = input->order[i];
@@ -207,11 +209,19 @@ static void
 add_nodes (PlugSelection *selection, const PlugMatch *match)
 {
   g_autoptr (GHashTable) dropped = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autofree gboolean *is_origin = g_new0 (gboolean, selection->input->n_nodes + 1);
 
+  /* A kept node keeps its origin, since a float32 cannot hold the sum of the two. */
+  for (guint i = 0; i < selection->input->n_nodes; i++) {
+    int origin = plug_header_find_origin_node (selection->input, (int) i);
+
+    if (origin != PLUG_NONE && match->nodes[i] != PLUG_WANT_NOTHING)
+      is_origin[origin] = TRUE;
+  }
   for (guint i = 0; i < selection->input->n_nodes; i++) {
     PlugNode node = selection->input->nodes[i];
 
-    if (match->nodes[i] == PLUG_WANT_NOTHING) {
+    if (match->nodes[i] == PLUG_WANT_NOTHING && !is_origin[i]) {
       g_hash_table_add (dropped, (gpointer) node.name);
       selection->places[i] = PLUG_NONE;
       continue;
@@ -242,7 +252,7 @@ add_folded_properties (PlugSelection *selection, int index)
     plug_header_add_motion (output, place, PLUG_KIND_SCALE);
   if (node->active == PLUG_NONE && (effects & HIDES))
     plug_header_add_value (output, "active", PLUG_KIND_DISCRETE, place, 1);
-  if (node->moving_parent == PLUG_NONE && (effects & REGROUPS))
+  if (node->moving_parent == PLUG_NONE && (effects & REPARENTS))
     plug_header_add_value (
         output, "parent", PLUG_KIND_DISCRETE, place, (float) output->nodes[place].parent);
 }
@@ -394,11 +404,8 @@ plug_selection_apply (PlugSelection *selection, const float *frame, float *out)
     return;
 
   memcpy (out, selection->output->defaults, selection->output->n_values * sizeof (float));
-  for (guint i = 0; i < selection->copies->len; i++) {
-    const Copy *copy = &g_array_index (selection->copies, Copy, i);
-
+  PLUG_FOR_ELEMENTS (const Copy, copy, selection->copies)
     memcpy (out + copy->to, frame + copy->from, copy->width * sizeof (float));
-  }
   if (selection->pose == NULL)
     return;
 

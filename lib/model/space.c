@@ -12,6 +12,28 @@ plug_quat_about_axis (guint axis, double radians)
     cos (radians / 2) };
 }
 
+void
+plug_quat_to_hinge_angles (PlugQuat q, const char *axes, double *angles)
+{
+  const double along[3] = { q.x, q.y, q.z };
+  int outer = axes[0] - 'x';
+
+  if (axes[1] == '\0') {
+    angles[0] = 2 * atan2 (along[outer], q.w);
+    angles[1] = 0;
+    return;
+  }
+
+  /* The product of two turns holds the sines and cosines of half their sum and difference. */
+  int inner = axes[1] - 'x';
+  double third = along[3 - outer - inner] * (inner == (outer + 1) % 3 ? 1 : -1);
+  double half_sum = atan2 (along[outer] + along[inner], q.w - third);
+  double half_difference = atan2 (along[outer] - along[inner], q.w + third);
+
+  angles[0] = half_sum + half_difference;
+  angles[1] = half_sum - half_difference;
+}
+
 PlugQuat
 plug_quat_slerp (PlugQuat a, PlugQuat b, double fraction)
 {
@@ -35,8 +57,14 @@ load_finite (const float *values, double otherwise)
 PlugAffine
 plug_affine_from_transform (const PlugTransform *transform)
 {
-  return plug_affine_compose (load_finite (transform->translation, 0),
-      plug_quat_load (transform->rotation), load_finite (transform->scale, 1));
+  PlugAffine turn = plug_affine_from_quat (plug_quat_load (transform->rotation));
+  PlugVec scale = load_finite (transform->scale, 1);
+
+  return (PlugAffine){
+    { plug_vec_scale (turn.axis[0], scale.x), plug_vec_scale (turn.axis[1], scale.y),
+        plug_vec_scale (turn.axis[2], scale.z) },
+    load_finite (transform->translation, 0),
+  };
 }
 
 /* Divides by the largest of the four components, which is the only stable way. */

@@ -150,6 +150,9 @@ plug_quat_rotate (PlugQuat q, PlugVec v)
 /* @axis is 0, 1 or 2 for X, Y or Z. */
 PlugQuat plug_quat_about_axis (guint axis, double radians);
 
+/* The two @angles of a rotation about one or two @axes, as PlugProperty names them. */
+void plug_quat_to_hinge_angles (PlugQuat q, const char *axes, double *angles);
+
 /* From @a at 0 to @b at 1, along the shorter arc at an even speed. Both are unit quaternions. */
 PlugQuat plug_quat_slerp (PlugQuat a, PlugQuat b, double fraction);
 
@@ -214,18 +217,6 @@ plug_affine_from_quat (PlugQuat q)
         { q.x * v.y - q.w * v.z, 1 - q.x * v.x - q.z * v.z, q.y * v.z + q.w * v.x },
         { q.x * v.z + q.w * v.y, q.y * v.z - q.w * v.x, 1 - q.x * v.x - q.y * v.y } },
     { 0, 0, 0 },
-  };
-}
-
-static inline PlugAffine
-plug_affine_compose (PlugVec translation, PlugQuat rotation, PlugVec scale)
-{
-  PlugAffine turn = plug_affine_from_quat (rotation);
-
-  return (PlugAffine){
-    { plug_vec_scale (turn.axis[0], scale.x), plug_vec_scale (turn.axis[1], scale.y),
-        plug_vec_scale (turn.axis[2], scale.z) },
-    translation,
   };
 }
 

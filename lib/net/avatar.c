@@ -1,13 +1,15 @@
-/* A packet is a player id, a sequence number and a timestamp, then little-endian floats in Unity's
+/* The fixed packet of Unity avatar apps: 649 bytes with the usual bones and shapes.
+ *
+ * A packet is a player id, a sequence number and a timestamp, then little-endian floats in Unity's
  * space: the root's position, rotation and scale, each bone's position and rotation, the shapes. */
-#include "net/avatar.h"
-
 #include "base/error.h"
 #include "base/units.h"
 #include "base/wire.h"
-#include "model/names.h"
+#include "model/frame.h"
 #include "model/space.h"
-#include "net/bones.h"
+#include "net/protocols.h"
+#include "rig/face.h"
+#include "rig/humanoid.h"
 
 #define PREFIX_SIZE 9
 #define ROOT_VALUES 10
@@ -17,6 +19,7 @@
 
 /* No measurement and no time in seconds is this large, but two in five random floats are. */
 #define ABSURD 4e9f
+#define NEGLIGIBLE 1e-30f
 
 static guint
 count_bones (const PlugProtocolOptions *options)
@@ -67,8 +70,9 @@ recognise (
   return identity->player_id != 0;
 }
 
-gboolean
-plug_avatar_is_plausible (const guint8 *data, gsize size)
+/* Whether the numbers could be a pose. */
+static gboolean
+is_plausible (const guint8 *data, gsize size)
 {
   PlugCursor cursor = plug_cursor (data + PREFIX_SIZE, size - PREFIX_SIZE);
   gsize n_values = plug_cursor_left (&cursor) / sizeof (float);
@@ -77,6 +81,21 @@ plug_avatar_is_plausible (const guint8 *data, gsize size)
   for (gsize i = 0; i < n_values; i++)
     n_absurd += !(fabsf (plug_float_from_bits (plug_cursor_u32 (&cursor))) < ABSURD);
   return n_absurd <= n_values / 10;
+}
+
+/* Whether every number is 0 or of an ordinary size. */
+static gboolean
+is_unmistakable (const guint8 *data, gsize size)
+{
+  PlugCursor cursor = plug_cursor (data + PREFIX_SIZE, size - PREFIX_SIZE);
+
+  while (plug_cursor_left (&cursor) >= sizeof (float)) {
+    float magnitude = fabsf (plug_float_from_bits (plug_cursor_u32 (&cursor)));
+
+    if (magnitude != 0 && !(magnitude > NEGLIGIBLE && magnitude < ABSURD))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 typedef struct {
@@ -214,7 +233,7 @@ writer_free (gpointer data)
   g_free (writer);
 }
 
-/* A rig that calls its root something else still has it above the hips. */
+/* If no node is called Root, the root is found above the hips. */
 static int
 find_root (const PlugHeader *header)
 {
@@ -271,15 +290,28 @@ find_scalar (const PlugHeader *header, guint first, const char *name)
   return PLUG_NONE;
 }
 
+/* One of ARKit's shapes is found by its meaning, however the stream spells it. */
+static int
+find_named_shape (const PlugHeader *header, const PlugFaceMap *map, const char *name)
+{
+  int shape = plug_face_find (name);
+  int namesake = find_scalar (header, 0, name);
+
+  if (shape < 0 || (namesake != PLUG_NONE && plug_face_map_shape (map, namesake) == PLUG_NONE))
+    return namesake;
+  return map->shapes[shape];
+}
+
 static guint
 find_shapes (Writer *writer, GString *missing)
 {
   GStrv names = writer->options->shapes;
   guint n_found = 0;
   guint next = 0;
+  PlugFaceMap map = plug_face_map (writer->header);
 
   for (guint i = 0; i < count_shapes (writer->options); i++) {
-    int shape = names != NULL ? find_scalar (writer->header, 0, names[i])
+    int shape = names != NULL ? find_named_shape (writer->header, &map, names[i])
                               : find_scalar (writer->header, next, NULL);
 
     writer->shapes[i] = shape;
@@ -310,9 +342,20 @@ set_header (gpointer data, PlugHeader *header, guint player_id, char **warning, 
   if (n_found == 0 && writer->root == PLUG_NONE)
     return plug_fail (error, PLUG_ERROR_NOT_FOUND,
         "the stream has nothing that the avatar packet holds: it lacks %s", missing->str);
+
+  g_autoptr (GString) text = g_string_new (NULL);
+  guint n_scalars = plug_header_count_kind (header, PLUG_KIND_SCALAR);
+
+  if (writer->options->shapes == NULL && n_scalars > DEFAULT_N_SHAPES)
+    g_string_printf (text,
+        "only the first %d of the stream's %u scalars are sent, unless the shapes property names "
+        "others%s",
+        DEFAULT_N_SHAPES, n_scalars, missing->len > 0 ? "; " : "");
   if (missing->len > 0)
-    *warning = g_strdup_printf (
-        "these are not in the stream, and are sent as identity or zero: %s", missing->str);
+    g_string_append_printf (
+        text, "these are not in the stream, and are sent as identity or zero: %s", missing->str);
+  if (text->len > 0)
+    *warning = g_strdup (text->str);
   return TRUE;
 }
 
@@ -329,7 +372,7 @@ append_pose (Writer *writer, const float *frame, BoneSource source, gboolean wit
   PlugTransform pose = PLUG_TRANSFORM_IDENTITY;
 
   if (source.node != PLUG_NONE) {
-    pose = plug_get_bone_pose (writer->header, frame, source.node, source.ancestor);
+    pose = plug_frame_get_relative (writer->header, frame, source.node, source.ancestor);
     plug_mirror_x (PLUG_KIND_TRANSLATION, pose.translation);
     plug_mirror_x (PLUG_KIND_ROTATION, pose.rotation);
   }
@@ -370,8 +413,13 @@ write_packet (gpointer data, guint64 time, const float *frame)
 
 const PlugProtocol plug_avatar_protocol = {
   .name = "avatar",
+  .description = "The fixed 649-byte packet of Unity avatar apps",
+  .default_port = 8080,
+  .sends_player_id = TRUE,
   .order = PLUG_ORDER_SEQUENCE,
   .recognise = recognise,
+  .is_plausible = is_plausible,
+  .is_unmistakable = is_unmistakable,
   .reader_new = reader_new,
   .reader_free = reader_free,
   .read = read_packet,

@@ -79,13 +79,6 @@ compute_trailer (const guint8 *data, gsize size, const GHmac *key)
   return trailer;
 }
 
-static void
-append_number (GByteArray *out, guint32 value, guint n_bytes)
-{
-  while (n_bytes-- > 0)
-    plug_append_u8 (out, (guint8) (value >> 8 * n_bytes));
-}
-
 void
 plug_datagram_write (const PlugDatagram *datagram, const GHmac *key, GByteArray *out)
 {
@@ -93,14 +86,14 @@ plug_datagram_write (const PlugDatagram *datagram, const GHmac *key, GByteArray 
       (datagram->n_pieces > 1 ? FLAG_PIECE : 0);
 
   g_byte_array_set_size (out, 0);
-  append_number (out, VERSION << VERSION_SHIFT | flags | datagram->type, 1);
-  append_number (out, datagram->player_id, 1);
-  append_number (out, datagram->run * PLUG_DATAGRAM_N_GENERATIONS + datagram->generation, 1);
-  append_number (out, datagram->sequence, 2);
-  append_number (out, datagram->ticks, 3);
+  plug_append_be (out, VERSION << VERSION_SHIFT | flags | datagram->type, 1);
+  plug_append_be (out, datagram->player_id, 1);
+  plug_append_be (out, datagram->run * PLUG_DATAGRAM_N_GENERATIONS + datagram->generation, 1);
+  plug_append_be (out, datagram->sequence, 2);
+  plug_append_be (out, datagram->ticks, 3);
   if (datagram->n_pieces > 1) {
-    append_number (out, datagram->piece, 2);
-    append_number (out, datagram->n_pieces, 2);
+    plug_append_be (out, datagram->piece, 2);
+    plug_append_be (out, datagram->n_pieces, 2);
   }
   if (datagram->body_size > 0)
     g_byte_array_append (out, datagram->body, (guint) datagram->body_size);
@@ -108,16 +101,6 @@ plug_datagram_write (const PlugDatagram *datagram, const GHmac *key, GByteArray 
   Trailer trailer = compute_trailer (out->data, out->len, key);
 
   g_byte_array_append (out, trailer.bytes, (guint) trailer_size (key));
-}
-
-static guint32
-take_number (PlugCursor *cursor, guint n_bytes)
-{
-  guint32 value = 0;
-
-  while (n_bytes-- > 0)
-    value = value << 8 | plug_cursor_u8 (cursor);
-  return value;
 }
 
 /* Takes the same time wherever a forged signature goes wrong. */
@@ -133,6 +116,13 @@ has_right_trailer (const guint8 *data, gsize size, const GHmac *key)
 }
 
 gboolean
+plug_datagram_looks_signed (const guint8 *data, gsize size)
+{
+  return size >= ENVELOPE_SIZE + SIGNATURE_SIZE && size <= PLUG_DATAGRAM_SIZE &&
+      data[0] >> VERSION_SHIFT == VERSION && (data[0] & FLAG_SIGNED) != 0;
+}
+
+gboolean
 plug_datagram_parse (const guint8 *data, gsize size, const GHmac *key, PlugDatagram *datagram)
 {
   if (size < ENVELOPE_SIZE + trailer_size (key) || size > PLUG_DATAGRAM_SIZE)
@@ -140,7 +130,7 @@ plug_datagram_parse (const guint8 *data, gsize size, const GHmac *key, PlugDatag
   size -= trailer_size (key);
 
   PlugCursor cursor = plug_cursor (data, size);
-  guint first = take_number (&cursor, 1);
+  guint first = plug_cursor_be (&cursor, 1);
 
   if (first >> VERSION_SHIFT != VERSION || ((first & FLAG_SIGNED) != 0) != (key != NULL) ||
       !has_right_trailer (data, size, key))
@@ -148,16 +138,16 @@ plug_datagram_parse (const guint8 *data, gsize size, const GHmac *key, PlugDatag
 
   datagram->type = (PlugMessageType) (first & TYPE_MASK);
   datagram->is_voice = (first & FLAG_VOICE) != 0;
-  datagram->player_id = take_number (&cursor, 1);
+  datagram->player_id = plug_cursor_be (&cursor, 1);
 
-  guint stream = take_number (&cursor, 1);
+  guint stream = plug_cursor_be (&cursor, 1);
 
   datagram->run = stream / PLUG_DATAGRAM_N_GENERATIONS;
   datagram->generation = stream % PLUG_DATAGRAM_N_GENERATIONS;
-  datagram->sequence = (guint16) take_number (&cursor, 2);
-  datagram->ticks = take_number (&cursor, 3);
-  datagram->piece = first & FLAG_PIECE ? take_number (&cursor, 2) : 0;
-  datagram->n_pieces = first & FLAG_PIECE ? take_number (&cursor, 2) : 1;
+  datagram->sequence = (guint16) plug_cursor_be (&cursor, 2);
+  datagram->ticks = plug_cursor_be (&cursor, 3);
+  datagram->piece = first & FLAG_PIECE ? plug_cursor_be (&cursor, 2) : 0;
+  datagram->n_pieces = first & FLAG_PIECE ? plug_cursor_be (&cursor, 2) : 1;
   datagram->body = cursor.at;
   datagram->body_size = plug_cursor_left (&cursor);
   return !cursor.failed && datagram->player_id != 0 && datagram->piece < datagram->n_pieces;

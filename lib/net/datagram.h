@@ -33,16 +33,20 @@ typedef struct {
   gsize body_size;
 } PlugDatagram;
 
-/* A @key may be NULL. It is a hash that has been given the secret, and nothing else. */
+/* An HMAC keyed with @secret, or NULL if that is NULL or empty. A NULL @key below means unsigned.
+ */
 GHmac *plug_datagram_key_new (const char *secret);
 
-/* The most body that one datagram can hold. */
+/* The largest body that fits in one datagram. */
 gsize plug_datagram_get_room (const GHmac *key, gboolean in_pieces);
 
 /* Replaces the content of @out. */
 void plug_datagram_write (const PlugDatagram *datagram, const GHmac *key, GByteArray *out);
 
-/* FALSE unless all of @data is a sound datagram, signed with @key if there is one. */
+/* Whether @data is marked as signed. Without the key, that mark cannot be checked. */
+gboolean plug_datagram_looks_signed (const guint8 *data, gsize size);
+
+/* FALSE unless all of @data is an undamaged datagram, signed with @key if there is one. */
 gboolean plug_datagram_parse (
     const guint8 *data, gsize size, const GHmac *key, PlugDatagram *datagram);
 
@@ -51,5 +55,5 @@ guint32 plug_datagram_ticks_from_time (guint64 time);
 /* Of all the times that @ticks can stand for, the nearest to @expected. */
 gint64 plug_datagram_time_from_ticks (guint32 ticks, gint64 expected);
 
-/* The difference of two times that were unwrapped apart, and so may be whole turns off. */
+/* The difference of two times that were unwrapped apart, and so may differ by whole wraps. */
 gint64 plug_datagram_time_between (gint64 from, gint64 to);

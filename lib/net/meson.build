@@ -1,25 +1,25 @@
 lib_sources += files(
   'avatar.c',
-  'bones.c',
   'datagram.c',
-  'intake.c',
-  'intake-other.c',
-  'intake-own.c',
+  'depacketizer-foreign.c',
+  'depacketizer.c',
+  'header-deflate.c',
   'item.c',
+  'key-file.c',
   'message.c',
-  'newcomers.c',
   'opus.c',
-  'pieces.c',
   'player.c',
   'playout.c',
   'protocols.c',
+  'reassembly.c',
   'receiver.c',
+  'refusals.c',
+  'restart-detector.c',
   'sender.c',
   'sequence.c',
-  'squeeze.c',
+  'stamp-filter.c',
+  'tally.c',
   'timeline.c',
 )
-
-lib_deps += dependency('zlib')
 
 subdir('trackers')

@@ -36,8 +36,8 @@ check_mapping (const guint8 *head, gsize size)
   return n_streams > 0 && head[HEAD_COUPLED] <= n_streams && n_decoded <= G_MAXUINT8;
 }
 
-gboolean
-plug_opus_check_head (GBytes *head)
+static gboolean
+check_head (GBytes *head)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (head, &size);
@@ -53,6 +53,21 @@ plug_opus_check_head (GBytes *head)
       n_channels <= MAX_SURROUND_CHANNELS && check_mapping (data, size);
 }
 
+PlugSetup *
+plug_opus_setup_new (GBytes *head)
+{
+  if (!check_head (head))
+    return NULL;
+
+  PlugSetup *setup = plug_setup_new (PLUG_ENCODING_OPUS, NULL);
+
+  /* The header's rate is only that of the original audio, and a decoder may not offer it. */
+  setup->rate = PLUG_OPUS_RATE;
+  setup->channels = ((const guint8 *) g_bytes_get_data (head, NULL))[HEAD_CHANNELS];
+  g_ptr_array_add (setup->codec_headers, g_bytes_ref (head));
+  return setup;
+}
+
 /* At 48 kHz, by the top five bits of a packet's first byte. */
 static guint
 get_frame_samples (guint configuration)
@@ -65,7 +80,7 @@ get_frame_samples (guint configuration)
 }
 
 static gsize
-take_frame_size (PlugCursor *cursor)
+read_frame_size (PlugCursor *cursor)
 {
   gsize first = plug_cursor_u8 (cursor);
 
@@ -73,7 +88,7 @@ take_frame_size (PlugCursor *cursor)
 }
 
 static gsize
-take_padding_size (PlugCursor *cursor)
+read_padding_size (PlugCursor *cursor)
 {
   gsize size = 0;
   guint8 part;
@@ -86,7 +101,7 @@ take_padding_size (PlugCursor *cursor)
 /* Passes over one stream's part of a packet, and returns its samples, or 0 if it is malformed. Only
  * the last part leaves the size of its last frame unsaid. */
 static guint
-take_stream (PlugCursor *cursor, gboolean is_last)
+read_stream (PlugCursor *cursor, gboolean is_last)
 {
   guint first = plug_cursor_u8 (cursor);
   guint code = first & 3;
@@ -94,15 +109,15 @@ take_stream (PlugCursor *cursor, gboolean is_last)
   guint n_frames = code == 3 ? layout & 0x3f : MIN (code + 1, 2);
   guint n_alike = code == 2 || layout & 0x80 ? 1 : n_frames;
   guint n_samples = n_frames * get_frame_samples (first >> 3);
-  gsize size = layout & 0x40 ? take_padding_size (cursor) : 0;
+  gsize size = layout & 0x40 ? read_padding_size (cursor) : 0;
 
   if (n_samples == 0 || n_samples > MAX_SAMPLES)
     return 0;
   for (guint i = n_alike; i < n_frames; i++)
-    size += take_frame_size (cursor);
+    size += read_frame_size (cursor);
   if (!is_last)
-    size += n_alike * take_frame_size (cursor);
-  plug_cursor_take (cursor, size);
+    size += n_alike * read_frame_size (cursor);
+  plug_cursor_read (cursor, size);
 
   gsize rest = is_last ? plug_cursor_left (cursor) : 0;
 
@@ -110,15 +125,15 @@ take_stream (PlugCursor *cursor, gboolean is_last)
 }
 
 gboolean
-plug_opus_check_packet (GBytes *head, GBytes *packet)
+plug_opus_check_packet (const PlugSetup *setup, GBytes *packet)
 {
-  const guint8 *fields = g_bytes_get_data (head, NULL);
+  const guint8 *fields = g_bytes_get_data (setup->codec_headers->pdata[0], NULL);
   guint n_streams = fields[HEAD_FAMILY] != 0 ? fields[HEAD_STREAMS] : 1;
-  PlugCursor cursor = plug_cursor (g_bytes_get_data (packet, NULL), g_bytes_get_size (packet));
-  guint n_samples = take_stream (&cursor, n_streams == 1);
+  PlugCursor cursor = plug_cursor_from_bytes (packet);
+  guint n_samples = read_stream (&cursor, n_streams == 1);
 
   for (guint i = 2; i <= n_streams; i++) {
-    if (take_stream (&cursor, i == n_streams) != n_samples)
+    if (read_stream (&cursor, i == n_streams) != n_samples)
       return FALSE;
   }
   return n_samples > 0;

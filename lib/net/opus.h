@@ -1,10 +1,10 @@
-/* Whether a decoder will take what a sender calls Opus. One that will not stops its pipeline. */
+/* Checks the Opus that a sender sends, since a decoder that refuses it would stop its pipeline. */
 #pragma once
 
-#include <glib.h>
+#include "stream/packet.h"
 
-/* The identification header of RFC 7845. */
-gboolean plug_opus_check_head (GBytes *head);
+/* NULL unless @head is a valid identification header, as RFC 7845 defines it. */
+PlugSetup *plug_opus_setup_new (GBytes *head);
 
-/* The framing of RFC 6716; what is inside a frame always decodes. @head has passed its check. */
-gboolean plug_opus_check_packet (GBytes *head, GBytes *packet);
+/* Checks the framing of RFC 6716. That is enough, because any content of a frame decodes. */
+gboolean plug_opus_check_packet (const PlugSetup *setup, GBytes *packet);

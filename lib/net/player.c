@@ -2,10 +2,10 @@
 
 #include "base/units.h"
 
-/* When late frames are kept, a silence is not called a gap until it ends or is this old, which is
- * as late as the longest chunks reach a file. So a take does not end in the silence between
- * stopping the tracker and stopping the recorder. */
-#define DOUBT (10 * PLUG_SECOND)
+/* When late frames are kept, a silence becomes a gap only when it ends or is this old, so that
+ * delayed frames can still fill it. The longest chunks are delayed this much on their way to a
+ * file. */
+#define GAP_DELAY (10 * PLUG_SECOND)
 
 /* Voice and motion whose clocks differ by more than this do not share one. */
 #define MAX_VOICE_SHIFT PLUG_SECOND
@@ -14,7 +14,7 @@ gboolean
 plug_origin_equal (const PlugOrigin *a, const PlugOrigin *b)
 {
   return a->protocol == b->protocol && a->run == b->run && a->address.port == b->address.port &&
-      memcmp (a->address.host, b->address.host, sizeof a->address.host) == 0;
+      plug_address_has_same_host (&a->address, &b->address);
 }
 
 PlugPlayer *
@@ -23,8 +23,20 @@ plug_player_new (guint id, const PlugReceiverSettings *settings, gsize *drawn)
   PlugPlayer *player = g_new (PlugPlayer, 1);
 
   *player =
-      (PlugPlayer){ .id = id, .settings = settings, .drawn = drawn, .motion_time = PLUG_NEVER };
+      (PlugPlayer){ .id = id, .settings = settings, .drawn = drawn, .motion_time = PLUG_NO_TIME };
+  player->options = settings->options;
+  player->options.unstored = &player->unstored;
   return player;
+}
+
+gboolean
+plug_player_has_device (const PlugPlayer *player, const PlugIdentity *identity)
+{
+  if (player->device == NULL)
+    return identity->device_size == 0;
+  return g_bytes_get_size (player->device) == identity->device_size &&
+      memcmp (g_bytes_get_data (player->device, NULL), identity->device, identity->device_size) ==
+      0;
 }
 
 static void
@@ -38,15 +50,27 @@ open_stream (PlugPlayer *player, PlugPlayerStream *stream, const PlugOrigin *ori
     .budget = &stream->budget,
     .stats = &stream->stats };
   plug_playout_init (&stream->playout);
-  stream->intake =
-      plug_intake_new (origin->protocol, &settings->options, player->id, &stream->playout);
+  if (plug_protocol_is_foreign (origin->protocol))
+    stream->foreign = plug_foreign_depacketizer_new (
+        origin->protocol, &player->options, player->id, &stream->playout);
+  else
+    stream->depacketizer = plug_depacketizer_new (player->id, &stream->playout);
 }
 
 static void
 close_stream (PlugPlayerStream *stream)
 {
-  plug_intake_free (stream->intake);
+  g_clear_pointer (&stream->depacketizer, plug_depacketizer_free);
+  g_clear_pointer (&stream->foreign, plug_foreign_depacketizer_free);
   plug_playout_clear (&stream->playout);
+}
+
+static void
+reset_timeline (PlugPlayer *player, PlugPlayerStream *stream)
+{
+  plug_timeline_clear (&stream->timeline);
+  stream->timeline = (PlugTimeline){ .out = &player->out,
+    .gap_delay = player->settings->drop_late ? 0 : GAP_DELAY };
 }
 
 static PlugPlayerStream *
@@ -55,8 +79,7 @@ stream_new (PlugPlayer *player, const PlugOrigin *origin)
   PlugPlayerStream *stream = g_new0 (PlugPlayerStream, 1);
 
   stream->budget.drawn = player->drawn;
-  stream->timeline.out = &player->out;
-  stream->timeline.doubt = player->settings->drop_late ? 0 : DOUBT;
+  reset_timeline (player, stream);
   open_stream (player, stream, origin);
   return stream;
 }
@@ -75,6 +98,7 @@ plug_player_free (PlugPlayer *player)
   g_clear_pointer (&player->motion, stream_free);
   g_clear_pointer (&player->voice, stream_free);
   g_queue_clear_full (&player->out, (GDestroyNotify) plug_net_item_free);
+  plug_tally_clear (&player->unstored);
   g_bytes_unref (player->device);
   g_free (player);
 }
@@ -84,14 +108,14 @@ plug_player_free (PlugPlayer *player)
 static void
 align_voice (PlugPlayer *player, PlugNetItem *item, gint64 sent)
 {
-  if (player->motion_time != PLUG_NEVER &&
-      ABS ((gint64) (item->time - player->motion_time)) < 2 * PLUG_SECOND) {
-    gint64 expected = player->motion_sent + (gint64) (item->time - player->motion_time);
+  if (player->motion_time != PLUG_NO_TIME &&
+      ABS ((gint64) (item->packet.time - player->motion_time)) < 2 * PLUG_SECOND) {
+    gint64 expected = player->motion_sent + (gint64) (item->packet.time - player->motion_time);
     gint64 shift = plug_datagram_time_between (expected, sent);
 
     player->voice_shift = ABS (shift) <= MAX_VOICE_SHIFT ? shift : 0;
   }
-  item->time = (guint64) MAX ((gint64) item->time + player->voice_shift, 0);
+  item->packet.time = (guint64) MAX ((gint64) item->packet.time + player->voice_shift, 0);
 }
 
 static void
@@ -100,17 +124,18 @@ release_items (PlugPlayer *player, PlugPlayerStream *stream, guint64 now)
   PlugNetItem *item;
   gint64 sent;
 
-  if (!stream->is_contested)
-    plug_intake_advance (stream->intake, now);
+  if (stream->foreign != NULL && !stream->is_contested)
+    plug_foreign_depacketizer_advance (stream->foreign, now);
   while ((item = plug_playout_pop (&stream->playout, now, &sent)) != NULL) {
-    plug_intake_note_origin (stream->intake, item, sent);
     item->player_id = player->id;
     item->is_voice = stream == player->voice;
-    if (item->is_voice) {
+    if (stream->foreign != NULL) {
+      plug_foreign_depacketizer_note_origin (stream->foreign, &item->packet, sent);
+    } else if (item->is_voice) {
       align_voice (player, item, sent);
-    } else if (stream->origin.protocol == PLUG_PROTOCOL_PLUG) {
+    } else {
       player->motion_sent = sent;
-      player->motion_time = item->time;
+      player->motion_time = item->packet.time;
     }
     plug_timeline_add (&stream->timeline, item);
   }
@@ -123,16 +148,31 @@ hand_over (PlugPlayer *player, PlugPlayerStream *stream, const PlugOrigin *origi
   stream->is_contested = FALSE;
   stream->n_from_origin = 0;
   if (origin->protocol != stream->origin.protocol) {
-    release_items (player, stream, PLUG_NEVER);
+    release_items (player, stream, PLUG_NO_TIME);
     close_stream (stream);
     open_stream (player, stream, origin);
     return;
   }
 
-  /* A run that only moves to another address goes on. If it has restarted, its numbers show it. */
-  if (origin->protocol != PLUG_PROTOCOL_PLUG || origin->run != stream->origin.run)
-    plug_intake_restart (stream->intake);
+  /* The same run from another address is no restart, unless its sequence numbers show one. */
+  if (stream->foreign != NULL)
+    plug_foreign_depacketizer_restart (stream->foreign);
+  else if (origin->run != stream->origin.run)
+    plug_depacketizer_restart (stream->depacketizer);
   stream->origin = *origin;
+}
+
+/* FALSE if the datagram is rejected. */
+static gboolean
+depacketize (PlugPlayerStream *stream, const PlugIncoming *incoming)
+{
+  guint32 fingerprint = plug_sequence_fingerprint (incoming->data, incoming->size);
+
+  if (stream->foreign != NULL)
+    return plug_foreign_depacketizer_add (
+        stream->foreign, incoming->data, incoming->size, fingerprint, incoming->arrival);
+  return plug_depacketizer_add (
+      stream->depacketizer, &incoming->envelope, fingerprint, incoming->arrival);
 }
 
 void
@@ -145,119 +185,132 @@ plug_player_add (PlugPlayer *player, const PlugIncoming *incoming)
   else if (!plug_origin_equal (&(*stream)->origin, &incoming->origin))
     hand_over (player, *stream, &incoming->origin);
 
+  PlugNetStats *stats = &(*stream)->stats;
+  guint64 n_lost = stats->lost;
+
   (*stream)->n_from_origin++;
   (*stream)->last_arrival = incoming->arrival;
-  plug_intake_add (
-      (*stream)->intake, incoming->data, incoming->size, &incoming->envelope, incoming->arrival);
+  if (incoming->identity.has_uptime) {
+    (*stream)->uptime = incoming->identity.uptime;
+    (*stream)->uptime_arrival = MAX (incoming->arrival, 1);
+  }
+  stats->packets++;
+  stats->bytes += incoming->size;
+  if (!depacketize (*stream, incoming))
+    stats->rejected++;
+
+  /* Losses while the socket's buffer was overflowing are not counted against the network. */
+  if (incoming->n_overflowed > (*stream)->n_overflowed && stats->lost > n_lost)
+    stats->overflowed += stats->lost - n_lost;
+  (*stream)->n_overflowed = incoming->n_overflowed;
 }
 
-/* The silence of a stream is news only if nothing of it waits anywhere. */
+/* A stream is silent only if none of its datagrams waits in the playout or the restart detector. */
 static guint64
 get_silence_deadline (const PlugPlayerStream *stream)
 {
   guint64 deadline = plug_timeline_get_deadline (&stream->timeline);
 
-  if (deadline == PLUG_NEVER || stream->is_contested ||
-      plug_playout_get_due (&stream->playout) != PLUG_NEVER)
-    return PLUG_NEVER;
+  if (deadline == PLUG_NO_TIME || stream->is_contested ||
+      plug_playout_get_due (&stream->playout) != PLUG_NO_TIME)
+    return PLUG_NO_TIME;
   return deadline + plug_playout_get_allowance (&stream->playout);
-}
-
-static guint64
-get_stream_deadline (const PlugPlayerStream *stream)
-{
-  if (stream == NULL)
-    return PLUG_NEVER;
-
-  guint64 due = plug_playout_get_due (&stream->playout);
-  guint64 time_out = stream->is_contested ? PLUG_NEVER : plug_intake_get_deadline (stream->intake);
-
-  if (due == PLUG_NEVER)
-    due = get_silence_deadline (stream);
-  return MIN (due, time_out);
 }
 
 guint64
 plug_player_get_deadline (const PlugPlayer *player)
 {
-  guint64 motion = get_stream_deadline (player->motion);
-  guint64 voice = get_stream_deadline (player->voice);
+  guint64 deadline = PLUG_NO_TIME;
 
-  return MIN (motion, voice);
-}
+  PLUG_FOR_STREAMS (stream, player) {
+    guint64 due = plug_playout_get_due (&stream->playout);
+    guint64 time_out = stream->foreign != NULL && !stream->is_contested
+        ? plug_foreign_depacketizer_get_deadline (stream->foreign)
+        : PLUG_NO_TIME;
 
-static void
-advance_stream (PlugPlayer *player, PlugPlayerStream *stream, guint64 now)
-{
-  if (stream == NULL)
-    return;
-  release_items (player, stream, now);
-  if (get_silence_deadline (stream) <= now)
-    plug_timeline_pass (&stream->timeline, now - plug_playout_get_allowance (&stream->playout));
+    if (due == PLUG_NO_TIME)
+      due = get_silence_deadline (stream);
+    deadline = MIN (deadline, MIN (due, time_out));
+  }
+  return deadline;
 }
 
 void
 plug_player_advance (PlugPlayer *player, guint64 now)
 {
-  advance_stream (player, player->motion, now);
-  advance_stream (player, player->voice, now);
-}
-
-static void
-finish_stream (PlugPlayer *player, PlugPlayerStream *stream)
-{
-  if (stream == NULL)
-    return;
-  release_items (player, stream, PLUG_NEVER);
-  plug_timeline_finish (&stream->timeline);
+  PLUG_FOR_STREAMS (stream, player) {
+    release_items (player, stream, now);
+    if (get_silence_deadline (stream) <= now)
+      plug_timeline_pass (&stream->timeline, now - plug_playout_get_allowance (&stream->playout));
+  }
 }
 
 void
 plug_player_finish (PlugPlayer *player)
 {
-  finish_stream (player, player->motion);
-  finish_stream (player, player->voice);
+  PLUG_FOR_STREAMS (stream, player) {
+    release_items (player, stream, PLUG_NO_TIME);
+    plug_timeline_finish (&stream->timeline);
+    if (player->has_left)
+      reset_timeline (player, stream);
+    else
+      plug_timeline_confirm_silence (&stream->timeline);
+  }
 }
 
-static guint64
-get_last_activity (const PlugPlayerStream *stream)
+void
+plug_player_leave (PlugPlayer *player)
 {
-  if (stream == NULL)
-    return 0;
+  player->has_left = TRUE;
+  plug_player_finish (player);
+}
 
-  guint64 busy_until = plug_timeline_get_busy_until (&stream->timeline);
+void
+plug_player_shrink (PlugPlayer *player)
+{
+  PLUG_FOR_STREAMS (stream, player) {
+    close_stream (stream);
+    open_stream (player, stream, &stream->origin);
+  }
+}
 
-  return MAX (stream->last_arrival, busy_until);
+gboolean
+plug_player_draws_on_pool (const PlugPlayer *player)
+{
+  return (player->motion != NULL && plug_memory_budget_excess (player->motion->budget.held) > 0) ||
+      (player->voice != NULL && plug_memory_budget_excess (player->voice->budget.held) > 0);
 }
 
 guint64
 plug_player_get_last_activity (const PlugPlayer *player)
 {
-  guint64 motion = get_last_activity (player->motion);
-  guint64 voice = get_last_activity (player->voice);
+  guint64 last = 0;
 
-  return MAX (motion, voice);
-}
+  PLUG_FOR_STREAMS (stream, player) {
+    guint64 busy_until = plug_timeline_get_busy_until (&stream->timeline);
 
-static void
-add_stream_stats (const PlugPlayerStream *stream, PlugNetStats *sum)
-{
-  if (stream == NULL)
-    return;
-  sum->packets += stream->stats.packets;
-  sum->bytes += stream->stats.bytes;
-  sum->lost += stream->stats.lost;
-  sum->late += stream->stats.late;
-  sum->duplicate += stream->stats.duplicate;
-  sum->rejected += stream->stats.rejected;
-  sum->jitter = MAX (sum->jitter, stream->stats.jitter);
+    last = MAX (last, MAX (stream->last_arrival, busy_until));
+  }
+  return last;
 }
 
 void
 plug_player_add_stats (const PlugPlayer *player, PlugNetStats *sum)
 {
-  add_stream_stats (player->motion, sum);
-  add_stream_stats (player->voice, sum);
+  PLUG_FOR_STREAMS (stream, player) {
+    sum->packets += stream->stats.packets;
+    sum->bytes += stream->stats.bytes;
+    sum->lost += stream->stats.lost - MIN (stream->stats.lost, stream->stats.overflowed);
+    sum->overflowed += stream->stats.overflowed;
+    sum->unchecked += stream->stats.unchecked;
+    sum->late += stream->stats.late;
+    sum->too_late += stream->stats.too_late;
+    sum->no_header += stream->stats.no_header;
+    sum->over_limit += stream->stats.over_limit;
+    sum->duplicate += stream->stats.duplicate;
+    sum->rejected += stream->stats.rejected;
+    sum->jitter = MAX (sum->jitter, stream->stats.jitter);
+  }
   if (player->motion != NULL)
     sum->frames += player->motion->stats.frames;
 }

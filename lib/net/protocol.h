@@ -8,13 +8,12 @@
 
 #include "base/units.h"
 #include "model/header.h"
+#include "net/tally.h"
 
 #include <math.h>
 
 /* No datagram that Plug sends is larger, unless a protocol or an option demands it. */
 #define PLUG_DATAGRAM_SIZE 1200
-
-#define PLUG_NEVER G_MAXUINT64
 
 typedef enum {
   PLUG_TIMESTAMP_SECONDS,      /* float32 */
@@ -28,6 +27,10 @@ typedef struct {
   PlugTimestampFormat timestamp_format; /* avatar */
   gboolean swap_left_right;             /* livelink: exchange the two disputed pairs of values */
   gboolean single_bundle;               /* vmc: send each frame as one datagram, however large */
+
+  /* The sender and the receiver set these in their own copies. */
+  guint32 seed;        /* livelink: makes the device id unique */
+  PlugTally *unstored; /* where readers count what they leave out, or NULL */
 } PlugProtocolOptions;
 
 /* Who a datagram says it is from. With neither field, senders are told apart by their address. */
@@ -35,6 +38,11 @@ typedef struct {
   guint player_id;      /* 1 to 255, or 0 */
   const guint8 *device; /* bytes of the datagram that stay the same when the sender restarts */
   gsize device_size;
+  gboolean device_is_shared; /* others may give the same, so the address must tell them apart */
+
+  /* What a clock that starts with the sending program reads, if the datagram says. */
+  gboolean has_uptime;
+  gint64 uptime;
 } PlugIdentity;
 
 /* A frame or a gap, as a sender gave it. */
@@ -43,13 +51,14 @@ typedef struct {
    * long as it holds. Its name is the sender's, if it has one. The receiver sets the player id. */
   PlugHeader *header;
   const float *values; /* NULL if the sender says that it measured nothing */
-  guint64 arrival;     /* of the first datagram that went into it */
+  guint64 arrival;     /* of the datagram with its time, or else of its first */
 
   gboolean has_time;
   gint64 time;        /* on the sender's clock, which may jump */
   guint64 resolution; /* the step of that clock at @time, or 0 if it is too fine to matter */
 
-  guint32 sequence; /* for PLUG_ORDER_SEQUENCE; may wrap */
+  guint32 sequence;      /* for PLUG_ORDER_SEQUENCE; may wrap */
+  gboolean follows_loss; /* the reader itself knows that the frame before was lost */
 } PlugReading;
 
 /* Gives @reading a time that was sent as float32, and is small enough to count in nanoseconds. */
@@ -67,20 +76,28 @@ plug_reading_set_seconds (PlugReading *reading, float seconds)
 typedef void (*PlugReadingFunc) (const PlugReading *reading, gpointer user_data);
 typedef void (*PlugDatagramFunc) (const guint8 *data, gsize size, gpointer user_data);
 
-/* What puts readings in order, and shows that one is missing or came twice. */
+/* What is used to reorder readings, and to detect losses and duplicates. */
 typedef enum {
-  PLUG_ORDER_ARRIVAL, /* times, if it has good ones; or else only a datagram that repeats at once */
-  PLUG_ORDER_TIME,
+  PLUG_ORDER_UNEVEN_TIME, /* timestamps; the rate is uneven, so loss cannot be detected */
+  PLUG_ORDER_TIME,        /* timestamps, if they can be trusted */
   PLUG_ORDER_SEQUENCE,
 } PlugOrder;
 
 typedef struct {
   const char *name;
+  const char *description;
+  guint16 default_port;
+  gboolean sends_player_id;
+  gboolean sends_uptime; /* some of its datagrams may set PlugIdentity.has_uptime */
   PlugOrder order;
 
   /* Whether the whole of a datagram is of this protocol. @identity starts as zeros. */
   gboolean (*recognise) (
       const PlugProtocolOptions *options, const guint8 *data, gsize size, PlugIdentity *identity);
+  /* For a protocol with no magic number; otherwise both NULL. Of a recognised datagram, they say
+   * whether it is unlike noise, and whether it is also unlike any compressed data. */
+  gboolean (*is_plausible) (const guint8 *data, gsize size);
+  gboolean (*is_unmistakable) (const guint8 *data, gsize size);
 
   /* A reader holds the state of one sender, and outlasts a restart of that sender. */
   gpointer (*reader_new) (
@@ -88,12 +105,14 @@ typedef struct {
   void (*reader_free) (gpointer reader);
   /* Takes a recognised datagram and emits any number of readings. FALSE counts it as rejected. */
   gboolean (*read) (gpointer reader, const guint8 *data, gsize size, guint64 arrival);
+  /* May be NULL. Says that what follows comes from another socket. */
+  void (*restart) (gpointer reader);
   /* For frames that span datagrams; otherwise both NULL. Unless a datagram arrives by the deadline,
-   * which may be PLUG_NEVER, time_out() is called. It must put the deadline off. */
+   * which may be PLUG_NO_TIME, time_out() is called. It must put the deadline off. */
   guint64 (*get_deadline) (gpointer reader);
   void (*time_out) (gpointer reader);
   /* May be NULL. Notes in an unsealed copy of a reader's header what the sender's clock read at
-   * running time 0. */
+   * running time 0. Only a protocol with timecodes has this, and its writer gets stream time. */
   void (*set_origin) (PlugHeader *header, gint64 origin);
 
   /* A writer holds the state of one outgoing stream. */

@@ -1,46 +1,59 @@
 #include "net/protocols.h"
 
-#include "net/avatar.h"
-#include "net/trackers/livelink.h"
-#include "net/trackers/vmc.h"
+#include "base/error.h"
+
+const PlugProtocol plug_own_protocol = {
+  .name = "plug",
+  .description = "Plug's own datagram",
+  .default_port = 8080,
+  .sends_player_id = TRUE,
+  .order = PLUG_ORDER_SEQUENCE,
+};
+
+#define ADDRESS(name) &plug_##name##_protocol,
+const PlugProtocol *const plug_protocols[] = { PLUG_PROTOCOLS (ADDRESS) NULL };
 
 const PlugProtocol *
-plug_protocol_get (PlugProtocolId id)
+plug_protocol_find (const char *name)
 {
-  switch (id) {
-    case PLUG_PROTOCOL_AVATAR:
-      return &plug_avatar_protocol;
-    case PLUG_PROTOCOL_VMC:
-      return &plug_vmc_protocol;
-    case PLUG_PROTOCOL_LIVELINK:
-      return &plug_livelink_protocol;
-    default:
-      return NULL;
-  }
+  const PlugProtocol *const *each = plug_protocols;
+
+  while (*each != NULL && g_ascii_strcasecmp ((*each)->name, name) != 0)
+    each++;
+  return *each;
 }
 
-const char *
-plug_protocol_get_name (PlugProtocolId id)
+gboolean
+plug_protocol_check_key (const PlugProtocol *protocol, const GHmac *key, GError **error)
 {
-  return id == PLUG_PROTOCOL_PLUG ? "plug" : plug_protocol_get (id)->name;
+  return key == NULL || !plug_protocol_is_foreign (protocol) ||
+      plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+          "the %s protocol cannot be signed: a key needs protocol=plug", protocol->name);
 }
 
-PlugProtocolId
-plug_protocol_recognise (PlugProtocolId wanted, const PlugProtocolOptions *options,
+const PlugProtocol *
+plug_protocol_recognise (const PlugProtocol *wanted, const PlugProtocolOptions *options,
     const guint8 *data, gsize size, PlugIdentity *identity)
 {
-  /* The avatar packet has no mark of its own, so it comes last. */
-  static const PlugProtocolId order[] = { PLUG_PROTOCOL_VMC, PLUG_PROTOCOL_LIVELINK,
-    PLUG_PROTOCOL_AVATAR };
+  const PlugProtocol *guess = NULL;
 
-  for (guint i = 0; i < G_N_ELEMENTS (order); i++) {
-    *identity = (PlugIdentity){ 0 };
-    if ((wanted != order[i] && wanted != PLUG_PROTOCOL_AUTO) ||
-        !plug_protocol_get (order[i])->recognise (options, data, size, identity))
+  for (guint i = 0; plug_protocols[i] != NULL; i++) {
+    const PlugProtocol *protocol = plug_protocols[i];
+    PlugIdentity found = { 0 };
+
+    if (protocol->recognise == NULL || (wanted != NULL && wanted != protocol) ||
+        !protocol->recognise (options, data, size, &found))
       continue;
-    if (wanted == order[i] || order[i] != PLUG_PROTOCOL_AVATAR ||
-        plug_avatar_is_plausible (data, size))
-      return order[i];
+    if (wanted != NULL || protocol->is_plausible == NULL) {
+      *identity = found;
+      return protocol;
+    }
+
+    /* A protocol with no magic number gives way to any that has one. */
+    if (protocol->is_plausible (data, size)) {
+      *identity = found;
+      guess = protocol;
+    }
   }
-  return PLUG_PROTOCOL_AUTO;
+  return guess;
 }

@@ -4,40 +4,16 @@
  */
 #pragma once
 
-#include "net/item.h"
 #include "net/playout.h"
-#include "net/protocols.h"
-
-/* Senders that give no player id are numbered from here. */
-#define PLUG_FIRST_ASSIGNED_ID 256
-
-typedef struct {
-  guint8 host[16]; /* IPv6, or IPv4 mapped into it */
-  guint16 port;
-} PlugAddress;
-
-typedef struct {
-  PlugProtocolId protocol;
-  PlugProtocolOptions options;
-  const char *key; /* or NULL */
-  guint64 latency;
-  gboolean drop_late;
-
-  const guint *players; /* if there are any, only these are received, and they never leave */
-  guint n_players;
-  guint ignored_player; /* or 0 */
-  guint64 timeout;      /* the silence after which a player leaves, or 0 */
-
-  /* Gives the motion of one player at a time as a single stream, and no voice. */
-  gboolean follow_one;
-} PlugReceiverSettings;
+#include "net/receiver-settings.h"
 
 typedef struct {
   guint player_id;
   const char *name; /* from its header; empty until that has come */
-  PlugProtocolId protocol;
+  const PlugProtocol *protocol;
   PlugAddress address;
   PlugNetStats stats;
+  const PlugTally *unstored;
 } PlugSenderInfo;
 
 typedef struct _PlugReceiver PlugReceiver;
@@ -52,7 +28,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugReceiver, plug_receiver_free)
 void plug_receiver_add (PlugReceiver *receiver, const guint8 *data, gsize size,
     const PlugAddress *from, guint64 arrival);
 
-/* Nothing happens before the deadline, which may be PLUG_NEVER, unless a datagram is added. */
+/* Says how many datagrams the system has dropped in all, ahead of the next that is added. */
+void plug_receiver_set_overflowed (PlugReceiver *receiver, guint64 n_packets);
+guint64 plug_receiver_get_overflowed (const PlugReceiver *receiver);
+
+/* Nothing happens before the deadline, which may be PLUG_NO_TIME, unless a datagram is added. */
 guint64 plug_receiver_get_deadline (const PlugReceiver *receiver);
 void plug_receiver_advance (PlugReceiver *receiver, guint64 now);
 
@@ -62,8 +42,7 @@ void plug_receiver_finish (PlugReceiver *receiver);
 /* The next item, which the caller frees, or NULL. */
 PlugNetItem *plug_receiver_pop (PlugReceiver *receiver);
 
-/* Whether a sender has ever been refused because there were too many. */
-gboolean plug_receiver_has_overflowed (const PlugReceiver *receiver);
+const PlugRefusals *plug_receiver_get_refusals (const PlugReceiver *receiver);
 
 /* Over all senders, past and present. The jitter is that of the worst. */
 PlugNetStats plug_receiver_get_stats (const PlugReceiver *receiver);

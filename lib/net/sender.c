@@ -4,16 +4,16 @@
 #include "base/limits.h"
 #include "net/message.h"
 
-/* The setup is a quarter of a small stream, so it is repeated as seldom as will let a receiver
- * start within a second and a half. It need not lead a keyframe: receivers keep frames until it
- * comes. */
+/* The setup takes a quarter of the bytes of a small stream, so it is repeated as seldom as will let
+ * a receiver start within a second and a half. It need not come before a keyframe: receivers keep
+ * frames until it comes. */
 #define SETUP_INTERVAL G_GUINT64_CONSTANT (1410000000)
 
 struct _PlugSender {
   PlugSenderSettings settings;
   PlugDatagramFunc send;
   gpointer user_data;
-  PlugNetSetup *setup;
+  PlugSetup *setup;
 
   /* For another protocol. */
   const PlugProtocol *protocol;
@@ -25,7 +25,7 @@ struct _PlugSender {
   PlugDatagram next;
   GByteArray *out;
   GBytes *setup_body;
-  guint64 setup_time; /* when it was last sent, or PLUG_NEVER */
+  guint64 setup_time; /* when it was last sent, or PLUG_NO_TIME */
   guint64 last_time;
 };
 
@@ -36,22 +36,20 @@ plug_sender_new (
   g_autoptr (PlugSender) sender = g_new0 (PlugSender, 1);
 
   sender->settings = *settings;
+  sender->settings.options.seed = settings->seed;
   sender->send = send;
   sender->user_data = user_data;
-  sender->protocol = plug_protocol_get (settings->protocol);
+  sender->protocol = plug_protocol_is_foreign (settings->protocol) ? settings->protocol : NULL;
   if (sender->protocol != NULL)
     sender->writer = sender->protocol->writer_new (&sender->settings.options, send, user_data);
-  sender->first_time = PLUG_NEVER;
+  sender->first_time = PLUG_NO_TIME;
   sender->key = plug_datagram_key_new (settings->key);
   sender->next.sequence = (guint16) settings->seed;
   sender->next.run = (settings->seed >> PLUG_DATAGRAM_SEQUENCE_BITS) % PLUG_DATAGRAM_N_RUNS;
   sender->out = g_byte_array_new ();
 
-  if (sender->protocol != NULL && sender->key != NULL) {
-    plug_set_error (error, PLUG_ERROR_UNSUPPORTED,
-        "the %s protocol cannot be signed: a key needs protocol=plug", sender->protocol->name);
+  if (!plug_protocol_check_key (settings->protocol, sender->key, error))
     return NULL;
-  }
   return g_steal_pointer (&sender);
 }
 
@@ -60,7 +58,7 @@ plug_sender_free (PlugSender *sender)
 {
   if (sender->protocol != NULL)
     sender->protocol->writer_free (sender->writer);
-  g_clear_pointer (&sender->setup, plug_net_setup_unref);
+  g_clear_pointer (&sender->setup, plug_setup_unref);
   g_clear_pointer (&sender->key, g_hmac_unref);
   g_byte_array_unref (sender->out);
   g_bytes_unref (sender->setup_body);
@@ -78,7 +76,7 @@ choose_player_id (const PlugSender *sender, const PlugHeader *header)
 }
 
 static gboolean
-set_own_setup (PlugSender *sender, const PlugNetSetup *setup, GError **error)
+set_own_setup (PlugSender *sender, const PlugSetup *setup, GError **error)
 {
   g_autoptr (GBytes) body = plug_message_pack_setup (setup, error);
 
@@ -89,22 +87,22 @@ set_own_setup (PlugSender *sender, const PlugNetSetup *setup, GError **error)
 
   g_bytes_unref (sender->setup_body);
   sender->setup_body = g_steal_pointer (&body);
-  sender->setup_time = PLUG_NEVER;
+  sender->setup_time = PLUG_NO_TIME;
   sender->next.generation = (sender->next.generation + 1) % PLUG_DATAGRAM_N_GENERATIONS;
   sender->next.player_id = choose_player_id (sender, setup->header);
-  sender->next.is_voice = setup->encoding == PLUG_NET_OPUS;
+  sender->next.is_voice = setup->encoding == PLUG_ENCODING_OPUS;
   return TRUE;
 }
 
 static gboolean
-set_other_setup (PlugSender *sender, const PlugNetSetup *setup, char **warning, GError **error)
+set_other_setup (PlugSender *sender, const PlugSetup *setup, char **warning, GError **error)
 {
   const char *name = sender->protocol->name;
 
-  if (setup->encoding == PLUG_NET_OPUS)
+  if (setup->encoding == PLUG_ENCODING_OPUS)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
         "the %s protocol carries no sound: voice needs protocol=plug", name);
-  if (setup->encoding != PLUG_NET_RAW)
+  if (setup->encoding != PLUG_ENCODING_RAW)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
         "the %s protocol carries raw frames only: decode them first, with plugdec", name);
   return sender->protocol->set_header (
@@ -112,13 +110,13 @@ set_other_setup (PlugSender *sender, const PlugNetSetup *setup, char **warning, 
 }
 
 gboolean
-plug_sender_set_setup (PlugSender *sender, PlugNetSetup *setup, char **warning, GError **error)
+plug_sender_set_setup (PlugSender *sender, PlugSetup *setup, char **warning, GError **error)
 {
-  g_clear_pointer (&sender->setup, plug_net_setup_unref);
+  g_clear_pointer (&sender->setup, plug_setup_unref);
   if (sender->protocol != NULL ? !set_other_setup (sender, setup, warning, error)
                                : !set_own_setup (sender, setup, error))
     return FALSE;
-  sender->setup = plug_net_setup_ref (setup);
+  sender->setup = plug_setup_ref (setup);
   return TRUE;
 }
 
@@ -144,54 +142,55 @@ send_message (PlugSender *sender, PlugMessageType type, GBytes *body)
   }
 }
 
-/* Whether the next item, if it comes at the same pace, would be too late to bring the setup. */
+/* Whether the next packet, if it comes at the same pace, would be too late to bring the setup. */
 static gboolean
 is_setup_due (const PlugSender *sender, guint64 time)
 {
-  if (sender->setup_time == PLUG_NEVER || time < sender->last_time)
+  if (sender->setup_time == PLUG_NO_TIME || time < sender->last_time)
     return TRUE;
   return time + (time - sender->last_time) > sender->setup_time + SETUP_INTERVAL;
 }
 
 static gboolean
-send_own (PlugSender *sender, const PlugNetItem *item, GError **error)
+send_own (PlugSender *sender, const PlugPacket *packet, GError **error)
 {
   PlugMessageType type;
-  g_autoptr (GBytes) body = plug_message_pack_item (item, sender->setup->encoding, &type);
+  g_autoptr (GBytes) body = plug_message_pack_packet (packet, sender->setup->encoding, &type);
 
   if (g_bytes_get_size (body) > PLUG_MAX_MESSAGE_SIZE)
     return plug_fail (error, PLUG_ERROR_LIMIT,
         "a buffer of %" G_GSIZE_FORMAT " bytes is more than the limit of 16 MiB on the network",
         g_bytes_get_size (body));
 
-  sender->next.ticks = plug_datagram_ticks_from_time (item->time);
-  if (is_setup_due (sender, item->time)) {
+  sender->next.ticks = plug_datagram_ticks_from_time (packet->time);
+  if (is_setup_due (sender, packet->time)) {
     send_message (sender, PLUG_MESSAGE_SETUP, sender->setup_body);
-    sender->setup_time = item->time;
+    sender->setup_time = packet->time;
   }
   send_message (sender, type, body);
-  sender->last_time = item->time;
+  sender->last_time = packet->time;
   return TRUE;
 }
 
 gboolean
-plug_sender_send (PlugSender *sender, const PlugNetItem *item, GError **error)
+plug_sender_send (PlugSender *sender, const PlugPacket *packet, GError **error)
 {
   static const float no_values[1];
 
   g_return_val_if_fail (sender->setup != NULL, FALSE);
 
   if (sender->protocol == NULL)
-    return send_own (sender, item, error);
+    return send_own (sender, packet, error);
 
   const float *values = NULL;
 
-  if (item->kind == PLUG_NET_DATA)
-    values = g_bytes_get_size (item->data) > 0 ? g_bytes_get_data (item->data, NULL) : no_values;
+  if (packet->data != NULL)
+    values =
+        g_bytes_get_size (packet->data) > 0 ? g_bytes_get_data (packet->data, NULL) : no_values;
 
-  /* A timecode keeps its origin. The others have float32 times, which are only fine near zero. */
+  /* Timecodes are sent as they are. Other times start at 0, where a float32 is most precise. */
   sender->first_time =
-      sender->protocol->set_origin != NULL ? 0 : MIN (sender->first_time, item->time);
-  sender->protocol->write (sender->writer, item->time - sender->first_time, values);
+      sender->protocol->set_origin != NULL ? 0 : MIN (sender->first_time, packet->time);
+  sender->protocol->write (sender->writer, packet->time - sender->first_time, values);
   return TRUE;
 }

@@ -1,11 +1,11 @@
 /* Turns one stream into the datagrams of a protocol. */
 #pragma once
 
-#include "net/item.h"
 #include "net/protocols.h"
+#include "stream/packet.h"
 
 typedef struct {
-  PlugProtocolId protocol;
+  const PlugProtocol *protocol;
   PlugProtocolOptions options;
   const char *key; /* or NULL */
   guint player_id; /* 0 takes the header's, or else 1 */
@@ -21,11 +21,11 @@ void plug_sender_free (PlugSender *sender);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugSender, plug_sender_free)
 
-/* Comes before the first item and at each change. May set @warning to a new string. */
+/* Comes before the first packet and at each change. May set @warning to a new string. */
 gboolean plug_sender_set_setup (
-    PlugSender *sender, PlugNetSetup *setup, char **warning, GError **error);
+    PlugSender *sender, PlugSetup *setup, char **warning, GError **error);
 
-/* Sends data or the start of a gap. The time of @item is on a clock that a player's voice and
- * motion share; its setup and player are not used. A raw frame has the size that its header gives.
- * Fails if the data is too large. */
-gboolean plug_sender_send (PlugSender *sender, const PlugNetItem *item, GError **error);
+/* Sends data or the start of a gap. The time of @packet is on a clock that a player's voice and
+ * motion share; its setup is not used. A raw frame has the size that its header gives. Fails if
+ * the data is too large. */
+gboolean plug_sender_send (PlugSender *sender, const PlugPacket *packet, GError **error);

@@ -1,47 +1,44 @@
 #include "net/timeline.h"
 
-#include "base/units.h"
-#include "net/protocol.h"
-
-/* A hole shorter than both of these is a few lost frames, which may be interpolated. */
+/* A hole shorter than both of these is no gap, unless a packet is known to be missing from it. */
 #define MIN_SILENCE (250 * PLUG_MILLISECOND)
 #define SILENT_INTERVALS 3
 
 /* Until a sender has shown its rate, it may be as slow as one frame a second. */
-#define FIRST_PATIENCE (1250 * PLUG_MILLISECOND)
+#define FIRST_TIMEOUT (1250 * PLUG_MILLISECOND)
 #define MAX_INTERVAL (2000 * PLUG_MILLISECOND)
 
 /* The shortest Opus packet. A decoder that is told of a hole can conceal it. */
-#define MIN_VOICE_HOLE (5 * PLUG_MILLISECOND / 2)
+#define MIN_SPAN_HOLE (5 * PLUG_MILLISECOND / 2)
 
 #define GAP_STEP (100 * PLUG_MILLISECOND)
 
 void
 plug_timeline_clear (PlugTimeline *timeline)
 {
-  g_clear_pointer (&timeline->last.setup, plug_net_setup_unref);
+  g_clear_pointer (&timeline->last.packet.setup, plug_setup_unref);
 }
 
 guint64
 plug_timeline_get_busy_until (const PlugTimeline *timeline)
 {
-  const PlugNetItem *last = &timeline->last;
+  const PlugPacket *last = &timeline->last.packet;
 
   if (last->setup == NULL || !plug_net_is_span (last->setup->encoding) ||
-      last->duration == PLUG_NO_DURATION)
+      last->duration == PLUG_NO_TIME)
     return 0;
   return last->time + last->duration;
 }
 
 guint64
-plug_timeline_get_patience (const PlugTimeline *timeline)
+plug_timeline_get_timeout (const PlugTimeline *timeline)
 {
   guint64 busy_until = plug_timeline_get_busy_until (timeline);
   guint64 interval = timeline->interval;
 
   if (busy_until > 0)
-    return busy_until - timeline->last.time + MIN_SILENCE;
-  return interval > 0 ? MAX (MIN_SILENCE, SILENT_INTERVALS * interval) : FIRST_PATIENCE;
+    return busy_until - timeline->last.packet.time + MIN_SILENCE;
+  return interval > 0 ? MAX (MIN_SILENCE, SILENT_INTERVALS * interval) : FIRST_TIMEOUT;
 }
 
 static void
@@ -61,11 +58,16 @@ extend_gap (PlugTimeline *timeline, guint64 end)
 }
 
 static gboolean
-is_after_hole (const PlugTimeline *timeline, guint64 time)
+is_after_hole (const PlugTimeline *timeline, const PlugPacket *packet)
 {
-  if (timeline->last.is_voice && plug_timeline_get_busy_until (timeline) > 0)
-    return time >= timeline->position + MIN_VOICE_HOLE;
-  return time > timeline->last.time + plug_timeline_get_patience (timeline);
+  if (plug_timeline_get_busy_until (timeline) > 0 &&
+      (timeline->last.is_voice || packet->follows_loss))
+    return packet->time >= timeline->position + MIN_SPAN_HOLE;
+  /* If there is no room for a frame, what was lost was a header. */
+  if (packet->follows_loss &&
+      packet->time > timeline->position + (timeline->position - timeline->last.packet.time) / 2)
+    return TRUE;
+  return packet->time > timeline->last.packet.time + plug_timeline_get_timeout (timeline);
 }
 
 /* A silence moves the estimate only a little, but a sender that has slowed down is soon followed.
@@ -84,45 +86,48 @@ remember (PlugTimeline *timeline, const PlugNetItem *item)
 {
   plug_timeline_clear (timeline);
   timeline->last = *item;
-  timeline->last.data = NULL;
-  plug_net_setup_ref (item->setup);
+  timeline->last.packet.data = NULL;
+  plug_setup_ref (item->packet.setup);
 }
 
-/* The pace of frames counts for more than a nominal rate, which senders need not keep to. */
+/* The measured interval between frames is preferred to the nominal rate, which senders need not
+ * keep to. */
 static guint64
 find_end (const PlugTimeline *timeline, const PlugNetItem *item)
 {
-  if (item->duration != PLUG_NO_DURATION && plug_net_is_span (item->setup->encoding))
-    return item->time + item->duration;
-  if (item->duration != PLUG_NO_DURATION && timeline->interval == 0)
-    return item->time + MIN (item->duration, MAX_INTERVAL);
-  return item->time + MAX (timeline->interval, 1);
+  if (item->packet.duration != PLUG_NO_TIME && plug_net_is_span (item->packet.setup->encoding))
+    return item->packet.time + item->packet.duration;
+  if (item->packet.duration != PLUG_NO_TIME && timeline->interval == 0)
+    return item->packet.time + MIN (item->packet.duration, MAX_INTERVAL);
+  return item->packet.time + MAX (timeline->interval, 1);
 }
 
 void
 plug_timeline_add (PlugTimeline *timeline, PlugNetItem *item)
 {
   if (item->is_late) {
-    item->time = MAX (timeline->in_gap ? timeline->position : 0, timeline->last.time);
-    item->duration = 0;
+    item->packet.time = MAX (timeline->in_gap ? timeline->position : 0, timeline->last.packet.time);
+    item->packet.duration = 0;
     g_queue_push_tail (timeline->out, item);
     return;
   }
 
-  if (timeline->last.setup != NULL) {
-    item->time = MAX (item->time, timeline->in_gap ? timeline->position : timeline->last.time + 1);
-    if (timeline->in_gap || is_after_hole (timeline, item->time))
-      extend_gap (timeline, item->time);
-    learn_interval (timeline, item->time - timeline->last.time);
+  if (timeline->last.packet.setup != NULL) {
+    item->packet.time = MAX (
+        item->packet.time, timeline->in_gap ? timeline->position : timeline->last.packet.time + 1);
+    if (timeline->in_gap || is_after_hole (timeline, &item->packet))
+      extend_gap (timeline, item->packet.time);
+    if (!item->packet.follows_loss)
+      learn_interval (timeline, item->packet.time - timeline->last.packet.time);
   }
 
   if (item->kind == PLUG_NET_GAP)
-    item->duration = PLUG_NO_DURATION;
+    item->packet.duration = PLUG_NO_TIME;
   remember (timeline, item);
-  item->follows_gap = timeline->in_gap;
+  item->packet.follows_loss = timeline->in_gap;
   timeline->in_gap = item->kind == PLUG_NET_GAP;
   if (timeline->in_gap) {
-    timeline->position = item->time;
+    timeline->position = item->packet.time;
     plug_net_item_free (item);
     return;
   }
@@ -134,9 +139,9 @@ plug_timeline_add (PlugTimeline *timeline, PlugNetItem *item)
 guint64
 plug_timeline_get_deadline (const PlugTimeline *timeline)
 {
-  if (timeline->last.setup == NULL)
-    return PLUG_NEVER;
-  return MAX (timeline->last.time + plug_timeline_get_patience (timeline),
+  if (timeline->last.packet.setup == NULL)
+    return PLUG_NO_TIME;
+  return MAX (timeline->last.packet.time + plug_timeline_get_timeout (timeline),
       MAX (timeline->position, timeline->filled) + GAP_STEP);
 }
 
@@ -146,8 +151,9 @@ plug_timeline_pass (PlugTimeline *timeline, guint64 horizon)
   if (horizon < plug_timeline_get_deadline (timeline))
     return;
 
-  if (horizon >= timeline->last.time + plug_timeline_get_patience (timeline) + timeline->doubt)
-    extend_gap (timeline, horizon - timeline->doubt);
+  if (horizon >=
+      timeline->last.packet.time + plug_timeline_get_timeout (timeline) + timeline->gap_delay)
+    extend_gap (timeline, horizon - timeline->gap_delay);
   if (timeline->position < horizon)
     emit_span (timeline, PLUG_NET_FILLER, MAX (timeline->position, timeline->filled), horizon);
   timeline->filled = horizon;
@@ -156,6 +162,13 @@ plug_timeline_pass (PlugTimeline *timeline, guint64 horizon)
 void
 plug_timeline_finish (PlugTimeline *timeline)
 {
-  if (timeline->last.setup != NULL && timeline->last.kind == PLUG_NET_GAP)
-    extend_gap (timeline, timeline->last.time + MAX (timeline->interval, 1));
+  if (timeline->last.packet.setup != NULL && timeline->last.kind == PLUG_NET_GAP)
+    extend_gap (timeline, timeline->last.packet.time + MAX (timeline->interval, 1));
+}
+
+void
+plug_timeline_confirm_silence (PlugTimeline *timeline)
+{
+  if (timeline->last.packet.setup != NULL && timeline->filled > timeline->last.packet.time)
+    extend_gap (timeline, timeline->filled);
 }

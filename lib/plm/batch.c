@@ -19,30 +19,21 @@ enum {
 };
 
 gboolean
-plug_plm_batch_takes (const PlugPlmSample *sample)
+plug_plm_batch_accepts (const PlugPlmSample *sample)
 {
-  return sample->time != PLUG_PLM_NO_TIME && plug_plm_sample_is (sample, PLUG_PLM_TYPE_SCENE_FRAME);
+  return sample->time != PLUG_NO_TIME && plug_plm_sample_is (sample, PLUG_PLM_TYPE_SCENE_FRAME);
 }
 
-static gboolean
-parse_scene_frame (const PlugPlmPacket *packet, PlugPlmSample *sample)
-{
-  PlugCursor bytes = plug_cursor_from_bytes (packet->data);
-
-  return plug_plm_sample_parse (bytes.at, plug_cursor_left (&bytes), sample) &&
-      plug_plm_batch_takes (sample);
-}
-
-static PlugPlmPacket *
+static PlugPacket *
 wrap_content (GByteArray *content, guint64 start, guint64 end, guint n_frames)
 {
-  g_autoptr (GBytes) deflated = plug_deflate (content->data, content->len);
+  g_autoptr (GBytes) deflated = plug_deflate (content->data, content->len, NULL);
   g_autoptr (GByteArray) message = g_byte_array_new ();
 
   plug_put_varint (message, BATCH_DURATION, end - start);
   plug_put_varint (message, BATCH_N_FRAMES, n_frames);
   plug_put_bytes (message, BATCH_CONTENT, plug_cursor_from_bytes (deflated));
-  return plug_plm_packet_new (NULL, start, end - start,
+  return plug_packet_new (NULL, start, end - start,
       plug_plm_sample_new (start, PLUG_PLM_URL (PLUG_PLM_TYPE_BATCH), message->data, message->len));
 }
 
@@ -52,17 +43,17 @@ plug_plm_batch_pack (GQueue *samples, GQueue *out)
   g_autoptr (GByteArray) content = g_byte_array_new ();
   g_autoptr (GByteArray) time_steps = g_byte_array_new ();
   g_autoptr (GByteArray) counts = g_byte_array_new ();
-  guint64 start = ((PlugPlmPacket *) samples->head->data)->time;
+  guint64 start = ((PlugPacket *) samples->head->data)->time;
   guint64 time = start;
   guint64 end = start;
   guint place = out->length;
   guint n_frames = 0;
   guint n_others = 0;
-  PlugPlmPacket *packet;
+  PlugPacket *packet;
   PlugPlmSample sample;
 
   while ((packet = g_queue_pop_head (samples)) != NULL) {
-    if (!parse_scene_frame (packet, &sample)) {
+    if (!plug_plm_sample_parse_bytes (packet->data, &sample) || !plug_plm_batch_accepts (&sample)) {
       g_queue_push_tail (out, packet);
       n_others++;
       continue;
@@ -74,7 +65,7 @@ plug_plm_batch_pack (GQueue *samples, GQueue *out)
     end = MAX (end, time);
     n_frames++;
     n_others = 0;
-    plug_plm_packet_free (packet);
+    plug_packet_free (packet);
   }
   plug_put_bytes (content, CONTENT_SAMPLES_BEFORE, plug_cursor_from_array (counts));
   plug_put_bytes (content, CONTENT_TIME_STEPS, plug_cursor_from_array (time_steps));
@@ -86,7 +77,7 @@ plug_plm_batch_peek (const PlugPlmSample *batch, guint64 *duration, guint *n_fra
 {
   guint64 stated = plug_find_varint (batch->payload, BATCH_DURATION);
 
-  *duration = MIN (stated, PLUG_PLM_MAX_TIME / 2);
+  *duration = MIN (stated, PLUG_MAX_TIME / 2);
   *n_frames = (guint) plug_find_varint (batch->payload, BATCH_N_FRAMES);
 }
 
@@ -95,7 +86,7 @@ plug_plm_batch_unpack (const PlugPlmSample *batch, GQueue *out, GError **error)
 {
   PlugCursor deflated = plug_find_field (batch->payload, BATCH_CONTENT);
   g_autoptr (GBytes) plain =
-      plug_inflate (deflated.at, plug_cursor_left (&deflated), PLUG_MAX_RECORD_SIZE, error);
+      plug_inflate (deflated.at, plug_cursor_left (&deflated), NULL, PLUG_MAX_RECORD_SIZE, error);
 
   if (plain == NULL)
     return FALSE;
@@ -105,21 +96,20 @@ plug_plm_batch_unpack (const PlugPlmSample *batch, GQueue *out, GError **error)
   PlugCursor counts = plug_find_field (content, CONTENT_SAMPLES_BEFORE);
   guint64 time = batch->time;
   guint64 room = PLUG_PLM_MAX_BATCH_LENGTH;
-  PlugField field;
 
-  while (plug_cursor_field (&content, &field)) {
+  for (PlugField field; plug_cursor_field (&content, &field);) {
     if (!plug_field_is (&field, CONTENT_FRAMES, PLUG_WIRE_BYTES))
       continue;
 
     guint64 n_others = plug_cursor_varint (&counts);
 
     time += (guint64) plug_unzigzag (plug_cursor_varint (&time_steps));
-    if (counts.failed || time_steps.failed || time > PLUG_PLM_MAX_TIME || n_others >= room)
+    if (counts.failed || time_steps.failed || time > PLUG_MAX_TIME || n_others >= room)
       return plug_fail (error, PLUG_ERROR_INVALID, "a batch of frames is malformed");
     for (room -= n_others + 1; n_others > 0; n_others--)
       g_queue_push_tail (out, NULL);
     g_queue_push_tail (out,
-        plug_plm_packet_new (NULL, time, PLUG_PLM_NO_TIME,
+        plug_packet_new (NULL, time, PLUG_NO_TIME,
             plug_plm_sample_new (time, PLUG_PLM_URL (PLUG_PLM_TYPE_SCENE_FRAME), field.content.at,
                 plug_cursor_left (&field.content))));
   }

@@ -2,7 +2,8 @@
  * the other samples of its time, and counts them, so that a reader can restore the order. */
 #pragma once
 
-#include "plm/packet.h"
+#include "plm/sample.h"
+#include "stream/packet.h"
 
 /* The most frames and other samples, together, that a batch can put in order. */
 #define PLUG_PLM_MAX_BATCH_LENGTH 65536
@@ -12,7 +13,7 @@
 void plug_plm_batch_pack (GQueue *samples, GQueue *out);
 
 /* Whether a batch can hold @sample. */
-gboolean plug_plm_batch_takes (const PlugPlmSample *sample);
+gboolean plug_plm_batch_accepts (const PlugPlmSample *sample);
 
 void plug_plm_batch_peek (const PlugPlmSample *batch, guint64 *duration, guint *n_frames);
 

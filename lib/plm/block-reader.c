@@ -11,9 +11,13 @@
 #include <lz4frame.h>
 
 #define SKIPPABLE_MAGIC 0x184D2A50 /* its last four bits are free */
-#define PIECE_SIZE (64 << 10)      /* taken at a time from a file that has no blocks */
+#define READ_SIZE (64 << 10)       /* read at a time from a file that has no blocks */
 #define MAGIC_SIZE 4
 #define MIN_READ_SIZE 4096
+
+/* A file with no LZ4 header may not be a recording at all, so the search for a block gives up after
+ * examining this many bytes. */
+#define MAX_SEARCH_AT_TOP (64 << 20)
 
 typedef enum {
   STATE_START,
@@ -26,32 +30,32 @@ typedef enum {
 
 struct _PlugPlmBlockReader {
   const PlugPlmInput *input;
+  PlugPlmBlockStatus *status;
   State state;
   guint64 position;
-  GByteArray *window; /* bytes of the file, from @window_offset */
-  guint64 window_offset;
+  GByteArray *buffer; /* bytes of the file, from @buffer_offset */
+  guint64 buffer_offset;
   GError *input_error;
 
   LZ4F_dctx *lz4;
   LZ4F_frameInfo_t frame;
   guint8 frame_header[LZ4F_HEADER_SIZE_MAX];
   gsize frame_header_size;
-  guint64 end_mark; /* where the last frame seemed to end */
+  guint64 last_block; /* the offset of the last undamaged block, or 0 */
+  guint64 end_mark;   /* where the last frame seemed to end */
   GConverter *gzip;
-
-  gboolean is_plug_framing;
-  gboolean has_index;
 };
 
 static const guint8 plug_frame_header[] = { 0x04, 0x22, 0x4d, 0x18, 0x70, 0x40, 0xad };
 
 PlugPlmBlockReader *
-plug_plm_block_reader_new (const PlugPlmInput *input)
+plug_plm_block_reader_new (const PlugPlmInput *input, PlugPlmBlockStatus *status)
 {
   PlugPlmBlockReader *reader = g_new0 (PlugPlmBlockReader, 1);
 
   reader->input = input;
-  reader->window = g_byte_array_sized_new (MIN_READ_SIZE);
+  reader->status = status;
+  reader->buffer = g_byte_array_sized_new (MIN_READ_SIZE);
   if (LZ4F_isError (LZ4F_createDecompressionContext (&reader->lz4, LZ4F_VERSION)))
     g_error ("out of memory");
   return reader;
@@ -62,8 +66,9 @@ plug_plm_block_reader_free (PlugPlmBlockReader *reader)
 {
   LZ4F_freeDecompressionContext (reader->lz4);
   g_clear_object (&reader->gzip);
+  g_bytes_unref (reader->status->index);
   g_clear_error (&reader->input_error);
-  g_byte_array_unref (reader->window);
+  g_byte_array_unref (reader->buffer);
   g_free (reader);
 }
 
@@ -71,55 +76,54 @@ plug_plm_block_reader_free (PlugPlmBlockReader *reader)
 static PlugCursor
 look_ahead (PlugPlmBlockReader *reader, gsize size)
 {
-  GByteArray *window = reader->window;
+  GByteArray *buffer = reader->buffer;
 
-  if (reader->position < reader->window_offset ||
-      reader->position - reader->window_offset > window->len) {
-    g_byte_array_set_size (window, 0);
-    reader->window_offset = reader->position;
+  if (reader->position < reader->buffer_offset ||
+      reader->position - reader->buffer_offset > buffer->len) {
+    g_byte_array_set_size (buffer, 0);
+    reader->buffer_offset = reader->position;
   }
-  while (window->len - (reader->position - reader->window_offset) < size &&
+  while (buffer->len - (reader->position - reader->buffer_offset) < size &&
       reader->input_error == NULL) {
-    g_byte_array_remove_range (window, 0, reader->position - reader->window_offset);
-    reader->window_offset = reader->position;
+    g_byte_array_remove_range (buffer, 0, reader->position - reader->buffer_offset);
+    reader->buffer_offset = reader->position;
 
-    guint held = window->len;
-    /* Four more bytes bring the size of the next block along. */
+    guint held = buffer->len;
+    /* Four more bytes hold the next block's size, which saves a read. */
     gsize wanted = CLAMP (size - held + 4, MIN_READ_SIZE, 1 << 20);
 
-    g_byte_array_set_size (window, held + wanted);
+    g_byte_array_set_size (buffer, held + wanted);
     gssize n_read = reader->input->read (reader->input->source, reader->position + held,
-        window->data + held, wanted, &reader->input_error);
+        buffer->data + held, wanted, &reader->input_error);
 
-    g_byte_array_set_size (window, held + MAX (n_read, 0));
+    g_byte_array_set_size (buffer, held + MAX (n_read, 0));
     if (n_read <= 0)
       break;
   }
 
-  gsize skipped = reader->position - reader->window_offset;
+  gsize skipped = reader->position - reader->buffer_offset;
 
-  return plug_cursor (window->data + skipped, window->len - skipped);
+  return plug_cursor (buffer->data + skipped, buffer->len - skipped);
 }
 
 static PlugPlmRead
 report_cut (PlugPlmBlockReader *reader, guint64 offset, GError **error)
 {
   reader->state = STATE_ENDED;
-  plug_set_error (error, PLUG_ERROR_INVALID,
+  return plug_plm_fault (error, PLUG_PLM_FAULT_END,
       "the file is cut short: whatever came after byte %" G_GUINT64_FORMAT " is lost", offset);
-  return PLUG_PLM_READ_FAULT;
 }
 
 static PlugPlmRead
 report_damaged_end (PlugPlmBlockReader *reader, guint64 offset, GError **error)
 {
   reader->state = STATE_ENDED;
-  plug_set_error (error, PLUG_ERROR_INVALID,
+  return plug_plm_fault (error,
+      reader->status->index != NULL ? PLUG_PLM_FAULT_HARMLESS : PLUG_PLM_FAULT_END,
       "the file is damaged: nothing after byte %" G_GUINT64_FORMAT " can be read", offset);
-  return PLUG_PLM_READ_FAULT;
 }
 
-/* Readies the decoder for a block of the frame whose header was kept. */
+/* Resets the decoder, and gives it the saved frame header again. */
 static gboolean
 restart_decoder (PlugPlmBlockReader *reader)
 {
@@ -143,7 +147,7 @@ begin_frame (PlugPlmBlockReader *reader)
     return FALSE;
   memcpy (reader->frame_header, bytes.at, size);
   reader->frame_header_size = size;
-  reader->is_plug_framing = reader->position == 0 && size == sizeof plug_frame_header &&
+  reader->status->is_plug_framing = reader->position == 0 && size == sizeof plug_frame_header &&
       memcmp (bytes.at, plug_frame_header, size) == 0;
   reader->position += size;
   reader->state = STATE_BLOCKS;
@@ -167,8 +171,8 @@ stored_size (const PlugPlmBlockReader *reader, guint32 word)
   return 4 + size + (reader->frame.blockChecksumFlag ? 4 : 0);
 }
 
-/* The checksum does not cover the flag that marks a block as stored. Data that would not compress
- * is as good as never valid LZ4, so a stored block that is has had its flag changed. */
+/* The checksum does not cover the flag that marks a block as stored. Incompressible data is almost
+ * never valid LZ4, so if a stored block does decompress, its flag is damaged. */
 static gboolean
 has_false_stored_flag (const PlugPlmBlockReader *reader, PlugCursor block, guint8 *scratch)
 {
@@ -179,7 +183,7 @@ has_false_stored_flag (const PlugPlmBlockReader *reader, PlugCursor block, guint
           (int) (word & ~PLUG_PLM_STORED_FLAG), (int) max_block_size (reader)) > 0;
 }
 
-/* Appends the content of the block of @size bytes at the position, if it is whole and sound. */
+/* Appends the content of the block of @size bytes at the position, unless it is cut or damaged. */
 static gboolean
 decode_block (PlugPlmBlockReader *reader, gsize size, GByteArray *out)
 {
@@ -192,48 +196,60 @@ decode_block (PlugPlmBlockReader *reader, gsize size, GByteArray *out)
     return FALSE;
   g_byte_array_set_size (out, held + n_written);
 
-  gboolean is_sound = !has_false_stored_flag (reader, block, out->data + held) &&
+  gboolean is_intact = !has_false_stored_flag (reader, block, out->data + held) &&
       !LZ4F_isError (
           LZ4F_decompress (reader->lz4, out->data + held, &n_written, block.at, &n_read, NULL)) &&
       n_read == size;
 
-  g_byte_array_set_size (out, held + (is_sound ? n_written : 0));
-  if (!is_sound)
+  g_byte_array_set_size (out, held + (is_intact ? n_written : 0));
+  if (!is_intact)
     restart_decoder (reader);
-  return is_sound;
+  block = plug_cursor (block.at + size - 4, 4);
+  reader->status->checksum = plug_cursor_u32 (&block);
+  return is_intact;
 }
 
-/* Moves on to the next place where a size is followed by that many bytes and their checksum. */
+/* Moves on to the next place where a size is followed by that many bytes and their checksum, or
+ * where the blocks end and the index begins. It looks at up to @effort bytes. */
 static gboolean
-find_block (PlugPlmBlockReader *reader)
+find_block (PlugPlmBlockReader *reader, guint64 effort)
 {
   g_autoptr (GByteArray) content = g_byte_array_new ();
 
   if (!reader->frame.blockChecksumFlag || reader->frame.blockMode != LZ4F_blockIndependent)
     return FALSE;
   restart_decoder (reader);
-  for (;; reader->position++) {
-    PlugCursor bytes = look_ahead (reader, 4);
+  for (; effort > 0; reader->position++) {
+    PlugCursor bytes = look_ahead (reader, 8);
     guint32 word = plug_cursor_u32 (&bytes);
+    guint32 next_word = plug_cursor_u32 (&bytes);
+    gsize size = stored_size (reader, word);
 
     if (bytes.failed)
       return FALSE;
-    if (decode_block (reader, stored_size (reader, word), content))
+    if (word == 0 ? next_word == PLUG_PLM_TRAILER_MAGIC : decode_block (reader, size, content))
       return TRUE;
+    effort -= MIN (effort, size + 1);
   }
+  return FALSE;
+}
+
+static PlugPlmRead
+report_hole (PlugPlmBlockReader *reader, guint64 offset, GError **error)
+{
+  reader->state = STATE_BLOCKS;
+  return plug_plm_fault (error, PLUG_PLM_FAULT_HOLE,
+      "the file is damaged: bytes %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT " cannot be read",
+      offset, MAX (reader->position, 1) - 1);
 }
 
 /* The block at @offset is bad. Searching starts from the position. */
 static PlugPlmRead
 recover (PlugPlmBlockReader *reader, guint64 offset, gboolean seems_cut, GError **error)
 {
-  if (!find_block (reader))
+  if (!find_block (reader, G_MAXUINT64))
     return (seems_cut ? report_cut : report_damaged_end) (reader, offset, error);
-  reader->state = STATE_BLOCKS;
-  plug_set_error (error, PLUG_ERROR_INVALID,
-      "the file is damaged: what bytes %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT " held is lost",
-      offset, reader->position - 1);
-  return PLUG_PLM_READ_FAULT;
+  return report_hole (reader, offset, error);
 }
 
 static PlugPlmRead
@@ -250,10 +266,9 @@ end_frame (PlugPlmBlockReader *reader, GError **error)
   reader->position += size;
   if (!LZ4F_isError (LZ4F_decompress (reader->lz4, NULL, &n_written, bytes.at, &size, NULL)))
     return PLUG_PLM_READ_OK;
-  plug_set_error (error, PLUG_ERROR_INVALID,
+  return plug_plm_fault (error, PLUG_PLM_FAULT_HARMLESS,
       "the file is damaged somewhere before byte %" G_GUINT64_FORMAT ": its checksum is wrong",
       reader->end_mark);
-  return PLUG_PLM_READ_FAULT;
 }
 
 static PlugPlmRead
@@ -269,6 +284,7 @@ read_block (PlugPlmBlockReader *reader, GByteArray *out, GError **error)
   if (word == 0)
     return end_frame (reader, error);
   if (decode_block (reader, size, out)) {
+    reader->last_block = offset;
     reader->position += size;
     return PLUG_PLM_READ_OK;
   }
@@ -281,14 +297,14 @@ static PlugPlmRead
 report_bad_index (PlugPlmBlockReader *reader, guint64 offset, GError **error)
 {
   reader->state = STATE_ENDED;
-  plug_set_error (error, PLUG_ERROR_INVALID,
-      "the index at byte %" G_GUINT64_FORMAT " is damaged or cut short; no samples are lost",
+  return plug_plm_fault (error, PLUG_PLM_FAULT_HARMLESS,
+      "the index at byte %" G_GUINT64_FORMAT
+      " is damaged or cut short, which in itself loses no samples",
       offset);
-  return PLUG_PLM_READ_FAULT;
 }
 
 static PlugPlmRead
-pass_skippable_frame (PlugPlmBlockReader *reader, GError **error)
+read_skippable_frame (PlugPlmBlockReader *reader, GError **error)
 {
   guint64 offset = reader->position;
   PlugCursor bytes = look_ahead (reader, 8);
@@ -301,10 +317,20 @@ pass_skippable_frame (PlugPlmBlockReader *reader, GError **error)
   if (plug_cursor_left (&bytes) < size)
     return report_bad_index (reader, offset, error);
   reader->position += size;
-  if (magic != PLUG_PLM_TRAILER_MAGIC && !reader->is_plug_framing)
+  if (magic != PLUG_PLM_TRAILER_MAGIC && !reader->status->is_plug_framing)
     return PLUG_PLM_READ_OK;
-  reader->has_index = plug_plm_trailer_check (plug_cursor (bytes.at, size), offset);
-  return reader->has_index ? PLUG_PLM_READ_OK : report_bad_index (reader, offset, error);
+
+  gboolean has_moved = FALSE;
+
+  g_bytes_unref (reader->status->index);
+  reader->status->index =
+      plug_plm_trailer_parse (plug_cursor (bytes.at, size), offset, reader->last_block, &has_moved);
+  if (reader->status->index == NULL)
+    return report_bad_index (reader, offset, error);
+  if (!has_moved)
+    return PLUG_PLM_READ_OK;
+  return plug_plm_fault (error, PLUG_PLM_FAULT_HARMLESS,
+      "the file is damaged: it has lost or gained bytes before byte %" G_GUINT64_FORMAT, offset);
 }
 
 static PlugPlmRead
@@ -321,10 +347,10 @@ read_between_frames (PlugPlmBlockReader *reader, GError **error)
   guint32 magic = plug_cursor_u32 (&bytes);
 
   /* A second recording, joined on, would number its streams as the first does. */
-  if (reader->has_index)
+  if (reader->status->index != NULL)
     return report_damaged_end (reader, offset, error);
   if ((magic & ~0xfU) == SKIPPABLE_MAGIC)
-    return pass_skippable_frame (reader, error);
+    return read_skippable_frame (reader, error);
   if (magic == PLUG_PLM_LZ4_MAGIC)
     return begin_frame (reader) ? PLUG_PLM_READ_OK : report_damaged_end (reader, offset, error);
   /* What looked like the end mark may be the damaged size of a block. */
@@ -340,9 +366,9 @@ read_gzip (PlugPlmBlockReader *reader, GByteArray *out, GError **error)
   gsize n_read = 0;
   gsize n_written = 0;
 
-  g_byte_array_set_size (out, held + PIECE_SIZE);
+  g_byte_array_set_size (out, held + READ_SIZE);
   GConverterResult result = g_converter_convert (reader->gzip, bytes.at, size, out->data + held,
-      PIECE_SIZE, G_CONVERTER_NO_FLAGS, &n_read, &n_written, NULL);
+      READ_SIZE, G_CONVERTER_NO_FLAGS, &n_read, &n_written, NULL);
 
   g_byte_array_set_size (out, held + n_written);
   reader->position += n_read;
@@ -361,12 +387,20 @@ read_gzip (PlugPlmBlockReader *reader, GByteArray *out, GError **error)
 static PlugPlmRead
 read_plain (PlugPlmBlockReader *reader, GByteArray *out)
 {
-  PlugCursor bytes = look_ahead (reader, PIECE_SIZE);
+  PlugCursor bytes = look_ahead (reader, READ_SIZE);
   gsize size = plug_cursor_left (&bytes);
 
   g_byte_array_append (out, bytes.at, size);
   reader->position += size;
   return size > 0 ? PLUG_PLM_READ_OK : PLUG_PLM_READ_END;
+}
+
+static void
+assume_plug_frame (PlugPlmBlockReader *reader)
+{
+  memcpy (reader->frame_header, plug_frame_header, sizeof plug_frame_header);
+  reader->frame_header_size = sizeof plug_frame_header;
+  restart_decoder (reader);
 }
 
 static PlugPlmRead
@@ -392,12 +426,19 @@ read_start (PlugPlmBlockReader *reader, GError **error)
   }
   if (problem == NULL)
     return PLUG_PLM_READ_OK;
+
+  /* It may be one of Plug's files with its top damaged. */
+  assume_plug_frame (reader);
+  reader->position = 0;
+  reader->status->is_plug_framing = find_block (reader, MAX_SEARCH_AT_TOP);
+  if (reader->status->is_plug_framing)
+    return report_hole (reader, 0, error);
   plug_set_error (error, PLUG_ERROR_INVALID, "%s", problem);
   return PLUG_PLM_READ_ERROR;
 }
 
 static PlugPlmRead
-take_step (PlugPlmBlockReader *reader, GByteArray *out, GError **error)
+read_step (PlugPlmBlockReader *reader, GByteArray *out, GError **error)
 {
   switch (reader->state) {
     case STATE_START:
@@ -424,10 +465,10 @@ plug_plm_block_reader_next (
 
   do {
     *offset = reader->position;
-    result = take_step (reader, out, error);
+    result = read_step (reader, out, error);
   } while (result == PLUG_PLM_READ_OK && out->len == held && reader->input_error == NULL);
 
-  /* To the steps, an input that fails looks like one that ends. */
+  /* read_step() cannot tell a read error from the end of the file, so correct its result. */
   if (reader->input_error != NULL) {
     g_clear_error (error);
     g_propagate_error (error, g_steal_pointer (&reader->input_error));
@@ -441,22 +482,7 @@ plug_plm_block_reader_seek (PlugPlmBlockReader *reader, guint64 offset)
 {
   reader->position = offset;
   reader->state = offset == 0 ? STATE_START : STATE_BLOCKS;
-  reader->has_index = FALSE;
-  if (offset != 0) {
-    memcpy (reader->frame_header, plug_frame_header, sizeof plug_frame_header);
-    reader->frame_header_size = sizeof plug_frame_header;
-    restart_decoder (reader);
-  }
-}
-
-gboolean
-plug_plm_block_reader_is_plug_framing (const PlugPlmBlockReader *reader)
-{
-  return reader->is_plug_framing;
-}
-
-gboolean
-plug_plm_block_reader_has_index (const PlugPlmBlockReader *reader)
-{
-  return reader->has_index;
+  g_clear_pointer (&reader->status->index, g_bytes_unref);
+  if (offset != 0)
+    assume_plug_frame (reader);
 }

@@ -4,9 +4,8 @@ PlugCursor
 plug_find_field (PlugCursor message, guint number)
 {
   PlugCursor found = plug_cursor (NULL, 0);
-  PlugField field;
 
-  while (plug_cursor_field (&message, &field)) {
+  for (PlugField field; plug_cursor_field (&message, &field);) {
     if (plug_field_is (&field, number, PLUG_WIRE_BYTES))
       found = field.content;
   }
@@ -17,23 +16,32 @@ guint64
 plug_find_varint (PlugCursor message, guint number)
 {
   guint64 value = 0;
-  PlugField field;
 
-  while (plug_cursor_field (&message, &field)) {
+  for (PlugField field; plug_cursor_field (&message, &field);) {
     if (plug_field_is (&field, number, PLUG_WIRE_VARINT))
       value = field.varint;
   }
   return value;
 }
 
-gsize
-plug_varint_size (guint64 value)
+PlugCursor
+plug_url_type (PlugCursor url)
 {
-  gsize size = 1;
+  const guint8 *at = url.end;
 
-  for (; value >= 0x80; value >>= 7)
-    size++;
-  return size;
+  while (at > url.at && at[-1] != '/')
+    at--;
+  return (PlugCursor){ at, url.end, FALSE };
+}
+
+gsize
+plug_prefixed_size (gsize size)
+{
+  gsize total = size + 1;
+
+  for (; size >= 0x80; size >>= 7)
+    total++;
+  return total;
 }
 
 void
@@ -58,12 +66,30 @@ plug_put_string (GByteArray *out, guint number, const char *text)
 }
 
 void
+plug_put_nonzero (GByteArray *out, guint number, guint64 value)
+{
+  if (value != 0)
+    plug_put_varint (out, number, value);
+}
+
+void
 plug_put_float (GByteArray *out, guint number, float value)
 {
   if (plug_float_to_bits (value) == 0)
     return;
   plug_append_varint (out, number << 3 | PLUG_WIRE_FIXED32);
   plug_append_u32 (out, plug_float_to_bits (value));
+}
+
+void
+plug_put_fields_except (GByteArray *out, PlugCursor message, guint first, guint last)
+{
+  PlugField field;
+
+  for (const guint8 *start = message.at; plug_cursor_field (&message, &field); start = message.at) {
+    if (field.number < first || field.number > last)
+      g_byte_array_append (out, start, message.at - start);
+  }
 }
 
 guint
@@ -78,7 +104,7 @@ void
 plug_end_field (GByteArray *out, guint mark)
 {
   guint size = out->len - mark;
-  guint extra = plug_varint_size (size) - 1;
+  guint extra = plug_prefixed_size (size) - size - 1;
 
   /* One byte was left for the length. */
   if (extra > 0) {

@@ -1,9 +1,10 @@
-/* An open .plm file. Once opened and scanned it does not change, unless its input is unseekable,
- * so any number of readers may share it. No message names the file: the caller does that. */
+/* An open .plm file. Once opened and scanned it does not change, unless its input is unseekable, so
+ * any number of readers may share it. Errors do not name the file: the caller does that. */
 #pragma once
 
 #include "plm/index.h"
-#include "plm/input.h"
+#include "plm/record-reader.h"
+#include "plm/scene-hooks.h"
 
 typedef struct {
   PlugPlmInput input;
@@ -14,29 +15,37 @@ typedef struct {
   GPtrArray *faults;
 
   /* Private. */
+  gboolean is_open; /* once open, @index is never replaced */
   gboolean is_scanned;
-  gboolean has_entry_points;
-  struct _PlugPlmSplitter *splitter; /* has seen all of PLUME's Frames, or is NULL */
+  gboolean has_entry_points; /* reading can begin at any block that the index lists */
+  GBytes *stored_index;      /* its message, or NULL */
+  gboolean has_index_moved;
+  GHashTable *misplaced; /* the offsets of stray copies of blocks */
+  const PlugPlmSceneDecoder *scene_decoder;
+  gpointer scanned_scene; /* its state after all the file's Frames, or NULL before a scan */
 } PlugPlmFile;
 
-/* Takes @input, even on failure. Reads the stored index, or scans a file that has none. */
-PlugPlmFile *plug_plm_file_open (const PlugPlmInput *input, GError **error);
-PlugPlmFile *plug_plm_file_open_path (const char *path, GError **error);
-PlugPlmFile *plug_plm_file_open_bytes (GBytes *bytes, GError **error);
+/* For plug_plume_open(), which users call. */
+PlugPlmFile *plug_plm_file_open (
+    const PlugPlmInput *input, const PlugPlmSceneDecoder *scene_decoder, GError **error);
 void plug_plm_file_free (PlugPlmFile *file);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugPlmFile, plug_plm_file_free)
 
+static inline gboolean
+plug_plm_file_is_seekable (const PlugPlmFile *file)
+{
+  return file->input.size != PLUG_PLM_UNSEEKABLE;
+}
+
+/* For a warning about packets whose setup is nowhere to be found. */
+#define PLUG_PLM_ORPHANS_TEXT "the header of a stream is lost, so its data cannot be read"
+
 /* Reads every record, unless opening did so, to find all faults and fill in the index's counts. */
 gboolean plug_plm_file_scan (PlugPlmFile *file, GError **error);
 
-/* What a fault in its blocks or records means for this file. */
+/* The message for a fault that a record reader has found in @file. */
 char *plug_plm_file_describe_fault (const PlugPlmFile *file, const GError *fault);
 
-typedef gboolean (*PlugPlmWriteFunc) (GBytes *bytes, gpointer user_data, GError **error);
-
-/* Writes a finished file with every sound record of @file unchanged, in checksummed blocks and with
- * an index. This also makes a cut or damaged file whole. The index gets the sources and options
- * that file->index has, and file->faults says what was lost. */
-gboolean plug_plm_file_copy (
-    PlugPlmFile *file, PlugPlmWriteFunc write, gpointer user_data, GError **error);
+/* A reader of its records, from the top. */
+PlugPlmRecordReader *plug_plm_file_read_records (const PlugPlmFile *file);

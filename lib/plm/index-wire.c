@@ -1,53 +1,57 @@
 #include "plm/index-wire.h"
 
+#include "base/containers.h"
 #include "plm/fields.h"
 #include "plm/index-records.h"
 #include "plug.pb-c.h"
 
 #define SHA256_SIZE 32
 
-static gpointer
-allocate (GPtrArray *allocations, gsize n_items, gsize item_size)
-{
-  g_ptr_array_add (allocations, g_malloc0_n (n_items + 1, item_size));
-  return allocations->pdata[allocations->len - 1];
-}
-
 static Plug__Index__Entry *
-pack_stream (const PlugPlmStream *stream, GPtrArray *allocations)
+pack_stream (const PlugPlmStream *stream, GPtrArray *pool)
 {
-  Plug__Index__Entry *entry = allocate (allocations, 1, sizeof *entry);
-  guint n_points = stream->points->len;
-  PlugPlmPoint last = { 0 };
+  Plug__Index__Entry *entry = plug_pool_allocate (pool, 1, sizeof *entry);
+  guint n_packed = stream->n_packed_points;
+  guint n_points = n_packed + stream->points->len;
+  PlugCursor packed = n_packed > 0
+      ? plug_cursor (stream->packed_points->data, stream->packed_points->len)
+      : (PlugCursor){ 0 };
+  PlugPlmPoint last = stream->last_packed;
 
   plug__index__entry__init (entry);
   entry->first_setup = stream->first_setup;
-  entry->has_first_setup = stream->kind != PLUG_PLM_SAMPLES;
+  entry->has_first_setup = stream->kind != PLUG_STREAM_SAMPLES;
   entry->start = stream->start;
   entry->end = stream->end;
-  entry->has_start = entry->has_end = stream->start != PLUG_PLM_NO_TIME;
-  entry->offset_steps = allocate (allocations, n_points, sizeof (guint64));
-  entry->time_steps = allocate (allocations, n_points, sizeof (guint64));
-  entry->key_delays = allocate (allocations, n_points, sizeof (guint64));
+  entry->has_start = entry->has_end = stream->start != PLUG_NO_TIME;
+  entry->offset_steps = plug_pool_allocate (pool, n_points, sizeof (guint64));
+  entry->time_steps = plug_pool_allocate (pool, n_points, sizeof (guint64));
+  entry->key_delays = plug_pool_allocate (pool, n_points, sizeof (guint64));
   entry->n_offset_steps = entry->n_time_steps = n_points;
   for (guint i = 0; i < n_points; i++) {
-    PlugPlmPoint point = g_array_index (stream->points, PlugPlmPoint, i);
+    if (i < n_packed) {
+      entry->offset_steps[i] = plug_cursor_varint (&packed);
+      entry->time_steps[i] = plug_cursor_varint (&packed);
+      entry->key_delays[i] = plug_cursor_varint (&packed);
+    } else {
+      const PlugPlmPoint *point = plug_plm_stream_point (stream, i - n_packed);
 
-    entry->offset_steps[i] = point.offset - last.offset;
-    entry->time_steps[i] = point.time - last.time;
-    entry->key_delays[i] = point.key_time != PLUG_PLM_NO_TIME ? point.key_time - point.time + 1 : 0;
-    if (point.key_time != point.time)
+      entry->offset_steps[i] = point->offset - last.offset;
+      entry->time_steps[i] = point->time - last.time;
+      entry->key_delays[i] = plug_plm_point_key_delay (point);
+      last = *point;
+    }
+    if (entry->key_delays[i] != 1)
       entry->n_key_delays = n_points;
-    last = point;
   }
   return entry;
 }
 
 static Plug__Index__Source *
-pack_source (const PlugPlmSource *source, GPtrArray *allocations)
+pack_source (const PlugPlmSource *source, GPtrArray *pool)
 {
-  Plug__Index__Source *message = allocate (allocations, 1, sizeof *message);
-  guint8 *digest = allocate (allocations, SHA256_SIZE, 1);
+  Plug__Index__Source *message = plug_pool_allocate (pool, 1, sizeof *message);
+  guint8 *digest = plug_pool_allocate (pool, SHA256_SIZE, 1);
 
   for (gsize i = 0; i < SHA256_SIZE; i++)
     digest[i] = g_ascii_xdigit_value (source->sha256[2 * i]) * 16 +
@@ -60,30 +64,39 @@ pack_source (const PlugPlmSource *source, GPtrArray *allocations)
 }
 
 GBytes *
-plug_plm_index_pack (const PlugPlmIndex *index, gboolean with_streams)
+plug_plm_index_pack (const PlugPlmIndex *index, PlugPlmIndexForm form, guint64 offset)
 {
-  g_autoptr (GPtrArray) allocations = g_ptr_array_new_with_free_func (g_free);
+  gboolean with_streams = form != PLUG_PLM_INDEX_NO_STREAMS;
+  g_autoptr (GPtrArray) pool = g_ptr_array_new_with_free_func (g_free);
   Plug__Index message = PLUG__INDEX__INIT;
 
-  message.n_setups = with_streams ? index->setup_messages->len : 0;
-  message.setups = allocate (allocations, message.n_setups, sizeof *message.setups);
+  message.n_setups = form == PLUG_PLM_INDEX_WHOLE ? index->setup_messages->len : 0;
+  message.setups = plug_pool_allocate (pool, message.n_setups, sizeof *message.setups);
   for (guint i = 0; i < message.n_setups; i++)
     message.setups[i].data =
         (guint8 *) g_bytes_get_data (index->setup_messages->pdata[i], &message.setups[i].len);
 
   message.n_entries = with_streams ? index->streams->len : 0;
-  message.entries = allocate (allocations, message.n_entries, sizeof (gpointer));
+  message.entries = plug_pool_allocate (pool, message.n_entries, sizeof (gpointer));
   for (guint i = 0; i < message.n_entries; i++)
-    message.entries[i] = pack_stream (plug_plm_index_stream (index, i), allocations);
+    message.entries[i] = pack_stream (plug_plm_index_stream (index, i), pool);
+  if (form == PLUG_PLM_INDEX_NO_SETUPS) {
+    message.bare_entries = message.entries;
+    message.n_bare_entries = message.n_entries;
+    message.n_entries = 0;
+  }
 
   message.n_sources = index->sources->len;
-  message.sources = allocate (allocations, message.n_sources, sizeof (gpointer));
+  message.sources = plug_pool_allocate (pool, message.n_sources, sizeof (gpointer));
   for (guint i = 0; i < message.n_sources; i++)
-    message.sources[i] =
-        pack_source (&g_array_index (index->sources, PlugPlmSource, i), allocations);
+    message.sources[i] = pack_source (&g_array_index (index->sources, PlugPlmSource, i), pool);
 
   message.options = index->options;
   message.has_frames = message.has_has_frames = index->has_frames;
+  message.offset = offset;
+  message.has_offset = with_streams;
+  message.start_time = index->start_time;
+  message.has_start_time = with_streams && index->start_time != 0;
   return plug_plm_pack_message (&message.base);
 }
 
@@ -91,7 +104,7 @@ static PlugPlmStream *
 find_stream (PlugPlmIndex *index, const Plug__Index__Entry *entry)
 {
   if (!entry->has_first_setup)
-    return plug_plm_index_need_samples (index);
+    return plug_plm_index_ensure_samples (index);
   for (guint i = 0; i < index->streams->len; i++) {
     PlugPlmStream *stream = plug_plm_index_stream (index, i);
 
@@ -101,16 +114,25 @@ find_stream (PlugPlmIndex *index, const Plug__Index__Entry *entry)
   return NULL;
 }
 
-static gboolean
-unpack_stream (PlugPlmIndex *index, const Plug__Index__Entry *entry)
+static PlugPlmStream *
+add_bare_stream (PlugPlmIndex *index, const Plug__Index__Entry *entry)
 {
-  PlugPlmStream *stream = find_stream (index, entry);
+  PlugPlmStream *stream = plug_plm_index_add_stream (index, PLUG_STREAM_UNKNOWN, "");
+
+  if (entry->has_first_setup)
+    stream->first_setup = entry->first_setup;
+  return stream;
+}
+
+static gboolean
+unpack_stream (PlugPlmStream *stream, const Plug__Index__Entry *entry)
+{
   gsize n_points = entry->n_offset_steps;
-  PlugPlmPoint point = { 0 };
+  PlugPlmPoint point = { .lost_from = PLUG_NO_TIME, .hole_from = PLUG_NO_TIME };
 
   if (stream == NULL || stream->points->len > 0 || entry->n_time_steps != n_points ||
       (entry->n_key_delays != 0 && entry->n_key_delays != n_points) || entry->start > entry->end ||
-      entry->end > 2 * PLUG_PLM_MAX_TIME)
+      entry->end > 2 * PLUG_MAX_TIME)
     return FALSE;
   if (entry->has_start)
     plug_plm_stream_cover (stream, entry->start, entry->end);
@@ -119,11 +141,11 @@ unpack_stream (PlugPlmIndex *index, const Plug__Index__Entry *entry)
     guint64 delay = entry->n_key_delays > 0 ? entry->key_delays[i] : 1;
 
     if (entry->offset_steps[i] == 0 || entry->offset_steps[i] > G_MAXINT64 / 2 - point.offset ||
-        entry->time_steps[i] > PLUG_PLM_MAX_TIME - point.time || delay > PLUG_PLM_MAX_TIME)
+        entry->time_steps[i] > PLUG_MAX_TIME - point.time || delay > PLUG_MAX_TIME)
       return FALSE;
     point.offset += entry->offset_steps[i];
     point.time += entry->time_steps[i];
-    point.key_time = delay > 0 ? point.time + delay - 1 : PLUG_PLM_NO_TIME;
+    point.key_time = delay > 0 ? point.time + delay - 1 : PLUG_NO_TIME;
     g_array_append_val (stream->points, point);
   }
   return TRUE;
@@ -141,30 +163,39 @@ unpack_source (PlugPlmIndex *index, const Plug__Index__Source *source)
   return plug_plm_index_add_source (index, source->name, digits);
 }
 
+/* With @times_only it makes a stream with no setups for each entry, bare or not. */
 static gboolean
-unpack_index (PlugPlmIndex *index, const Plug__Index *message)
+fill_index (PlugPlmIndex *index, const Plug__Index *message, gboolean times_only)
 {
-  gboolean is_sound =
-      message->version == PLUG_PLM_VERSION && message->n_entries <= PLUG_PLM_MAX_STREAMS + 1;
+  gboolean is_bare = times_only && message->n_bare_entries > 0;
+  Plug__Index__Entry **entries = is_bare ? message->bare_entries : message->entries;
+  gsize n_entries = is_bare ? message->n_bare_entries : message->n_entries;
+  gboolean is_valid = message->version == PLUG_PLM_VERSION && n_entries <= PLUG_PLM_MAX_STREAMS + 1;
 
-  for (gsize i = 0; is_sound && i < message->n_setups; i++) {
+  for (gsize i = 0; is_valid && !times_only && i < message->n_setups; i++) {
     PlugCursor setup = plug_cursor (message->setups[i].data, message->setups[i].len);
 
-    is_sound = plug_plm_index_add_setup (index, setup, NULL) != NULL;
+    is_valid = plug_plm_index_add_setup (index, setup, NULL) != NULL;
   }
-  for (gsize i = 0; is_sound && i < message->n_entries; i++)
-    is_sound = unpack_stream (index, message->entries[i]);
-  for (gsize i = 0; is_sound && i < message->n_sources; i++)
-    is_sound = unpack_source (index, message->sources[i]);
+  for (gsize i = 0; is_valid && i < n_entries; i++)
+    is_valid = unpack_stream (
+        times_only ? add_bare_stream (index, entries[i]) : find_stream (index, entries[i]),
+        entries[i]);
+  for (gsize i = 0; is_valid && !times_only && i < message->n_sources; i++)
+    is_valid = unpack_source (index, message->sources[i]);
   if (message->options != NULL)
     index->options = g_utf8_make_valid (message->options, -1);
   index->has_frames = message->has_frames;
-  return is_sound;
+  index->start_time = CLAMP (message->start_time, 0, PLUG_PLM_MAX_START_TIME);
+  return is_valid;
 }
 
-PlugPlmIndex *
-plug_plm_index_unpack (GBytes *message)
+static PlugPlmIndex *
+unpack (GBytes *message, gboolean times_only)
 {
+  if (message == NULL)
+    return NULL;
+
   PlugCursor bytes = plug_cursor_from_bytes (message);
   Plug__Index *unpacked = plug__index__unpack (NULL, plug_cursor_left (&bytes), bytes.at);
 
@@ -172,8 +203,20 @@ plug_plm_index_unpack (GBytes *message)
     return NULL;
 
   g_autoptr (PlugPlmIndex) index = plug_plm_index_new ();
-  gboolean is_sound = unpack_index (index, unpacked);
+  gboolean is_valid = fill_index (index, unpacked, times_only);
 
   plug__index__free_unpacked (unpacked, NULL);
-  return is_sound ? g_steal_pointer (&index) : NULL;
+  return is_valid ? g_steal_pointer (&index) : NULL;
+}
+
+PlugPlmIndex *
+plug_plm_index_unpack (GBytes *message)
+{
+  return unpack (message, FALSE);
+}
+
+PlugPlmIndex *
+plug_plm_index_unpack_times (GBytes *message)
+{
+  return unpack (message, TRUE);
 }

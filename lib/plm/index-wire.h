@@ -3,8 +3,18 @@
 
 #include "plm/index.h"
 
-/* Unless @with_streams, it holds only the sources and options. */
-GBytes *plug_plm_index_pack (const PlugPlmIndex *index, gboolean with_streams);
+/* What a stored index has besides the sources and options. */
+typedef enum {
+  PLUG_PLM_INDEX_NO_STREAMS,
+  PLUG_PLM_INDEX_NO_SETUPS, /* shows what damage has taken, but a reader must scan */
+  PLUG_PLM_INDEX_WHOLE,
+} PlugPlmIndexForm;
 
-/* NULL if @message is malformed or from a later version. A scan of the file can then say more. */
+/* @offset is where it will be in the file. */
+GBytes *plug_plm_index_pack (const PlugPlmIndex *index, PlugPlmIndexForm form, guint64 offset);
+
+/* NULL if @message is NULL, malformed or from a later version. */
 PlugPlmIndex *plug_plm_index_unpack (GBytes *message);
+
+/* The same, but the streams have only their times and points. This works without the setups. */
+PlugPlmIndex *plug_plm_index_unpack_times (GBytes *message);

@@ -1,5 +1,6 @@
 #include "plm/index.h"
 
+#include "base/containers.h"
 #include "model/remap.h"
 
 static void
@@ -9,7 +10,15 @@ free_stream (gpointer data)
 
   g_ptr_array_unref (stream->setups);
   g_array_unref (stream->points);
+  g_clear_pointer (&stream->packed_points, g_byte_array_unref);
   g_free (stream);
+}
+
+static void
+free_setup (gpointer setup)
+{
+  plug_setup_unref (((PlugPlmSetup *) setup)->setup);
+  g_free (setup);
 }
 
 static void
@@ -30,10 +39,9 @@ plug_plm_index_new (void)
   PlugPlmIndex *index = g_new0 (PlugPlmIndex, 1);
 
   index->streams = g_ptr_array_new_with_free_func (free_stream);
-  index->sources = g_array_new (FALSE, FALSE, sizeof (PlugPlmSource));
-  g_array_set_clear_func (index->sources, clear_source);
+  index->sources = plug_array_new (sizeof (PlugPlmSource), clear_source);
   index->type_counts = g_tree_new_full (compare_names, NULL, g_free, g_free);
-  index->setups = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  index->setups = g_hash_table_new_full (NULL, NULL, NULL, free_setup);
   index->setup_messages = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   return index;
 }
@@ -51,7 +59,7 @@ plug_plm_index_free (PlugPlmIndex *index)
 }
 
 PlugPlmStream *
-plug_plm_index_add_stream (PlugPlmIndex *index, PlugPlmKind kind, const char *name)
+plug_plm_index_add_stream (PlugPlmIndex *index, PlugStreamKind kind, const char *name)
 {
   PlugPlmStream *stream = g_new0 (PlugPlmStream, 1);
 
@@ -59,11 +67,38 @@ plug_plm_index_add_stream (PlugPlmIndex *index, PlugPlmKind kind, const char *na
   stream->place = index->streams->len;
   stream->number = index->n_streams_by_kind[kind]++;
   stream->name = name;
-  stream->setups = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_plm_setup_unref);
-  stream->start = PLUG_PLM_NO_TIME;
+  stream->first_setup = PLUG_PLM_NO_SETUP;
+  stream->setups = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_setup_unref);
+  stream->start = stream->lost_from = PLUG_NO_TIME;
   stream->points = g_array_new (FALSE, FALSE, sizeof (PlugPlmPoint));
+  stream->packed_points = index->is_being_written ? g_byte_array_new () : NULL;
   g_ptr_array_add (index->streams, stream);
   return stream;
+}
+
+PlugPlmStream *
+plug_plm_index_find_like (const PlugPlmIndex *index, const PlugPlmStream *stream)
+{
+  for (guint i = 0; index != NULL && i < index->streams->len; i++) {
+    if (plug_plm_index_stream (index, i)->first_setup == stream->first_setup)
+      return plug_plm_index_stream (index, i);
+  }
+  return NULL;
+}
+
+guint
+plug_plm_index_get_setup_number (const PlugPlmIndex *index, const PlugSetup *setup)
+{
+  GHashTableIter iter;
+  gpointer number = NULL;
+  gpointer known;
+
+  g_hash_table_iter_init (&iter, index->setups);
+  while (g_hash_table_iter_next (&iter, &number, &known)) {
+    if (((PlugPlmSetup *) known)->setup == setup)
+      break;
+  }
+  return GPOINTER_TO_UINT (number);
 }
 
 guint64
@@ -95,9 +130,7 @@ void
 plug_plm_index_copy_sources (PlugPlmIndex *index, const PlugPlmIndex *other)
 {
   g_array_set_size (index->sources, 0);
-  for (guint i = 0; i < other->sources->len; i++) {
-    const PlugPlmSource *source = &g_array_index (other->sources, PlugPlmSource, i);
-
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, other->sources) {
     plug_plm_index_add_source (index, source->name, source->sha256);
   }
   g_free (index->options);
@@ -107,7 +140,7 @@ plug_plm_index_copy_sources (PlugPlmIndex *index, const PlugPlmIndex *other)
 PlugHeader *
 plug_plm_stream_dup_union (const PlugPlmStream *stream, GError **error)
 {
-  PlugPlmSetup **setups = (PlugPlmSetup **) stream->setups->pdata;
+  PlugSetup **setups = (PlugSetup **) stream->setups->pdata;
   PlugHeader *merged = plug_header_ref (setups[0]->header);
 
   for (guint i = 1; i < stream->setups->len && merged != NULL; i++) {

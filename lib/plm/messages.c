@@ -12,7 +12,19 @@
 
 /* Field numbers in the .proto files. */
 enum {
-  STREAM_SETUP = 1
+  STREAM_SETUP = 1,
+  STREAM_FIRST_SETUP,
+  STREAM_ENCODING,
+  STREAM_HEADER,
+  STREAM_NAME,
+  STREAM_PLAYER_ID,
+  STREAM_RATE,
+  STREAM_CHANNELS,
+  STREAM_CHANNEL_MASK,
+  STREAM_SAMPLE_FORMAT,
+  STREAM_CODEC_HEADERS,
+  STREAM_KIND,
+  STREAM_TIME_REFERENCE = 20,
 };
 enum {
   PACKET_SETUP = 1,
@@ -23,7 +35,21 @@ enum {
   PACKET_CLIP_END,
 };
 enum {
-  PREAMBLE_PLUG_VERSION = 1000
+  SCENE_GAP_DURATION = 1,
+  SCENE_GAP_IS_LOSS = 2,
+  TIMESTAMP_SECONDS = 1,
+  TIMESTAMP_NANOS = 2,
+  METADATA_START_TIME = 2,
+  PREAMBLE_PLUG_VERSION = 1000,
+};
+
+static const Plug__Stream__Encoding stored_encodings[] = {
+  [PLUG_ENCODING_CURVES] = PLUG__STREAM__ENCODING__CURVES,
+  [PLUG_ENCODING_DELTA] = PLUG__STREAM__ENCODING__DELTA,
+  [PLUG_ENCODING_RAW] = PLUG__STREAM__ENCODING__RAW,
+  [PLUG_ENCODING_PCM] = PLUG__STREAM__ENCODING__PCM,
+  [PLUG_ENCODING_FLAC] = PLUG__STREAM__ENCODING__FLAC,
+  [PLUG_ENCODING_OPUS] = PLUG__STREAM__ENCODING__OPUS,
 };
 
 /* Raw frames are stored as they lie in memory. */
@@ -36,13 +62,6 @@ free_stream_message (Plug__Stream *message)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Plug__Stream, free_stream_message)
-
-static ProtobufCBinaryData
-borrow_bytes (GBytes *bytes)
-{
-  return (ProtobufCBinaryData){ g_bytes_get_size (bytes),
-    (guint8 *) plug_cursor_from_bytes (bytes).at };
-}
 
 GBytes *
 plug_plm_pack_message (const ProtobufCMessage *message)
@@ -62,40 +81,57 @@ message_to_record (guint64 time, const char *url, const ProtobufCMessage *messag
 }
 
 GBytes *
-plug_plm_setup_to_record (const PlugPlmSetup *setup, guint number, guint first)
+plug_plm_setup_message_to_record (PlugCursor message, guint64 time)
 {
-  Plug__Stream message = PLUG__STREAM__INIT;
-  g_autofree ProtobufCBinaryData *codec_headers =
-      g_new (ProtobufCBinaryData, setup->codec_headers->len + 1);
-  g_autoptr (GBytes) header = NULL;
+  return plug_plm_sample_new (
+      time, PLUG_PLM_URL (PLUG_PLM_TYPE_STREAM), message.at, plug_cursor_left (&message));
+}
 
-  message.setup = number;
-  message.has_setup = number != 0;
-  message.first_setup = first;
-  message.has_first_setup = first != number;
-  message.encoding = (Plug__Stream__Encoding) setup->encoding;
-  message.has_encoding = setup->encoding != PLUG_PLM_CURVES;
-  if (setup->header != NULL) {
-    PlugCursor plain = plug_cursor_from_bytes (plug_header_get_bytes (setup->header));
+static void
+put_animation (GByteArray *message, const PlugSetup *setup)
+{
+  PlugCursor plain = plug_cursor_from_bytes (plug_header_get_bytes (setup->header));
+  g_autoptr (GBytes) header = plug_deflate (plain.at, plug_cursor_left (&plain), NULL);
 
-    header = plug_deflate (plain.at, plug_cursor_left (&plain));
-    message.header = borrow_bytes (header);
-    message.has_header = TRUE;
+  plug_put_bytes (message, STREAM_HEADER, plug_cursor_from_bytes (header));
+  plug_put_varint (message, STREAM_KIND, PLUG__STREAM__KIND__ANIMATION);
+}
+
+static void
+put_audio (GByteArray *message, const PlugSetup *setup)
+{
+  if (setup->name != NULL)
+    plug_put_string (message, STREAM_NAME, setup->name);
+  plug_put_nonzero (message, STREAM_PLAYER_ID, setup->player_id);
+  plug_put_varint (message, STREAM_RATE, setup->rate);
+  plug_put_varint (message, STREAM_CHANNELS, setup->channels);
+  plug_put_nonzero (message, STREAM_CHANNEL_MASK, setup->channel_mask);
+  if (setup->sample_format != NULL)
+    plug_put_string (message, STREAM_SAMPLE_FORMAT, setup->sample_format);
+  for (guint i = 0; i < setup->codec_headers->len; i++)
+    plug_put_bytes (
+        message, STREAM_CODEC_HEADERS, plug_cursor_from_bytes (setup->codec_headers->pdata[i]));
+  plug_put_varint (message, STREAM_KIND, PLUG__STREAM__KIND__AUDIO);
+  if (setup->time_reference != PLUG_NO_TIME)
+    plug_put_varint (message, STREAM_TIME_REFERENCE, setup->time_reference);
+}
+
+GBytes *
+plug_plm_setup_to_record (const PlugSetup *setup, guint number, guint first)
+{
+  g_autoptr (GByteArray) message = g_byte_array_new ();
+
+  plug_put_nonzero (message, STREAM_SETUP, number);
+  if (first != number)
+    plug_put_varint (message, STREAM_FIRST_SETUP, first);
+  if (setup->encoding == PLUG_ENCODING_UNKNOWN) {
+    plug_put_fields_except (
+        message, plug_cursor_from_bytes (setup->description), STREAM_SETUP, STREAM_FIRST_SETUP);
   } else {
-    message.name = setup->name;
-    message.player_id = setup->player_id;
-    message.has_player_id = setup->player_id != 0;
-    message.rate = setup->rate;
-    message.channels = setup->channels;
-    message.has_rate = message.has_channels = TRUE;
-    message.channel_mask = setup->channel_mask;
-    message.has_channel_mask = setup->channel_mask != 0;
-    message.sample_format = setup->sample_format;
-    message.codec_headers = codec_headers;
-    for (guint i = 0; i < setup->codec_headers->len; i++)
-      codec_headers[message.n_codec_headers++] = borrow_bytes (setup->codec_headers->pdata[i]);
+    plug_put_nonzero (message, STREAM_ENCODING, stored_encodings[setup->encoding]);
+    (setup->header != NULL ? put_animation : put_audio) (message, setup);
   }
-  return message_to_record (0, PLUG_PLM_URL (PLUG_PLM_TYPE_STREAM), &message.base);
+  return plug_plm_setup_message_to_record (plug_cursor_from_array (message), 0);
 }
 
 guint
@@ -104,31 +140,88 @@ plug_plm_setup_peek_number (PlugCursor message)
   return (guint) plug_find_varint (message, STREAM_SETUP);
 }
 
-static PlugPlmSetup *
-parse_animation (const Plug__Stream *message, GError **error)
+guint
+plug_plm_setup_peek_first (PlugCursor message)
 {
+  guint first = plug_plm_setup_peek_number (message);
+
+  for (PlugField field; plug_cursor_field (&message, &field);) {
+    if (plug_field_is (&field, STREAM_FIRST_SETUP, PLUG_WIRE_VARINT))
+      first = (guint) field.varint;
+  }
+  return first;
+}
+
+PlugStreamKind
+plug_plm_setup_peek_kind (PlugCursor message)
+{
+  guint64 kind = plug_find_varint (message, STREAM_KIND);
+  PlugCursor header = plug_find_field (message, STREAM_HEADER);
+
+  if (kind == PLUG__STREAM__KIND__ANIMATION || (kind == 0 && plug_cursor_left (&header) > 0))
+    return PLUG_STREAM_ANIMATION;
+  if (kind == PLUG__STREAM__KIND__AUDIO ||
+      (kind == 0 && plug_find_varint (message, STREAM_RATE) > 0))
+    return PLUG_STREAM_AUDIO;
+  return PLUG_STREAM_UNKNOWN;
+}
+
+static PlugHeader *
+parse_header (PlugCursor message, GError **error)
+{
+  PlugCursor deflated = plug_find_field (message, STREAM_HEADER);
   g_autoptr (GBytes) plain =
-      plug_inflate (message->header.data, message->header.len, PLUG_MAX_RECORD_SIZE, error);
+      plug_inflate (deflated.at, plug_cursor_left (&deflated), NULL, PLUG_MAX_RECORD_SIZE, error);
 
   if (plain == NULL)
     return NULL;
-
-  g_autoptr (PlugHeader) header =
-      plug_header_from_bytes (g_bytes_get_data (plain, NULL), g_bytes_get_size (plain), error);
-
-  return header != NULL ? plug_plm_setup_new ((PlugPlmEncoding) message->encoding, header) : NULL;
+  return plug_header_from_bytes (g_bytes_get_data (plain, NULL), g_bytes_get_size (plain), error);
 }
 
-static PlugPlmSetup *
-parse_audio (const Plug__Stream *message, GError **error)
+PlugSetup *
+plug_plm_setup_new_unknown (PlugCursor message)
 {
-  g_autoptr (PlugPlmSetup) setup = plug_plm_setup_new ((PlugPlmEncoding) message->encoding, NULL);
+  PlugSetup *setup = plug_setup_new (PLUG_ENCODING_UNKNOWN, NULL);
+  g_autoptr (PlugHeader) header = parse_header (message, NULL);
+  PlugCursor name = plug_find_field (message, STREAM_NAME);
+  gsize size = MIN (plug_cursor_left (&name), PLUG_MAX_NAME_SIZE);
+
+  if (header != NULL && header->name != NULL)
+    setup->name = g_strdup (header->name);
+  else
+    setup->name = size > 0 ? plug_cursor_dup_text (plug_cursor (name.at, size)) : g_strdup ("");
+  setup->player_id =
+      header != NULL ? header->player_id : (guint) plug_find_varint (message, STREAM_PLAYER_ID);
+  setup->description = plug_cursor_dup_bytes (message);
+  return setup;
+}
+
+char *
+plug_plm_setup_describe_unknown (const PlugSetup *setup)
+{
+  PlugCursor message = plug_cursor_from_bytes (setup->description);
+  PlugStreamKind kind = plug_plm_setup_peek_kind (message);
+
+  return g_strdup_printf ("the %s \"%s\" has the unknown encoding %" G_GUINT64_FORMAT
+                          ", which needs a later version of Plug",
+      kind == PLUG_STREAM_ANIMATION   ? "animation"
+          : kind == PLUG_STREAM_AUDIO ? "audio"
+                                      : "stream",
+      setup->name, plug_find_varint (message, STREAM_ENCODING));
+}
+
+static PlugSetup *
+parse_audio (const Plug__Stream *message, PlugEncoding encoding, GError **error)
+{
+  g_autoptr (PlugSetup) setup = plug_setup_new (encoding, NULL);
 
   setup->name = g_utf8_make_valid (message->name != NULL ? message->name : "", -1);
   setup->player_id = message->player_id;
   setup->rate = message->rate;
   setup->channels = message->channels;
   setup->channel_mask = message->channel_mask;
+  if (message->has_time_reference && message->time_reference < PLUG_MAX_TIME)
+    setup->time_reference = message->time_reference;
   if (message->sample_format != NULL)
     setup->sample_format = g_utf8_make_valid (message->sample_format, -1);
   for (gsize i = 0; i < message->n_codec_headers; i++)
@@ -137,101 +230,91 @@ parse_audio (const Plug__Stream *message, GError **error)
 
   if (setup->rate == 0 || setup->rate > G_MAXINT || setup->channels == 0 ||
       setup->channels > MAX_CHANNELS ||
-      (setup->encoding == PLUG_PLM_PCM && plug_plm_setup_frame_size (setup) == 0)) {
-    plug_set_error (error, PLUG_ERROR_INVALID,
+      (setup->encoding == PLUG_ENCODING_PCM && plug_setup_frame_size (setup) == 0))
+    return plug_fail_null (error, PLUG_ERROR_INVALID,
         "an audio stream has an impossible rate, sample format or number of channels");
-    return NULL;
-  }
-  if (strlen (setup->name) > PLUG_MAX_NAME_SIZE) {
-    plug_set_error (
+  if (strlen (setup->name) > PLUG_MAX_NAME_SIZE)
+    return plug_fail_null (
         error, PLUG_ERROR_LIMIT, "the name of an audio stream is longer than the limit of 1 KiB");
-    return NULL;
-  }
   return g_steal_pointer (&setup);
 }
 
-PlugPlmSetup *
-plug_plm_setup_parse (PlugCursor message, guint *first, GError **error)
+PlugSetup *
+plug_plm_setup_parse (PlugCursor message, GError **error)
 {
   g_autoptr (Plug__Stream) stream =
       plug__stream__unpack (NULL, plug_cursor_left (&message), message.at);
 
-  if (stream == NULL) {
-    plug_set_error (error, PLUG_ERROR_INVALID, "the description of a stream is damaged");
-    return NULL;
-  }
-  if ((guint) stream->encoding > PLUG_PLM_OPUS) {
-    plug_set_error (error, PLUG_ERROR_UNSUPPORTED,
-        "a stream has encoding %u, which needs a later version of Plug", (guint) stream->encoding);
-    return NULL;
-  }
-  *first = stream->has_first_setup ? stream->first_setup : stream->setup;
-  return plug_plm_encoding_kind ((PlugPlmEncoding) stream->encoding) == PLUG_PLM_AUDIO
-      ? parse_audio (stream, error)
-      : parse_animation (stream, error);
+  if (stream == NULL)
+    return plug_fail_null (error, PLUG_ERROR_INVALID, "the description of a stream is damaged");
+
+  PlugEncoding encoding = 0;
+
+  while (
+      encoding < G_N_ELEMENTS (stored_encodings) && stored_encodings[encoding] != stream->encoding)
+    encoding++;
+  if (encoding == G_N_ELEMENTS (stored_encodings))
+    return plug_plm_setup_new_unknown (message);
+  if (plug_encoding_kind (encoding) == PLUG_STREAM_AUDIO)
+    return parse_audio (stream, encoding, error);
+
+  g_autoptr (PlugHeader) header = parse_header (message, error);
+
+  return header != NULL ? plug_setup_new (encoding, header) : NULL;
 }
 
 GBytes *
-plug_plm_packet_to_record (const PlugPlmPacket *packet, guint setup)
+plug_plm_packet_to_record (const PlugPacket *packet, guint setup)
 {
-  Plug__Packet message = PLUG__PACKET__INIT;
+  g_autoptr (GByteArray) message = g_byte_array_new ();
 
-  message.setup = setup;
-  message.has_setup = setup != 0;
-  message.duration = packet->duration;
-  message.has_duration = packet->duration != PLUG_PLM_NO_TIME;
-  message.has_data = packet->data != NULL;
-  if (message.has_data)
-    message.data = borrow_bytes (packet->data);
-  message.is_delta = message.has_is_delta = packet->is_delta != FALSE;
-  message.clip_start = packet->clip_start;
-  message.has_clip_start = packet->clip_start != 0;
-  message.clip_end = packet->clip_end;
-  message.has_clip_end = packet->clip_end != 0;
-  return message_to_record (packet->time, PLUG_PLM_URL (PLUG_PLM_TYPE_PACKET), &message.base);
+  plug_put_nonzero (message, PACKET_SETUP, setup);
+  if (packet->data != NULL && packet->setup->encoding == PLUG_ENCODING_UNKNOWN) {
+    plug_put_fields_except (
+        message, plug_cursor_from_bytes (packet->data), PACKET_SETUP, PACKET_SETUP);
+  } else {
+    if (packet->duration != PLUG_NO_TIME)
+      plug_put_varint (message, PACKET_DURATION, packet->duration);
+    if (packet->data != NULL)
+      plug_put_bytes (message, PACKET_DATA, plug_cursor_from_bytes (packet->data));
+    plug_put_nonzero (message, PACKET_IS_DELTA, packet->is_delta != FALSE);
+    plug_put_nonzero (message, PACKET_CLIP_START, packet->clip_start);
+    plug_put_nonzero (message, PACKET_CLIP_END, packet->clip_end);
+  }
+  return plug_plm_sample_new (
+      packet->time, PLUG_PLM_URL (PLUG_PLM_TYPE_PACKET), message->data, message->len);
 }
 
 gboolean
 plug_plm_packet_parse (const PlugPlmSample *sample, PlugPlmPacketView *view)
 {
   PlugCursor cursor = sample->payload;
-  PlugField field;
 
-  *view = (PlugPlmPacketView){ .duration = PLUG_PLM_NO_TIME, .is_gap = TRUE };
-  while (plug_cursor_field (&cursor, &field)) {
-    switch (field.number) {
-      case PACKET_SETUP:
-        view->setup = (guint) field.varint;
-        break;
-      case PACKET_DURATION:
-        view->duration = MIN (field.varint, PLUG_PLM_MAX_TIME);
-        break;
-      case PACKET_DATA:
-        view->data = field.content;
-        view->is_gap = FALSE;
-        break;
-      case PACKET_IS_DELTA:
-        view->is_delta = field.varint != 0;
-        break;
-      case PACKET_CLIP_START:
-        view->clip_start = (guint32) field.varint;
-        break;
-      case PACKET_CLIP_END:
-        view->clip_end = (guint32) field.varint;
-        break;
-      default:
-        break;
-    }
+  *view = (PlugPlmPacketView){ .duration = PLUG_NO_TIME, .is_gap = TRUE };
+  for (PlugField field; plug_cursor_field (&cursor, &field);) {
+    view->is_gap &= field.number != PACKET_DATA;
+    if (field.number == PACKET_SETUP)
+      view->setup = (guint) field.varint;
+    else if (field.number == PACKET_DURATION)
+      view->duration = MIN (field.varint, PLUG_MAX_TIME);
+    else if (field.number == PACKET_DATA)
+      view->data = field.content;
+    else if (field.number == PACKET_IS_DELTA)
+      view->is_delta = field.varint != 0;
+    else if (field.number == PACKET_CLIP_START)
+      view->clip_start = (guint32) field.varint;
+    else if (field.number == PACKET_CLIP_END)
+      view->clip_end = (guint32) field.varint;
   }
-  return !cursor.failed && sample->time != PLUG_PLM_NO_TIME;
+  return !cursor.failed && sample->time != PLUG_NO_TIME;
 }
 
 gboolean
-plug_plm_setup_check_size (const PlugPlmSetup *setup, gsize size, GError **error)
+plug_plm_setup_check_size (const PlugSetup *setup, gsize size, GError **error)
 {
-  guint frame_size = plug_plm_setup_frame_size (setup);
+  guint frame_size = plug_setup_frame_size (setup);
 
-  if (setup->encoding == PLUG_PLM_RAW && size != setup->header->n_values * sizeof (float))
+  if (setup->encoding == PLUG_ENCODING_RAW && size != setup->header->n_values * sizeof (float))
     return plug_fail (error, PLUG_ERROR_INVALID,
         "a frame of \"%s\" has %" G_GSIZE_FORMAT
         " bytes, but its header describes %u float32 values",
@@ -241,6 +324,59 @@ plug_plm_setup_check_size (const PlugPlmSetup *setup, gsize size, GError **error
         "%" G_GSIZE_FORMAT " bytes of \"%s\" are not a whole number of audio samples", size,
         setup->name);
   return TRUE;
+}
+
+GBytes *
+plug_plm_scene_gap_record_new (guint64 time, guint64 duration, gboolean is_loss)
+{
+  Plug__SceneGap message = PLUG__SCENE_GAP__INIT;
+
+  message.duration = duration;
+  message.has_duration = TRUE;
+  message.is_loss = message.has_is_loss = is_loss;
+  return message_to_record (time, PLUG_PLM_URL (PLUG_PLM_TYPE_SCENE_GAP), &message.base);
+}
+
+gboolean
+plug_plm_scene_gap_is_loss (const PlugPlmSample *sample)
+{
+  return plug_find_varint (sample->payload, SCENE_GAP_IS_LOSS) != 0;
+}
+
+guint64
+plug_plm_scene_gap_get_duration (const PlugPlmSample *sample)
+{
+  guint64 duration = plug_find_varint (sample->payload, SCENE_GAP_DURATION);
+
+  return MIN (duration, PLUG_MAX_TIME);
+}
+
+gint64
+plug_plm_metadata_get_start_time (const PlugPlmSample *sample)
+{
+  PlugCursor start = plug_find_field (sample->payload, METADATA_START_TIME);
+  guint64 seconds = plug_find_varint (start, TIMESTAMP_SECONDS);
+  guint64 nanos = plug_find_varint (start, TIMESTAMP_NANOS);
+
+  if (seconds >= PLUG_PLM_MAX_START_TIME / G_USEC_PER_SEC || nanos >= PLUG_SECOND)
+    return 0;
+  return (gint64) (seconds * G_USEC_PER_SEC + nanos / 1000);
+}
+
+GBytes *
+plug_plm_metadata_with_start_time (const PlugPlmSample *sample, gint64 start_time)
+{
+  g_autoptr (GByteArray) message = g_byte_array_new ();
+  g_autofree char *url = g_strndup ((const char *) sample->url.at, plug_cursor_left (&sample->url));
+
+  plug_put_fields_except (message, sample->payload, METADATA_START_TIME, METADATA_START_TIME);
+
+  guint start = plug_begin_field (message, METADATA_START_TIME);
+
+  plug_put_varint (message, TIMESTAMP_SECONDS, start_time / G_USEC_PER_SEC);
+  plug_put_varint (message, TIMESTAMP_NANOS, start_time % G_USEC_PER_SEC * 1000);
+  plug_end_field (message, start);
+  return plug_plm_sample_new (sample->time, url, message->data, message->len);
 }
 
 GBytes *
@@ -263,7 +399,7 @@ plug_plm_metadata_record_new (gint64 start_time)
   message.plug_version = PLUG_PLM_VERSION;
   message.has_plug_version = TRUE;
   return message_to_record (
-      PLUG_PLM_NO_TIME, "type.googleapis.com/" PLUG_PLM_TYPE_METADATA, &message.base);
+      PLUG_NO_TIME, "type.googleapis.com/" PLUG_PLM_TYPE_METADATA, &message.base);
 }
 
 GBytes *
@@ -279,7 +415,7 @@ plug_plm_graphics_record_new (void)
   message.plug_version = PLUG_PLM_VERSION;
   message.has_color_space = message.has_plug_version = TRUE;
   return message_to_record (
-      PLUG_PLM_NO_TIME, "type.googleapis.com/" PLUG_PLM_TYPE_GRAPHICS, &message.base);
+      PLUG_NO_TIME, "type.googleapis.com/" PLUG_PLM_TYPE_GRAPHICS, &message.base);
 }
 
 guint64

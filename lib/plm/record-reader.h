@@ -2,26 +2,30 @@
 #pragma once
 
 #include "plm/block-reader.h"
-#include "plm/sample.h"
+#include "plm/repeats.h"
 
 typedef struct {
-  PlugCursor bytes; /* the PackedSample, without the length before it */
-  PlugPlmSample sample;
-  guint64 block; /* the offset of the block in which it begins */
-} PlugPlmRecord;
-
-typedef struct {
-  PlugPlmBlockReader *blocks;
+  PlugPlmBlockStatus status;
   /* Whether every block so far could have been read without those before it. */
   gboolean is_aligned;
+  guint n_losses; /* these two are as in PlugPlmRecord */
+  guint64 intact_until;
+  /* Offsets of stray copies of later blocks. The reader skips those in @skipped, and adds any that
+   * it finds to @misplaced. Both are sets of guint64, and may be NULL. */
+  GHashTable *skipped;
+  GHashTable *misplaced;
 
   /* Private. */
+  PlugPlmBlockReader *blocks;
   GByteArray *content;
   guint at;
+  PlugPlmRepeats repeats;
+  guint32 record_checksum; /* of the block at @record_block */
   guint64 record_block;
   guint64 last_block;
   gboolean is_at_top;
   gboolean is_lost;
+  gboolean is_repeating;
   gboolean has_streams;
 } PlugPlmRecordReader;
 
@@ -33,6 +37,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugPlmRecordReader, plug_plm_record_reader_free)
 /* @record is valid until the next call. */
 PlugPlmRead plug_plm_record_reader_next (
     PlugPlmRecordReader *reader, PlugPlmRecord *record, GError **error);
+
+/* The same, but it reads on past faults. @faults may be NULL, and gets the first hundred. */
+PlugPlmRead plug_plm_record_reader_next_intact (
+    PlugPlmRecordReader *reader, PlugPlmRecord *record, GPtrArray *faults, GError **error);
 
 /* As plug_plm_block_reader_seek(). */
 void plug_plm_record_reader_seek (PlugPlmRecordReader *reader, guint64 offset);

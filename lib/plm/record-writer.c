@@ -14,17 +14,37 @@
 #define BLOCK_SIZE ((64 << 10) - 16)
 #define FRAME_HEADER_SIZE 7
 
-/* Makes up, on an application's samples, for what independent blocks lose to PLUME's linked ones.
- * It would be wasted on coded data, and too slow for Frames. */
-#define THOROUGH_LEVEL 4
+/* Independent blocks compress worse than PLUME's linked ones, and this level makes up for that on
+ * an application's samples. It would be wasted on coded data, and too slow for Frames. */
+#define STRONG_LEVEL 4
+
+/* Damage costs a whole block. So a block holds at most one chunk of a stream, or this much time of
+ * its frames, audio or samples. */
+#define MAX_PACKETS_SPAN ((guint64) PLUG_SECOND)
+#define MAX_SAMPLES_SPAN ((guint64) 10 * PLUG_SECOND)
+
+/* A packet is useless without its setup, and a file may have no index. So a spare setup goes into
+ * the second block that uses it, and each later spare this many times further from the first. */
+#define SPARE_SPACING 16
+
+/* A file up to this size is quick to scan. */
+#define SMALL_FILE_SIZE (1 << 20)
+
+typedef struct {
+  guint64 offset;     /* of the block with the first packet */
+  guint64 next_spare; /* the offset from which a block gets a spare */
+} SetupUse;
 
 struct _PlugPlmRecordWriter {
   PlugPlmIndex *index;
-  LZ4F_cctx *quick;
-  LZ4F_cctx *thorough; /* made when first needed */
+  LZ4F_cctx *fast;
+  LZ4F_cctx *strong; /* made when first needed */
 
   GByteArray *block;
-  gsize sample_size; /* how much of @block is an application's samples */
+  gsize sample_size;       /* how much of @block is an application's samples */
+  GHashTable *block_times; /* by stream: the time of its first record in @block */
+  GHashTable *setup_uses;  /* by number */
+  guint n_spared;          /* how many setups have a spare */
 
   GByteArray *out;
   guint64 n_blocks;
@@ -73,9 +93,12 @@ plug_plm_record_writer_new (void)
   PlugPlmRecordWriter *writer = g_new0 (PlugPlmRecordWriter, 1);
 
   writer->index = plug_plm_index_new ();
+  writer->index->is_being_written = TRUE;
   writer->block = g_byte_array_new ();
+  writer->block_times = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  writer->setup_uses = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   writer->out = g_byte_array_new ();
-  writer->quick = compressor_new (0, writer->out);
+  writer->fast = compressor_new (0, writer->out);
   writer->offset = writer->out->len;
   return writer;
 }
@@ -84,10 +107,12 @@ void
 plug_plm_record_writer_free (PlugPlmRecordWriter *writer)
 {
   plug_plm_index_free (writer->index);
-  LZ4F_freeCompressionContext (writer->quick);
-  LZ4F_freeCompressionContext (writer->thorough);
+  LZ4F_freeCompressionContext (writer->fast);
+  LZ4F_freeCompressionContext (writer->strong);
   g_byte_array_unref (writer->block);
   g_byte_array_unref (writer->out);
+  g_hash_table_unref (writer->block_times);
+  g_hash_table_unref (writer->setup_uses);
   g_free (writer);
 }
 
@@ -110,12 +135,12 @@ compress_block (PlugPlmRecordWriter *writer, const guint8 *data, gsize size)
   gsize room = LZ4F_compressBound (size, &preferences);
   guint held = writer->out->len;
 
-  if (is_mostly_samples (writer) && writer->thorough == NULL)
-    writer->thorough = compressor_new (THOROUGH_LEVEL, NULL);
+  if (is_mostly_samples (writer) && writer->strong == NULL)
+    writer->strong = compressor_new (STRONG_LEVEL, NULL);
   g_byte_array_set_size (writer->out, held + room);
 
   gsize n_written =
-      checked (LZ4F_compressUpdate (is_mostly_samples (writer) ? writer->thorough : writer->quick,
+      checked (LZ4F_compressUpdate (is_mostly_samples (writer) ? writer->strong : writer->fast,
           writer->out->data + held, room, data, size, NULL));
 
   g_byte_array_set_size (writer->out, held + n_written);
@@ -139,34 +164,135 @@ plug_plm_record_writer_close_block (PlugPlmRecordWriter *writer)
     left -= size;
   }
   g_byte_array_set_size (writer->block, 0);
+  g_hash_table_remove_all (writer->block_times);
   writer->sample_size = 0;
+}
+
+static gboolean
+has_room (const PlugPlmRecordWriter *writer, gsize size)
+{
+  return writer->block->len + plug_prefixed_size (size) <= BLOCK_SIZE;
+}
+
+static gboolean
+append_record (PlugPlmRecordWriter *writer, PlugPlmRecord *record, GError **error)
+{
+  gsize size = plug_cursor_left (&record->bytes);
+  PlugPlmEntry entry;
+
+  if (!has_room (writer, size))
+    plug_plm_record_writer_close_block (writer);
+  record->block = writer->offset;
+  if (!plug_plm_index_add (writer->index, record, &entry, error))
+    return FALSE;
+  if (entry.role == PLUG_PLM_ROLE_SAMPLE)
+    writer->sample_size += size;
+  if (entry.stream != NULL && entry.role != PLUG_PLM_ROLE_SETUP &&
+      record->sample.time != PLUG_NO_TIME &&
+      !g_hash_table_contains (writer->block_times, entry.stream))
+    g_hash_table_insert (
+        writer->block_times, entry.stream, g_memdup2 (&record->sample.time, sizeof (guint64)));
+
+  plug_append_varint (writer->block, size);
+  g_byte_array_append (writer->block, record->bytes.at, size);
+  if (writer->block->len > BLOCK_SIZE)
+    plug_plm_record_writer_close_block (writer);
+  return TRUE;
+}
+
+static gboolean
+needs_new_block (const PlugPlmRecordWriter *writer, const PlugPlmEntry *entry, guint64 time)
+{
+  const guint64 *first = g_hash_table_lookup (writer->block_times, entry->stream);
+
+  if (entry->role != PLUG_PLM_ROLE_PACKET)
+    return first != NULL && time != PLUG_NO_TIME && time >= *first + MAX_SAMPLES_SPAN;
+  /* The top of a file is the likeliest part to be overwritten, so it holds no packets. */
+  if (g_hash_table_size (writer->setup_uses) == 0)
+    return TRUE;
+  return first != NULL &&
+      (time >= *first + MAX_PACKETS_SPAN ||
+          (entry->setup->encoding == PLUG_ENCODING_CURVES && !entry->packet.is_gap));
+}
+
+/* Call this before adding a packet at @time under the setup @number. */
+static gboolean
+add_spare_if_due (PlugPlmRecordWriter *writer, guint number, guint64 time, GError **error)
+{
+  SetupUse *use = g_hash_table_lookup (writer->setup_uses, GUINT_TO_POINTER (number));
+
+  if (use == NULL) {
+    SetupUse first = { writer->offset, writer->offset + 1 };
+
+    g_hash_table_insert (
+        writer->setup_uses, GUINT_TO_POINTER (number), g_memdup2 (&first, sizeof first));
+    return TRUE;
+  }
+  if (writer->offset < use->next_spare)
+    return TRUE;
+
+  GBytes *message = plug_plm_index_find_setup (writer->index, number)->message;
+  g_autoptr (GBytes) spare =
+      plug_plm_setup_message_to_record (plug_cursor_from_bytes (message), MAX (time, 1));
+  PlugPlmRecord record = { .bytes = plug_cursor_from_bytes (spare) };
+
+  writer->n_spared += use->next_spare == use->offset + 1 ? 1 : 0;
+  use->next_spare =
+      use->offset + (writer->offset - use->offset + g_bytes_get_size (spare)) * SPARE_SPACING;
+  plug_plm_sample_parse_bytes (spare, &record.sample);
+  return append_record (writer, &record, error);
 }
 
 gboolean
 plug_plm_record_writer_add (PlugPlmRecordWriter *writer, PlugCursor bytes, GError **error)
 {
   gsize size = plug_cursor_left (&bytes);
-  PlugPlmRecord record = { .bytes = bytes };
+  PlugPlmRecord record = { .bytes = bytes, .block = writer->offset };
   PlugPlmEntry entry;
 
   if (size > PLUG_MAX_RECORD_SIZE)
     return plug_fail (error, PLUG_ERROR_LIMIT, "a record is larger than the limit of 256 MiB");
   if (!plug_plm_sample_parse (bytes.at, size, &record.sample))
     return plug_fail (error, PLUG_ERROR_INVALID, "a record is not a PackedSample");
-  if (writer->block->len + plug_varint_size (size) + size > BLOCK_SIZE)
-    plug_plm_record_writer_close_block (writer);
-
-  record.block = writer->offset;
-  if (!plug_plm_index_add (writer->index, &record, &entry, error))
+  if (!plug_plm_index_identify (writer->index, &record, &entry, error))
     return FALSE;
-  if (entry.role == PLUG_PLM_ROLE_SAMPLE)
-    writer->sample_size += size;
-
-  plug_append_varint (writer->block, size);
-  g_byte_array_append (writer->block, bytes.at, size);
-  if (writer->block->len > BLOCK_SIZE)
+  if (!has_room (writer, size) || needs_new_block (writer, &entry, record.sample.time))
     plug_plm_record_writer_close_block (writer);
-  return TRUE;
+  return (entry.role != PLUG_PLM_ROLE_PACKET ||
+             add_spare_if_due (writer, entry.packet.setup, record.sample.time, error)) &&
+      append_record (writer, &record, error);
+}
+
+gboolean
+plug_plm_record_writer_adopt (PlugPlmRecordWriter *writer, GBytes *record, GError **error)
+{
+  g_autoptr (GBytes) owned = record;
+
+  return plug_plm_record_writer_add (writer, plug_cursor_from_bytes (owned), error);
+}
+
+gboolean
+plug_plm_record_writer_add_preamble (PlugPlmRecordWriter *writer, gint64 start_time, GError **error)
+{
+  return plug_plm_record_writer_adopt (writer, plug_plm_metadata_record_new (start_time), error) &&
+      plug_plm_record_writer_adopt (writer, plug_plm_graphics_record_new (), error);
+}
+
+static PlugPlmIndexForm
+choose_index_form (const PlugPlmRecordWriter *writer)
+{
+  GPtrArray *setups = writer->index->setup_messages;
+  guint64 setups_size = 0;
+
+  /* A file of one block has nowhere to seek to, and if that block is lost, so is every packet. */
+  if (writer->n_blocks <= 1)
+    return PLUG_PLM_INDEX_NO_STREAMS;
+  for (guint i = 0; i < setups->len; i++)
+    setups_size += g_bytes_get_size (setups->pdata[i]);
+  /* Each setup is there twice already. Leave out a third copy that would add over 1%. */
+  if (writer->n_spared == setups->len && writer->offset < MIN (SMALL_FILE_SIZE, setups_size * 100))
+    return PLUG_PLM_INDEX_NO_SETUPS;
+  return PLUG_PLM_INDEX_WHOLE;
 }
 
 void
@@ -176,15 +302,15 @@ plug_plm_record_writer_finish (PlugPlmRecordWriter *writer)
   plug_append_u32 (writer->out, 0);
   writer->offset += 4;
 
-  /* With one block there is nowhere to seek, and nothing left for a spare header to describe. */
-  g_autoptr (GBytes) message = plug_plm_index_pack (writer->index, writer->n_blocks > 1);
+  g_autoptr (GBytes) message =
+      plug_plm_index_pack (writer->index, choose_index_form (writer), writer->offset);
   g_autoptr (GBytes) trailer = plug_plm_trailer_new (message, writer->offset);
 
   g_byte_array_append (writer->out, g_bytes_get_data (trailer, NULL), g_bytes_get_size (trailer));
 }
 
 GBytes *
-plug_plm_record_writer_take (PlugPlmRecordWriter *writer)
+plug_plm_record_writer_pop (PlugPlmRecordWriter *writer)
 {
   GByteArray *out = writer->out;
 

@@ -15,8 +15,15 @@ PlugPlmIndex *plug_plm_record_writer_get_index (PlugPlmRecordWriter *writer);
 /* @bytes is a PackedSample. */
 gboolean plug_plm_record_writer_add (PlugPlmRecordWriter *writer, PlugCursor bytes, GError **error);
 
+/* The same, but takes @record. */
+gboolean plug_plm_record_writer_adopt (PlugPlmRecordWriter *writer, GBytes *record, GError **error);
+
+/* Adds the two records that open a file. @start_time is in microseconds since 1970, or 0. */
+gboolean plug_plm_record_writer_add_preamble (
+    PlugPlmRecordWriter *writer, gint64 start_time, GError **error);
+
 void plug_plm_record_writer_close_block (PlugPlmRecordWriter *writer);
 void plug_plm_record_writer_finish (PlugPlmRecordWriter *writer);
 
 /* What has become ready since the last call, or NULL. At first that is the LZ4 header. */
-GBytes *plug_plm_record_writer_take (PlugPlmRecordWriter *writer);
+GBytes *plug_plm_record_writer_pop (PlugPlmRecordWriter *writer);

@@ -2,39 +2,26 @@
 
 #include "plm/fields.h"
 
+/* Field numbers in plume.proto. */
 enum {
   SAMPLE_TIMESTAMP = 1,
-  SAMPLE_PAYLOAD = 2
-};
-enum {
+  SAMPLE_PAYLOAD = 2,
   ANY_TYPE_URL = 1,
   ANY_VALUE = 2
 };
 
-static PlugCursor
-after_last_slash (PlugCursor url)
-{
-  const guint8 *at = url.end;
-
-  while (at > url.at && at[-1] != '/')
-    at--;
-  return (PlugCursor){ at, url.end, FALSE };
-}
-
 static gboolean
 parse_any (PlugCursor any, PlugPlmSample *sample)
 {
-  PlugField field;
-
-  sample->time = PLUG_PLM_NO_TIME;
+  sample->time = PLUG_NO_TIME;
   sample->url = sample->payload = plug_cursor (NULL, 0);
-  while (plug_cursor_field (&any, &field)) {
+  for (PlugField field; plug_cursor_field (&any, &field);) {
     if (plug_field_is (&field, ANY_TYPE_URL, PLUG_WIRE_BYTES))
       sample->url = field.content;
     else if (plug_field_is (&field, ANY_VALUE, PLUG_WIRE_BYTES))
       sample->payload = field.content;
   }
-  sample->type = after_last_slash (sample->url);
+  sample->type = plug_url_type (sample->url);
   return !any.failed && plug_cursor_left (&sample->url) > 0;
 }
 
@@ -43,10 +30,9 @@ plug_plm_sample_parse (const void *data, gsize size, PlugPlmSample *sample)
 {
   PlugCursor cursor = plug_cursor (data, size);
   PlugCursor any = plug_cursor (NULL, 0);
-  guint64 time = PLUG_PLM_NO_TIME;
-  PlugField field;
+  guint64 time = PLUG_NO_TIME;
 
-  while (plug_cursor_field (&cursor, &field)) {
+  for (PlugField field; plug_cursor_field (&cursor, &field);) {
     if (plug_field_is (&field, SAMPLE_TIMESTAMP, PLUG_WIRE_VARINT))
       time = field.varint;
     else if (plug_field_is (&field, SAMPLE_PAYLOAD, PLUG_WIRE_BYTES))
@@ -54,27 +40,25 @@ plug_plm_sample_parse (const void *data, gsize size, PlugPlmSample *sample)
   }
   if (!parse_any (any, sample) || cursor.failed)
     return FALSE;
-  /* A recorder that subtracts a later clock reading wraps round to such a time. */
-  sample->time = time <= PLUG_PLM_MAX_TIME ? time : PLUG_PLM_NO_TIME;
+  /* A time past the limit is a negative one that has wrapped round in the recorder. */
+  sample->time = time <= PLUG_MAX_TIME ? time : PLUG_NO_TIME;
   return TRUE;
 }
 
-char *
-plug_plm_sample_dup_type (const PlugPlmSample *sample)
+gboolean
+plug_plm_sample_parse_bytes (GBytes *bytes, PlugPlmSample *sample)
 {
-  return g_utf8_make_valid (
-      (const char *) sample->type.at, (gssize) plug_cursor_left (&sample->type));
+  return plug_plm_sample_parse (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), sample);
 }
 
 GBytes *
 plug_plm_sample_new (guint64 time, const char *url, const void *payload, gsize size)
 {
-  gsize url_size = strlen (url);
-  gsize any_size = 1 + plug_varint_size (url_size) + url_size +
-      (size > 0 ? 1 + plug_varint_size (size) + size : 0);
+  gsize any_size =
+      1 + plug_prefixed_size (strlen (url)) + (size > 0 ? 1 + plug_prefixed_size (size) : 0);
   GByteArray *out = g_byte_array_sized_new (any_size + 24);
 
-  if (time != PLUG_PLM_NO_TIME)
+  if (time != PLUG_NO_TIME)
     plug_put_varint (out, SAMPLE_TIMESTAMP, time);
   plug_append_u8 (out, SAMPLE_PAYLOAD << 3 | PLUG_WIRE_BYTES);
   plug_append_varint (out, any_size);
@@ -87,16 +71,11 @@ plug_plm_sample_new (guint64 time, const char *url, const void *payload, gsize s
 GBytes *
 plug_plm_sample_restamp (GBytes *sample, guint64 time)
 {
-  PlugCursor cursor = plug_cursor_from_bytes (sample);
   GByteArray *out = g_byte_array_new ();
-  PlugField field;
 
-  if (time != PLUG_PLM_NO_TIME)
+  if (time != PLUG_NO_TIME)
     plug_put_varint (out, SAMPLE_TIMESTAMP, time);
-  for (const guint8 *start = cursor.at; plug_cursor_field (&cursor, &field); start = cursor.at) {
-    if (field.number != SAMPLE_TIMESTAMP)
-      g_byte_array_append (out, start, cursor.at - start);
-  }
+  plug_put_fields_except (out, plug_cursor_from_bytes (sample), SAMPLE_TIMESTAMP, SAMPLE_TIMESTAMP);
   return g_byte_array_free_to_bytes (out);
 }
 
@@ -125,6 +104,6 @@ plug_plm_looks_like_record (const guint8 *data, gsize size, PlugCursor *type)
   if (cursor.failed || url_size == 0 || url_size >= any_size)
     return FALSE;
   if (type != NULL)
-    *type = after_last_slash (plug_cursor (cursor.at, MIN (url_size, plug_cursor_left (&cursor))));
+    *type = plug_url_type (plug_cursor (cursor.at, MIN (url_size, plug_cursor_left (&cursor))));
   return TRUE;
 }

@@ -1,18 +1,14 @@
 /* PLUME's PackedSample, the envelope of every record in a .plm file. */
 #pragma once
 
+#include "base/units.h"
 #include "base/wire.h"
 
-/* An unknown time or duration. It equals GST_CLOCK_TIME_NONE. */
-#define PLUG_PLM_NO_TIME G_MAXUINT64
-
-/* About 146 years. Times and durations past it are refused, so that their sums cannot overflow. */
-#define PLUG_PLM_MAX_TIME (G_GUINT64_CONSTANT (1) << 62)
-
-/* A frame belongs to a SceneFrame this many nanoseconds away: a few codings move it no further. */
+/* A frame and a SceneFrame belong together if they are within this many nanoseconds. Coding rounds
+ * times, but by less than this, even if it is done several times. */
 #define PLUG_PLM_JOIN_TOLERANCE 20000
 
-/* A metadata key, and the name, of a header that a reader made from PLUME's Frames. */
+/* The metadata key and the name of a header that was made from PLUME's Frames. */
 #define PLUG_PLM_SCENE_KEY "plume.scene"
 #define PLUG_PLM_SCENE_NAME "scene"
 
@@ -20,20 +16,31 @@
 #define PLUG_PLM_TYPE_PACKET "plug.Packet"
 #define PLUG_PLM_TYPE_BATCH "plug.Batch"
 #define PLUG_PLM_TYPE_SCENE_FRAME "plug.SceneFrame"
+#define PLUG_PLM_TYPE_SCENE_GAP "plug.SceneGap"
 #define PLUG_PLM_TYPE_FRAME "plume.sample.unity.Frame"
 #define PLUG_PLM_TYPE_METADATA "plume.sample.RecordMetadata"
 #define PLUG_PLM_TYPE_GRAPHICS "plume.sample.unity.settings.GraphicsSettings"
 
 /* The cursors point into the bytes that were parsed. */
 typedef struct {
-  guint64 time;       /* nanoseconds, or PLUG_PLM_NO_TIME */
+  guint64 time;       /* nanoseconds, or PLUG_NO_TIME */
   PlugCursor url;     /* "type.googleapis.com/plume.sample.common.Marker" */
   PlugCursor type;    /* what follows the last slash of @url */
   PlugCursor payload; /* the message of that type */
 } PlugPlmSample;
 
+/* A sample, and where it lies in its file. */
+typedef struct {
+  PlugCursor bytes; /* the PackedSample, without the length before it */
+  PlugPlmSample sample;
+  guint64 block;        /* the offset of the block in which it begins */
+  guint n_losses;       /* how often records were lost before it */
+  guint64 intact_until; /* the latest time that came before the first of those losses */
+} PlugPlmRecord;
+
 /* FALSE if @data is not a PackedSample with a typed payload. */
 gboolean plug_plm_sample_parse (const void *data, gsize size, PlugPlmSample *sample);
+gboolean plug_plm_sample_parse_bytes (GBytes *bytes, PlugPlmSample *sample);
 
 static inline gboolean
 plug_plm_sample_is (const PlugPlmSample *sample, const char *type)
@@ -41,9 +48,6 @@ plug_plm_sample_is (const PlugPlmSample *sample, const char *type)
   return plug_cursor_left (&sample->type) == strlen (type) &&
       memcmp (sample->type.at, type, strlen (type)) == 0;
 }
-
-/* The type's full name as valid UTF-8. */
-char *plug_plm_sample_dup_type (const PlugPlmSample *sample);
 
 GBytes *plug_plm_sample_new (guint64 time, const char *url, const void *payload, gsize size);
 

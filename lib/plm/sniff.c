@@ -30,7 +30,7 @@ peek_content (const guint8 *data, gsize size, guint8 *out, gsize out_size)
     return n_written;
   }
   if (plug_cursor_u32 (&cursor) == PLUG_PLM_LZ4_MAGIC) {
-    plug_cursor_take (&cursor, LZ4F_headerSize (data, size) - 4);
+    plug_cursor_read (&cursor, LZ4F_headerSize (data, size) - 4);
 
     /* The frame API gives nothing until it has a whole block. */
     guint32 word = plug_cursor_u32 (&cursor);
@@ -66,4 +66,21 @@ plug_plm_sniff (const guint8 *data, gsize size)
 
   return plug_plm_looks_like_record (content, n_bytes, &type) &&
       (has_prefix (type, "plume.sample.") || has_prefix (type, "plug."));
+}
+
+/* The first setup or packet of a block has its type URL in the clear, since LZ4 has nothing earlier
+ * to match it with. */
+gboolean
+plug_plm_sniff_damaged (const guint8 *data, gsize size)
+{
+  static const char *const fields[] = { "\n\f/" PLUG_PLM_TYPE_PACKET,
+    "\n\f/" PLUG_PLM_TYPE_STREAM };
+
+  for (gsize i = 0; i < size; i++) {
+    PlugCursor rest = plug_cursor (data + i, size - i);
+
+    if (data[i] == '\n' && (has_prefix (rest, fields[0]) || has_prefix (rest, fields[1])))
+      return TRUE;
+  }
+  return FALSE;
 }

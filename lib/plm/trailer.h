@@ -11,8 +11,12 @@
 /* The frame that holds @message, for a file that is @offset bytes long without it. */
 GBytes *plug_plm_trailer_new (GBytes *message, guint64 offset);
 
-/* Whether @frame, which is at @offset, is a whole and sound trailer. */
-gboolean plug_plm_trailer_check (PlugCursor frame, guint64 offset);
+/* The message in @frame, which is at @offset, or NULL if that is not a whole and undamaged trailer.
+ * @has_moved says that it was written at another offset, so its own offsets are wrong.
+ * @last_block is the offset of the last block that was read before it, or 0. */
+GBytes *plug_plm_trailer_parse (
+    PlugCursor frame, guint64 offset, guint64 last_block, gboolean *has_moved);
 
-/* Finds the trailer from the end of @input. @message becomes NULL if there is no sound one. */
+/* Finds the trailer from the end of @input. @message becomes NULL if it is missing, damaged or
+ * has moved. */
 gboolean plug_plm_trailer_read (const PlugPlmInput *input, GBytes **message, GError **error);

@@ -1,21 +1,18 @@
 #include "plm/writer.h"
 
-#include "plm/fields.h"
 #include "plm/messages.h"
 #include "plm/record-writer.h"
-#include "plm/scene/cast.h"
-#include "plm/scene/joiner.h"
-#include "plm/track.h"
 
 struct _PlugPlmWriter {
-  PlugPlmLayout layout;
-  GPtrArray *tracks; /* by kind, then rank */
+  GPtrArray *tracks; /* by kind, then order */
   GHashTable *taken_names;
   PlugPlmRecordWriter *records;
   guint n_setups;
   gint64 start_time;
-  GQueue warnings;
-  PlugPlmJoiner *joiner; /* for PLUME's layout only */
+
+  const PlugPlmSceneEncoder *scene_encoder; /* or NULL */
+  gpointer scene;                           /* its state */
+  PlugPlmSceneOutput output;
 
   gboolean has_begun;
   gboolean is_flushing;
@@ -24,16 +21,16 @@ struct _PlugPlmWriter {
 };
 
 PlugPlmWriter *
-plug_plm_writer_new (PlugPlmLayout layout)
+plug_plm_writer_new (const PlugPlmSceneEncoder *scene_encoder)
 {
   PlugPlmWriter *writer = g_new0 (PlugPlmWriter, 1);
 
-  writer->layout = layout;
+  writer->scene_encoder = scene_encoder;
   writer->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_plm_track_free);
   writer->taken_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   writer->records = plug_plm_record_writer_new ();
-  if (layout == PLUG_PLM_LAYOUT_PLUME)
-    writer->joiner = plug_plm_joiner_new ();
+  if (scene_encoder != NULL)
+    writer->scene = scene_encoder->create (&writer->output);
   return writer;
 }
 
@@ -43,8 +40,10 @@ plug_plm_writer_free (PlugPlmWriter *writer)
   g_ptr_array_unref (writer->tracks);
   g_hash_table_unref (writer->taken_names);
   plug_plm_record_writer_free (writer->records);
-  g_clear_pointer (&writer->joiner, plug_plm_joiner_free);
-  g_queue_clear_full (&writer->warnings, g_free);
+  if (writer->scene != NULL)
+    writer->scene_encoder->free (writer->scene);
+  g_queue_clear_full (&writer->output.records, (GDestroyNotify) g_bytes_unref);
+  g_queue_clear_full (&writer->output.warnings, g_free);
   g_free (writer);
 }
 
@@ -67,20 +66,22 @@ get_track (const PlugPlmWriter *writer, guint place)
 }
 
 PlugPlmTrack *
-plug_plm_writer_add_track (PlugPlmWriter *writer, PlugPlmKind kind, guint rank)
+plug_plm_writer_add_track (PlugPlmWriter *writer, PlugStreamKind kind, guint order)
 {
-  PlugPlmTrack *track = plug_plm_track_new (kind, rank, writer->layout, writer->taken_names);
+  PlugPlmTrack *track =
+      plug_plm_track_new (kind, order, writer->scene != NULL, writer->taken_names);
   guint place = 0;
 
   for (; place < writer->tracks->len; place++) {
     const PlugPlmTrack *other = get_track (writer, place);
 
-    if (other->kind > kind || (other->kind == kind && other->rank > rank))
+    if (other->kind > kind || (other->kind == kind && other->order > order))
       break;
   }
   g_ptr_array_insert (writer->tracks, (int) place, track);
+  writer->output.n_tracks[kind]++;
 
-  /* Or else what the others still have queued would wait for it, and never be written. */
+  /* A track that is added this late would hold up the packets that the others have queued. */
   if (writer->is_finishing)
     plug_plm_track_end (track);
   return track;
@@ -102,47 +103,22 @@ plug_plm_writer_finish (PlugPlmWriter *writer)
   writer->is_finishing = TRUE;
 }
 
-/* Takes @record. */
-static gboolean
-write_record (PlugPlmWriter *writer, GBytes *record, GError **error)
-{
-  g_autoptr (GBytes) owned = record;
-
-  return plug_plm_record_writer_add (writer->records, plug_cursor_from_bytes (owned), error);
-}
-
-static gboolean
-is_scene (const PlugPlmSetup *setup)
-{
-  return setup != NULL && setup->header != NULL &&
-      plug_header_get_metadata (setup->header, PLUG_PLM_SCENE_KEY) != NULL;
-}
-
-static gboolean
-has_sample_track (const PlugPlmWriter *writer)
-{
-  guint n_tracks = writer->tracks->len;
-
-  return n_tracks > 0 && get_track (writer, n_tracks - 1)->kind == PLUG_PLM_SAMPLES;
-}
-
 static gboolean
 is_from_plume (const PlugPlmWriter *writer, const PlugPlmTrack *track)
 {
   const PlugPlmQueued *first = plug_plm_track_peek (track);
   PlugPlmSample sample;
 
-  if (track->kind != PLUG_PLM_SAMPLES || first == NULL)
-    return is_scene (track->setup) && has_sample_track (writer);
-
-  PlugCursor bytes = plug_cursor_from_bytes (first->packet->data);
-
-  return plug_plm_sample_parse (bytes.at, plug_cursor_left (&bytes), &sample) &&
+  if (track->kind != PLUG_STREAM_SAMPLES || first == NULL)
+    return track->setup != NULL && track->setup->header != NULL &&
+        plug_plm_header_is_scene (track->setup->header) &&
+        writer->output.n_tracks[PLUG_STREAM_SAMPLES] > 0;
+  return plug_plm_sample_parse_bytes (first->packet->data, &sample) &&
       (plug_plm_sample_is (&sample, PLUG_PLM_TYPE_METADATA) ||
           plug_plm_sample_is (&sample, PLUG_PLM_TYPE_FRAME));
 }
 
-/* PLUME's viewer insists on two samples at the top. A PLUME source keeps what it had there. */
+/* PLUME's viewer needs two samples at the top. A converted PLUME recording brings its own. */
 static gboolean
 begin_file (PlugPlmWriter *writer, GError **error)
 {
@@ -153,38 +129,36 @@ begin_file (PlugPlmWriter *writer, GError **error)
     if (is_from_plume (writer, get_track (writer, i)))
       return TRUE;
   }
-  return write_record (writer, plug_plm_metadata_record_new (writer->start_time), error) &&
-      write_record (writer, plug_plm_graphics_record_new (), error);
+  return plug_plm_record_writer_add_preamble (writer->records, writer->start_time, error);
 }
 
-static gboolean
-is_written_as_frames (const PlugPlmWriter *writer, const PlugPlmTrack *track)
+/* Makes @setup the current one of @track. */
+static void
+use_setup (PlugPlmWriter *writer, PlugPlmTrack *track, PlugSetup *setup)
 {
-  return writer->layout == PLUG_PLM_LAYOUT_PLUME && track->kind == PLUG_PLM_ANIMATION;
+  if (track->written_setup != NULL)
+    plug_setup_unref (track->written_setup);
+  else if (writer->scene != NULL)
+    writer->scene_encoder->begin_stream (writer->scene, setup);
+  track->written_setup = plug_setup_ref (setup);
 }
 
 static gboolean
-write_setup (PlugPlmWriter *writer, PlugPlmTrack *track, PlugPlmSetup *setup, GError **error)
+write_setup (PlugPlmWriter *writer, PlugPlmTrack *track, PlugSetup *setup, GError **error)
 {
   if (setup == track->written_setup)
     return TRUE;
 
   track->setup_number = writer->n_setups++;
-  if (track->written_setup == NULL) {
+  if (track->written_setup == NULL)
     track->first_setup_number = track->setup_number;
-    if (writer->layout == PLUG_PLM_LAYOUT_PLUME)
-      g_queue_push_tail (&writer->warnings,
-          g_strdup_printf (
-              "the audio \"%s\" is in the file, but PLUME's tools will not see it", setup->name));
-  }
-  g_clear_pointer (&track->written_setup, plug_plm_setup_unref);
-  track->written_setup = plug_plm_setup_ref (setup);
-  return write_record (writer,
+  use_setup (writer, track, setup);
+  return plug_plm_record_writer_adopt (writer->records,
       plug_plm_setup_to_record (setup, track->setup_number, track->first_setup_number), error);
 }
 
-/* Streams are described as soon as they are known, so that a reader of a pipe learns of them early
- * and one that stays empty is in the file too. */
+/* Setups are written as soon as they are known, so that a reader of a pipe learns of them early and
+ * an empty stream is in the file too. */
 static gboolean
 announce_streams (PlugPlmWriter *writer, GError **error)
 {
@@ -193,7 +167,7 @@ announce_streams (PlugPlmWriter *writer, GError **error)
     const PlugPlmQueued *first = plug_plm_track_peek (track);
 
     if (track->setup != NULL && track->written_setup == NULL &&
-        !is_written_as_frames (writer, track) &&
+        !plug_plm_track_feeds_scene (track) &&
         !write_setup (writer, track, first != NULL ? first->packet->setup : track->setup, error))
       return FALSE;
   }
@@ -201,80 +175,52 @@ announce_streams (PlugPlmWriter *writer, GError **error)
 }
 
 static gboolean
-write_joined_frames (PlugPlmWriter *writer, GError **error)
+write_scene_records (PlugPlmWriter *writer, GError **error)
 {
-  for (GBytes *frame; (frame = plug_plm_joiner_take (writer->joiner)) != NULL;) {
-    if (!write_record (writer, frame, error))
+  for (GBytes *record; (record = g_queue_pop_head (&writer->output.records)) != NULL;) {
+    if (!plug_plm_record_writer_adopt (writer->records, record, error))
       return FALSE;
   }
   return TRUE;
 }
 
-/* Takes @packet. A gap leaves no trace: in PLUME a pose holds until it changes. */
 static gboolean
-write_as_frame (PlugPlmWriter *writer, PlugPlmTrack *track, PlugPlmPacket *packet, GError **error)
+write_sample (PlugPlmWriter *writer, const PlugPacket *packet, GError **error)
 {
-  PlugPlmSetup *setup = packet->setup;
-
-  if (track->written_setup == NULL) {
-    track->written_setup = plug_plm_setup_ref (setup);
-    if (plug_plm_cast_loses_names (setup->header))
-      g_queue_push_tail (&writer->warnings,
-          g_strdup_printf ("the values of \"%s\" become blend shapes, which PLUME numbers but "
-                           "does not name",
-              setup->name));
-  }
-  if (packet->data == NULL)
-    plug_plm_packet_free (packet);
-  else
-    plug_plm_joiner_add_frame (
-        writer->joiner, track, packet, is_scene (setup) && has_sample_track (writer));
-  return write_joined_frames (writer, error);
-}
-
-static gboolean
-write_sample (PlugPlmWriter *writer, const PlugPlmPacket *packet, GError **error)
-{
-  PlugCursor bytes = plug_cursor_from_bytes (packet->data);
   PlugPlmSample sample;
 
-  if (writer->joiner == NULL)
-    return write_record (writer, g_bytes_ref (packet->data), error);
-
-  plug_plm_sample_parse (bytes.at, plug_cursor_left (&bytes), &sample);
-  if (!plug_plm_sample_is (&sample, PLUG_PLM_TYPE_SCENE_FRAME)) {
-    plug_plm_joiner_flush (writer->joiner, FALSE);
-    return write_joined_frames (writer, error) &&
-        write_record (writer, g_bytes_ref (packet->data), error);
-  }
-
-  gboolean lacked_history = plug_plm_joiner_lacks_history (writer->joiner);
-
-  if (!plug_plm_joiner_add_rest (writer->joiner, &sample, error))
-    return FALSE;
-  if (!lacked_history && plug_plm_joiner_lacks_history (writer->joiner))
-    g_queue_push_tail (&writer->warnings,
-        g_strdup ("part of the scene's history is missing: its objects keep their names and "
-                  "poses, but may lose their meshes and other components"));
-  return write_joined_frames (writer, error);
+  plug_plm_sample_parse_bytes (packet->data, &sample);
+  if (plug_plm_sample_is (&sample, PLUG_PLM_TYPE_METADATA) && writer->start_time != 0 &&
+      writer->start_time != plug_plm_metadata_get_start_time (&sample) &&
+      packet->time == PLUG_NO_TIME)
+    return plug_plm_record_writer_adopt (
+        writer->records, plug_plm_metadata_with_start_time (&sample, writer->start_time), error);
+  if (writer->scene == NULL)
+    return plug_plm_record_writer_adopt (writer->records, g_bytes_ref (packet->data), error);
+  return writer->scene_encoder->add_sample (writer->scene, &sample, packet->data, error) &&
+      write_scene_records (writer, error);
 }
 
 static gboolean
 write_next_packet (PlugPlmWriter *writer, PlugPlmTrack *track, GError **error)
 {
-  /* Samples that come before any time are a PLUME recording's own opening. */
+  /* Untimed samples at the start open a PLUME recording, so no setup may go before them. */
   if (!begin_file (writer, error) ||
       (plug_plm_track_peek (track)->turn > 0 && !announce_streams (writer, error)))
     return FALSE;
 
-  g_autoptr (PlugPlmPacket) packet = plug_plm_track_pop (track);
+  g_autoptr (PlugPacket) packet = plug_plm_track_pop (track);
 
-  if (is_written_as_frames (writer, track))
-    return write_as_frame (writer, track, g_steal_pointer (&packet), error);
-  if (track->kind == PLUG_PLM_SAMPLES)
+  if (plug_plm_track_feeds_scene (track)) {
+    use_setup (writer, track, packet->setup);
+    writer->scene_encoder->add_frame (writer->scene, track, g_steal_pointer (&packet));
+    return write_scene_records (writer, error);
+  }
+  if (track->kind == PLUG_STREAM_SAMPLES)
     return write_sample (writer, packet, error);
   return write_setup (writer, track, packet->setup, error) &&
-      write_record (writer, plug_plm_packet_to_record (packet, track->setup_number), error);
+      plug_plm_record_writer_adopt (
+          writer->records, plug_plm_packet_to_record (packet, track->setup_number), error);
 }
 
 /* The track whose first packet can be written now, or NULL. */
@@ -308,9 +254,9 @@ close_output (PlugPlmWriter *writer, GError **error)
 {
   if (!begin_file (writer, error) || !announce_streams (writer, error))
     return FALSE;
-  if (writer->joiner != NULL) {
-    plug_plm_joiner_flush (writer->joiner, writer->is_finishing);
-    if (!write_joined_frames (writer, error))
+  if (writer->scene != NULL) {
+    writer->scene_encoder->flush (writer->scene, writer->is_finishing);
+    if (!write_scene_records (writer, error))
       return FALSE;
   }
   if (writer->is_finishing)
@@ -323,9 +269,9 @@ close_output (PlugPlmWriter *writer, GError **error)
 }
 
 GBytes *
-plug_plm_writer_take (PlugPlmWriter *writer, GError **error)
+plug_plm_writer_pop (PlugPlmWriter *writer, GError **error)
 {
-  GBytes *bytes = plug_plm_record_writer_take (writer->records);
+  GBytes *bytes = plug_plm_record_writer_pop (writer->records);
 
   while (bytes == NULL && !writer->has_finished) {
     PlugPlmTrack *track = choose_track (writer);
@@ -334,13 +280,13 @@ plug_plm_writer_take (PlugPlmWriter *writer, GError **error)
       break;
     if (!(track != NULL ? write_next_packet (writer, track, error) : close_output (writer, error)))
       break;
-    bytes = plug_plm_record_writer_take (writer->records);
+    bytes = plug_plm_record_writer_pop (writer->records);
   }
   return bytes;
 }
 
 char *
-plug_plm_writer_take_warning (PlugPlmWriter *writer)
+plug_plm_writer_pop_warning (PlugPlmWriter *writer)
 {
-  return g_queue_pop_head (&writer->warnings);
+  return g_queue_pop_head (&writer->output.warnings);
 }

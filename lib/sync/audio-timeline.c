@@ -1,13 +1,12 @@
 #include "sync/audio-timeline.h"
 
-#include "base/units.h"
 #include "sync/drift.h"
 
 #include <math.h>
 
-/* The rest are seconds. A jump stands once timestamps have run on from it for DOUBT_TIME, or once
- * MAX_HELD of audio has not brought them back. */
-#define DOUBT_TIME 0.1
+/* These are seconds. A jump is confirmed once timestamps have run on from it for CONFIRM_TIME, or
+ * once MAX_HELD of audio has not brought them back. */
+#define CONFIRM_TIME 0.1
 #define MAX_HELD 3.0
 /* Timestamps differ by this much from mere noise. */
 #define NOISE 0.005
@@ -87,7 +86,7 @@ expect (const PlugAudioTimeline *timeline, guint64 offset)
 static double
 measure_jump (const PlugAudioTimeline *timeline, guint64 time, guint64 offset)
 {
-  return time == PLUG_NO_TIMESTAMP ? 0 : (double) time / PLUG_SECOND - expect (timeline, offset);
+  return time == PLUG_NO_TIME ? 0 : (double) time / PLUG_SECOND - expect (timeline, offset);
 }
 
 void
@@ -136,9 +135,9 @@ plug_audio_timeline_add_gap (PlugAudioTimeline *timeline, guint64 end)
 }
 
 typedef enum {
-  JUMP_IN_DOUBT,
+  JUMP_UNDECIDED,
   JUMP_WAS_NOISE,
-  JUMP_STANDS,
+  JUMP_CONFIRMED,
 } Verdict;
 
 /* Judges the jump at the first buffer by those after it. Its size is taken from the buffers that
@@ -154,7 +153,7 @@ judge_jump (const PlugAudioTimeline *timeline, double threshold, gboolean drain,
   for (guint i = 0; i < timeline->buffers->len; n_held += buffers[i++].n_samples) {
     double jump = measure_jump (timeline, buffers[i].time, timeline->offset + n_held);
 
-    if (buffers[i].time == PLUG_NO_TIMESTAMP)
+    if (buffers[i].time == PLUG_NO_TIME)
       continue;
     if ((*size > 0 ? jump : -jump) <= threshold)
       return JUMP_WAS_NOISE;
@@ -170,9 +169,9 @@ judge_jump (const PlugAudioTimeline *timeline, double threshold, gboolean drain,
     stamped = ((double) buffers[i].time - (double) buffers[0].time) / PLUG_SECOND;
   }
   *size = sum / n_summed;
-  return drain || stamped >= DOUBT_TIME || (double) n_held > MAX_HELD * timeline->rate
-      ? JUMP_STANDS
-      : JUMP_IN_DOUBT;
+  return drain || stamped >= CONFIRM_TIME || (double) n_held > MAX_HELD * timeline->rate
+      ? JUMP_CONFIRMED
+      : JUMP_UNDECIDED;
 }
 
 static void
@@ -189,7 +188,8 @@ update_history (PlugAudioTimeline *timeline)
   if (fabs (plug_line_at (&last, line.through.x) - line.through.y) <= HISTORY_ERROR)
     return;
 
-  /* Times within the reach keep what they map to, even when timestamps have gone back. */
+  /* The mapping of times that the audio has already reached is final, even if timestamps go back.
+   */
   double start = MAX ((double) timeline->reach / PLUG_SECOND, last.through.x);
 
   line.through = (PlugPoint){ start, plug_line_at (&line, start) };
@@ -198,25 +198,27 @@ update_history (PlugAudioTimeline *timeline)
   g_array_append_val (history, line);
 }
 
-/* Learns what there is to learn from the first buffer's timestamp. FALSE if it must wait. */
+/* Updates the drift, or fills a hole, from the first buffer's timestamp. FALSE if a jump there
+ * needs more buffers to be judged. */
 static gboolean
 place_buffer (PlugAudioTimeline *timeline, gboolean drain)
 {
   guint64 time = g_array_index (timeline->buffers, Buffer, 0).time;
   double jump = measure_jump (timeline, time, timeline->offset);
-  /* Where there is silence already, a little more does no harm. */
+  /* At the start or after a gap, silence is being inserted anyway, so even a small hole is filled.
+   */
   double threshold = timeline->has_begun && !timeline->is_after_gap ? timeline->threshold : 0;
 
   if (fabs (jump) > MAX (threshold, 1.0 / timeline->rate)) {
     Verdict verdict = judge_jump (timeline, threshold, drain, &jump);
 
-    if (verdict != JUMP_STANDS)
+    if (verdict != JUMP_CONFIRMED)
       return verdict == JUMP_WAS_NOISE;
     plug_drift_forget_offset (&timeline->drift);
     fill (timeline, jump);
     if (timeline->silence_due == 0)
       timeline->drift.line.through.y += jump;
-  } else if (time != PLUG_NO_TIMESTAMP) {
+  } else if (time != PLUG_NO_TIME) {
     double position = (double) time_of (timeline, timeline->offset) / PLUG_SECOND;
 
     plug_drift_add (

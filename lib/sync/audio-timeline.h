@@ -6,9 +6,7 @@
  */
 #pragma once
 
-#include <glib.h>
-
-#define PLUG_NO_TIMESTAMP G_MAXUINT64
+#include "base/units.h"
 
 typedef struct _PlugAudioTimeline PlugAudioTimeline;
 

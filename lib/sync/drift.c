@@ -12,7 +12,8 @@
 
 /* Errors are averaged over about this many measurements. */
 #define MEMORY 64
-/* Errors that keep to one side by this much, and by most of their size, mean a step. */
+/* The offset has stepped if the mean error exceeds MIN_BIAS and ONE_SIDED of the errors' mean size.
+ */
 #define MIN_BIAS 0.0005
 #define ONE_SIDED 0.7
 
@@ -54,7 +55,7 @@ plug_drift_add (PlugDrift *drift, PlugPoint measurement)
   predict (drift, measurement.x);
 
   double error = measurement.y - drift->line.through.y;
-  /* One wild measurement counts for no more than a poor one. */
+  /* Outliers are clamped to about three standard deviations. */
   double limit = 3 * (MAX (drift->noise, MEASUREMENT_ERROR) + sqrt (drift->offset_variance));
   double trusted = fabs (error) < NEGLIGIBLE ? 0 : CLAMP (error, -limit, limit);
   double variance = drift->offset_variance + MEASUREMENT_ERROR * MEASUREMENT_ERROR;
@@ -71,7 +72,7 @@ plug_drift_add (PlugDrift *drift, PlugPoint measurement)
   drift->noise += (fabs (trusted) - drift->noise) / MEMORY;
   drift->bias += (trusted - drift->bias) / MEMORY;
   if (fabs (drift->bias) > MAX (MIN_BIAS, ONE_SIDED * drift->noise)) {
-    /* It may be the slope that has changed, in which case this will come again and again. */
+    /* If this keeps happening it is the slope that has changed, so trust that less each time. */
     drift->slope_variance = MIN (drift->slope_variance * 10, UNKNOWN_SLOPE * UNKNOWN_SLOPE);
     plug_drift_forget_offset (drift);
   }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define BUCKET_WIDTH 0.5
-/* Over less than this, jitter tilts the line more than any crystal does. */
+/* Over fewer seconds than this, jitter affects the slope more than real clock drift does. */
 #define MIN_SPAN_FOR_SLOPE 4.0
 /* Senders that count frames instead of time are off by far more than crystals are. */
 #define MAX_SLOPE 0.05

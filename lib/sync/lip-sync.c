@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "rig/face.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Both streams become series with one value a step, or NAN where nothing is known. */
 #define STEP (10 * PLUG_MILLISECOND)
@@ -21,7 +21,8 @@
  * few dozen independent lags that are tried, chance reaches 4 about once in a thousand takes. */
 #define MIN_CORRELATION 0.2
 #define MIN_SIGNIFICANCE 4.0
-/* It must also lead the best other lag by this many, which it does not under a steady beat. */
+/* It must also beat every other peak by this many standard errors, which rules out a steady beat.
+ */
 #define MIN_LEAD 1.0
 /* Beyond this, one correlation is as good as another. */
 #define MAX_CORRELATION 0.98
@@ -44,9 +45,9 @@ struct _PlugLipSync {
   float last_opening;
 };
 
-/* In lower case, without punctuation. A header's values in the first row that it has are summed. */
+/* In lower case, without punctuation. If a header has no JawOpen, its values in the first row that
+ * it has are summed. */
 static const char *const mouth_names[][11] = {
-  { "jawopen" },
   { "mouthopen", "jawdrop", "au26r" },
   { "a", "i", "u", "e", "o", "aa", "ih", "ou", "ee", "oh" },
   { "visemeaa", "visemee", "visemeih", "visemeoh", "visemeou" },
@@ -72,7 +73,10 @@ static GArray *
 find_mouth (const PlugHeader *header)
 {
   GArray *offsets = g_array_new (FALSE, FALSE, sizeof (guint));
+  int jaw = plug_face_map (header).shapes[plug_face_find ("JawOpen")];
 
+  if (jaw != PLUG_NONE)
+    g_array_append_val (offsets, header->properties[jaw].offset);
   for (guint row = 0; row < G_N_ELEMENTS (mouth_names) && offsets->len == 0; row++) {
     for (guint i = 0; i < header->n_properties; i++) {
       const PlugProperty *property = &header->properties[i];
@@ -130,7 +134,7 @@ series_set (Series *series, gint64 step, float value)
   g_array_append_val (series->values, value);
 }
 
-/* The square root of the amplitude is about what is heard, and keeps shouts from ruling. */
+/* The square root of the amplitude is close to perceived loudness, and stops shouts dominating. */
 static void
 finish_audio_step (PlugLipSync *sync)
 {
@@ -224,7 +228,7 @@ keep_syllables (const GArray *values)
 typedef struct {
   double correlation;
   guint overlap;
-  /* The steps that the overlap is worth, which is fewer where a few moments hold all the motion. */
+  /* The effective number of steps, which is lower if a few moments hold all the motion. */
   double weight;
 } Match;
 

@@ -9,15 +9,15 @@
 /* A clock that moves in larger steps than this says less than arrival times do. */
 #define MAX_RESOLUTION (50 * PLUG_MILLISECOND)
 
-/* A packet this many seconds from its expected time, beyond the usual jitter, raises a doubt. */
+/* A packet this many seconds from its expected time, beyond the usual jitter, may be a jump. */
 #define MIN_JUMP 0.1
-/* How long a doubt must stand for the clock to have jumped. Late packets get longer, since the
+/* How long that must last to confirm a jump of the clock. Late packets get longer, since the
  * network may only be working through a backlog. */
-#define DOUBT_TIME (100 * PLUG_MILLISECOND)
-#define DOUBT_TIME_WHEN_LATE (750 * PLUG_MILLISECOND)
+#define CONFIRM_TIME (100 * PLUG_MILLISECOND)
+#define CONFIRM_TIME_WHEN_LATE (750 * PLUG_MILLISECOND)
 
 /* A correction is eased in with this time constant, and changes no interval by more than
- * MAX_SLEW of itself. Times further ahead than MAX_LEAD are past easing. */
+ * MAX_SLEW of itself. Times further ahead than MAX_LEAD are corrected at once. */
 #define EASING_TIME 1.0
 #define MAX_SLEW 0.02
 #define MAX_LEAD 5.0
@@ -39,11 +39,12 @@ struct _PlugSenderClock {
   PlugEnvelope envelope; /* of the newest epoch */
   gint64 last_sent;
 
-  /* Packets are far from their expected times. Unless that ends first, @next begins at @verdict. */
-  gboolean in_doubt;
+  /* Packets are far from their expected times. Unless that ends first, @next begins at @confirm_at.
+   */
+  gboolean suspects_jump;
   Epoch next;
-  guint64 verdict;
-  double doubted_delay; /* when @verdict was set */
+  guint64 confirm_at;
+  double suspect_delay; /* when @confirm_at was set */
 };
 
 PlugSenderClock *
@@ -108,24 +109,24 @@ begin_next_epoch (PlugSenderClock *clock)
   memmove (clock->epochs + 1, clock->epochs, (MAX_EPOCHS - 1) * sizeof (Epoch));
   clock->epochs[0] = clock->next;
   clock->n_epochs = MIN (clock->n_epochs + 1, MAX_EPOCHS);
-  clock->in_doubt = FALSE;
+  clock->suspects_jump = FALSE;
   plug_envelope_restart (&clock->envelope, clock->next.measured.through);
 }
 
 static void
-open_doubt (PlugSenderClock *clock, PlugStamp stamp)
+suspect_jump (PlugSenderClock *clock, PlugStamp stamp)
 {
   gboolean may_be_backlog = lateness (&clock->epochs[0], stamp) > 0 &&
       seconds_between ((guint64) clock->last_sent, (guint64) stamp.sent) > -jump_threshold (clock);
 
-  clock->in_doubt = TRUE;
+  clock->suspects_jump = TRUE;
   clock->next = (Epoch){ .first = stamp, .measured.slope = clock->envelope.line.slope };
-  clock->verdict = stamp.arrival + (may_be_backlog ? DOUBT_TIME_WHEN_LATE : DOUBT_TIME);
-  clock->doubted_delay = 0;
+  clock->confirm_at = stamp.arrival + (may_be_backlog ? CONFIRM_TIME_WHEN_LATE : CONFIRM_TIME);
+  clock->suspect_delay = 0;
 }
 
 static void
-continue_doubt (PlugSenderClock *clock, PlugStamp stamp)
+update_suspicion (PlugSenderClock *clock, PlugStamp stamp)
 {
   PlugPoint point = to_point (&clock->next, stamp);
 
@@ -133,9 +134,9 @@ continue_doubt (PlugSenderClock *clock, PlugStamp stamp)
     clock->next.measured.through = point;
 
   /* Packets that are catching up with their times are a backlog, however slowly it clears. */
-  if (point.y < clock->doubted_delay - MIN_JUMP / 2 && lateness (&clock->epochs[0], stamp) > 0) {
-    clock->doubted_delay = point.y;
-    clock->verdict = stamp.arrival + DOUBT_TIME_WHEN_LATE;
+  if (point.y < clock->suspect_delay - MIN_JUMP / 2 && lateness (&clock->epochs[0], stamp) > 0) {
+    clock->suspect_delay = point.y;
+    clock->confirm_at = stamp.arrival + CONFIRM_TIME_WHEN_LATE;
   }
 }
 
@@ -148,7 +149,7 @@ plug_sender_clock_observe (PlugSenderClock *clock, PlugStamp stamp)
     return;
   if (clock->n_epochs == 0)
     clock->next = (Epoch){ .first = stamp };
-  if (clock->n_epochs == 0 || (clock->in_doubt && stamp.arrival >= clock->verdict))
+  if (clock->n_epochs == 0 || (clock->suspects_jump && stamp.arrival >= clock->confirm_at))
     begin_next_epoch (clock);
 
   double late = lateness (epoch, stamp);
@@ -156,18 +157,18 @@ plug_sender_clock_observe (PlugSenderClock *clock, PlugStamp stamp)
   double earliest = epoch->has_mapped ? jump_threshold (clock) : MAX_LEAD;
 
   if (late <= jump_threshold (clock) && late >= -earliest) {
-    clock->in_doubt = FALSE;
+    clock->suspects_jump = FALSE;
     clock->last_sent = stamp.sent;
     plug_envelope_add (&clock->envelope, to_point (epoch, stamp));
     epoch->measured = clock->envelope.line;
-  } else if (clock->in_doubt) {
-    continue_doubt (clock, stamp);
+  } else if (clock->suspects_jump) {
+    update_suspicion (clock, stamp);
   } else {
-    open_doubt (clock, stamp);
+    suspect_jump (clock, stamp);
   }
 }
 
-/* A coarse stamp only gives a range, within which the arrival is the better guide. */
+/* A coarse stamp only gives a range of times. Within that range, the arrival time is used. */
 static double
 discount_resolution (double late, PlugStamp stamp)
 {
@@ -186,9 +187,9 @@ plug_sender_clock_get_lateness (const PlugSenderClock *clock, PlugStamp stamp)
 }
 
 static gboolean
-is_doubted (const PlugSenderClock *clock, PlugStamp stamp)
+is_suspect (const PlugSenderClock *clock, PlugStamp stamp)
 {
-  return clock->in_doubt && stamp.arrival >= clock->next.first.arrival &&
+  return clock->suspects_jump && stamp.arrival >= clock->next.first.arrival &&
       fabs (lateness (&clock->epochs[0], stamp)) > jump_threshold (clock);
 }
 
@@ -212,8 +213,8 @@ plug_sender_clock_get_due (const PlugSenderClock *clock, PlugStamp stamp, guint6
 {
   if (!is_usable (stamp) || clock->n_epochs == 0)
     return stamp.arrival + latency;
-  if (is_doubted (clock, stamp))
-    return MAX (clock->verdict, stamp.arrival + latency);
+  if (is_suspect (clock, stamp))
+    return MAX (clock->confirm_at, stamp.arrival + latency);
 
   double late = lateness (&clock->epochs[find_epoch (clock, stamp)], stamp);
 
@@ -248,13 +249,13 @@ ease (Epoch *epoch, double x)
 static guint64
 map_usable (PlugSenderClock *clock, PlugStamp stamp)
 {
-  if (is_doubted (clock, stamp))
+  if (is_suspect (clock, stamp))
     begin_next_epoch (clock);
 
   Epoch *epoch = &clock->epochs[find_epoch (clock, stamp)];
   PlugPoint point = to_point (epoch, stamp);
 
-  /* Nothing arrives before it is sent: this stamp is a stray. */
+  /* Nothing arrives before it is sent, so this stamp is wrong. */
   if (lateness (epoch, stamp) < -jump_threshold (clock))
     return stamp.arrival;
   ease (epoch, point.x);
@@ -270,7 +271,7 @@ plug_sender_clock_map (PlugSenderClock *clock, PlugStamp stamp, guint64 previous
   guint64 time =
       is_usable (stamp) && clock->n_epochs > 0 ? map_usable (clock, stamp) : stamp.arrival;
 
-  return previous == G_MAXUINT64 ? time : MAX (time, previous + PLUG_SENDER_CLOCK_MIN_STEP);
+  return previous == PLUG_NO_TIME ? time : MAX (time, previous + PLUG_SENDER_CLOCK_MIN_STEP);
 }
 
 double

@@ -41,7 +41,8 @@ guint64 plug_sender_clock_get_due (const PlugSenderClock *clock, PlugStamp stamp
 
 /* The local time of @stamp.sent, or of its arrival if it has no usable stamp. Corrections are
  * eased in, so call this in roughly the order of sending. Several streams may share a clock: each
- * passes the last time that it was given as @previous (at first G_MAXUINT64), and gets a later one.
+ * passes the last time that it was given as @previous (at first PLUG_NO_TIME), and gets a later
+ * one.
  */
 guint64 plug_sender_clock_map (PlugSenderClock *clock, PlugStamp stamp, guint64 previous);
 

@@ -1,8 +1,8 @@
 #include "base/error.h"
 #include "model/frame.h"
 #include "model/pose.h"
+#include "take/frame-cache.h"
 #include "take/take.h"
-#include "take/window.h"
 
 #include <plug/sampler.h>
 #include <string.h>
@@ -10,8 +10,8 @@
 struct _PlugSampler {
   PlugTake *take;
   PlugHeader *header;
-  guint64 end;
-  PlugWindow *window;
+  const PlugPlmStream *stream;
+  PlugFrameCache *cache;
   float *values;
   PlugPose *pose; /* worked out only when it is asked for */
   gboolean pose_is_current;
@@ -22,19 +22,22 @@ plug_sampler_new (PlugTake *take, int stream, GError **error)
 {
   g_return_val_if_fail (take != NULL, NULL);
 
-  if (stream < 0 || stream >= plug_take_get_n_streams (take) || take->headers[stream] == NULL) {
+  const GPtrArray *streams = take->source->streams;
+  const PlugSourceStream *info = (guint) stream < streams->len ? streams->pdata[stream] : NULL;
+
+  if (info == NULL || info->header == NULL) {
     plug_set_error (error, PLUG_ERROR_NOT_FOUND, "there is no such stream of animation");
     plug_take_prefix_error (take, error);
     return NULL;
   }
 
   PlugSampler *sampler = g_new0 (PlugSampler, 1);
-  PlugHeader *header = take->headers[stream];
+  PlugHeader *header = info->header;
 
   sampler->take = plug_take_ref (take);
   sampler->header = header;
-  sampler->end = plug_plm_index_stream (take->file->index, (guint) stream)->end;
-  sampler->window = plug_window_new (take->file, (guint) stream, header);
+  sampler->stream = info->stored;
+  sampler->cache = plug_frame_cache_new (take->source->plm, (guint) stream, header);
   sampler->values = g_memdup2 (header->defaults, (header->n_values + 1) * sizeof (float));
   sampler->pose = plug_pose_new (header);
   return sampler;
@@ -46,7 +49,7 @@ plug_sampler_free (PlugSampler *sampler)
   g_return_if_fail (sampler != NULL);
 
   plug_pose_free (sampler->pose);
-  plug_window_free (sampler->window);
+  plug_frame_cache_free (sampler->cache);
   plug_take_unref (sampler->take);
   g_free (sampler->values);
   g_free (sampler);
@@ -66,7 +69,7 @@ find_gap_after (const PlugClip *clip, guint frame)
 static PlugSampleResult
 sample_from (PlugSampler *sampler, guint frame, guint64 time)
 {
-  const PlugClip *clip = sampler->window->clip;
+  const PlugClip *clip = sampler->cache->clip;
   const PlugGap *gap = find_gap_after (clip, frame);
   const float *values = plug_clip_frame (clip, frame);
   gboolean is_last = frame + 1 == clip->n_frames;
@@ -82,7 +85,7 @@ sample_from (PlugSampler *sampler, guint frame, guint64 time)
   memcpy (sampler->values, values, clip->n_values * sizeof (float));
   if (time == clip->times[frame] || time < (gap != NULL ? gap->time : clip->end))
     return PLUG_SAMPLE_MEASURED;
-  return is_last && time >= sampler->end ? PLUG_SAMPLE_AFTER_END : PLUG_SAMPLE_IN_GAP;
+  return is_last && time >= sampler->stream->end ? PLUG_SAMPLE_AFTER_END : PLUG_SAMPLE_IN_GAP;
 }
 
 PlugSampleResult
@@ -90,19 +93,23 @@ plug_sampler_sample (PlugSampler *sampler, gint64 time, GError **error)
 {
   g_return_val_if_fail (sampler != NULL, PLUG_SAMPLE_FAILED);
 
-  if (!plug_window_cover (sampler->window, (guint64) MAX (time, 0), error)) {
+  if (!plug_frame_cache_cover (sampler->cache, (guint64) MAX (time, 0), error)) {
     plug_take_prefix_error (sampler->take, error);
     return PLUG_SAMPLE_FAILED;
   }
 
-  const PlugClip *clip = sampler->window->clip;
-  guint n_earlier = time >= 0 ? plug_window_count_frames (sampler->window, (guint64) time) : 0;
+  const PlugClip *clip = sampler->cache->clip;
+  guint n_earlier = time >= 0 ? plug_frame_cache_count_frames (sampler->cache, (guint64) time) : 0;
 
   sampler->pose_is_current = FALSE;
   if (n_earlier > 0)
     return sample_from (sampler, n_earlier - 1, (guint64) time);
   memcpy (sampler->values, clip->n_frames > 0 ? clip->values : sampler->header->defaults,
       clip->n_values * sizeof (float));
+  /* A stream can begin with a gap. */
+  if (time >= 0 && (guint64) time >= sampler->stream->start &&
+      (guint64) time < sampler->stream->end)
+    return PLUG_SAMPLE_IN_GAP;
   return PLUG_SAMPLE_BEFORE_START;
 }
 

@@ -1,8 +1,9 @@
+#include "base/containers.h"
 #include "base/error.h"
 #include "base/units.h"
 #include "codec/chunker.h"
 #include "codec/curves.h"
-#include "plm/writer.h"
+#include "plume/recording.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -10,7 +11,7 @@
 
 #define CHUNK_DURATION PLUG_SECOND
 
-/* A chunk that takes this long to fill is being performed, and could not be made again. */
+/* If a chunk takes this long to fill, the frames are live, so it is written out at once. */
 #define LIVE_FILL_TIME (250 * G_TIME_SPAN_MILLISECOND)
 
 /* 146 years, so that a time and a duration never overflow together. */
@@ -67,9 +68,8 @@ plug_take_writer_new (const char *path, GError **error)
 
   writer->name = g_steal_pointer (&name);
   writer->file = file;
-  writer->plm = plug_plm_writer_new (PLUG_PLM_LAYOUT_PLUG);
-  writer->streams = g_array_new (FALSE, FALSE, sizeof (Stream));
-  g_array_set_clear_func (writer->streams, clear_stream);
+  writer->plm = plug_plume_writer_new (PLUG_PLM_LAYOUT_PLUG);
+  writer->streams = plug_array_new (sizeof (Stream), clear_stream);
   plug_plm_writer_set_start_time (writer->plm, g_get_real_time ());
   return writer;
 }
@@ -87,18 +87,17 @@ plug_take_writer_free (PlugTakeWriter *writer)
   g_free (writer);
 }
 
-static PlugPlmSetup *
+static PlugSetup *
 describe_coded (const PlugHeader *header, PlugBound bound, GError **error)
 {
   g_autoptr (PlugHeader) coded = plug_header_copy (header);
 
-  if (!(bound.tolerance >= 0 && bound.distance >= 0)) {
-    plug_set_error (error, PLUG_ERROR_INVALID, "the error bound is negative or not a number");
-    return NULL;
-  }
+  if (!(bound.tolerance >= 0 && bound.distance >= 0))
+    return plug_fail_null (
+        error, PLUG_ERROR_INVALID, "the error bound is negative or not a number");
   g_clear_pointer (&coded->codec_setup, g_bytes_unref);
   coded->bound = plug_bound_add (coded->bound, bound);
-  return plug_header_seal (coded, error) ? plug_plm_setup_new (PLUG_PLM_CURVES, coded) : NULL;
+  return plug_header_seal (coded, error) ? plug_setup_new (PLUG_ENCODING_CURVES, coded) : NULL;
 }
 
 int
@@ -111,11 +110,12 @@ plug_take_writer_add_stream (
     return PLUG_NONE;
 
   Stream stream = { .bound = { tolerance, distance } };
-  g_autoptr (PlugPlmSetup) setup = describe_coded (header, stream.bound, error);
+  g_autoptr (PlugSetup) setup = describe_coded (header, stream.bound, error);
 
   if (setup == NULL)
     return PLUG_NONE;
-  stream.track = plug_plm_writer_add_track (writer->plm, PLUG_PLM_ANIMATION, writer->streams->len);
+  stream.track =
+      plug_plm_writer_add_track (writer->plm, PLUG_STREAM_ANIMATION, writer->streams->len);
   if (!plug_plm_track_set_setup (stream.track, setup, error)) {
     plug_plm_track_end (stream.track);
     return PLUG_NONE;
@@ -131,7 +131,7 @@ store_ready_bytes (PlugTakeWriter *writer, GError **error)
 {
   for (;;) {
     g_autoptr (GError) failure = NULL;
-    g_autoptr (GBytes) bytes = plug_plm_writer_take (writer->plm, &failure);
+    g_autoptr (GBytes) bytes = plug_plm_writer_pop (writer->plm, &failure);
     gsize size;
 
     if (failure != NULL) {
@@ -151,7 +151,7 @@ store_ready_bytes (PlugTakeWriter *writer, GError **error)
 static gboolean
 end_chunk (Stream *stream, GError **error)
 {
-  g_autoptr (PlugClip) clip = plug_chunker_take (&stream->chunker);
+  g_autoptr (PlugClip) clip = plug_chunker_pop (&stream->chunker);
 
   if (clip == NULL)
     return TRUE;
@@ -160,15 +160,14 @@ end_chunk (Stream *stream, GError **error)
   GBytes *chunk = plug_curves_encode (stream->header, stream->bound, clip, NULL);
 
   return plug_plm_track_add (
-      stream->track, plug_plm_packet_new (NULL, start, clip->end - start, chunk), error);
+      stream->track, plug_packet_new (NULL, start, clip->end - start, chunk), error);
 }
 
-/* Lets nothing wait for a full block, or for a stream that has been silent since before @time. */
+/* Writes out what is waiting, even if a block is not full or a stream has stopped before @time. */
 static gboolean
 flush (PlugTakeWriter *writer, guint64 time, GError **error)
 {
-  for (guint i = 0; i < writer->streams->len; i++) {
-    Stream *stream = &g_array_index (writer->streams, Stream, i);
+  PLUG_FOR_ELEMENTS (Stream, stream, writer->streams) {
     const PlugClip *clip = stream->chunker.clip;
 
     if (clip != NULL && clip->end + CHUNK_DURATION / 2 <= time && !end_chunk (stream, error))

@@ -1,6 +1,8 @@
 #include "take/take.h"
 
-#include "base/error.h"
+#include "base/containers.h"
+#include "formats/open.h"
+#include "take/import.h"
 
 void
 plug_take_prefix_error (const PlugTake *take, GError **error)
@@ -9,47 +11,45 @@ plug_take_prefix_error (const PlugTake *take, GError **error)
     g_prefix_error (error, "%s: ", take->name);
 }
 
-static gboolean
-merge_headers (PlugTake *take, GError **error)
+/* Takes @input. What no probe knows may yet be a .plm whose top is damaged. */
+static PlugSource *
+open_source (PlugPlmInput *input, const char *path, GArray *messages, GError **error)
 {
-  const PlugPlmIndex *index = take->file->index;
+  const PlugFormat *plm = plug_format_find ("plm");
+  const PlugFormat *format = NULL;
 
-  take->headers = g_new0 (PlugHeader *, index->streams->len + 1);
-  for (guint i = 0; i < index->streams->len; i++) {
-    const PlugPlmStream *stream = plug_plm_index_stream (index, i);
-
-    if (stream->kind != PLUG_PLM_ANIMATION)
-      continue;
-    take->headers[i] = plug_plm_stream_dup_union (stream, error);
-    if (take->headers[i] == NULL)
-      return FALSE;
+  if (!plug_format_detect (input, path, NULL, &format, NULL, error)) {
+    plug_plm_input_clear (input);
+    return NULL;
   }
-  return TRUE;
+  if (format != NULL && format != plm) {
+    g_autofree char *name = plug_path_dup_stream_name (path != NULL ? path : format->name);
+    g_autoptr (PlugSource) other = plug_source_open (format, input, name, NULL, error);
+    g_autoptr (GBytes) bytes = other != NULL ? plug_take_import (other, messages, error) : NULL;
+
+    if (bytes == NULL)
+      return NULL;
+    plug_plm_input_init_bytes (input, bytes);
+  }
+  return plug_source_open (plm, input, NULL, NULL, error);
 }
 
-/* Takes @file, which is NULL if @error says why it did not open. */
+/* @input is NULL if @error says why the file did not open. @path may be NULL. */
 static PlugTake *
-take_new (PlugPlmFile *file, const char *path, GError **error)
+take_new (PlugPlmInput *input, const char *path, GError **error)
 {
   g_autoptr (PlugTake) take = g_atomic_rc_box_new0 (PlugTake);
 
-  take->file = file;
   take->name = path != NULL ? g_filename_display_name (path) : NULL;
-  if (file != NULL && merge_headers (take, error))
-    return g_steal_pointer (&take);
-  plug_take_prefix_error (take, error);
-  return NULL;
-}
-
-/* Samplers seek, which a pipe cannot. Merely opening one could wait for ever. */
-static PlugPlmFile *
-open_regular_file (const char *path, GError **error)
-{
-  if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
-    plug_set_error (error, PLUG_ERROR_UNSUPPORTED, "this is a folder, pipe or device, not a file");
+  take->messages = plug_messages_new ();
+  take->source = input != NULL ? open_source (input, path, take->messages, error) : NULL;
+  if (take->source == NULL) {
+    plug_take_prefix_error (take, error);
     return NULL;
   }
-  return plug_plm_file_open_path (path, error);
+  PLUG_FOR_POINTERS (const char, fault, take->source->plm->faults)
+    plug_messages_add (take->messages, fault, TRUE);
+  return g_steal_pointer (&take);
 }
 
 PlugTake *
@@ -57,7 +57,9 @@ plug_take_open (const char *path, GError **error)
 {
   g_return_val_if_fail (path != NULL, NULL);
 
-  return take_new (open_regular_file (path, error), path, error);
+  PlugPlmInput input;
+
+  return take_new (plug_input_init_file (&input, path, error) ? &input : NULL, path, error);
 }
 
 PlugTake *
@@ -66,8 +68,10 @@ plug_take_open_memory (const void *data, gsize size, GError **error)
   g_return_val_if_fail (data != NULL || size == 0, NULL);
 
   g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
+  PlugPlmInput input;
 
-  return take_new (plug_plm_file_open_bytes (bytes, error), NULL, error);
+  plug_plm_input_init_bytes (&input, bytes);
+  return take_new (&input, NULL, error);
 }
 
 PlugTake *
@@ -83,11 +87,9 @@ take_clear (gpointer data)
 {
   PlugTake *take = data;
 
-  for (guint i = 0; take->headers != NULL && i < take->file->index->streams->len; i++)
-    g_clear_pointer (&take->headers[i], plug_header_unref);
-  g_free (take->headers);
+  g_clear_pointer (&take->source, plug_source_free);
+  g_array_unref (take->messages);
   g_free (take->name);
-  g_clear_pointer (&take->file, plug_plm_file_free);
 }
 
 void
@@ -98,12 +100,32 @@ plug_take_unref (PlugTake *take)
   g_atomic_rc_box_release_full (take, take_clear);
 }
 
+int
+plug_take_get_n_messages (const PlugTake *take)
+{
+  g_return_val_if_fail (take != NULL, 0);
+
+  return (int) take->messages->len;
+}
+
+const char *
+plug_take_get_message (const PlugTake *take, int message, gboolean *is_warning)
+{
+  g_return_val_if_fail (message >= 0 && message < plug_take_get_n_messages (take), NULL);
+
+  PlugMessage found = g_array_index (take->messages, PlugMessage, message);
+
+  if (is_warning != NULL)
+    *is_warning = found.is_warning;
+  return found.text;
+}
+
 gint64
 plug_take_get_duration (const PlugTake *take)
 {
   g_return_val_if_fail (take != NULL, 0);
 
-  return (gint64) plug_plm_index_duration (take->file->index);
+  return (gint64) plug_plm_index_duration (take->source->plm->index);
 }
 
 int
@@ -111,7 +133,7 @@ plug_take_get_n_streams (const PlugTake *take)
 {
   g_return_val_if_fail (take != NULL, 0);
 
-  return (int) take->file->index->streams->len;
+  return (int) take->source->streams->len;
 }
 
 const char *
@@ -119,7 +141,7 @@ plug_take_get_stream_name (const PlugTake *take, int stream)
 {
   g_return_val_if_fail (stream >= 0 && stream < plug_take_get_n_streams (take), NULL);
 
-  return plug_plm_index_stream (take->file->index, (guint) stream)->name;
+  return ((const PlugSourceStream *) take->source->streams->pdata[stream])->name;
 }
 
 PlugHeader *
@@ -127,7 +149,7 @@ plug_take_get_stream_header (const PlugTake *take, int stream)
 {
   g_return_val_if_fail (stream >= 0 && stream < plug_take_get_n_streams (take), NULL);
 
-  return take->headers[stream];
+  return ((const PlugSourceStream *) take->source->streams->pdata[stream])->header;
 }
 
 int
@@ -135,7 +157,7 @@ plug_take_find_stream (const PlugTake *take, const char *name)
 {
   for (int i = 0; i < plug_take_get_n_streams (take); i++) {
     if (name != NULL ? g_str_equal (plug_take_get_stream_name (take, i), name)
-                     : take->headers[i] != NULL)
+                     : plug_take_get_stream_header (take, i) != NULL)
       return i;
   }
   return PLUG_NONE;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "plm/file.h"
+#include "formats/source.h"
 
 #include <plug/take.h>
 
 struct _PlugTake {
-  PlugPlmFile *file;
-  PlugHeader **headers; /* by stream: the union, or NULL if it is not animation */
-  char *name;           /* of the file, for messages; or NULL */
+  PlugSource *source; /* always a .plm */
+  GArray *messages;
+  char *name; /* of the file, for errors; or NULL */
 };
 
 /* Puts the name of the file ahead of the message. */

@@ -1,10 +1,12 @@
 #include "commands.h"
 #include "common/pipeline.h"
 #include "common/report.h"
+#include "common/threads.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #define EXIT_USAGE 2
 
@@ -26,14 +28,26 @@ static const Command commands[] = {
 };
 
 static void
-print_usage (FILE *stream)
+print_usage (void (*print) (const char *format, ...))
 {
-  fputs ("Usage: plug COMMAND [OPTION...]\n\n"
-         "Capture, compress, record and play avatar animation, in step with its audio.\n\n",
-      stream);
+  print ("Usage: plug COMMAND [OPTION...]");
+  print ("%s", "");
+  print ("Capture, compress, record and play avatar animation, in step with its audio.");
+  print ("%s", "");
   for (const Command *command = commands; command->name != NULL; command++)
-    fprintf (stream, "  %-9s%s\n", command->name, command->summary);
-  fputs ("\n`plug COMMAND --help` lists a command's options.\n", stream);
+    print ("  %-9s%s", command->name, command->summary);
+  print ("%s", "");
+  print ("`plug COMMAND --help` lists a command's options.");
+}
+
+/* If a standard stream is closed, an output would take its number and receive what is printed. */
+static void
+hold_standard_streams (void)
+{
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+    if (fcntl (fd, F_GETFD) < 0)
+      open ("/dev/null", O_RDONLY);
+  }
 }
 
 static void
@@ -56,19 +70,24 @@ run_command (const Command *command, char **arguments)
   g_autofree char *name = g_strconcat ("plug ", command->name, NULL);
 
   g_set_prgname (name);
+  g_set_print_handler (cli_print_help);
+  hold_standard_streams ();
+  cli_threads_init ();
   start_gstreamer ();
   cli_catch_signals ();
 
   gboolean done = command->run (arguments, &error);
 
   cli_status_clear ();
-  if (done && fflush (stdout) == 0 && !ferror (stdout))
-    return EXIT_SUCCESS;
   if (done) {
-    /* A reader such as `head` has had all that it wants. */
-    if (errno != EPIPE)
-      cli_error ("cannot write to standard output: %s", g_strerror (errno));
-    return EXIT_FAILURE;
+    int failure = cli_get_print_failure ();
+
+    if (failure == ECANCELED)
+      cli_raise_caught_signal ();
+    /* EPIPE only means that a reader such as `head` has stopped. */
+    if (failure != 0 && failure != EPIPE)
+      cli_error ("cannot write to standard output: %s", g_strerror (failure));
+    return failure == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   cli_error ("%s", error->message);
   if (error->domain == G_OPTION_ERROR) {
@@ -86,11 +105,11 @@ main (int argc, char **argv)
   setlocale (LC_CTYPE, "");
 
   if (argc < 2) {
-    print_usage (stderr);
+    print_usage (cli_note);
     return EXIT_USAGE;
   }
   if (g_strv_contains ((const char *[]){ "--help", "-h", "help", NULL }, argv[1])) {
-    print_usage (stdout);
+    print_usage (cli_print);
     return EXIT_SUCCESS;
   }
   if (g_str_equal (argv[1], "--version")) {
@@ -102,6 +121,6 @@ main (int argc, char **argv)
       return run_command (command, argv + 1);
   }
   cli_error ("there is no command '%s'", argv[1]);
-  print_usage (stderr);
+  print_usage (cli_note);
   return EXIT_USAGE;
 }

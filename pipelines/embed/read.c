@@ -62,6 +62,8 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
   g_autoptr (PlugTake) take = plug_take_open (argv[1], &error);
 
+  for (int i = 0; take != NULL && i < plug_take_get_n_messages (take); i++)
+    fprintf (stderr, "%s\n", plug_take_get_message (take, i, NULL));
   for (int stream = 0; error == NULL && stream < plug_take_get_n_streams (take); stream++)
     print_stream (take, stream, time, &error);
   if (error != NULL)

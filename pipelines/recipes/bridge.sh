@@ -8,7 +8,7 @@
 #   APP_PORT (8080)    where the apps send       APP_LISTEN_PORT (APP_PORT)  where they listen
 #   APP_HOST           one machine to send to, in place of a broadcast
 #   PORT (8090)        this end of the link      OTHER_PORT (PORT)           the other end
-#   ADDRESS            to listen on, if not all  KEY                         signs the link
+#   ADDRESS            to listen on, if not all  KEY_FILE, or KEY            signs the link
 #   TOLERANCE (0.001), DISTANCE_TOLERANCE (0.001 m)   with both 0, every bit of a pose is kept
 set -euo pipefail
 
@@ -16,7 +16,15 @@ set -euo pipefail
 app_port=${APP_PORT:-8080}
 port=${PORT:-8090}
 listen=(${ADDRESS:+"address=$ADDRESS"})
-key=(${KEY:+"key=$KEY"})
+key=(${KEY_FILE:+"key-file=$KEY_FILE"})
+if [[ -n ${KEY:-} ]]; then
+  # A private file with no name keeps the key off the command line, which other users can read.
+  file=$(mktemp)
+  exec 3>"$file"
+  rm "$file"
+  printf %s "$KEY" >&3
+  key=(key-file=/proc/self/fd/3)
+fi
 to_apps=(protocol=avatar "port=${APP_LISTEN_PORT:-$app_port}" broadcast=true)
 [[ -z ${APP_HOST:-} ]] || to_apps[2]="host=$APP_HOST"
 

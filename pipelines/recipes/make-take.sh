@@ -3,10 +3,8 @@
 #
 #   [UNIT=0.01] make-take.sh BODY.bvh FACE.csv VOICE.wav TAKE.plm
 #
-# The audio stays PCM, which suits any WAV file. For 16 or 24 bits, `audioconvert ! flacenc` after
-# wavparse makes it smaller. Files are passed as descriptors because gst-launch-1.0 would read a
-# quote or a `!` in a name as part of the pipeline. Without the queue, wavparse 1.22 gives nothing
-# of a file whose samples take an odd number of bytes.
+# Files are passed as descriptors because gst-launch-1.0 would read a quote or a `!` in a name as
+# part of the pipeline.
 set -euo pipefail -o noclobber
 
 gst-launch-1.0 -q 3<"$1" 4<"$2" 5<"$3" 6>"$4" \
@@ -15,4 +13,4 @@ gst-launch-1.0 -q 3<"$1" 4<"$2" 5<"$3" 6>"$4" \
   ! plugcurvefit chunk-duration=10000000000 ! mux.plug_0 \
   filesrc location=/dev/fd/4 ! plugcsvdec stream-name=face \
   ! plugcurvefit chunk-duration=10000000000 ! mux.plug_1 \
-  filesrc location=/dev/fd/5 ! queue ! wavparse ! mux.audio_0
+  plugwavsrc location=/dev/fd/5 ! plugaudiotranscode ! mux.audio_0

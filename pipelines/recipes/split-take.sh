@@ -11,5 +11,5 @@ gst-launch-1.0 -q 3<"$1" 4>"$2" 5>"$3" 6>"$4" \
   filesrc location=/dev/fd/3 ! plumedemux name=demux \
   demux.plug_0 ! queue ! plugdec ! plugbvhenc ! filesink location=/dev/fd/4 \
   demux.plug_1 ! queue ! plugdec ! plugcsvenc ! filesink location=/dev/fd/5 \
-  demux.audio_0 ! queue ! decodebin ! audioconvert dithering=none ! wavenc \
+  demux.audio_0 ! queue ! plugaudiotranscode codec=pcm ! plugaudiofill ! plugwavenc \
   ! filesink location=/dev/fd/6

@@ -4,28 +4,22 @@
  * Compiles frames into chunks of curves. Every frame comes back within both tolerances, and with
  * both at 0 it comes back bit for bit. Gaps travel inside the chunks.
  *
+ * A tolerance that has not been set is that of the frames' last coding, if that was tighter than
+ * the default, so an edit of a lossless master is lossless. Otherwise it is the default, and a
+ * scalar that is no blend shape also keeps within a thousandth of its range.
+ *
  * |[
  * gst-launch-1.0 plugtestsrc num-buffers=300 ! plugcurvefit ! plumemux ! filesink location=a.plm
  * ]|
  */
-#include "codec/gstplugcurvefit.h"
-
+#include "codec/bound.h"
 #include "codec/chunker.h"
-#include "codec/gstplugfitqueue.h"
-#include "common/gstplugstream.h"
+#include "gstplugfields.h"
+#include "gstplugfilter.h"
+#include "gstplugfitqueue.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_plug_curve_fit_debug);
 #define GST_CAT_DEFAULT gst_plug_curve_fit_debug
-
-static GstStaticPadTemplate sink_template =
-    GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_PLUG_RAW));
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_PLUG_CURVES));
-
-#define DEFAULT_TOLERANCE 0.001
-#define DEFAULT_DISTANCE_TOLERANCE 0.0001
-#define DEFAULT_CHUNK_DURATION GST_SECOND
-#define DEFAULT_THREADS 0
 
 #define MAX_CHUNK_DURATION (GST_SECOND * 24 * 3600)
 #define MAX_THREADS 1024
@@ -34,29 +28,20 @@ static GstStaticPadTemplate src_template =
 #define MAX_TIME (G_MAXINT64 / 2)
 #define MAX_DURATION (G_MAXINT64 / 4)
 
-enum {
-  PROP_0,
-  PROP_TOLERANCE,
-  PROP_DISTANCE_TOLERANCE,
-  PROP_CHUNK_DURATION,
-  PROP_THREADS,
-  PROP_STATS,
-};
+#define GST_TYPE_PLUG_CURVE_FIT (gst_plug_curve_fit_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlugCurveFit, gst_plug_curve_fit, GST, PLUG_CURVE_FIT, GstPlugFilter)
 
 struct _GstPlugCurveFit {
-  GstElement parent;
-  GstPad *sinkpad;
-  GstPad *srcpad;
+  GstPlugFilter parent;
 
   /* Under the object lock. */
-  PlugBound wanted_bound;
+  PlugBound wanted_bound; /* limits may be unset, here and below */
   GstClockTime chunk_duration;
   guint n_threads;
   PlugCurvesStats stats;
 
   /* Under the sink pad's stream lock, which the timer and the workers' calls take too. */
-  PlugHeader *header;
-  gboolean is_refused; /* an error about the caps has been posted */
+  PlugHeader *header; /* of the frames that are held */
   PlugBound bound;
   PlugChunker chunker;
   GstPlugFitQueue *queue; /* made at the first frame, when liveness is known */
@@ -66,7 +51,8 @@ struct _GstPlugCurveFit {
   GstFlowReturn flow;
 };
 
-G_DEFINE_TYPE (GstPlugCurveFit, gst_plug_curve_fit, GST_TYPE_ELEMENT)
+G_DEFINE_TYPE (GstPlugCurveFit, gst_plug_curve_fit, GST_TYPE_PLUG_FILTER)
+GST_ELEMENT_REGISTER_DECLARE (plugcurvefit);
 GST_ELEMENT_REGISTER_DEFINE (plugcurvefit, "plugcurvefit", GST_RANK_NONE, GST_TYPE_PLUG_CURVE_FIT);
 
 static void
@@ -74,7 +60,7 @@ gst_plug_curve_fit_push_chunks (GstPlugCurveFit *self, gboolean drain)
 {
   while (self->queue != NULL) {
     PlugCurvesStats stats = { 0 };
-    GstBuffer *chunk = gst_plug_fit_queue_take (self->queue, drain, &stats);
+    GstBuffer *chunk = gst_plug_fit_queue_pop (self->queue, drain, &stats);
 
     if (chunk == NULL)
       break;
@@ -84,9 +70,9 @@ gst_plug_curve_fit_push_chunks (GstPlugCurveFit *self, gboolean drain)
 
     GST_LOG_OBJECT (self, "pushing %" GST_PTR_FORMAT, chunk);
 
-    GstFlowReturn flow = gst_pad_push (self->srcpad, chunk);
+    GstFlowReturn flow = gst_pad_push (self->parent.srcpad, chunk);
 
-    /* Upstream hears of a failure only with its next frame, and must not miss it meanwhile. */
+    /* Keep a failure until upstream's next frame, which is when it can be returned. */
     if (self->flow >= GST_FLOW_EOS)
       self->flow = flow;
   }
@@ -103,7 +89,7 @@ gst_plug_curve_fit_stop_timer (GstPlugCurveFit *self)
 static void
 gst_plug_curve_fit_end_chunk (GstPlugCurveFit *self, gboolean drain)
 {
-  PlugClip *clip = plug_chunker_take (&self->chunker);
+  PlugClip *clip = plug_chunker_pop (&self->chunker);
 
   gst_plug_curve_fit_stop_timer (self);
   if (clip != NULL)
@@ -112,8 +98,22 @@ gst_plug_curve_fit_end_chunk (GstPlugCurveFit *self, gboolean drain)
 }
 
 static void
-gst_plug_curve_fit_discard (GstPlugCurveFit *self)
+gst_plug_curve_fit_drain (GstPlugFilter *filter)
 {
+  gst_plug_curve_fit_end_chunk (GST_PLUG_CURVE_FIT (filter), TRUE);
+}
+
+static void
+gst_plug_curve_fit_stop (GstPlugFilter *filter)
+{
+  g_clear_pointer (&GST_PLUG_CURVE_FIT (filter)->header, plug_header_unref);
+}
+
+static void
+gst_plug_curve_fit_reset (GstPlugFilter *filter)
+{
+  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (filter);
+
   gst_plug_curve_fit_stop_timer (self);
   g_clear_pointer (&self->chunker.clip, plug_clip_free);
   g_clear_pointer (&self->queue, gst_plug_fit_queue_free);
@@ -121,21 +121,23 @@ gst_plug_curve_fit_discard (GstPlugCurveFit *self)
   self->flow = GST_FLOW_OK;
 }
 
-/* Sends on what is due while upstream is quiet. @timer is the one that fired, if any. */
+/* Pushes finished chunks without waiting for the next frame. @timer is the one that fired, if any.
+ */
 static void
 gst_plug_curve_fit_catch_up (GstElement *element, gpointer timer)
 {
   GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (element);
 
-  GST_PAD_STREAM_LOCK (self->sinkpad);
+  GST_PAD_STREAM_LOCK (self->parent.sinkpad);
   if (timer != NULL && timer == self->timer)
     gst_plug_curve_fit_end_chunk (self, FALSE);
   else
     gst_plug_curve_fit_push_chunks (self, FALSE);
-  GST_PAD_STREAM_UNLOCK (self->sinkpad);
+  GST_PAD_STREAM_UNLOCK (self->parent.sinkpad);
 }
 
-/* Neither a worker nor the clock's thread may wait for the stream lock, so both hand over. */
+/* Neither a worker nor the clock's thread may wait for the stream lock, so both leave the work to
+ * the element's thread pool. */
 static void
 gst_plug_curve_fit_on_fitted (gpointer self)
 {
@@ -170,7 +172,7 @@ gst_plug_curve_fit_start (GstPlugCurveFit *self, GstClockTime time)
   g_autoptr (GstQuery) query = gst_query_new_latency ();
 
   self->is_live = FALSE;
-  if (gst_pad_peer_query (self->sinkpad, query))
+  if (gst_pad_peer_query (self->parent.sinkpad, query))
     gst_query_parse_latency (query, &self->is_live, NULL, NULL);
 
   GST_OBJECT_LOCK (self);
@@ -181,9 +183,9 @@ gst_plug_curve_fit_start (GstPlugCurveFit *self, GstClockTime time)
   self->queue =
       gst_plug_fit_queue_new (self->is_live ? 1 : n_threads, gst_plug_curve_fit_on_fitted, self);
 
-  /* The first chunk may be further off than the queues of other branches reach. */
+  /* Let sinks preroll now: the queues of other branches may fill up before the first chunk. */
   if (!self->is_live)
-    gst_pad_push_event (self->srcpad, gst_plug_event_new_filler (time, 0));
+    gst_pad_push_event (self->parent.srcpad, gst_plug_event_new_filler (time, 0));
 }
 
 /* Adds a frame, or a gap if @values is NULL. */
@@ -209,28 +211,21 @@ gst_plug_curve_fit_add (
 }
 
 static GstFlowReturn
-gst_plug_curve_fit_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+gst_plug_curve_fit_handle_frame (GstPlugFilter *filter, GstBuffer *frame, const float *values)
 {
-  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (parent);
-  g_autoptr (GstBuffer) frame = buffer;
-  GstMapInfo map;
+  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (filter);
 
-  if (self->is_refused || !gst_plug_frame_map (GST_ELEMENT (self), self->header, frame, &map))
-    return GST_FLOW_ERROR;
-
-  gst_plug_curve_fit_add (self, GST_BUFFER_PTS (frame), GST_BUFFER_DURATION (frame),
-      map.size > 0 ? (const float *) map.data : self->header->defaults);
-  gst_buffer_unmap (frame, &map);
+  gst_plug_curve_fit_add (self, GST_BUFFER_PTS (frame), GST_BUFFER_DURATION (frame), values);
   return self->flow;
 }
 
 static gboolean
-gst_plug_curve_fit_set_caps (GstPlugCurveFit *self, GstCaps *caps)
+gst_plug_curve_fit_set_setup (GstPlugFilter *filter, GError **error)
 {
-  g_autoptr (PlugHeader) header = gst_plug_accept_header (GST_ELEMENT (self), caps);
-  g_autoptr (GError) error = NULL;
+  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (filter);
+  PlugHeader *header = filter->header;
 
-  if (header == NULL)
+  if (!plug_header_check_groups (header, error))
     return FALSE;
   if (self->header != NULL && plug_header_equal (self->header, header))
     return TRUE;
@@ -239,34 +234,29 @@ gst_plug_curve_fit_set_caps (GstPlugCurveFit *self, GstCaps *caps)
   g_clear_pointer (&self->header, plug_header_unref);
 
   GST_OBJECT_LOCK (self);
-  self->bound = self->wanted_bound;
+  self->bound = plug_bound_inherit (self->wanted_bound, header);
   self->chunker = plug_chunker_init (header, self->chunk_duration);
   GST_OBJECT_UNLOCK (self);
 
   g_autoptr (PlugHeader) coded = plug_header_copy (header);
 
-  coded->bound = plug_bound_add (coded->bound, self->bound);
-  if (!plug_header_seal (coded, &error)) {
-    gst_plug_post_error (GST_ELEMENT (self), error);
+  plug_header_add_coding (coded, plug_bound_or_default (self->bound));
+  if (!plug_header_seal (coded, error))
     return FALSE;
-  }
-
-  g_autoptr (GstCaps) coded_caps = gst_plug_caps_new (GST_PLUG_CURVES, coded);
-
-  self->header = g_steal_pointer (&header);
-  gst_pad_push_event (self->srcpad, gst_event_new_caps (coded_caps));
+  self->header = plug_header_ref (header);
+  gst_plug_filter_push_header (filter, PLUG_ENCODING_CURVES, coded);
   return TRUE;
 }
 
 static gboolean
-gst_plug_curve_fit_handle_gap (GstPlugCurveFit *self, GstEvent *event)
+gst_plug_curve_fit_handle_gap (GstPlugFilter *filter, GstEvent *gap)
 {
-  g_autoptr (GstEvent) gap = event;
+  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (filter);
   GstClockTime time;
   GstClockTime duration;
 
   gst_event_parse_gap (gap, &time, &duration);
-  if (!gst_plug_event_is_filler (gap) && self->header != NULL && !self->is_refused) {
+  if (!gst_plug_event_is_filler (gap) && filter->header != NULL) {
     gst_plug_curve_fit_add (self, time, duration, NULL);
     return TRUE;
   }
@@ -277,75 +267,41 @@ gst_plug_curve_fit_handle_gap (GstPlugCurveFit *self, GstEvent *event)
       !plug_chunker_ends_before (&self->chunker, MAX (time, self->chunker.latest)))
     return TRUE;
   gst_plug_curve_fit_end_chunk (self, TRUE);
-  return gst_pad_push_event (self->srcpad, g_steal_pointer (&gap));
+  return gst_pad_push_event (filter->srcpad, gst_event_ref (gap));
 }
 
 static gboolean
-gst_plug_curve_fit_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
+gst_plug_curve_fit_sink_event (GstPlugFilter *filter, GstEvent *event)
 {
-  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (parent);
-  GstCaps *caps;
+  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (filter);
 
   switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_CAPS:
-      /* Refused caps would be sent again with each event, and the error posted each time. */
-      gst_event_parse_caps (event, &caps);
-      self->is_refused = !gst_plug_curve_fit_set_caps (self, caps);
-      gst_event_unref (event);
-      return TRUE;
-    case GST_EVENT_GAP:
-      return gst_plug_curve_fit_handle_gap (self, event);
-    case GST_EVENT_FLUSH_STOP:
-      gst_plug_curve_fit_discard (self);
-      break;
     case GST_EVENT_STREAM_START:
     case GST_EVENT_SEGMENT:
-      gst_plug_curve_fit_end_chunk (self, TRUE);
+      gst_plug_curve_fit_drain (filter);
       if (self->flow == GST_FLOW_EOS)
         self->flow = GST_FLOW_OK;
       break;
     case GST_EVENT_SEGMENT_DONE:
     case GST_EVENT_EOS:
-      gst_plug_curve_fit_end_chunk (self, TRUE);
-      /* No frame is left to carry this upstream, and a short stream would seem to end well. */
+      gst_plug_curve_fit_drain (filter);
+      /* No more frames will come to return this to, and the stream would seem to have ended well.
+       */
       if (self->flow == GST_FLOW_NOT_NEGOTIATED)
         GST_ELEMENT_FLOW_ERROR (self, self->flow);
       break;
     default:
       break;
   }
-  return gst_pad_event_default (pad, parent, event);
+  return GST_PLUG_FILTER_CLASS (gst_plug_curve_fit_parent_class)->sink_event (filter, event);
 }
 
 static gboolean
-gst_plug_curve_fit_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
+gst_plug_curve_fit_query (GstPlugFilter *filter, GstPad *pad, GstQuery *query)
 {
-  if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN)
-    gst_plug_curve_fit_end_chunk (GST_PLUG_CURVE_FIT (parent), TRUE);
-  return gst_pad_query_default (pad, parent, query);
-}
-
-static gboolean
-gst_plug_curve_fit_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
-{
-  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (parent);
-  GstClockTime least;
-  GstClockTime most;
-  gboolean is_live;
-
-  if (GST_QUERY_TYPE (query) != GST_QUERY_LATENCY)
-    return gst_pad_query_default (pad, parent, query);
-  if (!gst_pad_peer_query (self->sinkpad, query))
-    return FALSE;
-
-  GST_OBJECT_LOCK (self);
-  GstClockTime delay = self->chunk_duration;
-  GST_OBJECT_UNLOCK (self);
-
-  gst_query_parse_latency (query, &is_live, &least, &most);
-  gst_query_set_latency (
-      query, is_live, least + delay, GST_CLOCK_TIME_IS_VALID (most) ? most + delay : most);
-  return TRUE;
+  if (pad == filter->sinkpad && GST_QUERY_TYPE (query) == GST_QUERY_DRAIN)
+    gst_plug_curve_fit_drain (filter);
+  return GST_PLUG_FILTER_CLASS (gst_plug_curve_fit_parent_class)->query (filter, pad, query);
 }
 
 static GstStateChangeReturn
@@ -358,73 +314,27 @@ gst_plug_curve_fit_change_state (GstElement *element, GstStateChange transition)
     self->stats = (PlugCurvesStats){ 0 };
     GST_OBJECT_UNLOCK (self);
   }
-
-  GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (gst_plug_curve_fit_parent_class)->change_state (element, transition);
-
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
-    GST_PAD_STREAM_LOCK (self->sinkpad);
-    gst_plug_curve_fit_discard (self);
-    g_clear_pointer (&self->header, plug_header_unref);
-    self->is_refused = FALSE;
-    GST_PAD_STREAM_UNLOCK (self->sinkpad);
-  }
-  return result;
+  return GST_ELEMENT_CLASS (gst_plug_curve_fit_parent_class)->change_state (element, transition);
 }
 
 static void
 gst_plug_curve_fit_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
-  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_TOLERANCE:
-      self->wanted_bound.tolerance = g_value_get_double (value);
-      break;
-    case PROP_DISTANCE_TOLERANCE:
-      self->wanted_bound.distance = g_value_get_double (value);
-      break;
-    case PROP_CHUNK_DURATION:
-      self->chunk_duration = g_value_get_uint64 (value);
-      break;
-    case PROP_THREADS:
-      self->n_threads = g_value_get_uint (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-      break;
-  }
-  GST_OBJECT_UNLOCK (self);
+  gst_plug_field_set (object, id, value, spec);
+  if (g_str_equal (spec->name, "chunk-duration"))
+    gst_plug_filter_set_latency (GST_PLUG_FILTER (object), g_value_get_uint64 (value));
 }
 
 static void
 gst_plug_curve_fit_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_TOLERANCE:
-      g_value_set_double (value, self->wanted_bound.tolerance);
-      break;
-    case PROP_DISTANCE_TOLERANCE:
-      g_value_set_double (value, self->wanted_bound.distance);
-      break;
-    case PROP_CHUNK_DURATION:
-      g_value_set_uint64 (value, self->chunk_duration);
-      break;
-    case PROP_THREADS:
-      g_value_set_uint (value, self->n_threads);
-      break;
-    case PROP_STATS:
-      g_value_take_boxed (value, gst_plug_fit_stats_to_structure (&self->stats));
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-      break;
+  if (!g_str_equal (spec->name, "stats")) {
+    gst_plug_field_get (object, id, value, spec);
+    return;
   }
-  GST_OBJECT_UNLOCK (self);
+  GST_OBJECT_LOCK (object);
+  g_value_take_boxed (value, gst_plug_fit_stats_to_structure (&GST_PLUG_CURVE_FIT (object)->stats));
+  GST_OBJECT_UNLOCK (object);
 }
 
 static void
@@ -432,60 +342,55 @@ gst_plug_curve_fit_class_init (GstPlugCurveFitClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
-  GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
+  GstPlugFilterClass *filter_class = GST_PLUG_FILTER_CLASS (klass);
 
   object_class->set_property = gst_plug_curve_fit_set_property;
   object_class->get_property = gst_plug_curve_fit_get_property;
   element_class->change_state = gst_plug_curve_fit_change_state;
+  filter_class->set_setup = gst_plug_curve_fit_set_setup;
+  filter_class->handle_frame = gst_plug_curve_fit_handle_frame;
+  filter_class->handle_gap = gst_plug_curve_fit_handle_gap;
+  filter_class->reset = gst_plug_curve_fit_reset;
+  filter_class->stop = gst_plug_curve_fit_stop;
+  filter_class->sink_event = gst_plug_curve_fit_sink_event;
+  filter_class->query = gst_plug_curve_fit_query;
 
-  g_object_class_install_property (object_class, PROP_TOLERANCE,
+  gst_plug_class_add_field (klass, offsetof (GstPlugCurveFit, wanted_bound.tolerance),
       g_param_spec_double ("tolerance", "Tolerance",
-          "The most that a scalar may change, in its own units (0 keeps every bit)", 0, G_MAXFLOAT,
-          DEFAULT_TOLERANCE, flags));
-  g_object_class_install_property (object_class, PROP_DISTANCE_TOLERANCE,
+          "The most that a scalar may change, in its own units (0 keeps every bit). "
+          "Until it is set, tighter for small signals and for frames that were coded more tightly",
+          0, G_MAXFLOAT, PLUG_DEFAULT_TOLERANCE, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugCurveFit, wanted_bound.distance),
       g_param_spec_double ("distance-tolerance", "Distance tolerance",
           "The most that a node, or a point 3 cm along one of its axes, may move in world space, "
-          "in metres (0 keeps every bit)",
-          0, G_MAXFLOAT, DEFAULT_DISTANCE_TOLERANCE, flags));
-  g_object_class_install_property (object_class, PROP_CHUNK_DURATION,
+          "in metres (0 keeps every bit). Until it is set, tighter for frames that were coded more "
+          "tightly",
+          0, G_MAXFLOAT, PLUG_DEFAULT_DISTANCE, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugCurveFit, chunk_duration),
       g_param_spec_uint64 ("chunk-duration", "Chunk duration",
           "The longest that a frame is held, in nanoseconds. Longer chunks make smaller files", 0,
-          MAX_CHUNK_DURATION, DEFAULT_CHUNK_DURATION, flags));
-  g_object_class_install_property (object_class, PROP_THREADS,
+          MAX_CHUNK_DURATION, GST_SECOND, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugCurveFit, n_threads),
       g_param_spec_uint ("threads", "Threads",
           "How many chunks to fit at once when the input is not live (0: one for each core). "
           "The output is the same for any number",
-          0, MAX_THREADS, DEFAULT_THREADS, flags));
-  g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", "Statistics",
-          "Chunks, frames and bytes so far; and for each way of storing a property (omitted, "
-          "constant, linear, tangents, predicted, exact), how often a chunk chose it and its bytes",
-          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+          0, MAX_THREADS, 0, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_stats (klass,
+      "Chunks, frames and bytes so far; and for each way of storing a property (omitted, "
+      "constant, linear, tangents, predicted, exact), how often a chunk chose it and its bytes");
 
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
-  gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class, "Plug curve compiler",
       "Codec/Encoder/Animation",
       "Compresses animation into chunks of curves, within an error bound", "The Plug contributors");
+  gst_plug_class_add_pads (klass, GST_PLUG_RAW, GST_PLUG_CURVES);
   GST_DEBUG_CATEGORY_INIT (gst_plug_curve_fit_debug, "plugcurvefit", 0, "Plug curve compiler");
 }
 
 static void
 gst_plug_curve_fit_init (GstPlugCurveFit *self)
 {
-  self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
-  gst_pad_set_chain_function (self->sinkpad, gst_plug_curve_fit_chain);
-  gst_pad_set_event_function (self->sinkpad, gst_plug_curve_fit_sink_event);
-  gst_pad_set_query_function (self->sinkpad, gst_plug_curve_fit_sink_query);
-  GST_PAD_SET_ACCEPT_TEMPLATE (self->sinkpad);
-  gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
-
-  self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
-  gst_pad_set_query_function (self->srcpad, gst_plug_curve_fit_src_query);
-  gst_pad_use_fixed_caps (self->srcpad);
-  gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
-
-  self->wanted_bound = (PlugBound){ DEFAULT_TOLERANCE, DEFAULT_DISTANCE_TOLERANCE };
-  self->chunk_duration = DEFAULT_CHUNK_DURATION;
-  self->n_threads = DEFAULT_THREADS;
+  gst_plug_fields_init (self);
+  gst_pad_use_fixed_caps (self->parent.srcpad);
+  self->wanted_bound = PLUG_BOUND_UNSET;
+  self->parent.latency = self->chunk_duration;
 }

@@ -1,4 +1,6 @@
-#include "codec/gstplugfitqueue.h"
+#include "gstplugfitqueue.h"
+
+#include "codec/bound.h"
 
 /* However many threads there are, the clips waiting for them take about this much memory. */
 #define MAX_QUEUED_BYTES (128 << 20)
@@ -29,7 +31,8 @@ fit (gpointer data, gpointer user_data)
   GstPlugFitQueue *queue = user_data;
   Job *job = data;
   g_autoptr (PlugClip) clip = g_steal_pointer (&job->clip);
-  g_autoptr (GBytes) bytes = plug_curves_encode (job->header, job->bound, clip, &job->stats);
+  g_autoptr (GBytes) bytes = plug_curves_encode_full (job->header,
+      plug_bound_or_default (job->bound), plug_bound_follows_range (job->bound), clip, &job->stats);
   GstBuffer *chunk = gst_buffer_new_wrapped_bytes (bytes);
 
   GST_BUFFER_PTS (chunk) = plug_clip_start (clip);
@@ -80,6 +83,21 @@ gst_plug_fit_queue_free (GstPlugFitQueue *queue)
   g_free (queue);
 }
 
+/* If the pool cannot start even one thread, it is freed, and clips are fitted in the caller's.
+ * Returns FALSE if @job is left to the caller. */
+static gboolean
+hand_to_workers (GstPlugFitQueue *queue, Job *job)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (g_thread_pool_push (queue->workers, job, &error) ||
+      g_thread_pool_get_num_threads (queue->workers) > 0)
+    return TRUE;
+  g_thread_pool_free (g_steal_pointer (&queue->workers), TRUE, TRUE);
+  queue->n_threads = 1;
+  return job->chunk != NULL;
+}
+
 void
 gst_plug_fit_queue_add (GstPlugFitQueue *queue, PlugHeader *header, PlugBound bound, PlugClip *clip)
 {
@@ -91,14 +109,12 @@ gst_plug_fit_queue_add (GstPlugFitQueue *queue, PlugHeader *header, PlugBound bo
   job->size = (gsize) clip->n_frames * clip->n_values * sizeof (float);
   queue->queued_bytes += job->size;
   g_queue_push_tail (&queue->jobs, job);
-  if (queue->workers != NULL)
-    g_thread_pool_push (queue->workers, job, NULL);
-  else
+  if (queue->workers == NULL || !hand_to_workers (queue, job))
     fit (job, queue);
 }
 
 GstBuffer *
-gst_plug_fit_queue_take (GstPlugFitQueue *queue, gboolean drain, PlugCurvesStats *stats)
+gst_plug_fit_queue_pop (GstPlugFitQueue *queue, gboolean drain, PlugCurvesStats *stats)
 {
   Job *job = g_queue_peek_head (&queue->jobs);
   gboolean must_wait =

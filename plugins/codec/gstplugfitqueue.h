@@ -17,13 +17,13 @@ GstPlugFitQueue *gst_plug_fit_queue_new (
 /* Waits for the workers, and drops what they made. */
 void gst_plug_fit_queue_free (GstPlugFitQueue *queue);
 
-/* Takes @clip. */
+/* Takes @clip. Limits of @bound may be unset. */
 void gst_plug_fit_queue_add (
     GstPlugFitQueue *queue, PlugHeader *header, PlugBound bound, PlugClip *clip);
 
 /* The oldest chunk, or NULL. If that is not done yet, this waits for it when @drain is set or when
  * the queue holds all that it should. Adds the chunk's figures to @stats. */
-GstBuffer *gst_plug_fit_queue_take (GstPlugFitQueue *queue, gboolean drain, PlugCurvesStats *stats);
+GstBuffer *gst_plug_fit_queue_pop (GstPlugFitQueue *queue, gboolean drain, PlugCurvesStats *stats);
 
 /* Those figures as the `stats` property shows them. */
 GstStructure *gst_plug_fit_stats_to_structure (const PlugCurvesStats *stats);

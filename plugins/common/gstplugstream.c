@@ -1,50 +1,23 @@
-#include "common/gstplugstream.h"
+#include "gstplugstream.h"
 
-#include "base/error.h"
+#include <plug/caps.h>
 
 #define FILLER_FIELD "plug-filler"
 #define UNION_QUERY "plug-header-union"
 
-static void
-set_header_field (GstStructure *structure, const PlugHeader *header)
-{
-  g_autoptr (GstBuffer) buffer = gst_buffer_new_wrapped_bytes (plug_header_get_bytes (header));
-
-  gst_structure_set (structure, "codec_data", GST_TYPE_BUFFER, buffer, NULL);
-}
-
-static PlugHeader *
-parse_header_field (const GstStructure *structure, GError **error)
-{
-  g_autoptr (GstBuffer) buffer = NULL;
-  GstMapInfo map;
-
-  if (!gst_structure_get (structure, "codec_data", GST_TYPE_BUFFER, &buffer, NULL) ||
-      !gst_buffer_map (buffer, &map, GST_MAP_READ)) {
-    plug_set_error (error, PLUG_ERROR_INVALID, "the caps have no header in codec_data");
-    return NULL;
-  }
-
-  PlugHeader *header = plug_header_from_bytes (map.data, map.size, error);
-
-  gst_buffer_unmap (buffer, &map);
-  return header;
-}
-
 GstCaps *
 gst_plug_caps_new (const char *media_type, const PlugHeader *header)
 {
-  GstCaps *caps = gst_caps_new_simple (
-      media_type, "framerate", GST_TYPE_FRACTION, (int) header->rate_n, (int) header->rate_d, NULL);
+  GstCaps *caps = plug_header_to_caps (header);
 
-  set_header_field (gst_caps_get_structure (caps, 0), header);
+  gst_structure_set_name (gst_caps_get_structure (caps, 0), media_type);
   return caps;
 }
 
 PlugHeader *
 gst_plug_caps_parse (const GstCaps *caps, GError **error)
 {
-  return parse_header_field (gst_caps_get_structure (caps, 0), error);
+  return plug_header_from_caps (caps, error);
 }
 
 PlugHeader *
@@ -121,10 +94,11 @@ gst_plug_pad_query_union (GstPad *sinkpad)
 {
   g_autoptr (GstQuery) query =
       gst_query_new_custom (GST_QUERY_CUSTOM, gst_structure_new_empty (UNION_QUERY));
+  g_autoptr (GstCaps) caps = NULL;
 
-  if (!gst_pad_peer_query (sinkpad, query))
-    return NULL;
-  return parse_header_field (gst_query_get_structure (query), NULL);
+  if (gst_pad_peer_query (sinkpad, query))
+    gst_structure_get (gst_query_get_structure (query), "caps", GST_TYPE_CAPS, &caps, NULL);
+  return plug_header_from_caps (caps, NULL);
 }
 
 gboolean
@@ -137,7 +111,9 @@ gst_plug_query_is_union (GstQuery *query)
 void
 gst_plug_query_set_union (GstQuery *query, const PlugHeader *header)
 {
-  set_header_field (gst_query_writable_structure (query), header);
+  g_autoptr (GstCaps) caps = plug_header_to_caps (header);
+
+  gst_structure_set (gst_query_writable_structure (query), "caps", GST_TYPE_CAPS, caps, NULL);
 }
 
 void
@@ -183,4 +159,15 @@ void
 gst_plug_post_input_warning (GstPad *sinkpad, const char *message)
 {
   post_about_input (sinkpad, GST_MESSAGE_WARNING, message);
+}
+
+gboolean
+gst_plug_peer_can_seek_bytes (GstPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_BYTES);
+  gboolean can_seek = FALSE;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_seeking (query, NULL, &can_seek, NULL, NULL);
+  return can_seek;
 }

@@ -2,22 +2,23 @@
 #pragma once
 
 #include "model/header.h"
+#include "stream/encoding.h"
 
 #include <gst/gst.h>
 
-#define GST_PLUG_RAW "application/x-plug-raw"
-#define GST_PLUG_DELTA "application/x-plug-delta"
-#define GST_PLUG_CURVES "application/x-plug-curves"
+#define GST_PLUG_RAW PLUG_MEDIA_RAW
+#define GST_PLUG_DELTA PLUG_MEDIA_DELTA
+#define GST_PLUG_CURVES PLUG_MEDIA_CURVES
 #define GST_PLUME_SAMPLE "application/x-plume-sample"
 #define GST_PLUME "application/x-plume"
 
-/* Fixed caps of one of the first three types, with `codec_data` and `framerate` from @header. */
+/* Fixed caps for raw, delta or curves animation, with `codec_data` and `framerate` from @header. */
 GstCaps *gst_plug_caps_new (const char *media_type, const PlugHeader *header);
 
 /* The sealed header in @caps, or NULL. */
 PlugHeader *gst_plug_caps_parse (const GstCaps *caps, GError **error);
 
-/* The same for an element that codes, stores, sends or exports the stream: it checks the groups as
+/* The same for an element that exports the stream: it checks the groups as
  * well, and posts any error. */
 PlugHeader *gst_plug_accept_header (GstElement *element, const GstCaps *caps);
 
@@ -39,6 +40,9 @@ gboolean gst_plug_event_is_filler (GstEvent *event);
 PlugHeader *gst_plug_pad_query_union (GstPad *sinkpad);
 gboolean gst_plug_query_is_union (GstQuery *query);
 void gst_plug_query_set_union (GstQuery *query, const PlugHeader *header);
+
+/* Whether the file that @pad reads or writes can seek. */
+gboolean gst_plug_peer_can_seek_bytes (GstPad *pad);
 
 /* Posts @error, whose message is for users, under the GStreamer code that fits it best. */
 void gst_plug_post_error (GstElement *element, const GError *error);

@@ -6,7 +6,9 @@
  * PLUME's own transforms as a raw stream, and every other sample on `sample_0`. Each branch needs a
  * queue.
  *
- * Every seek is accurate. A cut or damaged file gives what it still holds, with a warning.
+ * Every seek is accurate. A cut or damaged file gives what it still holds, with a warning, and a
+ * GAP event for each span that is lost. A stream whose encoding is from a later version leaves on
+ * `unknown_0`, which only plumemux takes.
  *
  * ## Example launch line
  * |[
@@ -15,26 +17,33 @@
  *     demux.audio_0 ! queue ! flacdec ! audioconvert ! autoaudiosink
  * ]|
  */
-#include "common/gstplumepad.h"
-#include "gstplumecaps.h"
+#include "gstplugpacket.h"
 #include "gstplumedemuxtask.h"
+#include "gstplumepad.h"
 #include "plm/sniff.h"
 #include "plm/trailer.h"
 
-GST_DEBUG_CATEGORY (gst_plume_demux_debug);
 #define GST_CAT_DEFAULT gst_plume_demux_debug
 
 static GstStaticPadTemplate sink_template =
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_PLUME));
 
-static GstStaticPadTemplate src_templates[PLUG_PLM_N_KINDS] = {
-  [PLUG_PLM_ANIMATION] = GST_STATIC_PAD_TEMPLATE (
-      "plug_%u", GST_PAD_SRC, GST_PAD_SOMETIMES, GST_STATIC_CAPS (GST_PLUME_ANIMATION_CAPS)),
-  [PLUG_PLM_AUDIO] = GST_STATIC_PAD_TEMPLATE (
-      "audio_%u", GST_PAD_SRC, GST_PAD_SOMETIMES, GST_STATIC_CAPS (GST_PLUME_AUDIO_CAPS)),
-  [PLUG_PLM_SAMPLES] = GST_STATIC_PAD_TEMPLATE (
-      "sample_%u", GST_PAD_SRC, GST_PAD_SOMETIMES, GST_STATIC_CAPS (GST_PLUME_SAMPLE)),
-};
+#define GST_TYPE_PLUME_DEMUX (gst_plume_demux_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlumeDemux, gst_plume_demux, GST, PLUME_DEMUX, GstElement)
+
+/* Up to @size bytes. A stream may not have given that much yet. */
+static const guint8 *
+peek_start (GstTypeFind *find, guint *size)
+{
+  guint64 length = gst_type_find_get_length (find);
+  const guint8 *data = NULL;
+
+  if (length > 0)
+    *size = MIN (length, *size);
+  while (*size > 0 && (data = gst_type_find_peek (find, 0, *size)) == NULL)
+    *size /= 2;
+  return data;
+}
 
 /* The little-endian word at @offset, or 0 if there is none. */
 static guint32
@@ -50,27 +59,35 @@ peek_word (GstTypeFind *find, gint64 offset)
   return plug_cursor_u32 (&word);
 }
 
-/* This recognises one of Plug's files even if its first block is damaged. */
 static gboolean
 ends_with_index (GstTypeFind *find)
 {
   return peek_word (find, -8 - (gint64) peek_word (find, -4)) == PLUG_PLM_TRAILER_MAGIC;
 }
 
+static gboolean
+has_later_block (GstTypeFind *find)
+{
+  guint size = PLUG_PLM_DEEP_SNIFF_SIZE;
+  const guint8 *data = peek_start (find, &size);
+
+  return data != NULL && plug_plm_sniff_damaged (data, size);
+}
+
+/* A file whose start is damaged is known by its index or its later blocks. A tar of .plm files has
+ * such blocks too, so they are weaker evidence. */
 static void
 find_type (GstTypeFind *find, gpointer user_data)
 {
-  guint64 length = gst_type_find_get_length (find);
-  const guint8 *data = NULL;
-  guint size = length > 0 ? MIN (length, PLUG_PLM_SNIFF_SIZE) : PLUG_PLM_SNIFF_SIZE;
+  guint size = PLUG_PLM_SNIFF_SIZE;
+  const guint8 *data = peek_start (find, &size);
 
-  /* A stream may not have given that much yet. */
-  while (size > 0 && (data = gst_type_find_peek (find, 0, size)) == NULL)
-    size /= 2;
   if (data != NULL && plug_plm_sniff (data, size))
     gst_type_find_suggest_empty_simple (find, GST_TYPE_FIND_MAXIMUM, GST_PLUME);
-  else if (peek_word (find, 0) == PLUG_PLM_LZ4_MAGIC && ends_with_index (find))
+  else if (ends_with_index (find))
     gst_type_find_suggest_empty_simple (find, GST_TYPE_FIND_LIKELY, GST_PLUME);
+  else if (has_later_block (find))
+    gst_type_find_suggest_empty_simple (find, GST_TYPE_FIND_POSSIBLE, GST_PLUME);
 }
 
 static gboolean
@@ -84,6 +101,7 @@ register_element (GstPlugin *plugin)
 }
 
 G_DEFINE_FINAL_TYPE (GstPlumeDemux, gst_plume_demux, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DECLARE (plumedemux);
 GST_ELEMENT_REGISTER_DEFINE_CUSTOM (plumedemux, register_element);
 
 static gboolean
@@ -119,7 +137,7 @@ perform_seek (GstPlumeDemux *self, GstEvent *seek, gboolean flushes)
   guint32 seqnum = gst_event_get_seqnum (seek);
 
   if (flushes) {
-    gst_plume_feed_set_flow (self->feed, GST_FLOW_FLUSHING);
+    gst_plume_byte_source_set_flow (self->bytes, GST_FLOW_FLUSHING);
     push_flush (self, gst_event_new_flush_start (), seqnum);
   }
   gst_plume_demux_pause_task (self);
@@ -129,7 +147,7 @@ perform_seek (GstPlumeDemux *self, GstEvent *seek, gboolean flushes)
     push_flush (self, gst_event_new_flush_stop (TRUE), seqnum);
   if (self->reader != NULL && gst_task_get_state (self->task) != GST_TASK_STOPPED) {
     gst_plume_demux_apply_seek (self, seek);
-    gst_plume_feed_set_flow (self->feed, GST_FLOW_OK);
+    gst_plume_byte_source_set_flow (self->bytes, GST_FLOW_OK);
     resume_task (self);
   }
   g_rec_mutex_unlock (&self->task_lock);
@@ -190,7 +208,7 @@ answer_union (GstPlumeDemux *self, GstPad *pad, GstQuery *query)
   guint place = GPOINTER_TO_UINT (gst_pad_get_element_private (pad));
 
   if (self->whole_index == NULL || place >= self->whole_index->streams->len ||
-      plug_plm_index_stream (self->whole_index, place)->kind != PLUG_PLM_ANIMATION)
+      plug_plm_index_stream (self->whole_index, place)->kind != PLUG_STREAM_ANIMATION)
     return FALSE;
 
   g_autoptr (PlugHeader) header =
@@ -249,25 +267,6 @@ gst_plume_demux_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return is_answered;
 }
 
-GstPad *
-gst_plume_demux_need_src_pad (GstPlumeDemux *self, const PlugPlmStream *stream)
-{
-  g_autofree char *name =
-      g_strdup_printf ("%s_%u", plug_plm_kind_name (stream->kind), stream->number);
-  GstPad *pad = gst_element_get_static_pad (GST_ELEMENT (self), name);
-
-  if (pad == NULL) {
-    GstPadTemplate *template = gst_element_get_pad_template (
-        GST_ELEMENT (self), src_templates[stream->kind].name_template);
-
-    pad = gst_object_ref_sink (gst_pad_new_from_template (template, name));
-    gst_pad_set_event_function (pad, gst_plume_demux_src_event);
-    gst_pad_set_query_function (pad, gst_plume_demux_src_query);
-  }
-  gst_pad_set_element_private (pad, GUINT_TO_POINTER (stream->place));
-  return pad;
-}
-
 static void
 close_file (GstPlumeDemux *self)
 {
@@ -288,24 +287,25 @@ close_file (GstPlumeDemux *self)
   g_rec_mutex_unlock (&self->task_lock);
 }
 
-/* After a flush that it did not ask for, the demuxer expects a file from the top. */
+/* After a flush that it did not ask for, the demuxer expects a file from its first byte. */
 static gboolean
 gst_plume_demux_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstPlumeDemux *self = GST_PLUME_DEMUX (parent);
   g_autoptr (GstEvent) owned = event;
 
-  if (GST_PAD_MODE (pad) != GST_PAD_MODE_PUSH || gst_plume_feed_handle_event (self->feed, event))
+  if (GST_PAD_MODE (pad) != GST_PAD_MODE_PUSH ||
+      gst_plume_byte_source_handle_event (self->bytes, event))
     return TRUE;
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START) {
-    gst_plume_feed_set_flow (self->feed, GST_FLOW_FLUSHING);
+    gst_plume_byte_source_set_flow (self->bytes, GST_FLOW_FLUSHING);
     gst_element_foreach_src_pad (GST_ELEMENT (self), push_event_to_pad, event);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    gst_plume_feed_set_flow (self->feed, GST_FLOW_FLUSHING);
+    gst_plume_byte_source_set_flow (self->bytes, GST_FLOW_FLUSHING);
     gst_plume_demux_pause_task (self);
     close_file (self);
     gst_element_foreach_src_pad (GST_ELEMENT (self), push_event_to_pad, event);
-    gst_plume_feed_reset (self->feed);
+    gst_plume_byte_source_reset (self->bytes);
     resume_task (self);
   }
   return TRUE;
@@ -314,7 +314,7 @@ gst_plume_demux_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 static GstFlowReturn
 gst_plume_demux_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
-  return gst_plume_feed_push (GST_PLUME_DEMUX (parent)->feed, buffer);
+  return gst_plume_byte_source_push (GST_PLUME_DEMUX (parent)->bytes, buffer);
 }
 
 static gboolean
@@ -328,6 +328,19 @@ gst_plume_demux_sink_activate (GstPad *pad, GstObject *parent)
   return gst_pad_activate_mode (pad, can_pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
 }
 
+/* As a pad does for its own task, so that the application can choose the task's pool. */
+static void
+announce_task (GstPlumeDemux *self)
+{
+  GstMessage *message = gst_message_new_stream_status (
+      GST_OBJECT (self->sinkpad), GST_STREAM_STATUS_TYPE_CREATE, GST_ELEMENT (self));
+  g_auto (GValue) task = G_VALUE_INIT;
+
+  g_value_set_object (g_value_init (&task, GST_TYPE_TASK), self->task);
+  gst_message_set_stream_status_object (message, &task);
+  gst_element_post_message (GST_ELEMENT (self), message);
+}
+
 static gboolean
 gst_plume_demux_sink_activate_mode (
     GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
@@ -336,7 +349,8 @@ gst_plume_demux_sink_activate_mode (
 
   if (active) {
     close_file (self);
-    gst_plume_feed_reset (self->feed);
+    gst_plume_byte_source_reset (self->bytes);
+    announce_task (self);
   }
   GST_OBJECT_LOCK (self);
   gboolean is_done = gst_task_set_state (self->task, active ? GST_TASK_STARTED : GST_TASK_STOPPED);
@@ -344,7 +358,7 @@ gst_plume_demux_sink_activate_mode (
 
   if (active)
     return is_done;
-  gst_plume_feed_set_flow (self->feed, GST_FLOW_FLUSHING);
+  gst_plume_byte_source_set_flow (self->bytes, GST_FLOW_FLUSHING);
   return gst_task_join (self->task);
 }
 
@@ -379,7 +393,7 @@ gst_plume_demux_finalize (GObject *object)
 
   gst_clear_event (&self->early_seek);
   gst_object_unref (self->task);
-  gst_plume_feed_free (self->feed);
+  gst_plume_byte_source_free (self->bytes);
   g_ptr_array_unref (self->outputs);
   gst_flow_combiner_free (self->combiner);
   g_rec_mutex_clear (&self->task_lock);
@@ -399,9 +413,7 @@ gst_plume_demux_class_init (GstPlumeDemuxClass *klass)
   element_class->send_event = gst_plume_demux_send_event;
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);
-  for (guint kind = 0; kind < PLUG_PLM_N_KINDS; kind++)
-    gst_element_class_add_static_pad_template_with_gtype (
-        element_class, &src_templates[kind], GST_TYPE_PLUME_PAD);
+  gst_plume_class_add_pad_templates (element_class, GST_PAD_SRC, GST_PAD_SOMETIMES);
   gst_element_class_set_static_metadata (element_class, "PLUME demuxer", "Codec/Demuxer",
       "Reads animation, audio and samples from a .plm file", "The Plug contributors");
 }
@@ -418,9 +430,11 @@ gst_plume_demux_init (GstPlumeDemux *self)
 
   g_rec_mutex_init (&self->task_lock);
   g_mutex_init (&self->seek_lock);
+  self->src_event = gst_plume_demux_src_event;
+  self->src_query = gst_plume_demux_src_query;
   self->task = gst_task_new (gst_plume_demux_loop, self, NULL);
   gst_task_set_lock (self->task, &self->task_lock);
-  self->feed = gst_plume_feed_new (self->sinkpad);
+  self->bytes = gst_plume_byte_source_new (self->sinkpad);
   self->outputs = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_plume_demux_output_free);
   self->combiner = gst_flow_combiner_new ();
   gst_segment_init (&self->segment, GST_FORMAT_TIME);

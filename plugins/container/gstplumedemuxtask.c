@@ -1,8 +1,10 @@
 #include "gstplumedemuxtask.h"
 
 #include "base/error.h"
-#include "common/gstplugstream.h"
+#include "gstplugstream.h"
+#include "plume/recording.h"
 
+GST_DEBUG_CATEGORY (gst_plume_demux_debug);
 #define GST_CAT_DEFAULT gst_plume_demux_debug
 
 /* A pad gets a filler once it lags by this much, or has had nothing in this many packets. Both are
@@ -12,9 +14,11 @@
 
 /* Under playbin3 in GStreamer 1.22, a stream that ends before another's first buffer has crossed
  * its queue is lost, and the player hangs or crashes. A take of one chunk ends at once. So in such
- * a bin a stream ends only when the file has reached its end, and this long after the pads were
- * added. */
+ * a bin a stream ends only when the file has reached its end, and no sooner than this long after
+ * the pads were added. */
 #define PLAYER_HEAD_START (250 * G_TIME_SPAN_MILLISECOND)
+
+#define PLAYER_POLL_INTERVAL G_TIME_SPAN_MILLISECOND
 
 static GstPlumeDemuxOutput *
 get_output (GstPlumeDemux *self, guint place)
@@ -26,6 +30,28 @@ static gboolean
 is_seekable (GstPlumeDemux *self)
 {
   return self->file->input.size != PLUG_PLM_UNSEEKABLE;
+}
+
+static gboolean
+is_in_player (GstPlumeDemux *self)
+{
+  g_autoptr (GstObject) bin = gst_object_get_parent (GST_OBJECT (self));
+
+  return bin != NULL && GST_OBJECT_FLAG_IS_SET (bin, GST_BIN_FLAG_STREAMS_AWARE);
+}
+
+/* Whether another thread is changing the state of a bin around @element. */
+static gboolean
+is_parent_changing_state (GstElement *element)
+{
+  g_autoptr (GstElement) bin = GST_ELEMENT (gst_object_get_parent (GST_OBJECT (element)));
+
+  if (bin == NULL)
+    return FALSE;
+  if (!GST_STATE_TRYLOCK (bin))
+    return TRUE;
+  GST_STATE_UNLOCK (bin);
+  return is_parent_changing_state (bin);
 }
 
 /* Pausing a task that has been stopped would start it again. */
@@ -60,6 +86,26 @@ expose_pad (GstPlumeDemux *self, GstPad *pad)
     gst_element_add_pad (GST_ELEMENT (self), pad);
 }
 
+/* Returns a reference to the pad for @stream, which is new unless an earlier file had it too. */
+static GstPad *
+ensure_src_pad (GstPlumeDemux *self, const PlugPlmStream *stream)
+{
+  const char *kind = plug_stream_kind_name (stream->kind);
+  g_autofree char *name = g_strdup_printf ("%s_%u", kind, stream->number);
+  GstPad *pad = gst_element_get_static_pad (GST_ELEMENT (self), name);
+
+  if (pad == NULL) {
+    g_autofree char *template_name = g_strconcat (kind, "_%u", NULL);
+    GstPadTemplate *template = gst_element_get_pad_template (GST_ELEMENT (self), template_name);
+
+    pad = gst_object_ref_sink (gst_pad_new_from_template (template, name));
+    gst_pad_set_event_function (pad, self->src_event);
+    gst_pad_set_query_function (pad, self->src_query);
+  }
+  gst_pad_set_element_private (pad, GUINT_TO_POINTER (stream->place));
+  return pad;
+}
+
 /* Adds a pad for each stream that the index has gained. */
 static void
 add_outputs (GstPlumeDemux *self)
@@ -70,7 +116,7 @@ add_outputs (GstPlumeDemux *self)
 
   for (guint i = n_old; i < index->streams->len; i++) {
     const PlugPlmStream *stream = plug_plm_index_stream (index, i);
-    GstPad *pad = gst_plume_demux_need_src_pad (self, stream);
+    GstPad *pad = ensure_src_pad (self, stream);
 
     g_ptr_array_add (
         self->outputs, gst_plume_demux_output_new (element, pad, stream, self->group_id));
@@ -79,7 +125,7 @@ add_outputs (GstPlumeDemux *self)
   if (self->outputs->len > n_old)
     announce_collection (self);
   /* By kind, so that a link that names no pad gets the animation. */
-  for (PlugPlmKind kind = PLUG_PLM_ANIMATION; kind < PLUG_PLM_N_KINDS; kind++) {
+  for (PlugStreamKind kind = PLUG_STREAM_ANIMATION; kind < PLUG_STREAM_N_KINDS; kind++) {
     for (guint i = n_old; i < self->outputs->len; i++) {
       if (plug_plm_index_stream (index, i)->kind == kind)
         expose_pad (self, get_output (self, i)->pad);
@@ -88,18 +134,15 @@ add_outputs (GstPlumeDemux *self)
 }
 
 static void
-close_pads (GstPlumeDemux *self)
+signal_no_more_pads (GstPlumeDemux *self)
 {
   if (self->has_all_pads)
     return;
   gst_element_no_more_pads (GST_ELEMENT (self));
   self->has_all_pads = TRUE;
-
-  g_autoptr (GstObject) bin = gst_object_get_parent (GST_OBJECT (self));
-  gboolean is_in_player = bin != NULL && GST_OBJECT_FLAG_IS_SET (bin, GST_BIN_FLAG_STREAMS_AWARE);
-
-  self->earliest_eos =
-      is_in_player && self->outputs->len > 1 ? g_get_monotonic_time () + PLAYER_HEAD_START : 0;
+  self->earliest_eos = is_in_player (self) && self->outputs->len > 1
+      ? g_get_monotonic_time () + PLAYER_HEAD_START
+      : 0;
 }
 
 static void
@@ -140,8 +183,8 @@ open_file (GstPlumeDemux *self, GError **error)
 {
   PlugPlmInput input;
 
-  if (gst_plume_feed_open (self->feed, &input, error))
-    self->file = plug_plm_file_open (&input, error);
+  if (gst_plume_byte_source_open (self->bytes, &input, error))
+    self->file = plug_plume_open (&input, error);
   if (self->file == NULL)
     return FALSE;
   self->reader = plug_plm_reader_new (self->file, PLUG_PLM_ALL_STREAMS);
@@ -154,7 +197,7 @@ open_file (GstPlumeDemux *self, GError **error)
     GST_OBJECT_UNLOCK (self);
     add_outputs (self);
     if (self->outputs->len > 0)
-      close_pads (self);
+      signal_no_more_pads (self);
   }
 
   GST_OBJECT_LOCK (self);
@@ -172,13 +215,13 @@ open_file (GstPlumeDemux *self, GError **error)
 static void
 post_warnings (GstPlumeDemux *self)
 {
-  for (char *text; (text = plug_plm_reader_take_warning (self->reader)) != NULL; g_free (text))
+  for (char *text; (text = plug_plm_reader_pop_warning (self->reader)) != NULL; g_free (text))
     gst_plug_post_input_warning (self->sinkpad, text);
 }
 
 /* Keeps the pads that @packet is not for from holding up their sinks. */
 static void
-keep_others_moving (GstPlumeDemux *self, const PlugPlmPacket *packet)
+keep_others_moving (GstPlumeDemux *self, const PlugPacket *packet)
 {
   GstClockTime now = self->segment.position;
 
@@ -201,14 +244,15 @@ keep_others_moving (GstPlumeDemux *self, const PlugPlmPacket *packet)
 }
 
 static GstFlowReturn
-push_packet (GstPlumeDemux *self, const PlugPlmPacket *packet)
+push_packet (GstPlumeDemux *self, const PlugPacket *packet)
 {
   GstPlumeDemuxOutput *output = get_output (self, packet->stream);
 
-  /* In a stream, this is as close as one can come to knowing. */
+  /* Input that cannot seek has no index to list its streams. Take it that all have been declared
+   * by the first packet of animation or audio. */
   if (packet->setup != NULL)
-    close_pads (self);
-  if (packet->time != PLUG_PLM_NO_TIME && packet->time > self->segment.position) {
+    signal_no_more_pads (self);
+  if (packet->time != PLUG_NO_TIME && packet->time > self->segment.position) {
     GST_OBJECT_LOCK (self);
     self->segment.position = packet->time;
     GST_OBJECT_UNLOCK (self);
@@ -234,19 +278,20 @@ has_linked_output (GstPlumeDemux *self)
 }
 
 static GstFlowReturn
-take_step (GstPlumeDemux *self, GError **error)
+push_next_packet (GstPlumeDemux *self, GError **error)
 {
   if (self->file == NULL && !open_file (self, error))
     return GST_FLOW_ERROR;
 
-  g_autoptr (PlugPlmPacket) packet = plug_plm_reader_next (self->reader, error);
+  g_autoptr (PlugPacket) packet = plug_plm_reader_next (self->reader, error);
 
   post_warnings (self);
   if (*error != NULL)
     return GST_FLOW_ERROR;
   add_outputs (self);
   for (guint i = 0; i < self->outputs->len; i++)
-    gst_plume_demux_output_push_segment (get_output (self, i), &self->segment, self->seqnum);
+    gst_plume_demux_output_push_segment (
+        get_output (self, i), &self->segment, self->seqnum, self->file->index->start_time);
   if (packet != NULL)
     return push_packet (self, packet);
 
@@ -254,7 +299,7 @@ take_step (GstPlumeDemux *self, GError **error)
     plug_set_error (error, PLUG_ERROR_INVALID, "the recording holds no streams");
     return GST_FLOW_ERROR;
   }
-  close_pads (self);
+  signal_no_more_pads (self);
   return has_linked_output (self) ? GST_FLOW_EOS : GST_FLOW_NOT_LINKED;
 }
 
@@ -280,14 +325,22 @@ void
 gst_plume_demux_loop (gpointer user_data)
 {
   GstPlumeDemux *self = user_data;
+
+  /* playbin3 in GStreamer 1.22 starts its source before its decoders, and hangs if data reaches
+   * them first. Poll, and do not block: the thread that has the state lock may stop this task. */
+  if (self->file == NULL && is_in_player (self) && is_parent_changing_state (GST_ELEMENT (self))) {
+    g_usleep (PLAYER_POLL_INTERVAL);
+    return;
+  }
+
   g_autoptr (GError) error = NULL;
-  GstFlowReturn flow = take_step (self, &error);
+  GstFlowReturn flow = push_next_packet (self, &error);
 
   if (flow == GST_FLOW_OK)
     return;
-  /* If the feed was stopped, then the read did not fail for a reason of its own. */
-  if (error != NULL && gst_plume_feed_get_flow (self->feed) != GST_FLOW_OK)
-    flow = gst_plume_feed_get_flow (self->feed);
+  /* A read that failed because of a flush or a stop is no error in the file. */
+  if (error != NULL && gst_plume_byte_source_get_flow (self->bytes) != GST_FLOW_OK)
+    flow = gst_plume_byte_source_get_flow (self->bytes);
   else if (error != NULL)
     gst_plug_post_input_error (self->sinkpad, error);
   if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
@@ -301,5 +354,5 @@ gst_plume_demux_loop (gpointer user_data)
     for (guint i = 0; i < self->outputs->len; i++)
       end_output (self, get_output (self, i));
   }
-  gst_plume_feed_set_flow (self->feed, flow);
+  gst_plume_byte_source_set_flow (self->bytes, flow);
 }

@@ -1,20 +1,21 @@
 /* The inside of plumedemux. gstplumedemux.c has its states, queries and seeks; gstplumedemuxtask.c
- * is the task that reads the file. */
+ * is the task that reads the file, and uses nothing of the former. */
 #pragma once
 
-#include "gstplumedemux.h"
+#include "gstplumebytesource.h"
 #include "gstplumedemuxoutput.h"
-#include "gstplumefeed.h"
 #include "plm/reader.h"
 
 #include <gst/base/gstflowcombiner.h>
 
 GST_DEBUG_CATEGORY_EXTERN (gst_plume_demux_debug);
 
-struct _GstPlumeDemux {
+typedef struct _GstPlumeDemux {
   GstElement parent;
   GstPad *sinkpad;
-  GstPlumeFeed *feed;
+  GstPlumeByteSource *bytes;
+  GstPadEventFunction src_event; /* for the pads that the task adds */
+  GstPadQueryFunction src_query;
 
   /* This is not the sink pad's task, because in push mode upstream holds that pad's stream lock.
    * Its state changes under the object lock. */
@@ -40,13 +41,10 @@ struct _GstPlumeDemux {
 
   /* Under the object lock. */
   GstEvent *early_seek;
-};
+} GstPlumeDemux;
 
 void gst_plume_demux_loop (gpointer user_data);
 void gst_plume_demux_pause_task (GstPlumeDemux *self);
 
 /* With the task lock held: makes @seek the current segment. */
 void gst_plume_demux_apply_seek (GstPlumeDemux *self, GstEvent *seek);
-
-/* Returns a reference to the pad for @stream, which is new unless an earlier file had it too. */
-GstPad *gst_plume_demux_need_src_pad (GstPlumeDemux *self, const PlugPlmStream *stream);

@@ -16,35 +16,20 @@
  *     audiotestsrc num-buffers=200 ! flacenc ! mux.
  * ]|
  */
-#include "common/gstplumepad.h"
-#include "gstplumecaps.h"
+#include "gstplugfields.h"
+#include "gstplugpacket.h"
+#include "gstplugpads.h"
 #include "gstplumemuxflow.h"
+#include "gstplumepad.h"
+#include "plm/messages.h"
 
-GST_DEBUG_CATEGORY (gst_plume_mux_debug);
 #define GST_CAT_DEFAULT gst_plume_mux_debug
 
-static GstStaticPadTemplate sink_templates[PLUG_PLM_N_KINDS] = {
-  [PLUG_PLM_ANIMATION] = GST_STATIC_PAD_TEMPLATE (
-      "plug_%u", GST_PAD_SINK, GST_PAD_REQUEST, GST_STATIC_CAPS (GST_PLUME_ANIMATION_CAPS)),
-  [PLUG_PLM_AUDIO] = GST_STATIC_PAD_TEMPLATE (
-      "audio_%u", GST_PAD_SINK, GST_PAD_REQUEST, GST_STATIC_CAPS (GST_PLUME_AUDIO_CAPS)),
-  [PLUG_PLM_SAMPLES] = GST_STATIC_PAD_TEMPLATE (
-      "sample_%u", GST_PAD_SINK, GST_PAD_REQUEST, GST_STATIC_CAPS (GST_PLUME_SAMPLE)),
-};
-
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_PLUME));
-
-#define DEFAULT_LAYOUT PLUG_PLM_LAYOUT_PLUG
-#define DEFAULT_OPTIONS NULL
-
-enum {
-  PROP_LAYOUT = 1,
-  PROP_SOURCES,
-  PROP_OPTIONS,
-};
+#define GST_TYPE_PLUME_MUX (gst_plume_mux_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlumeMux, gst_plume_mux, GST, PLUME_MUX, GstElement)
 
 G_DEFINE_FINAL_TYPE (GstPlumeMux, gst_plume_mux, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DECLARE (plumemux);
 GST_ELEMENT_REGISTER_DEFINE (plumemux, "plumemux", GST_RANK_NONE, GST_TYPE_PLUME_MUX);
 
 static GType
@@ -59,50 +44,6 @@ register_layout_type (void)
 
   gst_type_mark_as_plugin_api (type, 0);
   return type;
-}
-
-static void
-gst_plume_mux_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
-{
-  GstPlumeMux *self = GST_PLUME_MUX (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  switch (id) {
-    case PROP_LAYOUT:
-      self->layout = g_value_get_enum (value);
-      break;
-    case PROP_SOURCES:
-      g_strfreev (self->sources);
-      self->sources = g_value_dup_boxed (value);
-      break;
-    case PROP_OPTIONS:
-      g_free (self->options);
-      self->options = g_value_dup_string (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-  }
-}
-
-static void
-gst_plume_mux_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
-{
-  GstPlumeMux *self = GST_PLUME_MUX (object);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  switch (id) {
-    case PROP_LAYOUT:
-      g_value_set_enum (value, self->layout);
-      break;
-    case PROP_SOURCES:
-      g_value_set_boxed (value, self->sources);
-      break;
-    case PROP_OPTIONS:
-      g_value_set_string (value, self->options);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-  }
 }
 
 /* What is downstream has no bearing on the inputs. In particular, flacenc must not be told that it
@@ -136,7 +77,7 @@ gst_plume_mux_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 }
 
 static gboolean
-is_number_taken (GstPlumeMux *self, PlugPlmKind kind, guint number)
+is_number_taken (GstPlumeMux *self, PlugStreamKind kind, guint number)
 {
   for (guint i = 0; i < self->inputs->len; i++) {
     GstPlumeMuxInput *input = g_ptr_array_index (self->inputs, i);
@@ -153,10 +94,10 @@ add_input (GstPlumeMux *self, GstPadTemplate *template, const char *name)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   const char *digits = name != NULL ? strchr (name, '_') : NULL;
-  PlugPlmKind kind = PLUG_PLM_ANIMATION;
+  PlugStreamKind kind = PLUG_STREAM_ANIMATION;
   guint64 number = 0;
 
-  while (!g_str_equal (sink_templates[kind].name_template, template->name_template))
+  while (!g_str_has_prefix (template->name_template, plug_stream_kind_name (kind)))
     kind++;
   if (digits == NULL || !g_ascii_string_to_unsigned (digits + 1, 10, 0, G_MAXUINT, &number, NULL)) {
     while (is_number_taken (self, kind, number))
@@ -165,7 +106,8 @@ add_input (GstPlumeMux *self, GstPadTemplate *template, const char *name)
   if (is_number_taken (self, kind, number))
     return NULL;
 
-  g_autofree char *pad_name = g_strdup_printf ("%s_%u", plug_plm_kind_name (kind), (guint) number);
+  g_autofree char *pad_name =
+      g_strdup_printf ("%s_%u", plug_stream_kind_name (kind), (guint) number);
   GstPad *pad = gst_pad_new_from_template (template, pad_name);
   GstPlumeMuxInput *input = gst_plume_mux_input_new (pad, kind, number);
 
@@ -283,8 +225,6 @@ gst_plume_mux_finalize (GObject *object)
 
   g_clear_pointer (&self->writer, plug_plm_writer_free);
   g_ptr_array_unref (self->inputs);
-  g_strfreev (self->sources);
-  g_free (self->options);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->work);
   g_cond_clear (&self->progress);
@@ -299,31 +239,32 @@ gst_plume_mux_class_init (GstPlumeMuxClass *klass)
 
   GST_DEBUG_CATEGORY_INIT (gst_plume_mux_debug, "plumemux", 0, "PLUME muxer");
 
-  object_class->set_property = gst_plume_mux_set_property;
-  object_class->get_property = gst_plume_mux_get_property;
   object_class->finalize = gst_plume_mux_finalize;
   element_class->request_new_pad = gst_plume_mux_request_new_pad;
   element_class->release_pad = gst_plume_mux_release_pad;
   element_class->send_event = gst_plume_mux_send_event;
   element_class->change_state = gst_plume_mux_change_state;
 
-  g_object_class_install_property (object_class, PROP_LAYOUT,
+  gst_plug_class_add_field (klass, offsetof (GstPlumeMux, layout),
       g_param_spec_enum ("layout", "Layout", "How animation is stored", register_layout_type (),
-          DEFAULT_LAYOUT, G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY | G_PARAM_STATIC_STRINGS));
-  g_object_class_install_property (object_class, PROP_SOURCES,
+          PLUG_PLM_LAYOUT_PLUG, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlumeMux, sources),
       g_param_spec_boxed ("sources", "Sources",
           "The files that this one is converted from, each as its SHA-256 in hexadecimal, a space "
           "and its name. They are stored when the file is finished",
-          G_TYPE_STRV, G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING | G_PARAM_STATIC_STRINGS));
-  g_object_class_install_property (object_class, PROP_OPTIONS,
+          G_TYPE_STRV, GST_PLUG_FIELD_PLAYING));
+  gst_plug_class_add_field (klass, offsetof (GstPlumeMux, options),
       g_param_spec_string ("options", "Options",
-          "Free text that says how the sources were converted. It is stored with them",
-          DEFAULT_OPTIONS, G_PARAM_READWRITE | GST_PARAM_MUTABLE_PLAYING | G_PARAM_STATIC_STRINGS));
+          "Free text that says how the sources were converted. It is stored with them", NULL,
+          GST_PLUG_FIELD_PLAYING));
+  gst_plug_class_add_field (klass, offsetof (GstPlumeMux, start_time),
+      g_param_spec_int64 ("start-time", "Start time",
+          "The date of time 0, in microseconds since 1970 (0: that of a stream from plumedemux, or "
+          "else the clock's if a source is live)",
+          0, PLUG_PLM_MAX_START_TIME, 0, GST_PLUG_FIELD_READY));
 
-  gst_element_class_add_static_pad_template (element_class, &src_template);
-  for (guint kind = 0; kind < PLUG_PLM_N_KINDS; kind++)
-    gst_element_class_add_static_pad_template_with_gtype (
-        element_class, &sink_templates[kind], GST_TYPE_PLUME_PAD);
+  gst_plug_class_add_pads (klass, NULL, GST_PLUME);
+  gst_plume_class_add_pad_templates (element_class, GST_PAD_SINK, GST_PAD_REQUEST);
   gst_element_class_set_static_metadata (element_class, "PLUME muxer", "Codec/Muxer",
       "Writes animation, audio and samples to a .plm file", "The Plug contributors");
 }
@@ -331,15 +272,14 @@ gst_plume_mux_class_init (GstPlumeMuxClass *klass)
 static void
 gst_plume_mux_init (GstPlumeMux *self)
 {
+  gst_plug_fields_init (self);
   g_mutex_init (&self->lock);
   g_cond_init (&self->work);
   g_cond_init (&self->progress);
-  self->layout = DEFAULT_LAYOUT;
   self->inputs = g_ptr_array_new ();
 
-  self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
+  self->srcpad = gst_plug_add_src_pad (self);
   gst_pad_set_activatemode_function (self->srcpad, gst_plume_mux_src_activate_mode);
   gst_pad_set_event_function (self->srcpad, gst_plume_mux_src_event);
   gst_pad_use_fixed_caps (self->srcpad);
-  gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
 }

@@ -1,26 +1,28 @@
-/* This is no GstAggregator, because that holds back every pad until all have data. A chunk leaves
- * plugcurvefit long after the audio of its time, and if one demuxer feeds both, holding the audio
- * back would stop the chunk from ever coming. So each input only queues its packets in the writer,
- * and the source pad's task pushes whatever the writer can put in order. */
+/* This is not a GstAggregator, because that holds back every pad until all have data. A chunk
+ * leaves plugcurvefit long after the audio of its time, and if one demuxer feeds both, holding the
+ * audio back would stop the chunk from ever coming. So each input only queues its packets in the
+ * writer, and the source pad's task pushes whatever the writer can put in order. */
 #include "gstplumemuxflow.h"
 
-#include "common/gstplugstream.h"
+#include "gstplugstream.h"
 
+GST_DEBUG_CATEGORY (gst_plume_mux_debug);
 #define GST_CAT_DEFAULT gst_plume_mux_debug
 
 /* When live, nothing waits longer. This leaves time to write it within a quarter of a second. */
 #define LIVE_DELAY (200 * G_TIME_SPAN_MILLISECOND)
 
-/* What one input may queue: while the output is busy; while other inputs lag, unless that is less
- * than LONG_LEAD or more than HUGE_QUEUE; and whatever happens. */
+/* An input blocks once it has queued SHORT_QUEUE bytes while the output is busy. While it is other
+ * inputs that lag, it counts as far ahead with LONG_QUEUE bytes that span LONG_LEAD, or with
+ * HUGE_QUEUE bytes. MAX_QUEUE is the limit in every case. */
 #define SHORT_QUEUE (1 << 20)
 #define LONG_QUEUE (4 << 20)
 #define HUGE_QUEUE (64 << 20)
 #define MAX_QUEUE (256 << 20)
 #define LONG_LEAD (60 * GST_SECOND)
 
-/* An input that is far ahead waits this long for a sign of life from the others. */
-#define PATIENCE (5 * G_TIME_SPAN_SECOND)
+/* An input that is far ahead stops waiting once the others have sent nothing for this long. */
+#define STALL_TIMEOUT (5 * G_TIME_SPAN_SECOND)
 
 static GstPlumeMuxInput *
 get_input (GstPlumeMux *self, guint place)
@@ -28,16 +30,33 @@ get_input (GstPlumeMux *self, guint place)
   return g_ptr_array_index (self->inputs, place);
 }
 
+/* The first date that is offered stays: the property's, else a stream's, else the clock's if live.
+ */
+static void
+offer_date (GstPlumeMux *self, gint64 unix_time)
+{
+  if (self->has_date || self->writer == NULL || unix_time <= 0)
+    return;
+  plug_plm_writer_set_start_time (self->writer, unix_time);
+  self->has_date = TRUE;
+}
+
 void
 gst_plume_mux_begin_file (GstPlumeMux *self)
 {
+  PlugPlmLayout layout;
+  gint64 start_time;
+
+  g_object_get (self, "layout", &layout, "start-time", &start_time, NULL);
   g_clear_pointer (&self->writer, plug_plm_writer_free);
-  self->writer = plug_plm_writer_new (self->layout);
+  self->writer = plug_plume_writer_new (layout);
   self->flow = GST_FLOW_OK;
   self->offset = 0;
   self->deadline = 0;
   self->is_live = self->is_finishing = self->is_restarting = FALSE;
   self->is_drained = TRUE;
+  self->has_date = FALSE;
+  offer_date (self, start_time);
   for (guint i = 0; i < self->inputs->len; i++)
     gst_plume_mux_input_start (get_input (self, i), self->writer);
 }
@@ -53,14 +72,15 @@ static void
 record_sources (GstPlumeMux *self)
 {
   PlugPlmIndex *index = plug_plm_writer_get_index (self->writer);
+  g_auto (GStrv) sources = NULL;
 
-  for (guint i = 0; self->sources != NULL && self->sources[i] != NULL; i++) {
-    g_auto (GStrv) parts = g_strsplit (self->sources[i], " ", 2);
+  g_object_get (self, "sources", &sources, "options", &index->options, NULL);
+  for (guint i = 0; sources != NULL && sources[i] != NULL; i++) {
+    g_auto (GStrv) parts = g_strsplit (sources[i], " ", 2);
 
     if (g_strv_length (parts) != 2 || !plug_plm_index_add_source (index, parts[1], parts[0]))
-      GST_WARNING_OBJECT (self, "the source \"%s\" is not a SHA-256 and a name", self->sources[i]);
+      GST_WARNING_OBJECT (self, "the source \"%s\" is not a SHA-256 and a name", sources[i]);
   }
-  index->options = g_strdup (self->options);
 }
 
 /* Unless @at_once, this waits until there are inputs and all have ended. */
@@ -105,7 +125,7 @@ wait_for_bytes (GstPlumeMux *self, GError **error)
       self->is_drained = FALSE;
     }
     if (!self->is_drained) {
-      GBytes *bytes = plug_plm_writer_take (self->writer, error);
+      GBytes *bytes = plug_plm_writer_pop (self->writer, error);
 
       g_cond_broadcast (&self->progress);
       if (bytes != NULL || *error != NULL || self->is_finishing)
@@ -156,7 +176,7 @@ push_bytes (GstPlumeMux *self, GBytes *bytes, gboolean is_live)
 {
   GstBuffer *buffer = gst_buffer_new_wrapped_bytes (bytes);
 
-  /* The first bytes come as soon as any input stirs, which lets the sink preroll. */
+  /* The first bytes come as soon as any input has an event or data, which lets the sink preroll. */
   if (self->offset == 0) {
     push_opening_events (self);
     self->can_sync = can_sync (self);
@@ -174,7 +194,7 @@ post_warnings (GstPlumeMux *self)
 {
   for (;;) {
     g_mutex_lock (&self->lock);
-    g_autofree char *warning = plug_plm_writer_take_warning (self->writer);
+    g_autofree char *warning = plug_plm_writer_pop_warning (self->writer);
     g_mutex_unlock (&self->lock);
 
     if (warning == NULL)
@@ -237,7 +257,7 @@ is_far_ahead (const PlugPlmTrack *track)
  * must not if they share its source, which would then stop too, or if they are samples, which may
  * never come. */
 static gboolean
-should_wait_for_others (GstPlumeMux *self, GstPlumeMuxInput *input, gboolean is_patient)
+should_wait_for_others (GstPlumeMux *self, GstPlumeMuxInput *input, gboolean may_wait)
 {
   gboolean should_wait = FALSE;
   gboolean shares_source = FALSE;
@@ -250,7 +270,7 @@ should_wait_for_others (GstPlumeMux *self, GstPlumeMuxInput *input, gboolean is_
       continue;
     if (is_sibling && plug_plm_track_queued_size (input->track) < MAX_QUEUE) {
       shares_source = TRUE;
-    } else if (!is_sibling && other->kind != PLUG_PLM_SAMPLES && is_patient) {
+    } else if (!is_sibling && other->kind != PLUG_STREAM_SAMPLES && may_wait) {
       should_wait = TRUE;
     } else {
       GST_INFO_OBJECT (other->pad, "far behind; going on without it");
@@ -265,7 +285,7 @@ static GstFlowReturn
 wait_for_room (GstPlumeMux *self, GstPlumeMuxInput *input)
 {
   guint64 n_arrivals = self->n_arrivals;
-  gint64 end_of_patience = 0;
+  gint64 stall_time = 0;
 
   while (input_flow (self, input) == GST_FLOW_OK &&
       plug_plm_track_queued_size (input->track) > (self->is_live ? MAX_QUEUE : SHORT_QUEUE)) {
@@ -276,13 +296,12 @@ wait_for_room (GstPlumeMux *self, GstPlumeMuxInput *input)
 
     gint64 now = g_get_monotonic_time ();
 
-    if (end_of_patience == 0 || n_arrivals != self->n_arrivals)
-      end_of_patience = now + PATIENCE;
+    if (stall_time == 0 || n_arrivals != self->n_arrivals)
+      stall_time = now + STALL_TIMEOUT;
     n_arrivals = self->n_arrivals;
-    if (!is_far_ahead (input->track) ||
-        !should_wait_for_others (self, input, now < end_of_patience))
+    if (!is_far_ahead (input->track) || !should_wait_for_others (self, input, now < stall_time))
       break;
-    g_cond_wait_until (&self->progress, &self->lock, end_of_patience);
+    g_cond_wait_until (&self->progress, &self->lock, stall_time);
   }
   return input_flow (self, input);
 }
@@ -314,9 +333,8 @@ learn_liveness (GstPlumeMux *self, GstPlumeMuxInput *input)
   GstClockTime elapsed = gst_element_get_current_running_time (GST_ELEMENT (self));
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (!self->is_live && self->writer != NULL && GST_CLOCK_TIME_IS_VALID (elapsed))
-    plug_plm_writer_set_start_time (
-        self->writer, g_get_real_time () - (gint64) GST_TIME_AS_USECONDS (elapsed));
+  if (!self->is_live && GST_CLOCK_TIME_IS_VALID (elapsed))
+    offer_date (self, g_get_real_time () - (gint64) GST_TIME_AS_USECONDS (elapsed));
   self->is_live = TRUE;
 }
 
@@ -337,6 +355,7 @@ receive (GstPlumeMux *self, GstPlumeMuxInput *input, GstMiniObject *item)
   if (flow == GST_FLOW_OK &&
       (is_buffer ? gst_plume_mux_input_add_buffer (input, GST_BUFFER (item), &error)
                  : gst_plume_mux_input_add_event (input, GST_EVENT (item), &error))) {
+    offer_date (self, input->start_time);
     note_arrival (self);
     if (input->is_eos)
       gst_plume_mux_finish_file (self, FALSE);
@@ -358,7 +377,7 @@ GstFlowReturn
 gst_plume_mux_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   return receive (
-      GST_PLUME_MUX (parent), gst_pad_get_element_private (pad), GST_MINI_OBJECT (buffer));
+      (GstPlumeMux *) parent, gst_pad_get_element_private (pad), GST_MINI_OBJECT (buffer));
 }
 
 /* A flush of every input is a seek upstream, after which the file begins again; filesink truncates
@@ -404,7 +423,7 @@ stop_flush (GstPlumeMux *self, GstPlumeMuxInput *input, GstEvent *event)
 GstFlowReturn
 gst_plume_mux_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
-  GstPlumeMux *self = GST_PLUME_MUX (parent);
+  GstPlumeMux *self = (GstPlumeMux *) parent;
   GstPlumeMuxInput *input = gst_pad_get_element_private (pad);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START) {

@@ -1,25 +1,27 @@
 /* The inside of plumemux. gstplumemux.c has its properties, pads and states; gstplumemuxflow.c
- * moves its data. */
+ * moves its data, and uses nothing of the former. */
 #pragma once
 
-#include "gstplumemux.h"
 #include "gstplumemuxinput.h"
+#include "plume/recording.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_plume_mux_debug);
 
-struct _GstPlumeMux {
+typedef struct _GstPlumeMux {
   GstElement parent;
   GstPad *srcpad;
   gboolean can_sync; /* the task's own: what lies downstream is a file on disk, or unknown */
+
+  /* Under the object lock, which may be taken while @lock is held. */
+  PlugPlmLayout layout;
+  GStrv sources;
+  char *options;
+  gint64 start_time;
 
   /* Guards all that follows. Nothing is pushed or posted while it is held. */
   GMutex lock;
   GCond work;     /* wakes the source pad's task */
   GCond progress; /* wakes inputs that wait for room */
-
-  PlugPlmLayout layout;
-  GStrv sources;
-  char *options;
 
   GPtrArray *inputs;     /* of GstPlumeMuxInput */
   PlugPlmWriter *writer; /* NULL while stopped */
@@ -28,10 +30,11 @@ struct _GstPlumeMux {
   guint64 n_arrivals;
   gint64 deadline; /* when live: the monotonic time at which to flush, or 0 */
   gboolean is_live;
+  gboolean has_date;
   gboolean is_drained; /* the writer has given all that it can */
   gboolean is_finishing;
   gboolean is_restarting;
-};
+} GstPlumeMux;
 
 /* These two are called with the lock held. */
 void gst_plume_mux_begin_file (GstPlumeMux *self);

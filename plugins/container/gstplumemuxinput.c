@@ -1,10 +1,10 @@
 #include "gstplumemuxinput.h"
 
 #include "base/error.h"
-#include "codec/curves.h"
-#include "common/gstplumepad.h"
-#include "gstplumecaps.h"
-#include "plm/fields.h"
+#include "edit/trimmer.h"
+#include "gstplugpacket.h"
+#include "gstplugtimereference.h"
+#include "gstplumepad.h"
 
 static void
 free_input (gpointer input)
@@ -14,13 +14,14 @@ free_input (gpointer input)
 }
 
 GstPlumeMuxInput *
-gst_plume_mux_input_new (GstPad *pad, PlugPlmKind kind, guint number)
+gst_plume_mux_input_new (GstPad *pad, PlugStreamKind kind, guint number)
 {
   GstPlumeMuxInput *input = g_new0 (GstPlumeMuxInput, 1);
 
   input->pad = pad;
   input->kind = kind;
   input->number = number;
+  input->time_reference = GST_CLOCK_TIME_NONE;
   gst_pad_set_element_private (pad, input);
   g_object_set_data_full (G_OBJECT (pad), "plume-mux-input", input, free_input);
   return input;
@@ -42,8 +43,10 @@ gst_plume_mux_input_stop (GstPlumeMuxInput *input)
   input->track = NULL;
   input->group_id = GST_GROUP_ID_INVALID;
   input->knows_liveness = input->is_flushing = FALSE;
-  g_clear_pointer (&input->setup, plug_plm_setup_unref);
+  g_clear_pointer (&input->setup, plug_setup_unref);
   gst_clear_event (&input->identity);
+  input->time_reference = GST_CLOCK_TIME_NONE;
+  input->start_time = 0;
 }
 
 /* This waits for the first data, because the event that names the stream follows the caps. */
@@ -58,18 +61,20 @@ apply_setup (GstPlumeMuxInput *input, GError **error)
   g_autofree char *chosen_name = NULL;
   guint chosen_id = 0;
 
-  if (input->kind == PLUG_PLM_AUDIO && input->identity != NULL)
+  if (input->kind == PLUG_STREAM_AUDIO && input->identity != NULL)
     gst_plume_event_parse_identity (input->identity, &name, &player_id);
+  if (input->kind == PLUG_STREAM_AUDIO)
+    input->setup->time_reference = input->time_reference;
   g_object_get (input->pad, "stream-name", &chosen_name, "player-id", &chosen_id, NULL);
 
-  g_autoptr (PlugPlmSetup) named = plug_plm_setup_rename (input->setup,
+  g_autoptr (PlugSetup) named = plug_setup_rename (input->setup,
       chosen_name != NULL ? chosen_name : name, chosen_id != 0 ? chosen_id : player_id, error);
 
   input->is_setup_pending = FALSE;
   return named != NULL && plug_plm_track_set_setup (input->track, named, error);
 }
 
-/* A flush sets running time back, but a file that goes on must not go back. */
+/* A flush resets running time. If the file continues, an offset keeps its times from going back. */
 static GstClockTime
 to_file_time (GstPlumeMuxInput *input, GstClockTime position)
 {
@@ -84,10 +89,10 @@ to_file_time (GstPlumeMuxInput *input, GstClockTime position)
 }
 
 static gboolean
-add_packet (GstPlumeMuxInput *input, PlugPlmPacket *packet, GError **error)
+add_packet (GstPlumeMuxInput *input, PlugPacket *packet, GError **error)
 {
-  if (packet->time != PLUG_PLM_NO_TIME)
-    input->end = plug_plm_span_end (packet->time, packet->duration);
+  if (packet->time != PLUG_NO_TIME)
+    input->end = plug_span_end (packet->time, packet->duration);
   return plug_plm_track_add (input->track, packet, error);
 }
 
@@ -98,7 +103,7 @@ add_gap (GstPlumeMuxInput *input, GstEvent *event, GError **error)
 
   gst_event_parse_gap (event, &start, &duration);
 
-  GstClockTime stop = plug_plm_span_end (start, duration);
+  GstClockTime stop = plug_span_end (start, duration);
 
   if (!gst_segment_clip (&input->segment, GST_FORMAT_TIME, start, stop, &start, &stop))
     return TRUE;
@@ -113,7 +118,7 @@ add_gap (GstPlumeMuxInput *input, GstEvent *event, GError **error)
   }
   if (GST_CLOCK_TIME_IS_VALID (duration))
     duration = stop - start;
-  return add_packet (input, plug_plm_packet_new (NULL, time, duration, NULL), error);
+  return add_packet (input, plug_packet_new (NULL, time, duration, NULL), error);
 }
 
 static gboolean
@@ -123,11 +128,11 @@ set_caps (GstPlumeMuxInput *input, GstEvent *event, GError **error)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  if (input->kind == PLUG_PLM_SAMPLES ||
+  if (input->kind == PLUG_STREAM_SAMPLES ||
       (input->setup != NULL && old_caps != NULL && gst_caps_is_equal (caps, old_caps)))
     return TRUE;
-  g_clear_pointer (&input->setup, plug_plm_setup_unref);
-  input->setup = gst_plume_setup_from_caps (caps, error);
+  g_clear_pointer (&input->setup, plug_setup_unref);
+  input->setup = gst_plug_setup_from_complete_caps (caps, error);
   input->is_setup_pending = input->setup != NULL;
   return input->setup != NULL;
 }
@@ -165,94 +170,12 @@ gst_plume_mux_input_add_event (GstPlumeMuxInput *input, GstEvent *event, GError 
       plug_plm_track_end (input->track);
       return apply_setup (input, error);
     default:
+      gst_plume_event_parse_start_time (event, &input->start_time);
+      gst_plug_event_parse_time_reference (event, &input->time_reference);
       if (gst_plume_event_parse_identity (event, &name, &player_id))
         gst_event_replace (&input->identity, event);
       return TRUE;
   }
-}
-
-/* A copy, since a buffer that waited here could starve its pool. */
-static GBytes *
-copy_data (GstBuffer *buffer)
-{
-  gpointer data;
-  gsize size;
-
-  gst_buffer_extract_dup (buffer, 0, gst_buffer_get_size (buffer), &data, &size);
-  return g_bytes_new_take (data, size);
-}
-
-/* Takes the start off a chunk. Its frames are kept bit for bit, so their bound still holds. */
-static gboolean
-trim_chunk (PlugHeader *header, PlugPlmPacket *packet, GstClockTime cut, GError **error)
-{
-  g_autoptr (PlugClip) whole = plug_clip_new (header->n_values);
-  g_autoptr (PlugClip) kept = plug_clip_new (header->n_values);
-  PlugCursor chunk = plug_cursor_from_bytes (packet->data);
-
-  if (!plug_curves_decode (header, chunk.at, plug_cursor_left (&chunk), 0, whole, NULL, error))
-    return FALSE;
-  for (PlugClipEntry entry = PLUG_CLIP_ENTRY_INIT; plug_clip_next (whole, &entry);) {
-    GstClockTime start = MAX (entry.time, cut);
-    GstClockTime end = entry.time + entry.duration;
-
-    if (entry.time < cut && end <= cut)
-      continue;
-    if (entry.values != NULL)
-      plug_clip_add_frame (kept, start, end - start, entry.values);
-    else
-      plug_clip_add_gap (kept, start, end - start);
-  }
-  g_clear_pointer (&packet->data, g_bytes_unref);
-  if (!plug_clip_is_empty (kept))
-    packet->data = plug_curves_encode (header, (PlugBound){ 0, 0 }, kept, NULL);
-  return TRUE;
-}
-
-/* A file has no time before 0, so the first @cut nanoseconds of @packet must go. What cannot be cut
- * becomes a gap. */
-static gboolean
-trim_packet (const PlugPlmSetup *setup, PlugPlmPacket *packet, GstClockTime cut, GError **error)
-{
-  g_autoptr (GBytes) data = g_bytes_ref (packet->data);
-  gsize size = g_bytes_get_size (data);
-
-  if (packet->duration != PLUG_PLM_NO_TIME)
-    packet->duration -= MIN (packet->duration, cut);
-  if (setup->encoding == PLUG_PLM_CURVES)
-    return trim_chunk (setup->header, packet, cut, error);
-  if (setup->encoding == PLUG_PLM_OPUS)
-    packet->clip_start += gst_util_uint64_scale_round (cut, PLUG_PLM_OPUS_RATE, GST_SECOND);
-  if (setup->encoding == PLUG_PLM_FLAC || setup->encoding == PLUG_PLM_PCM)
-    g_clear_pointer (&packet->data, g_bytes_unref);
-  if (setup->encoding == PLUG_PLM_PCM) {
-    guint64 n_samples = gst_util_uint64_scale_round (cut, setup->rate, GST_SECOND);
-    gsize dropped = MIN (size, n_samples * plug_plm_setup_frame_size (setup));
-
-    packet->data = g_bytes_new_from_bytes (data, dropped, size - dropped);
-  }
-  return TRUE;
-}
-
-static PlugPlmPacket *
-packet_from_buffer (const PlugPlmSetup *setup, GstBuffer *buffer)
-{
-  PlugPlmPacket *packet =
-      plug_plm_packet_new (NULL, GST_BUFFER_PTS (buffer), buffer->duration, copy_data (buffer));
-  GstAudioClippingMeta *clipping = gst_buffer_get_audio_clipping_meta (buffer);
-  guint frame_size = plug_plm_setup_frame_size (setup);
-
-  packet->is_delta = setup->encoding == PLUG_PLM_DELTA &&
-      GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_DELTA_UNIT);
-  if (setup->encoding == PLUG_PLM_OPUS && clipping != NULL &&
-      clipping->format == GST_FORMAT_DEFAULT) {
-    packet->clip_start = (guint32) clipping->start;
-    packet->clip_end = (guint32) clipping->end;
-  }
-  if (frame_size > 0 && packet->duration == PLUG_PLM_NO_TIME)
-    packet->duration = gst_util_uint64_scale_round (
-        gst_buffer_get_size (buffer) / frame_size, GST_SECOND, setup->rate);
-  return packet;
 }
 
 static gboolean
@@ -262,32 +185,36 @@ add_sample (GstPlumeMuxInput *input, GstBuffer *buffer, GError **error)
 
   if (GST_BUFFER_PTS_IS_VALID (buffer) && !GST_CLOCK_TIME_IS_VALID (time))
     return TRUE;
-  return add_packet (
-      input, plug_plm_packet_new (NULL, time, PLUG_PLM_NO_TIME, copy_data (buffer)), error);
+
+  PlugPacket *packet = gst_plug_packet_from_buffer (NULL, buffer);
+
+  packet->time = time;
+  packet->duration = PLUG_NO_TIME;
+  return add_packet (input, packet, error);
 }
 
 static gboolean
-is_audio_without_sound (const GstPlumeMuxInput *input, GstBuffer *buffer)
+is_empty_audio_or_header (const GstPlumeMuxInput *input, GstBuffer *buffer)
 {
-  return input->kind == PLUG_PLM_AUDIO &&
+  return input->kind == PLUG_STREAM_AUDIO &&
       (gst_buffer_get_size (buffer) == 0 ||
-          (input->setup->encoding != PLUG_PLM_PCM &&
+          (input->setup->encoding != PLUG_ENCODING_PCM &&
               GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_HEADER)));
 }
 
 gboolean
 gst_plume_mux_input_add_buffer (GstPlumeMuxInput *input, GstBuffer *buffer, GError **error)
 {
-  if (input->kind == PLUG_PLM_SAMPLES)
+  if (input->kind == PLUG_STREAM_SAMPLES)
     return add_sample (input, buffer, error);
   if (input->setup == NULL)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "data came before any caps");
-  if (is_audio_without_sound (input, buffer))
+  if (is_empty_audio_or_header (input, buffer))
     return TRUE;
   if (!apply_setup (input, error))
     return FALSE;
 
-  g_autoptr (PlugPlmPacket) packet = packet_from_buffer (input->setup, buffer);
+  g_autoptr (PlugPacket) packet = gst_plug_packet_from_buffer (input->setup, buffer);
   GstClockTime pts = packet->time;
   GstClockTime start = input->segment.start + input->segment.offset;
 
@@ -296,13 +223,13 @@ gst_plume_mux_input_add_buffer (GstPlumeMuxInput *input, GstBuffer *buffer, GErr
     return add_packet (input, g_steal_pointer (&packet), error);
   }
   if (pts < start) {
-    /* Later delta frames need the earlier ones. */
-    if (plug_plm_span_end (pts, packet->duration) <= start &&
-        input->setup->encoding != PLUG_PLM_DELTA)
+    /* A file has no time before 0. Delta frames from then stay, since later ones need them. */
+    if (plug_span_end (pts, packet->duration) <= start &&
+        input->setup->encoding != PLUG_ENCODING_DELTA)
       return TRUE;
-    if (!trim_packet (input->setup, packet, start - pts, error))
-      return FALSE;
+    if (!plug_clip_packet (packet, start, PLUG_NO_TIME))
+      return TRUE;
   }
-  packet->time = to_file_time (input, MAX (pts, start));
-  return packet->time == PLUG_PLM_NO_TIME || add_packet (input, g_steal_pointer (&packet), error);
+  packet->time = to_file_time (input, packet->time);
+  return packet->time == PLUG_NO_TIME || add_packet (input, g_steal_pointer (&packet), error);
 }

@@ -8,15 +8,17 @@
 
 typedef struct {
   GstPad *pad; /* which owns this */
-  PlugPlmKind kind;
+  PlugStreamKind kind;
   guint number;        /* in the pad's name */
   PlugPlmTrack *track; /* NULL while the muxer is stopped, and once the pad is released */
 
   GstSegment segment;
   guint group_id;
-  PlugPlmSetup *setup;
+  PlugSetup *setup;
   gboolean is_setup_pending;
   GstEvent *identity;
+  GstClockTime time_reference; /* of audio, or none */
+  gint64 start_time;           /* the date of running time 0, as an event gave it; or 0 */
 
   GstClockTime end;    /* of the last packet */
   GstClockTime offset; /* from running time to the file's */
@@ -28,7 +30,7 @@ typedef struct {
 } GstPlumeMuxInput;
 
 /* Attaches an input to @pad. */
-GstPlumeMuxInput *gst_plume_mux_input_new (GstPad *pad, PlugPlmKind kind, guint number);
+GstPlumeMuxInput *gst_plume_mux_input_new (GstPad *pad, PlugStreamKind kind, guint number);
 
 /* Begins a track in @writer, under the caps that the input already has. */
 void gst_plume_mux_input_start (GstPlumeMuxInput *input, PlugPlmWriter *writer);

@@ -1,9 +1,7 @@
 plugin_sources += files(
-  'gstplumecaps.c',
+  'gstplumebytesource.c',
   'gstplumedemux.c',
-  'gstplumedemuxoutput.c',
   'gstplumedemuxtask.c',
-  'gstplumefeed.c',
   'gstplumemux.c',
   'gstplumemuxflow.c',
   'gstplumemuxinput.c',

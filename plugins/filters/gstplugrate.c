@@ -2,8 +2,9 @@
  * SECTION:element-plugrate
  *
  * Samples a stream at the frame rate that downstream asks for, counting from running time 0.
- * Rotations take the shorter arc, discrete values are held, and gaps stay gaps. A frame that is
- * already on time passes untouched. If downstream leaves the rate open, it is the input's, or 30.
+ * Rotations take the shorter arc, and discrete values are held. An output frame whose time is in a
+ * gap is a gap. A frame that is already on time passes untouched. If downstream leaves the rate
+ * open, it is the input's, or 30.
  *
  * With #GstPlugRate:transition-speed it also eases towards each new pose, which hides jitter and
  * steps at the price of some lag.
@@ -13,14 +14,13 @@
  *     plugbvhenc ! filesink location=walk.bvh
  * ]|
  */
-#include "filters/gstplugrate.h"
+#include "formats/csv/conventions.h"
+#include "gstplugresampler.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_plug_rate_debug);
 #define GST_CAT_DEFAULT gst_plug_rate_debug
 
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (GST_PLUG_RAW ", framerate = (fraction) [ 1/3600, 1000000/1 ]"));
+#define SRC_CAPS GST_PLUG_RAW ", framerate = (fraction) [ 1/3600, 1000000/1 ]"
 
 #define DEFAULT_TRANSITION_SPEED 0.0
 #define DEFAULT_RATE 30 /* if neither side has one */
@@ -30,6 +30,9 @@ enum {
   PROP_TRANSITION_SPEED,
 };
 
+#define GST_TYPE_PLUG_RATE (gst_plug_rate_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlugRate, gst_plug_rate, GST, PLUG_RATE, GstPlugResampler)
+
 struct _GstPlugRate {
   GstPlugResampler parent;
 
@@ -37,10 +40,11 @@ struct _GstPlugRate {
   int rate_n; /* 0 until negotiated */
   int rate_d;
 
-  PlugHeader *announced; /* the input's header, of which the output caps hold a copy */
+  PlugHeader *pushed_header; /* the input's header, of which the output caps hold a copy */
 };
 
 G_DEFINE_TYPE (GstPlugRate, gst_plug_rate, GST_TYPE_PLUG_RESAMPLER)
+GST_ELEMENT_REGISTER_DECLARE (plugrate);
 GST_ELEMENT_REGISTER_DEFINE (plugrate, "plugrate", GST_RANK_NONE, GST_TYPE_PLUG_RATE);
 
 static void
@@ -65,29 +69,32 @@ gst_plug_rate_get_property (GObject *object, guint id, GValue *value, GParamSpec
 
 /* A sealed copy of @header at the output's rate, once that is known. */
 static PlugHeader *
-gst_plug_rate_convert_header (GstPlugRate *self, const PlugHeader *header)
+gst_plug_rate_convert_header (GstPlugFilter *filter, PlugHeader *header, GError **error)
 {
+  GstPlugRate *self = GST_PLUG_RATE (filter);
   g_autoptr (PlugHeader) copy = plug_header_copy (header);
 
   GST_OBJECT_LOCK (self);
   if (self->rate_n > 0)
     plug_header_set_rate (copy, self->rate_n, self->rate_d);
   GST_OBJECT_UNLOCK (self);
+  /* The gaps are no longer a table's own blank rows. */
+  plug_header_set_metadata (copy, PLUG_CSV_BLANK_ROWS, NULL);
   if (!plug_header_seal (copy, NULL))
     g_warn_if_reached ();
   return g_steal_pointer (&copy);
 }
 
 static gboolean
-gst_plug_rate_announce (GstPlugRate *self, PlugHeader *header)
+gst_plug_rate_push_header (GstPlugRate *self, PlugHeader *header)
 {
-  g_autoptr (PlugHeader) output = gst_plug_rate_convert_header (self, header);
-  g_autoptr (GstCaps) caps = gst_plug_caps_new (GST_PLUG_RAW, output);
+  GstPlugFilter *filter = GST_PLUG_FILTER (self);
+  g_autoptr (PlugHeader) output = gst_plug_rate_convert_header (filter, header, NULL);
 
-  g_clear_pointer (&self->announced, plug_header_unref);
-  if (!gst_plug_resampler_set_caps (GST_PLUG_RESAMPLER (self), caps))
+  g_clear_pointer (&self->pushed_header, plug_header_unref);
+  if (!gst_plug_filter_push_header (filter, PLUG_ENCODING_RAW, output))
     return FALSE;
-  self->announced = plug_header_ref (header);
+  self->pushed_header = plug_header_ref (header);
   return TRUE;
 }
 
@@ -107,7 +114,7 @@ gst_plug_rate_negotiate (GstPlugResampler *resampler, GstStructure *allowed, Plu
   self->rate_n = rate_n;
   self->rate_d = rate_d;
   GST_OBJECT_UNLOCK (self);
-  return gst_plug_rate_announce (self, header);
+  return gst_plug_rate_push_header (self, header);
 }
 
 static GstFlowReturn
@@ -115,26 +122,20 @@ gst_plug_rate_push (GstPlugResampler *resampler, const PlugResampled *frame, gbo
 {
   GstPlugRate *self = GST_PLUG_RATE (resampler);
 
-  if (frame->header != self->announced && !gst_plug_rate_announce (self, frame->header))
-    return GST_PAD_IS_FLUSHING (gst_plug_resampler_get_srcpad (resampler))
-        ? GST_FLOW_FLUSHING
-        : GST_FLOW_NOT_NEGOTIATED;
+  if (frame->header != self->pushed_header && !gst_plug_rate_push_header (self, frame->header))
+    return GST_PAD_IS_FLUSHING (GST_PLUG_FILTER (self)->srcpad) ? GST_FLOW_FLUSHING
+                                                                : GST_FLOW_NOT_NEGOTIATED;
   return gst_plug_resampler_push_buffer (resampler,
       gst_plug_frame_new (frame->header, frame->values, frame->time, frame->duration), frame);
 }
 
-static PlugHeader *
-gst_plug_rate_convert_union (GstPlugResampler *resampler, const PlugHeader *all)
-{
-  return gst_plug_rate_convert_header (GST_PLUG_RATE (resampler), all);
-}
-
 static void
-gst_plug_rate_stop (GstPlugResampler *resampler)
+gst_plug_rate_stop (GstPlugFilter *filter)
 {
-  GstPlugRate *self = GST_PLUG_RATE (resampler);
+  GstPlugRate *self = GST_PLUG_RATE (filter);
 
-  g_clear_pointer (&self->announced, plug_header_unref);
+  GST_PLUG_FILTER_CLASS (gst_plug_rate_parent_class)->stop (filter);
+  g_clear_pointer (&self->pushed_header, plug_header_unref);
   GST_OBJECT_LOCK (self);
   self->rate_n = 0;
   GST_OBJECT_UNLOCK (self);
@@ -161,12 +162,12 @@ gst_plug_rate_class_init (GstPlugRateClass *klass)
   gst_element_class_set_static_metadata (element_class, "Animation resampler",
       "Filter/Converter/Animation", "Samples animation at a fixed frame rate, and can smooth it",
       "The Plug contributors");
-  gst_element_class_add_static_pad_template (element_class, &src_template);
+  gst_plug_class_add_pads (klass, GST_PLUG_RAW, SRC_CAPS);
 
   resampler_class->negotiate = gst_plug_rate_negotiate;
   resampler_class->push = gst_plug_rate_push;
-  resampler_class->convert_union = gst_plug_rate_convert_union;
-  resampler_class->stop = gst_plug_rate_stop;
+  GST_PLUG_FILTER_CLASS (klass)->convert_header = gst_plug_rate_convert_header;
+  GST_PLUG_FILTER_CLASS (klass)->stop = gst_plug_rate_stop;
 }
 
 static void

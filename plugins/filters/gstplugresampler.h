@@ -1,18 +1,19 @@
 /* The base of elements that take raw frames at any times and give something at a fixed rate. It
- * holds the pads, the segment and the resampler, whose ticks count from running time 0. */
+ * holds the resampler. A tick is the time of one output frame; ticks count from running time 0. */
 #pragma once
 
-#include "common/gstplugstream.h"
+#include "gstplugfilter.h"
 #include "model/resample.h"
 
 G_BEGIN_DECLS
 
 #define GST_TYPE_PLUG_RESAMPLER (gst_plug_resampler_get_type ())
-G_DECLARE_DERIVABLE_TYPE (GstPlugResampler, gst_plug_resampler, GST, PLUG_RESAMPLER, GstElement)
+G_DECLARE_DERIVABLE_TYPE (GstPlugResampler, gst_plug_resampler, GST, PLUG_RESAMPLER, GstPlugFilter)
 
-/* A subclass adds the pad template "src". Its methods run in the streaming thread. */
+/* A subclass adds the pad templates. Its methods run in the streaming thread. If it has a
+ * stop(), that chains up. */
 struct _GstPlugResamplerClass {
-  GstElementClass parent_class;
+  GstPlugFilterClass parent_class;
 
   /* Pushes caps that have a framerate, chosen from @allowed, which is what downstream takes. It is
    * called for the first header, and when downstream asks. */
@@ -21,23 +22,11 @@ struct _GstPlugResamplerClass {
   /* Pushes a frame that lies in the segment. @in_gap is for subclasses that fill gaps. */
   GstFlowReturn (*push) (GstPlugResampler *self, const PlugResampled *frame, gboolean in_gap);
 
-  /* Optional. The output's header for the union of the input's. Any thread may call it. */
-  PlugHeader *(*convert_union) (GstPlugResampler *self, const PlugHeader *all);
-
-  /* Lets go of what belongs to a stream. */
-  void (*stop) (GstPlugResampler *self);
-
   /* Whether ticks in gaps and fillers repeat the last frame, in place of passing the events on. */
   gboolean fills_gaps;
   /* Whether to leave out ticks that a sink has said would come too late. */
   gboolean skips_late_ticks;
 };
-
-GstPad *gst_plug_resampler_get_srcpad (GstPlugResampler *self);
-const GstSegment *gst_plug_resampler_get_segment (GstPlugResampler *self);
-
-/* Pushes @caps unless they are the current ones. */
-gboolean gst_plug_resampler_set_caps (GstPlugResampler *self, GstCaps *caps);
 
 /* Gives @buffer the times of @frame, and pushes it. */
 GstFlowReturn gst_plug_resampler_push_buffer (

@@ -9,30 +9,21 @@
  * gst-launch-1.0 plugtestsrc pattern=face ! plugrender ! videoconvert ! autovideosink
  * ]|
  */
-#include "filters/gstplugtestsrc.h"
-
 #include "base/limits.h"
-#include "common/gstplugstream.h"
-#include "model/patterns/pattern.h"
+#include "gstplugfields.h"
+#include "gstplugpads.h"
+#include "gstplugstream.h"
+#include "rig/patterns/pattern.h"
+
+#include <gst/base/gstpushsrc.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_plug_test_src_debug);
 #define GST_CAT_DEFAULT gst_plug_test_src_debug
 
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (GST_PLUG_RAW ", framerate = (fraction) [ 1/3600, 1000000/1 ]"));
-
-#define DEFAULT_PATTERN PLUG_PATTERN_AVATAR
-#define DEFAULT_OBJECTS 100
-#define DEFAULT_IS_LIVE FALSE
 #define DEFAULT_RATE 30
 
-enum {
-  PROP_0,
-  PROP_PATTERN,
-  PROP_OBJECTS,
-  PROP_IS_LIVE,
-};
+#define GST_TYPE_PLUG_TEST_SRC (gst_plug_test_src_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlugTestSrc, gst_plug_test_src, GST, PLUG_TEST_SRC, GstPushSrc)
 
 struct _GstPlugTestSrc {
   GstPushSrc parent;
@@ -47,6 +38,7 @@ struct _GstPlugTestSrc {
 };
 
 G_DEFINE_TYPE (GstPlugTestSrc, gst_plug_test_src, GST_TYPE_PUSH_SRC)
+GST_ELEMENT_REGISTER_DECLARE (plugtestsrc);
 GST_ELEMENT_REGISTER_DEFINE (plugtestsrc, "plugtestsrc", GST_RANK_NONE, GST_TYPE_PLUG_TEST_SRC);
 
 static GType
@@ -65,42 +57,21 @@ register_pattern_type (void)
 static void
 gst_plug_test_src_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GstPlugTestSrc *self = GST_PLUG_TEST_SRC (object);
-
-  if (id == PROP_IS_LIVE) {
-    gst_base_src_set_live (GST_BASE_SRC (self), g_value_get_boolean (value));
-    return;
+  if (g_str_equal (pspec->name, "is-live")) {
+    gst_base_src_set_live (GST_BASE_SRC (object), g_value_get_boolean (value));
+  } else {
+    gst_plug_field_set (object, id, value, pspec);
+    gst_pad_mark_reconfigure (GST_BASE_SRC_PAD (object));
   }
-
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_PATTERN)
-    self->kind = g_value_get_enum (value);
-  else if (id == PROP_OBJECTS)
-    self->n_objects = g_value_get_uint (value);
-  else
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  GST_OBJECT_UNLOCK (self);
-  gst_pad_mark_reconfigure (GST_BASE_SRC_PAD (self));
 }
 
 static void
 gst_plug_test_src_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  GstPlugTestSrc *self = GST_PLUG_TEST_SRC (object);
-
-  if (id == PROP_IS_LIVE) {
-    g_value_set_boolean (value, gst_base_src_is_live (GST_BASE_SRC (self)));
-    return;
-  }
-
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_PATTERN)
-    g_value_set_enum (value, self->kind);
-  else if (id == PROP_OBJECTS)
-    g_value_set_uint (value, self->n_objects);
+  if (g_str_equal (pspec->name, "is-live"))
+    g_value_set_boolean (value, gst_base_src_is_live (GST_BASE_SRC (object)));
   else
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  GST_OBJECT_UNLOCK (self);
+    gst_plug_field_get (object, id, value, pspec);
 }
 
 static gboolean
@@ -148,7 +119,8 @@ gst_plug_test_src_create (GstPushSrc *src, GstBuffer **out)
 
   const PlugHeader *header = plug_pattern_get_header (self->pattern);
   guint64 period = header->rate_d * GST_SECOND;
-  /* Frame times are rounded down, so the last nanosecond before a frame is due belongs to it. */
+  /* Frame times are rounded down, so a position less than 1 ns before a frame's exact time is in
+   * it. */
   guint64 index = gst_util_uint64_scale_ceil (self->position + 1, header->rate_n, period) - 1;
   GstClockTime pts = gst_util_uint64_scale (index, period, header->rate_n);
   GstBuffer *buffer = gst_buffer_new_allocate (NULL, header->n_values * sizeof (float), NULL);
@@ -194,7 +166,7 @@ gst_plug_test_src_do_seek (GstBaseSrc *src, GstSegment *segment)
 static gboolean
 gst_plug_test_src_query (GstBaseSrc *src, GstQuery *query)
 {
-  /* No frame is lost by being asked for late, so there is no greatest latency. */
+  /* Frames are made on demand and none is ever dropped, so there is no maximum latency. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY) {
     gst_query_set_latency (query, gst_base_src_is_live (src), 0, GST_CLOCK_TIME_NONE);
     return TRUE;
@@ -215,26 +187,27 @@ gst_plug_test_src_class_init (GstPlugTestSrcClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseSrcClass *base_class = GST_BASE_SRC_CLASS (klass);
-  GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
 
   GST_DEBUG_CATEGORY_INIT (gst_plug_test_src_debug, "plugtestsrc", 0, "Animation test source");
 
   object_class->set_property = gst_plug_test_src_set_property;
   object_class->get_property = gst_plug_test_src_get_property;
-  g_object_class_install_property (object_class, PROP_PATTERN,
+  gst_plug_class_add_field (klass, offsetof (GstPlugTestSrc, kind),
       g_param_spec_enum ("pattern", "Pattern",
           "What moves. Changing it while playing changes the header", register_pattern_type (),
-          DEFAULT_PATTERN, flags | GST_PARAM_MUTABLE_PLAYING));
-  g_object_class_install_property (object_class, PROP_OBJECTS,
+          PLUG_PATTERN_AVATAR, GST_PLUG_FIELD_PLAYING));
+  gst_plug_class_add_field (klass, offsetof (GstPlugTestSrc, n_objects),
       g_param_spec_uint ("objects", "Objects", "The number of objects in the objects pattern", 1,
-          PLUG_MAX_NODES, DEFAULT_OBJECTS, flags | GST_PARAM_MUTABLE_PLAYING));
-  g_object_class_install_property (object_class, PROP_IS_LIVE,
+          PLUG_MAX_NODES, 100, GST_PLUG_FIELD_PLAYING));
+  gst_plug_class_add_field (klass, GST_PLUG_NO_FIELD,
       g_param_spec_boolean ("is-live", "Is live",
-          "Give each frame at its time on the clock, as a tracker does", DEFAULT_IS_LIVE, flags));
+          "Give each frame at its time on the clock, as a tracker does", FALSE,
+          GST_PLUG_FIELD_FLAGS));
 
   gst_element_class_set_static_metadata (element_class, "Animation test source", "Source/Animation",
       "Makes a walking figure, a talking face or drifting objects", "The Plug contributors");
-  gst_element_class_add_static_pad_template (element_class, &src_template);
+  gst_plug_class_add_pads (
+      klass, NULL, GST_PLUG_RAW ", framerate = (fraction) [ 1/3600, 1000000/1 ]");
 
   base_class->negotiate = gst_plug_test_src_negotiate;
   base_class->get_times = gst_plug_test_src_get_times;
@@ -248,8 +221,6 @@ gst_plug_test_src_class_init (GstPlugTestSrcClass *klass)
 static void
 gst_plug_test_src_init (GstPlugTestSrc *self)
 {
-  self->kind = DEFAULT_PATTERN;
-  self->n_objects = DEFAULT_OBJECTS;
+  gst_plug_fields_init (self);
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
-  gst_base_src_set_live (GST_BASE_SRC (self), DEFAULT_IS_LIVE);
 }

@@ -3,4 +3,5 @@ plugin_sources += files(
   'gstplugresampler.c',
   'gstplugselect.c',
   'gstplugtestsrc.c',
+  'gstplugtrim.c',
 )

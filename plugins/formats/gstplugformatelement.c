@@ -1,8 +1,6 @@
-#include "formats/gstplugformatelement.h"
+#include "gstplugformatelement.h"
 
-#include "common/gstplugstream.h"
-
-#define DEFAULT_STREAM_NAME NULL
+#include "gstplugoptions.h"
 
 typedef struct {
   GstStructure *values; /* of the properties that have been set; under the object lock */
@@ -84,80 +82,51 @@ gst_plug_format_element_init (GstPlugFormatElement *self)
   priv->values = gst_structure_new_empty ("properties");
 }
 
-const GstPlugFormat *
+void
+gst_plug_format_element_class_add_property (gpointer klass, GParamSpec *spec)
+{
+  G_OBJECT_CLASS (klass)->set_property = gst_plug_format_element_set_property;
+  G_OBJECT_CLASS (klass)->get_property = gst_plug_format_element_get_property;
+  g_object_class_install_property (
+      klass, ++GST_PLUG_FORMAT_ELEMENT_CLASS (klass)->n_properties, spec);
+}
+
+const PlugFormat *
 gst_plug_format_element_get_format (gpointer element)
 {
   return GST_PLUG_FORMAT_ELEMENT_GET_CLASS (element)->format;
 }
 
-GstPad *
-gst_plug_format_element_add_pad (gpointer element, const char *name)
+GHashTable *
+gst_plug_format_element_dup_options (gpointer element)
 {
-  GstPad *pad = gst_pad_new_from_template (gst_element_get_pad_template (element, name), name);
+  GHashTable *options = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  const GstStructure *values = get_values (element);
 
-  if (GST_PAD_IS_SRC (pad))
-    gst_pad_use_fixed_caps (pad);
-  gst_element_add_pad (element, pad);
-  return pad;
+  GST_OBJECT_LOCK (element);
+  for (int i = 0; i < gst_structure_n_fields (values); i++) {
+    GParamSpec *spec = g_object_class_find_property (
+        G_OBJECT_GET_CLASS (element), gst_structure_nth_field_name (values, i));
+    char *text = gst_plug_option_dup_text (spec, gst_structure_get_value (values, spec->name));
+
+    if (text != NULL)
+      g_hash_table_insert (options, (gpointer) spec->name, text);
+  }
+  GST_OBJECT_UNLOCK (element);
+  return options;
 }
 
-static void
-add_template (GstElementClass *klass, GstPadDirection direction, const char *caps_text)
+void
+gst_plug_format_element_warn_of_ignored (gpointer element, GHashTable *ignored)
 {
-  g_autoptr (GstCaps) caps = gst_caps_from_string (caps_text);
+  g_autoptr (GHashTable) options = gst_plug_format_element_dup_options (element);
+  GHashTableIter iter;
+  gpointer name, reason;
 
-  gst_element_class_add_pad_template (klass,
-      gst_pad_template_new (
-          direction == GST_PAD_SINK ? "sink" : "src", direction, GST_PAD_ALWAYS, caps));
-}
-
-static void
-entry_class_init (gpointer klass, gpointer entry)
-{
-  const GstPlugFormat *format = entry;
-  gboolean decodes = format->new_reader != NULL;
-  g_autoptr (GPtrArray) specs = g_ptr_array_new ();
-
-  GST_PLUG_FORMAT_ELEMENT_CLASS (klass)->format = format;
-  G_OBJECT_CLASS (klass)->set_property = gst_plug_format_element_set_property;
-  G_OBJECT_CLASS (klass)->get_property = gst_plug_format_element_get_property;
-
-  if (decodes)
-    g_ptr_array_add (specs,
-        g_param_spec_string ("stream-name", "Stream name",
-            "The name in the stream's header (NULL = the file's, without its extension)",
-            DEFAULT_STREAM_NAME, GST_PLUG_FORMAT_PARAM_FLAGS));
-  if (format->list_properties != NULL)
-    format->list_properties (specs);
-  for (guint i = 0; i < specs->len; i++)
-    g_object_class_install_property (klass, i + 1, specs->pdata[i]);
-
-  add_template (klass, decodes ? GST_PAD_SINK : GST_PAD_SRC, format->file_caps);
-  add_template (klass, decodes ? GST_PAD_SRC : GST_PAD_SINK,
-      format->stream_caps != NULL ? format->stream_caps : GST_PLUG_RAW);
-  gst_element_class_set_static_metadata (klass, format->long_name,
-      decodes ? "Codec/Decoder/Animation" : "Codec/Encoder/Animation", format->description,
-      "The Plug contributors");
-}
-
-gboolean
-gst_plug_format_register (GstPlugin *plugin, const GstPlugFormat *format)
-{
-  GType parent = format->new_reader != NULL ? gst_plug_format_dec_get_type ()
-                                            : gst_plug_format_enc_get_type ();
-  GType type = g_type_from_name (format->type_name);
-  GTypeQuery sizes;
-
-  g_type_query (parent, &sizes);
-
-  const GTypeInfo info = {
-    .class_size = sizes.class_size,
-    .class_init = entry_class_init,
-    .class_data = format,
-    .instance_size = sizes.instance_size,
-  };
-
-  if (type == G_TYPE_INVALID)
-    type = g_type_register_static (parent, format->type_name, &info, G_TYPE_FLAG_FINAL);
-  return gst_element_register (plugin, format->name, GST_RANK_NONE, type);
+  g_hash_table_iter_init (&iter, ignored);
+  while (g_hash_table_iter_next (&iter, &name, &reason)) {
+    if (g_hash_table_contains (options, name))
+      GST_ELEMENT_WARNING (element, LIBRARY, SETTINGS,
+          ("%s has no effect: %s", (const char *) name, (const char *) reason), (NULL));
+  }
 }

@@ -4,8 +4,9 @@
  * for it in memory. A long one goes out behind a padded preamble that is overwritten at the end or,
  * if the sink cannot seek, waits in a temporary file.
  */
-#include "common/gstplugstream.h"
-#include "formats/gstplugformatelement.h"
+#include "gstplugformatelement.h"
+#include "gstplugpads.h"
+#include "gstplugstream.h"
 
 #include <gio/gio.h>
 
@@ -82,9 +83,9 @@ go_to_file_start (GstPlugFormatEnc *self)
   gst_pad_push_event (self->srcpad, gst_event_new_segment (&bytes));
 }
 
-/* Moves what the writer has made to where it goes. */
+/* Moves the writer's output downstream, or to the temporary file. */
 static void
-pass_on (GstPlugFormatEnc *self)
+flush_output (GstPlugFormatEnc *self)
 {
   GString *out = self->writer->out;
   g_autoptr (GError) error = NULL;
@@ -101,13 +102,10 @@ pass_on (GstPlugFormatEnc *self)
 static void
 stop_holding (GstPlugFormatEnc *self)
 {
-  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_BYTES);
   g_autoptr (GError) error = NULL;
   GFileIOStream *spool = NULL;
-  gboolean seekable = FALSE;
+  gboolean seekable = gst_plug_peer_can_seek_bytes (self->srcpad);
 
-  if (gst_pad_peer_query (self->srcpad, query))
-    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
   GST_DEBUG_OBJECT (self, "the file is long, and the sink %s seek", seekable ? "can" : "cannot");
   self->mode = seekable ? OUTPUT_FLOWING : OUTPUT_SPOOLED;
   if (seekable) {
@@ -115,7 +113,7 @@ stop_holding (GstPlugFormatEnc *self)
     return;
   }
 
-  /* Without a name, the file goes however the process ends. */
+  /* The file is deleted while open, so that not even a crash leaves it behind. */
   g_autoptr (GFile) file = g_file_new_tmp ("plug-XXXXXX", &spool, &error);
 
   self->spool = G_IO_STREAM (spool);
@@ -130,12 +128,12 @@ drain (gpointer user_data)
   gsize size = self->writer->out->len;
 
   if (self->writer->klass->write_preamble == NULL) {
-    pass_on (self);
+    flush_output (self);
   } else if (size >= (self->mode == OUTPUT_HELD ? MAX_HELD_SIZE : BLOCK_SIZE)) {
     if (self->mode == OUTPUT_HELD)
       stop_holding (self);
     if (self->flow == GST_FLOW_OK)
-      pass_on (self);
+      flush_output (self);
   }
   return self->flow == GST_FLOW_OK && !GST_PAD_IS_FLUSHING (self->sinkpad);
 }
@@ -171,7 +169,7 @@ takes_samples (const GstPlugFormatEnc *self)
   return self->writer->klass->write_sample != NULL;
 }
 
-/* Tells the writer of the input's caps, and at first of all the headers that are to come. */
+/* Gives the writer the input's header. The first time, the union of all its headers goes first. */
 static void
 describe_input (GstPlugFormatEnc *self)
 {
@@ -194,17 +192,25 @@ describe_input (GstPlugFormatEnc *self)
   }
 }
 
-/* Begins the file if need be. */
 static gboolean
-begin_data (GstPlugFormatEnc *self)
+ensure_writer (GstPlugFormatEnc *self)
 {
   if (self->flow == GST_FLOW_OK && self->writer == NULL) {
-    self->writer = gst_plug_format_element_get_format (self)->new_writer (GST_ELEMENT (self));
+    g_autoptr (GHashTable) options = gst_plug_format_element_dup_options (self);
+    g_autoptr (GError) error = NULL;
+
+    self->writer =
+        plug_format_new_writer (gst_plug_format_element_get_format (self), options, &error);
+    if (self->writer == NULL) {
+      fail (self, error);
+      return FALSE;
+    }
     self->writer->drain = drain;
     plug_writer_start (self->writer, on_warning, self);
     describe_input (self);
+    gst_plug_format_element_warn_of_ignored (self, self->writer->ignored_options);
 
-    /* A sink that waited for held bytes would keep the whole pipeline from starting. */
+    /* The empty buffer lets the sink preroll while the real bytes are held back. */
     go_to_file_start (self);
     push (self, gst_buffer_new ());
   }
@@ -267,7 +273,7 @@ gst_plug_format_enc_chain (GstPad *pad, GstObject *parent, GstBuffer *input)
   g_autoptr (GstBuffer) buffer = input;
   GstMapInfo map;
 
-  if (!begin_data (self))
+  if (!ensure_writer (self))
     return self->flow;
   if (takes_samples (self) ? !gst_buffer_map (buffer, &map, GST_MAP_READ)
                            : !gst_plug_frame_map (GST_ELEMENT (self), self->header, buffer, &map))
@@ -293,12 +299,12 @@ handle_gap (GstPlugFormatEnc *self, GstEvent *event)
     return gst_pad_push_event (self->srcpad, gst_event_ref (event));
 
   gst_event_parse_gap (event, &pts, &duration);
-  if (begin_data (self) && !takes_samples (self) && !gst_plug_event_is_filler (event))
+  if (ensure_writer (self) && !takes_samples (self) && !gst_plug_event_is_filler (event))
     write_frame (self, pts, duration, NULL);
   return self->flow == GST_FLOW_OK;
 }
 
-/* A fault is returned by the next buffer. Refusing the event would have it sent again and again. */
+/* An error is returned for the next buffer, since a sticky event that is refused is sent again. */
 static void
 handle_caps (GstPlugFormatEnc *self, GstEvent *event)
 {
@@ -322,7 +328,7 @@ finish_file (GstPlugFormatEnc *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!begin_data (self))
+  if (!ensure_writer (self))
     return;
   if (!plug_writer_finish (self->writer, &error)) {
     fail (self, error);
@@ -333,7 +339,7 @@ finish_file (GstPlugFormatEnc *self)
     push_preamble (self, FALSE);
   if (self->spool != NULL)
     push_spool (self);
-  pass_on (self);
+  flush_output (self);
   if (self->mode == OUTPUT_FLOWING) {
     go_to_file_start (self);
     push_preamble (self, TRUE);
@@ -400,17 +406,18 @@ gst_plug_format_enc_reset (GstPlugFormatElement *element)
   g_clear_pointer (&self->header, plug_header_unref);
 }
 
+/* A format's pad templates are not known before this. */
 static void
 gst_plug_format_enc_constructed (GObject *object)
 {
   GstPlugFormatEnc *self = (GstPlugFormatEnc *) object;
 
   G_OBJECT_CLASS (gst_plug_format_enc_parent_class)->constructed (object);
-  self->sinkpad = gst_plug_format_element_add_pad (self, "sink");
+  self->sinkpad =
+      gst_plug_add_sink_pad (self, gst_plug_format_enc_chain, gst_plug_format_enc_sink_event);
   GST_PAD_SET_ACCEPT_TEMPLATE (self->sinkpad);
-  gst_pad_set_chain_function (self->sinkpad, gst_plug_format_enc_chain);
-  gst_pad_set_event_function (self->sinkpad, gst_plug_format_enc_sink_event);
-  self->srcpad = gst_plug_format_element_add_pad (self, "src");
+  self->srcpad = gst_plug_add_src_pad (self);
+  gst_pad_use_fixed_caps (self->srcpad);
 }
 
 static void

@@ -8,10 +8,10 @@
  * gst-launch-1.0 plugtestsrc num-buffers=90 ! pluggltfenc ! filesink location=walk.glb
  * ]|
  */
-#include "formats/gstpluggltfenc.h"
-
-#include "common/gstplugstream.h"
 #include "formats/gltf/gltf.h"
+#include "gstplugformatelement.h"
+#include "gstplugpads.h"
+#include "gstplugstream.h"
 
 #include <string.h>
 
@@ -20,18 +20,9 @@ GST_DEBUG_CATEGORY_STATIC (gst_plug_gltf_enc_debug);
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, GST_STATIC_CAPS (GST_PLUG_RAW));
-static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
-    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS ("model/gltf-binary"));
 
-#define DEFAULT_TOLERANCE 0.001
-#define DEFAULT_DISTANCE_TOLERANCE 0.0001
-#define DEFAULT_CUBIC FALSE
-
-enum {
-  PROP_TOLERANCE = 1,
-  PROP_DISTANCE_TOLERANCE,
-  PROP_CUBIC,
-};
+#define GST_TYPE_PLUG_GLTF_ENC (gst_plug_gltf_enc_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlugGltfEnc, gst_plug_gltf_enc, GST, PLUG_GLTF_ENC, GstPlugFormatElement)
 
 /* It outlives its pad, so that a stream whose pad is released is still written. */
 typedef struct {
@@ -44,13 +35,10 @@ typedef struct {
 } Input;
 
 struct _GstPlugGltfEnc {
-  GstElement parent;
+  GstPlugFormatElement parent;
 
   GstPad *srcpad;
-
-  /* Under the object lock. */
-  PlugGltfOptions options;
-  guint next_pad_number;
+  guint next_pad_number; /* under the object lock */
 
   /* Under @lock, which is never held while pushing or posting. */
   GMutex lock;
@@ -59,7 +47,8 @@ struct _GstPlugGltfEnc {
   gboolean finished;
 };
 
-G_DEFINE_TYPE (GstPlugGltfEnc, gst_plug_gltf_enc, GST_TYPE_ELEMENT)
+G_DEFINE_TYPE (GstPlugGltfEnc, gst_plug_gltf_enc, GST_TYPE_PLUG_FORMAT_ELEMENT)
+GST_ELEMENT_REGISTER_DECLARE (pluggltfenc);
 GST_ELEMENT_REGISTER_DEFINE (pluggltfenc, "pluggltfenc", GST_RANK_NONE, GST_TYPE_PLUG_GLTF_ENC);
 
 static void
@@ -116,10 +105,10 @@ static GBytes *
 gst_plug_gltf_enc_write (GstPlugGltfEnc *self, GPtrArray *warnings, GError **error)
 {
   g_autoptr (GPtrArray) streams = g_ptr_array_new ();
+  PlugGltfOptions options = { .warn = keep_warning, .user_data = warnings };
 
-  GST_OBJECT_LOCK (self);
-  PlugGltfOptions options = self->options;
-  GST_OBJECT_UNLOCK (self);
+  g_object_get (self, "tolerance", &options.bound.tolerance, "distance-tolerance",
+      &options.bound.distance, "cubic", &options.allow_cubic, NULL);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gboolean any_ended = FALSE;
@@ -137,8 +126,6 @@ gst_plug_gltf_enc_write (GstPlugGltfEnc *self, GPtrArray *warnings, GError **err
 
   GST_DEBUG_OBJECT (self, "writing %u streams", streams->len);
   self->finished = TRUE;
-  options.warn = keep_warning;
-  options.user_data = warnings;
   return plug_gltf_write (streams, &options, error);
 }
 
@@ -160,7 +147,7 @@ gst_plug_gltf_enc_finish_if_ended (GstPlugGltfEnc *self)
 
   GstFlowReturn flow = gst_pad_push (self->srcpad, gst_buffer_new_wrapped_bytes (bytes));
 
-  /* No later buffer can carry this upstream. */
+  /* This runs during EOS, so the flow cannot be returned upstream. */
   if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (self, flow);
   gst_pad_push_event (self->srcpad, gst_event_new_eos ());
@@ -271,7 +258,7 @@ gst_plug_gltf_enc_sink_event (GstPad *pad, GstObject *parent, GstEvent *taken)
   Input *input = gst_pad_get_element_private (pad);
 
   switch (GST_EVENT_TYPE (event)) {
-    /* A sticky event that failed would come again, and so would its error. */
+    /* These return TRUE even on error, since a sticky event that is refused is sent again. */
     case GST_EVENT_CAPS:
       input->refused |= !gst_plug_gltf_enc_set_caps (self, input, event);
       return TRUE;
@@ -291,7 +278,7 @@ gst_plug_gltf_enc_sink_event (GstPad *pad, GstObject *parent, GstEvent *taken)
       gst_plug_gltf_enc_restart (self, input);
       break;
     default:
-      /* What describes one input does not describe the file. */
+      /* Tags and the like describe one input, and not the file. */
       if (GST_EVENT_IS_STICKY (event))
         return TRUE;
   }
@@ -350,8 +337,9 @@ gst_plug_gltf_enc_release_pad (GstElement *element, GstPad *pad)
 }
 
 static void
-gst_plug_gltf_enc_reset (GstPlugGltfEnc *self)
+gst_plug_gltf_enc_reset (GstPlugFormatElement *element)
 {
+  GstPlugGltfEnc *self = GST_PLUG_GLTF_ENC (element);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   for (guint i = self->inputs->len; i-- > 0;) {
@@ -363,61 +351,6 @@ gst_plug_gltf_enc_reset (GstPlugGltfEnc *self)
       g_ptr_array_remove_index (self->inputs, i);
   }
   self->started = self->finished = FALSE;
-}
-
-static GstStateChangeReturn
-gst_plug_gltf_enc_change_state (GstElement *element, GstStateChange transition)
-{
-  GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (gst_plug_gltf_enc_parent_class)->change_state (element, transition);
-
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    gst_plug_gltf_enc_reset (GST_PLUG_GLTF_ENC (element));
-  return result;
-}
-
-static void
-gst_plug_gltf_enc_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
-{
-  GstPlugGltfEnc *self = GST_PLUG_GLTF_ENC (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_TOLERANCE:
-      self->options.bound.tolerance = g_value_get_double (value);
-      break;
-    case PROP_DISTANCE_TOLERANCE:
-      self->options.bound.distance = g_value_get_double (value);
-      break;
-    case PROP_CUBIC:
-      self->options.allow_cubic = g_value_get_boolean (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-gst_plug_gltf_enc_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
-{
-  GstPlugGltfEnc *self = GST_PLUG_GLTF_ENC (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_TOLERANCE:
-      g_value_set_double (value, self->options.bound.tolerance);
-      break;
-    case PROP_DISTANCE_TOLERANCE:
-      g_value_set_double (value, self->options.bound.distance);
-      break;
-    case PROP_CUBIC:
-      g_value_set_boolean (value, self->options.allow_cubic);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-  }
-  GST_OBJECT_UNLOCK (self);
 }
 
 static void
@@ -437,29 +370,27 @@ gst_plug_gltf_enc_class_init (GstPlugGltfEncClass *klass)
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
 
-  object_class->set_property = gst_plug_gltf_enc_set_property;
-  object_class->get_property = gst_plug_gltf_enc_get_property;
   object_class->finalize = gst_plug_gltf_enc_finalize;
   element_class->request_new_pad = gst_plug_gltf_enc_request_new_pad;
   element_class->release_pad = gst_plug_gltf_enc_release_pad;
-  element_class->change_state = gst_plug_gltf_enc_change_state;
+  GST_PLUG_FORMAT_ELEMENT_CLASS (klass)->reset = gst_plug_gltf_enc_reset;
 
-  g_object_class_install_property (object_class, PROP_TOLERANCE,
+  gst_plug_format_element_class_add_property (klass,
       g_param_spec_double ("tolerance", "Tolerance",
           "The most that the keys may differ from a scalar, in its own unit (0 = exact)", 0,
-          G_MAXFLOAT, DEFAULT_TOLERANCE, flags));
-  g_object_class_install_property (object_class, PROP_DISTANCE_TOLERANCE,
+          G_MAXFLOAT, 0.001, flags));
+  gst_plug_format_element_class_add_property (klass,
       g_param_spec_double ("distance-tolerance", "Distance tolerance",
           "The most that the keys may move a node in world space, in metres (0 = exact)", 0,
-          G_MAXFLOAT, DEFAULT_DISTANCE_TOLERANCE, flags));
-  g_object_class_install_property (object_class, PROP_CUBIC,
+          G_MAXFLOAT, 0.0001, flags));
+  gst_plug_format_element_class_add_property (klass,
       g_param_spec_boolean ("cubic", "Cubic",
           "Use cubic keys where they are smaller. Blender ignores their tangents, and so misses "
           "the tolerances",
-          DEFAULT_CUBIC, flags));
+          FALSE, flags));
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);
-  gst_element_class_add_static_pad_template (element_class, &src_template);
+  gst_plug_class_add_pads (klass, NULL, "model/gltf-binary");
   gst_element_class_set_static_metadata (element_class, "glTF writer", "Codec/Muxer/Animation",
       "Writes animation streams as binary glTF with fitted keys", "The Plug contributors");
   GST_DEBUG_CATEGORY_INIT (gst_plug_gltf_enc_debug, "pluggltfenc", 0, "glTF encoder");
@@ -468,12 +399,8 @@ gst_plug_gltf_enc_class_init (GstPlugGltfEncClass *klass)
 static void
 gst_plug_gltf_enc_init (GstPlugGltfEnc *self)
 {
-  self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
+  self->srcpad = gst_plug_add_src_pad (self);
   gst_pad_use_fixed_caps (self->srcpad);
-  gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
-
-  self->options.bound = (PlugBound){ DEFAULT_TOLERANCE, DEFAULT_DISTANCE_TOLERANCE };
-  self->options.allow_cubic = DEFAULT_CUBIC;
   g_mutex_init (&self->lock);
   self->inputs = g_ptr_array_new_with_free_func (input_free);
 }

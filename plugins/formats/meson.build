@@ -1,9 +1,8 @@
 plugin_sources += files(
-  'gstplugbvh.c',
-  'gstplugcsv.c',
   'gstplugformatdec.c',
   'gstplugformatelement.c',
   'gstplugformatenc.c',
+  'gstplugformats.c',
   'gstpluggltfenc.c',
-  'gstplugjson.c',
+  'gstplugoptions.c',
 )

@@ -1,54 +1,36 @@
-#include "net/gstpluglistener.h"
+#include "gstpluglistener.h"
 
-#include "common/gstplugstream.h"
+#include "gstplugnetstats.h"
+#include "gstplugsocket.h"
+#include "gstplugstream.h"
 #include "model/match.h"
-#include "net/gstplugsocket.h"
-
-#define DEFAULT_LATENCY 50
-#define DEFAULT_DROP_LATE TRUE
 
 #define MAX_DATAGRAM_SIZE 65536
 
 /* Items are delivered at least this often, however fast datagrams come. */
 #define MAX_BATCH 256
 
-/* The most batches that may still be read when the stream is to end. */
-#define MAX_LAST_BATCHES 256
-
 /* The pipeline's clock need not keep pace with the system's, so no wait is longer. */
 #define MAX_WAIT (100 * GST_MSECOND)
 
-enum {
-  PROP_ADDRESS = GST_PLUG_NET_FIRST_FREE_PROP,
-  PROP_REUSE,
-  PROP_PLAYER_ID,
-  PROP_IGNORE_PLAYER_ID,
-  PROP_LATENCY,
-  PROP_DROP_LATE,
-  PROP_STATS,
-  N_PROPS,
-};
-
-G_STATIC_ASSERT (N_PROPS <= GST_PLUG_LISTENER_FIRST_FREE_PROP);
+/* If two readings of the clock are further apart than this, the thread was preempted between them.
+ */
+#define MAX_READING_TIME (200 * GST_USECOND)
+#define MAX_READINGS 4
 
 struct _GstPlugListener {
   GstElement *element;
   GstPlugDeliverFunc deliver;
 
   /* Under the element's object lock. */
-  GstPlugNetSettings settings;
-  char *address;
-  gboolean reuse;
-  guint player_id;
-  guint ignored_player;
-  guint latency;
-  gboolean drop_late;
+  const GstPlugListenerSettings *settings;
   int bound_port; /* or 0 */
 
   /* Changed only with the element's state. */
   GSocket *socket;
-  GstPlugNetSettings active;
+  GstPlugNetFormat format;
   GArray *players;
+  GArray *hosts; /* of PlugAddress */
   GThread *thread;
 
   GCancellable *wake;
@@ -57,24 +39,27 @@ struct _GstPlugListener {
 
   /* The thread's own. */
   GstClock *clock;
-  GstClockTime time; /* the last that the receiver was given */
+  GstClockTime time; /* the latest time given to the receiver */
   gboolean has_finished;
+  gboolean has_warned_of_crowd;
+  gboolean has_warned_of_overflow;
 
   GMutex lock;
   PlugReceiver *receiver; /* kept after stopping, for its statistics */
+  guint64 n_dropped;
 };
 
 GstPlugListener *
-gst_plug_listener_new (GstElement *element, GstPlugDeliverFunc deliver)
+gst_plug_listener_new (
+    GstElement *element, const GstPlugListenerSettings *settings, GstPlugDeliverFunc deliver)
 {
   GstPlugListener *self = g_new0 (GstPlugListener, 1);
 
   self->element = element;
   self->deliver = deliver;
-  gst_plug_net_settings_init (&self->settings, GST_PAD_SRC);
-  self->latency = DEFAULT_LATENCY;
-  self->drop_late = DEFAULT_DROP_LATE;
+  self->settings = settings;
   self->players = g_array_new (FALSE, FALSE, sizeof (guint));
+  self->hosts = g_array_new (FALSE, FALSE, sizeof (PlugAddress));
   self->wake = g_cancellable_new ();
   g_mutex_init (&self->lock);
   return self;
@@ -85,10 +70,9 @@ gst_plug_listener_free (GstPlugListener *self)
 {
   g_clear_pointer (&self->receiver, plug_receiver_free);
   g_clear_object (&self->socket);
-  gst_plug_net_settings_clear (&self->settings);
-  gst_plug_net_settings_clear (&self->active);
-  g_free (self->address);
+  gst_plug_net_format_clear (&self->format);
   g_array_unref (self->players);
+  g_array_unref (self->hosts);
   g_object_unref (self->wake);
   g_mutex_clear (&self->lock);
   g_free (self);
@@ -103,6 +87,29 @@ get_running_time (const GstPlugListener *self)
   return now > base ? now - base : 0;
 }
 
+/* The running time at which the system stamped a datagram with @real_time. If the process were
+ * stopped between reading the two clocks, that datagram and all behind it would seem late. */
+static GstClockTime
+find_arrival_time (const GstPlugListener *self, gint64 real_time)
+{
+  for (guint n_readings = 1;; n_readings++) {
+    GstClockTime before = get_running_time (self);
+    gint64 age = real_time != 0 ? g_get_real_time () * (gint64) GST_USECOND - real_time : 0;
+    GstClockTime now = get_running_time (self);
+
+    if (now - before <= MAX_READING_TIME || n_readings == MAX_READINGS)
+      return now - MIN ((GstClockTime) MAX (age, 0), now);
+  }
+}
+
+static void
+count_overflowed (GstPlugListener *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  plug_receiver_set_overflowed (self->receiver, gst_plug_socket_count_overflowed (self->socket));
+}
+
 /* Returns whether more may be waiting. The receiver is only moved on to a time by which all that
  * came has been read, so that a thread that was kept waiting sees no false silence. */
 static gboolean
@@ -110,13 +117,12 @@ read_batch (GstPlugListener *self, guint8 *data)
 {
   for (guint i = 0; i < MAX_BATCH; i++) {
     GstClockTime before = get_running_time (self);
-    PlugAddress from;
-    guint64 age;
-    gssize size = gst_plug_socket_read (self->socket, data, MAX_DATAGRAM_SIZE, &from, &age);
-    GstClockTime time = size >= 0 ? get_running_time (self) : before;
+    GstPlugArrival arrival;
+    gssize size = gst_plug_socket_read (self->socket, data, MAX_DATAGRAM_SIZE, &arrival);
+    GstClockTime time = size >= 0 ? find_arrival_time (self, arrival.real_time) : before;
 
-    if (size >= 0)
-      time -= MIN (age, time);
+    if (size < 0)
+      count_overflowed (self);
     self->time = MAX (self->time, time);
 
     g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
@@ -125,7 +131,8 @@ read_batch (GstPlugListener *self, guint8 *data)
       plug_receiver_advance (self->receiver, self->time);
       return FALSE;
     }
-    plug_receiver_add (self->receiver, data, (gsize) size, &from, self->time);
+    plug_receiver_set_overflowed (self->receiver, arrival.n_overflowed);
+    plug_receiver_add (self->receiver, data, (gsize) size, &arrival.from, self->time);
   }
   return TRUE;
 }
@@ -161,8 +168,11 @@ wait_until (GstPlugListener *self, GstClockTime deadline)
 static void
 deliver_the_rest (GstPlugListener *self, guint8 *data)
 {
-  for (guint i = 0; i < MAX_LAST_BATCHES && read_batch (self, data); i++)
+  GstClockTime end = get_running_time (self);
+
+  while (read_batch (self, data) && self->time < end)
     deliver_items (self);
+  count_overflowed (self);
 
   g_mutex_lock (&self->lock);
   plug_receiver_finish (self->receiver);
@@ -172,17 +182,27 @@ deliver_the_rest (GstPlugListener *self, guint8 *data)
   self->has_finished = TRUE;
 }
 
-static gboolean
-warn_if_overflowed (GstPlugListener *self)
+static void
+warn_of_losses (GstPlugListener *self)
 {
+  gboolean is_crowded = FALSE;
+
   g_mutex_lock (&self->lock);
-  gboolean has_overflowed = plug_receiver_has_overflowed (self->receiver);
+  const PlugRefusals *refusals = plug_receiver_get_refusals (self->receiver);
+  gboolean has_overflowed = plug_receiver_get_overflowed (self->receiver) > 0;
+
+  for (guint i = 0; i < refusals->length; i++)
+    is_crowded |= refusals->entries[i].reason == PLUG_REFUSED_FULL;
   g_mutex_unlock (&self->lock);
 
-  if (has_overflowed)
-    GST_ELEMENT_WARNING (self->element, RESOURCE, NO_SPACE_LEFT,
+  if (is_crowded && !self->has_warned_of_crowd)
+    GST_ELEMENT_WARNING (self->element, RESOURCE, BUSY,
         ("there are more senders than the limit of 255; the others are left out"), (NULL));
-  return has_overflowed;
+  if (has_overflowed && !self->has_warned_of_overflow)
+    GST_ELEMENT_WARNING (self->element, RESOURCE, READ,
+        ("the system is dropping datagrams, as they have not been read in time"), (NULL));
+  self->has_warned_of_crowd = is_crowded;
+  self->has_warned_of_overflow = has_overflowed;
 }
 
 static gpointer
@@ -190,33 +210,44 @@ listen_until_paused (gpointer user_data)
 {
   GstPlugListener *self = user_data;
   g_autofree guint8 *data = g_malloc (MAX_DATAGRAM_SIZE);
-  gboolean has_warned = FALSE;
 
-  while (!self->has_finished && !g_atomic_int_get (&self->should_pause)) {
-    if (g_atomic_int_get (&self->should_finish)) {
-      deliver_the_rest (self, data);
-      break;
-    }
-
+  while (!g_atomic_int_get (&self->should_finish) && !g_atomic_int_get (&self->should_pause)) {
     gboolean has_more = read_batch (self, data);
     GstClockTime deadline = deliver_items (self);
 
-    has_warned = has_warned || warn_if_overflowed (self);
+    warn_of_losses (self);
     if (!has_more)
       wait_until (self, deadline);
   }
+  if (g_atomic_int_get (&self->should_finish) && !self->has_finished)
+    deliver_the_rest (self, data);
   return NULL;
 }
 
-gboolean
+static gboolean
+look_up_hosts (GstPlugListener *self, const char *list)
+{
+  g_auto (GStrv) hosts = plug_split_list (list);
+  g_autoptr (GError) error = NULL;
+
+  g_array_set_size (self->hosts, 0);
+  for (guint i = 0; hosts[i] != NULL && error == NULL; i++)
+    gst_plug_address_look_up (g_strstrip (g_strdelimit (hosts[i], "[]", ' ')), self->hosts, &error);
+  if (error != NULL)
+    GST_ELEMENT_ERROR (self->element, RESOURCE, NOT_FOUND, ("%s", error->message), (NULL));
+  return error == NULL;
+}
+
+static gboolean
 gst_plug_listener_open (GstPlugListener *self)
 {
   g_autoptr (GError) error = NULL;
 
   GST_OBJECT_LOCK (self->element);
-  g_autofree char *address = g_strdup (self->address);
-  g_autofree char *interface = g_strdup (self->settings.interface);
-  GstPlugEndpoint endpoint = { address, self->settings.port, interface, .reuse = self->reuse };
+  g_autofree char *address = g_strdup (self->settings->address);
+  g_autofree char *interface = g_strdup (self->settings->net.interface);
+  GstPlugEndpoint endpoint = { address, self->settings->net.port, interface,
+    .reuse = self->settings->reuse };
   GST_OBJECT_UNLOCK (self->element);
 
   self->socket = gst_plug_socket_listen (&endpoint, &error);
@@ -236,7 +267,7 @@ gst_plug_listener_open (GstPlugListener *self)
   return TRUE;
 }
 
-void
+static void
 gst_plug_listener_close (GstPlugListener *self)
 {
   g_clear_object (&self->socket);
@@ -267,39 +298,49 @@ add_players (GstPlugListener *self, const char *list)
 }
 
 gboolean
-gst_plug_listener_prepare (GstPlugListener *self, const GstPlugAudience *audience)
+gst_plug_listener_prepare (GstPlugListener *self, const GstPlugPlayerFilter *filter)
 {
   g_autoptr (GError) error = NULL;
 
+  GST_OBJECT_LOCK (self->element);
+  g_autofree char *from = g_strdup (self->settings->from);
+  GST_OBJECT_UNLOCK (self->element);
+
+  if (!gst_plug_net_format_load (&self->format, self->element, &self->settings->net, &error)) {
+    GST_ELEMENT_ERROR (self->element, LIBRARY, SETTINGS, ("%s", error->message), (NULL));
+    return FALSE;
+  }
   g_array_set_size (self->players, 0);
-  if (!add_players (self, audience->players))
+  if (!add_players (self, filter->players) || !look_up_hosts (self, from))
     return FALSE;
 
   g_mutex_lock (&self->lock);
   g_clear_pointer (&self->receiver, plug_receiver_free);
+  self->n_dropped = 0;
 
   GST_OBJECT_LOCK (self->element);
-  gst_plug_net_settings_copy (&self->settings, &self->active);
-  if (self->player_id != 0)
-    g_array_append_val (self->players, self->player_id);
+  if (self->settings->player_id != 0)
+    g_array_append_val (self->players, self->settings->player_id);
 
-  PlugReceiverSettings settings = { .protocol = self->active.protocol,
-    .options = self->active.options,
-    .key = self->active.key,
-    .latency = self->latency * GST_MSECOND,
-    .drop_late = self->drop_late,
+  PlugReceiverSettings settings = { .protocol = self->format.protocol,
+    .options = self->format.options,
+    .key = self->format.key,
+    .latency = self->settings->latency * GST_MSECOND,
+    .drop_late = self->settings->drop_late,
     .players = (const guint *) self->players->data,
     .n_players = self->players->len,
-    .ignored_player = self->ignored_player,
-    .timeout = audience->timeout,
-    .follow_one = audience->follow_one };
+    .ignored_player = self->settings->ignored_player,
+    .hosts = (const PlugAddress *) self->hosts->data,
+    .n_hosts = self->hosts->len,
+    .timeout = filter->timeout,
+    .follow_one = filter->follow_one };
   GST_OBJECT_UNLOCK (self->element);
 
   self->receiver = plug_receiver_new (&settings, &error);
   g_mutex_unlock (&self->lock);
 
   self->time = 0;
-  self->has_finished = FALSE;
+  self->has_finished = self->has_warned_of_crowd = self->has_warned_of_overflow = FALSE;
   g_atomic_int_set (&self->should_finish, FALSE);
   if (error != NULL)
     GST_ELEMENT_ERROR (self->element, LIBRARY, SETTINGS, ("%s", error->message), (NULL));
@@ -312,21 +353,28 @@ gst_plug_listener_get_players (const GstPlugListener *self)
   return self->players;
 }
 
-void
+static gboolean
 gst_plug_listener_play (GstPlugListener *self)
 {
+  g_autoptr (GError) error = NULL;
+
   if (self->thread != NULL)
-    return;
+    return TRUE;
 
   self->clock = gst_element_get_clock (self->element);
   if (self->clock == NULL)
     self->clock = gst_system_clock_obtain ();
   g_cancellable_reset (self->wake);
   g_atomic_int_set (&self->should_pause, FALSE);
-  self->thread = g_thread_new ("plug-listener", listen_until_paused, self);
+  self->thread = g_thread_try_new ("plug-listener", listen_until_paused, self, &error);
+  if (self->thread != NULL)
+    return TRUE;
+  gst_clear_object (&self->clock);
+  GST_ELEMENT_ERROR (self->element, CORE, THREAD, ("%s", error->message), (NULL));
+  return FALSE;
 }
 
-void
+static void
 gst_plug_listener_pause (GstPlugListener *self)
 {
   if (self->thread == NULL)
@@ -336,6 +384,24 @@ gst_plug_listener_pause (GstPlugListener *self)
   g_cancellable_cancel (self->wake);
   g_thread_join (g_steal_pointer (&self->thread));
   gst_clear_object (&self->clock);
+}
+
+GstStateChangeReturn
+gst_plug_listener_change_state (
+    GstPlugListener *self, GstElementClass *parent_class, GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY && !gst_plug_listener_open (self))
+    return GST_STATE_CHANGE_FAILURE;
+
+  GstStateChangeReturn result = parent_class->change_state (self->element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING && !gst_plug_listener_play (self))
+    return GST_STATE_CHANGE_FAILURE;
+  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
+    gst_plug_listener_pause (self);
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    gst_plug_listener_close (self);
+  return result;
 }
 
 void
@@ -349,142 +415,72 @@ void
 gst_plug_listener_answer_latency (GstPlugListener *self, GstQuery *query)
 {
   GST_OBJECT_LOCK (self->element);
-  gst_query_set_latency (query, TRUE, self->latency * GST_MSECOND, GST_CLOCK_TIME_NONE);
+  gst_query_set_latency (query, TRUE, self->settings->latency * GST_MSECOND, GST_CLOCK_TIME_NONE);
   GST_OBJECT_UNLOCK (self->element);
-}
-
-static GstStructure *
-describe_stats (const char *name, const PlugNetStats *stats)
-{
-  return gst_structure_new (name, "packets", G_TYPE_UINT64, stats->packets, "bytes", G_TYPE_UINT64,
-      stats->bytes, "frames", G_TYPE_UINT64, stats->frames, "lost", G_TYPE_UINT64, stats->lost,
-      "late", G_TYPE_UINT64, stats->late, "duplicate", G_TYPE_UINT64, stats->duplicate, "rejected",
-      G_TYPE_UINT64, stats->rejected, "jitter", G_TYPE_UINT64, stats->jitter, NULL);
-}
-
-static void
-append_sender (GValue *senders, const PlugSenderInfo *info)
-{
-  GstStructure *structure = describe_stats ("sender", &info->stats);
-  g_autofree char *address = gst_plug_address_to_string (&info->address);
-  GValue value = G_VALUE_INIT;
-
-  gst_structure_set (structure, "player-id", G_TYPE_UINT, info->player_id, "name", G_TYPE_STRING,
-      info->name, "protocol", G_TYPE_STRING, plug_protocol_get_name (info->protocol), "address",
-      G_TYPE_STRING, address, NULL);
-  g_value_take_boxed (g_value_init (&value, GST_TYPE_STRUCTURE), structure);
-  gst_value_array_append_and_take_value (senders, &value);
-}
-
-static GstStructure *
-make_stats (GstPlugListener *self)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  PlugNetStats stats = { 0 };
-  PlugSenderInfo info;
-  GValue senders = G_VALUE_INIT;
-
-  g_value_init (&senders, GST_TYPE_ARRAY);
-  if (self->receiver != NULL) {
-    stats = plug_receiver_get_stats (self->receiver);
-    for (guint i = 0; plug_receiver_get_sender (self->receiver, i, &info); i++)
-      append_sender (&senders, &info);
-  }
-
-  GstStructure *structure = describe_stats ("application/x-plug-receiver-stats", &stats);
-
-  gst_structure_take_value (structure, "senders", &senders);
-  return structure;
 }
 
 void
-gst_plug_listener_set_property (
-    GstPlugListener *self, guint id, const GValue *value, GParamSpec *spec)
+gst_plug_listener_count_dropped (GstPlugListener *self)
 {
-  GST_OBJECT_LOCK (self->element);
-  if (id == PROP_ADDRESS) {
-    g_free (self->address);
-    self->address = g_strcmp0 (g_value_get_string (value), "") ? g_value_dup_string (value) : NULL;
-  } else if (id == PROP_REUSE) {
-    self->reuse = g_value_get_boolean (value);
-  } else if (id == PROP_PLAYER_ID) {
-    self->player_id = g_value_get_uint (value);
-  } else if (id == PROP_IGNORE_PLAYER_ID) {
-    self->ignored_player = g_value_get_uint (value);
-  } else if (id == PROP_LATENCY) {
-    self->latency = g_value_get_uint (value);
-  } else if (id == PROP_DROP_LATE) {
-    self->drop_late = g_value_get_boolean (value);
-  } else if (!gst_plug_net_settings_set (&self->settings, id, value)) {
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (self->element, id, spec);
-  }
-  GST_OBJECT_UNLOCK (self->element);
+  g_mutex_lock (&self->lock);
+  self->n_dropped++;
+  g_mutex_unlock (&self->lock);
 }
 
 void
 gst_plug_listener_get_property (GstPlugListener *self, guint id, GValue *value, GParamSpec *spec)
 {
-  if (id == PROP_STATS) {
-    g_value_take_boxed (value, make_stats (self));
+  if (g_str_equal (spec->name, "stats")) {
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+    g_value_take_boxed (value, gst_plug_net_stats_new (self->receiver, self->n_dropped));
     return;
   }
 
+  gst_plug_field_get (G_OBJECT (self->element), id, value, spec);
   GST_OBJECT_LOCK (self->element);
-  GstPlugNetSettings shown = self->settings;
-
-  if (self->bound_port != 0)
-    shown.port = self->bound_port;
-  if (id == PROP_ADDRESS)
-    g_value_set_string (value, self->address);
-  else if (id == PROP_REUSE)
-    g_value_set_boolean (value, self->reuse);
-  else if (id == PROP_PLAYER_ID)
-    g_value_set_uint (value, self->player_id);
-  else if (id == PROP_IGNORE_PLAYER_ID)
-    g_value_set_uint (value, self->ignored_player);
-  else if (id == PROP_LATENCY)
-    g_value_set_uint (value, self->latency);
-  else if (id == PROP_DROP_LATE)
-    g_value_set_boolean (value, self->drop_late);
-  else if (!gst_plug_net_settings_get (&shown, id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (self->element, id, spec);
+  if (self->bound_port != 0 && g_str_equal (spec->name, "port"))
+    g_value_set_int (value, self->bound_port);
   GST_OBJECT_UNLOCK (self->element);
 }
 
-void
-gst_plug_listener_install_properties (GObjectClass *object_class)
-{
-  GParamFlags flags = GST_PLUG_NET_PARAM_FLAGS;
+#define FIELD(name) (offset + offsetof (GstPlugListenerSettings, name))
 
-  gst_plug_net_settings_install (object_class, GST_PAD_SRC);
-  g_object_class_install_property (object_class, PROP_ADDRESS,
-      g_param_spec_string ("address", "Address",
+void
+gst_plug_listener_install_properties (gpointer klass, guint offset)
+{
+  GParamFlags flags = GST_PLUG_FIELD_READY;
+
+  gst_plug_net_settings_install (klass, FIELD (net), GST_PAD_SRC);
+  gst_plug_class_add_field (klass, FIELD (address),
+      gst_plug_net_param_spec_text ("address", "Address",
           "The address to listen on, or the multicast group to join (unset: every IPv4 and IPv6 "
-          "address)",
-          NULL, flags));
-  g_object_class_install_property (object_class, PROP_REUSE,
+          "address)"));
+  gst_plug_class_add_field (klass, FIELD (from),
+      g_param_spec_string ("from", "From",
+          "Receive only from these hosts: names or addresses, between commas (unset: any)", NULL,
+          flags));
+  gst_plug_class_add_field (klass, FIELD (reuse),
       g_param_spec_boolean ("reuse", "Reuse",
           "Share the port with other receivers that set this. All get broadcast and multicast; "
           "only one gets each unicast sender",
           FALSE, flags));
-  g_object_class_install_property (object_class, PROP_PLAYER_ID,
+  gst_plug_class_add_field (klass, FIELD (player_id),
       g_param_spec_uint (
           "player-id", "Player id", "Receive only this player (0: any)", 0, G_MAXINT, 0, flags));
-  g_object_class_install_property (object_class, PROP_IGNORE_PLAYER_ID,
+  gst_plug_class_add_field (klass, FIELD (ignored_player),
       g_param_spec_uint ("ignore-player-id", "Ignore player id",
           "Never receive this player, so as not to hear oneself (0: none)", 0, 255, 0, flags));
-  g_object_class_install_property (object_class, PROP_LATENCY,
+  gst_plug_class_add_field (klass, FIELD (latency),
       g_param_spec_uint ("latency", "Latency",
-          "How long a datagram may take beyond the quickest ones, in milliseconds", 0, 60000,
-          DEFAULT_LATENCY, flags));
-  g_object_class_install_property (object_class, PROP_DROP_LATE,
+          "How long a datagram may take beyond the quickest ones, in milliseconds", 0, 60000, 50,
+          flags));
+  gst_plug_class_add_field (klass, FIELD (drop_late),
       g_param_spec_boolean ("drop-late", "Drop late",
           "Drop frames that take longer than the latency. Turn it off to record them at their "
           "true times",
-          DEFAULT_DROP_LATE, flags));
-  g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", "Statistics",
-          "Counts of packets, bytes, frames, lost, late, duplicate and rejected, and jitter in "
-          "nanoseconds; and in senders, the same for each player",
-          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+          TRUE, flags));
+  gst_plug_class_add_stats (klass,
+      "Counts of packets, bytes, frames and each kind of loss, and jitter in nanoseconds; in "
+      "senders, the same for each player; and in refused, who was turned away and why");
 }

@@ -2,11 +2,20 @@
  * it. That thread never waits for downstream, so a stall there loses no datagram. */
 #pragma once
 
-#include "net/gstplugnetsettings.h"
+#include "gstplugnetsettings.h"
 #include "net/item.h"
 
-/* Other properties of these elements have ids from here. */
-#define GST_PLUG_LISTENER_FIRST_FREE_PROP 32
+/* A member of the element, under its object lock. */
+typedef struct {
+  GstPlugNetSettings net;
+  char *address;
+  char *from;
+  gboolean reuse;
+  guint player_id;
+  guint ignored_player;
+  guint latency;
+  gboolean drop_late;
+} GstPlugListenerSettings;
 
 /* Called from the thread, with no lock held. It takes @item. NULL follows the last item. */
 typedef void (*GstPlugDeliverFunc) (GstElement *element, PlugNetItem *item);
@@ -16,31 +25,35 @@ typedef struct {
   gboolean follow_one;
   const char *players; /* ids between commas, or NULL */
   GstClockTime timeout;
-} GstPlugAudience;
+} GstPlugPlayerFilter;
 
 typedef struct _GstPlugListener GstPlugListener;
 
-void gst_plug_listener_install_properties (GObjectClass *object_class);
+/* @offset is that of the settings in the element. */
+void gst_plug_listener_install_properties (gpointer klass, guint offset);
 
-GstPlugListener *gst_plug_listener_new (GstElement *element, GstPlugDeliverFunc deliver);
+GstPlugListener *gst_plug_listener_new (
+    GstElement *element, const GstPlugListenerSettings *settings, GstPlugDeliverFunc deliver);
 void gst_plug_listener_free (GstPlugListener *self);
 
-void gst_plug_listener_set_property (
-    GstPlugListener *self, guint id, const GValue *value, GParamSpec *spec);
+/* For all of the element's properties. */
 void gst_plug_listener_get_property (
     GstPlugListener *self, guint id, GValue *value, GParamSpec *spec);
 
-/* These follow the element's state, up and then down. Those that can fail post their error. */
-gboolean gst_plug_listener_open (GstPlugListener *self);
-gboolean gst_plug_listener_prepare (GstPlugListener *self, const GstPlugAudience *audience);
-void gst_plug_listener_play (GstPlugListener *self);
-void gst_plug_listener_pause (GstPlugListener *self);
-void gst_plug_listener_close (GstPlugListener *self);
+/* Call this on the way from READY to PAUSED, ahead of the next. It posts any error. */
+gboolean gst_plug_listener_prepare (GstPlugListener *self, const GstPlugPlayerFilter *filter);
+
+/* Chains up to @parent_class, and has the socket and the thread follow the element's state. */
+GstStateChangeReturn gst_plug_listener_change_state (
+    GstPlugListener *self, GstElementClass *parent_class, GstStateChange transition);
 
 /* The ids that `players` and `player-id` allow, or none for all. Valid once prepared. */
 const GArray *gst_plug_listener_get_players (const GstPlugListener *self);
 
 /* Has the thread deliver all that has arrived, and then no more. */
 void gst_plug_listener_finish (GstPlugListener *self);
+
+/* Counts a frame, chunk or audio packet for which downstream had no room. */
+void gst_plug_listener_count_dropped (GstPlugListener *self);
 
 void gst_plug_listener_answer_latency (GstPlugListener *self, GstQuery *query);

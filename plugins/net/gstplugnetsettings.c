@@ -1,24 +1,8 @@
-#include "net/gstplugnetsettings.h"
+#include "gstplugnetsettings.h"
 
+#include "base/error.h"
 #include "model/match.h"
-
-#define DEFAULT_PORT 8080
-
-enum {
-  PROP_0,
-  PROP_PORT,
-  PROP_INTERFACE,
-  PROP_KEY,
-  PROP_PROTOCOL,
-  PROP_BONES,
-  PROP_SHAPES,
-  PROP_TIMESTAMP_FORMAT,
-  PROP_SWAP_LEFT_RIGHT,
-  PROP_SINGLE_BUNDLE,
-  N_PROPS,
-};
-
-G_STATIC_ASSERT (N_PROPS <= GST_PLUG_NET_FIRST_FREE_PROP);
+#include "net/key-file.h"
 
 static GType
 register_once (gsize *type, const char *name, const GEnumValue *values)
@@ -28,19 +12,28 @@ register_once (gsize *type, const char *name, const GEnumValue *values)
   return *type;
 }
 
+/* The value 0 is "auto", which only receivers have. The others follow plug_protocols. */
+static gpointer
+list_protocols (gpointer unused)
+{
+  GArray *values = g_array_new (TRUE, FALSE, sizeof (GEnumValue));
+  GEnumValue value = { 0, "Whichever each datagram is", "auto" };
+
+  g_array_append_val (values, value);
+  for (int i = 0; plug_protocols[i] != NULL; i++) {
+    value = (GEnumValue){ i + 1, plug_protocols[i]->description, plug_protocols[i]->name };
+    g_array_append_val (values, value);
+  }
+  return g_array_free (values, FALSE);
+}
+
 static GType
 get_protocol_type (GstPadDirection direction)
 {
-  static const GEnumValue values[] = {
-    { PLUG_PROTOCOL_AUTO, "Whichever each datagram is", "auto" },
-    { PLUG_PROTOCOL_PLUG, "Plug's own datagram", "plug" },
-    { PLUG_PROTOCOL_AVATAR, "The fixed 649-byte packet of Unity avatar apps", "avatar" },
-    { PLUG_PROTOCOL_VMC, "Virtual Motion Capture, over OSC", "vmc" },
-    { PLUG_PROTOCOL_LIVELINK, "Live Link Face", "livelink" },
-    { 0, NULL, NULL },
-  };
+  static GOnce once = G_ONCE_INIT;
   static gsize receive_type;
   static gsize send_type;
+  const GEnumValue *values = g_once (&once, list_protocols, NULL);
 
   if (direction == GST_PAD_SRC)
     return register_once (&receive_type, "GstPlugReceiveProtocol", values);
@@ -60,179 +53,96 @@ get_timestamp_format_type (void)
   return register_once (&type, "GstPlugTimestampFormat", values);
 }
 
-static PlugProtocolId
-get_default_protocol (GstPadDirection direction)
+GParamSpec *
+gst_plug_net_param_spec_text (const char *name, const char *nick, const char *blurb)
 {
-  return direction == GST_PAD_SRC ? PLUG_PROTOCOL_AUTO : PLUG_PROTOCOL_PLUG;
+  GParamSpec *spec =
+      g_param_spec_string (name, nick, blurb, NULL, GST_PLUG_FIELD_READY | G_PARAM_LAX_VALIDATION);
+
+  G_PARAM_SPEC_STRING (spec)->null_fold_if_empty = TRUE;
+  return spec;
 }
 
+#define FIELD(name) (offset + offsetof (GstPlugNetSettings, name))
+
 void
-gst_plug_net_settings_install (GObjectClass *object_class, GstPadDirection direction)
+gst_plug_net_settings_install (gpointer klass, guint offset, GstPadDirection direction)
 {
-  GParamFlags flags = GST_PLUG_NET_PARAM_FLAGS;
+  GParamFlags flags = GST_PLUG_FIELD_READY;
   gboolean is_source = direction == GST_PAD_SRC;
 
-  g_object_class_install_property (object_class, PROP_PORT,
+  gst_plug_class_add_field (klass, FIELD (port),
       g_param_spec_int ("port", "Port",
           is_source ? "The UDP port to listen on (0 picks a free one, which can then be read here)"
                     : "The UDP port to send to",
-          is_source ? 0 : 1, G_MAXUINT16, DEFAULT_PORT, flags));
-  g_object_class_install_property (object_class, PROP_INTERFACE,
-      g_param_spec_string ("interface", "Interface",
-          "The network interface to use, such as eth0 (unset: the system chooses)", NULL, flags));
-  g_object_class_install_property (object_class, PROP_KEY,
-      g_param_spec_string ("key", "Key",
+          is_source ? 0 : 1, G_MAXUINT16, 8080, flags));
+  gst_plug_class_add_field (klass, FIELD (interface),
+      gst_plug_net_param_spec_text ("interface", "Interface",
+          "The network interface to use, such as eth0 (unset: the system chooses)"));
+  gst_plug_class_add_field (klass, FIELD (key),
+      gst_plug_net_param_spec_text ("key", "Key",
           "A secret that all players share. Plug's datagrams are signed with it, not encrypted, "
-          "and receivers drop all others",
-          NULL, flags));
-  g_object_class_install_property (object_class, PROP_PROTOCOL,
+          "and receivers drop all others"));
+  /* An empty name, as from an unset shell variable, must fail and not turn signing off. */
+  gst_plug_class_add_field (klass, FIELD (key_file),
+      g_param_spec_string ("key-file", "Key file",
+          "A file that holds the key, which keeps it out of the list of processes", NULL, flags));
+  gst_plug_class_add_field (klass, FIELD (protocol),
       g_param_spec_enum ("protocol", "Protocol", "The format of the datagrams",
-          get_protocol_type (direction), get_default_protocol (direction), flags));
-  g_object_class_install_property (object_class, PROP_BONES,
+          get_protocol_type (direction), is_source ? 0 : 1, flags));
+  gst_plug_class_add_field (klass, FIELD (bones),
       g_param_spec_string ("bones", "Bones",
           "The bones of the avatar packet in order, between commas (unset: the usual 20)", NULL,
           flags));
-  g_object_class_install_property (object_class, PROP_SHAPES,
+  gst_plug_class_add_field (klass, FIELD (shapes),
       g_param_spec_string ("shapes", "Shapes",
           is_source ? "The blend shapes of the avatar packet in order, between commas (unset: "
                       "shape0 to shape9)"
                     : "The blend shapes of the avatar packet in order, between commas (unset: the "
                       "stream's first ten scalars)",
           NULL, flags));
-  g_object_class_install_property (object_class, PROP_TIMESTAMP_FORMAT,
+  gst_plug_class_add_field (klass, FIELD (options.timestamp_format),
       g_param_spec_enum ("timestamp-format", "Timestamp format",
           "How the avatar packet gives its time", get_timestamp_format_type (),
           PLUG_TIMESTAMP_SECONDS, flags));
-  g_object_class_install_property (object_class, PROP_SWAP_LEFT_RIGHT,
+  gst_plug_class_add_field (klass, FIELD (options.swap_left_right),
       g_param_spec_boolean ("swap-left-right", "Swap left and right",
           "Exchange JawLeft with JawRight, and MouthLeft with MouthRight, in Live Link Face "
           "datagrams",
           FALSE, flags));
   if (!is_source)
-    g_object_class_install_property (object_class, PROP_SINGLE_BUNDLE,
+    gst_plug_class_add_field (klass, FIELD (options.single_bundle),
         g_param_spec_boolean ("single-bundle", "Single bundle",
             "Send each VMC frame as one datagram, however large", FALSE, flags));
 }
 
 void
-gst_plug_net_settings_init (GstPlugNetSettings *settings, GstPadDirection direction)
+gst_plug_net_format_clear (GstPlugNetFormat *self)
 {
-  *settings =
-      (GstPlugNetSettings){ .port = DEFAULT_PORT, .protocol = get_default_protocol (direction) };
-}
-
-void
-gst_plug_net_settings_clear (GstPlugNetSettings *settings)
-{
-  g_clear_pointer (&settings->interface, g_free);
-  g_clear_pointer (&settings->key, g_free);
-  g_clear_pointer (&settings->options.bones, g_strfreev);
-  g_clear_pointer (&settings->options.shapes, g_strfreev);
-}
-
-void
-gst_plug_net_settings_copy (const GstPlugNetSettings *settings, GstPlugNetSettings *copy)
-{
-  gst_plug_net_settings_clear (copy);
-  *copy = *settings;
-  copy->interface = g_strdup (settings->interface);
-  copy->key = g_strdup (settings->key);
-  copy->options.bones = g_strdupv (settings->options.bones);
-  copy->options.shapes = g_strdupv (settings->options.shapes);
-}
-
-static void
-set_text (char **text, const GValue *value)
-{
-  const char *given = g_value_get_string (value);
-
-  g_free (*text);
-  *text = given != NULL && *given != '\0' ? g_strdup (given) : NULL;
-}
-
-static void
-set_list (GStrv *list, const GValue *value)
-{
-  const char *given = g_value_get_string (value);
-
-  g_strfreev (*list);
-  *list = given != NULL ? plug_split_list (given) : NULL;
+  g_clear_pointer (&self->key, g_free);
+  g_clear_pointer (&self->options.bones, g_strfreev);
+  g_clear_pointer (&self->options.shapes, g_strfreev);
 }
 
 gboolean
-gst_plug_net_settings_set (GstPlugNetSettings *settings, guint id, const GValue *value)
+gst_plug_net_format_load (
+    GstPlugNetFormat *self, gpointer element, const GstPlugNetSettings *settings, GError **error)
 {
-  switch (id) {
-    case PROP_PORT:
-      settings->port = g_value_get_int (value);
-      return TRUE;
-    case PROP_INTERFACE:
-      set_text (&settings->interface, value);
-      return TRUE;
-    case PROP_KEY:
-      set_text (&settings->key, value);
-      return TRUE;
-    case PROP_PROTOCOL:
-      settings->protocol = g_value_get_enum (value);
-      return TRUE;
-    case PROP_BONES:
-      set_list (&settings->options.bones, value);
-      return TRUE;
-    case PROP_SHAPES:
-      set_list (&settings->options.shapes, value);
-      return TRUE;
-    case PROP_TIMESTAMP_FORMAT:
-      settings->options.timestamp_format = g_value_get_enum (value);
-      return TRUE;
-    case PROP_SWAP_LEFT_RIGHT:
-      settings->options.swap_left_right = g_value_get_boolean (value);
-      return TRUE;
-    case PROP_SINGLE_BUNDLE:
-      settings->options.single_bundle = g_value_get_boolean (value);
-      return TRUE;
-    default:
-      return FALSE;
-  }
-}
+  gst_plug_net_format_clear (self);
 
-static void
-get_list (GStrv list, GValue *value)
-{
-  g_value_take_string (value, list != NULL ? g_strjoinv (",", list) : NULL);
-}
+  GST_OBJECT_LOCK (element);
+  g_autofree char *key_file = g_strdup (settings->key_file);
+  self->key = g_strdup (settings->key);
+  self->protocol = settings->protocol > 0 ? plug_protocols[settings->protocol - 1] : NULL;
+  self->options = settings->options;
+  self->options.bones = settings->bones != NULL ? plug_split_list (settings->bones) : NULL;
+  self->options.shapes = settings->shapes != NULL ? plug_split_list (settings->shapes) : NULL;
+  GST_OBJECT_UNLOCK (element);
 
-gboolean
-gst_plug_net_settings_get (const GstPlugNetSettings *settings, guint id, GValue *value)
-{
-  switch (id) {
-    case PROP_PORT:
-      g_value_set_int (value, settings->port);
-      return TRUE;
-    case PROP_INTERFACE:
-      g_value_set_string (value, settings->interface);
-      return TRUE;
-    case PROP_KEY:
-      g_value_set_string (value, settings->key);
-      return TRUE;
-    case PROP_PROTOCOL:
-      g_value_set_enum (value, settings->protocol);
-      return TRUE;
-    case PROP_BONES:
-      get_list (settings->options.bones, value);
-      return TRUE;
-    case PROP_SHAPES:
-      get_list (settings->options.shapes, value);
-      return TRUE;
-    case PROP_TIMESTAMP_FORMAT:
-      g_value_set_enum (value, settings->options.timestamp_format);
-      return TRUE;
-    case PROP_SWAP_LEFT_RIGHT:
-      g_value_set_boolean (value, settings->options.swap_left_right);
-      return TRUE;
-    case PROP_SINGLE_BUNDLE:
-      g_value_set_boolean (value, settings->options.single_bundle);
-      return TRUE;
-    default:
-      return FALSE;
-  }
+  if (key_file == NULL)
+    return TRUE;
+  if (self->key != NULL)
+    return plug_fail (error, PLUG_ERROR_INVALID, "set key or key-file, and not both");
+  self->key = plug_key_file_read (key_file, error);
+  return self->key != NULL;
 }

@@ -1,32 +1,41 @@
 /* The properties that all three network elements have. */
 #pragma once
 
+#include "gstplugfields.h"
+#include "gstplugstream.h"
 #include "net/protocols.h"
 
 #include <gst/gst.h>
 
-#define GST_PLUG_NET_PARAM_FLAGS \
-  (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
+/* Raw comes first, as every protocol can carry it. */
+#define GST_PLUG_NET_MOTION_CAPS GST_PLUG_RAW "; " GST_PLUG_DELTA "; " GST_PLUG_CURVES
 
-/* Other properties of these elements have ids from here. */
-#define GST_PLUG_NET_FIRST_FREE_PROP 16
-
-/* Under the element's object lock. */
+/* A member of the element, under its object lock. */
 typedef struct {
   int port;
   char *interface;
   char *key;
-  PlugProtocolId protocol;
-  PlugProtocolOptions options;
+  char *key_file;
+  int protocol;
+  char *bones;
+  char *shapes;
+  PlugProtocolOptions options; /* without the bones and shapes */
 } GstPlugNetSettings;
 
-void gst_plug_net_settings_install (GObjectClass *object_class, GstPadDirection direction);
-void gst_plug_net_settings_init (GstPlugNetSettings *settings, GstPadDirection direction);
-void gst_plug_net_settings_clear (GstPlugNetSettings *settings);
+/* What the settings said of the datagrams when the element started. */
+typedef struct {
+  const PlugProtocol *protocol; /* NULL for "auto" */
+  PlugProtocolOptions options;
+  char *key;
+} GstPlugNetFormat;
 
-/* Replaces @copy, which has been initialised or is all zeros. */
-void gst_plug_net_settings_copy (const GstPlugNetSettings *settings, GstPlugNetSettings *copy);
+/* @offset is that of the settings in the element. */
+void gst_plug_net_settings_install (gpointer klass, guint offset, GstPadDirection direction);
 
-/* FALSE if @id is not one of these properties. */
-gboolean gst_plug_net_settings_set (GstPlugNetSettings *settings, guint id, const GValue *value);
-gboolean gst_plug_net_settings_get (const GstPlugNetSettings *settings, guint id, GValue *value);
+/* A property that takes an empty string for NULL. */
+GParamSpec *gst_plug_net_param_spec_text (const char *name, const char *nick, const char *blurb);
+
+/* Replaces @self, and reads the key's file if there is one. It takes @element's object lock. */
+gboolean gst_plug_net_format_load (
+    GstPlugNetFormat *self, gpointer element, const GstPlugNetSettings *settings, GError **error);
+void gst_plug_net_format_clear (GstPlugNetFormat *self);

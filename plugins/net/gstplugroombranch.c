@@ -1,26 +1,28 @@
-#include "net/gstplugroombranch.h"
+#include "gstplugroombranch.h"
 
-#include "common/gstplumepad.h"
-#include "net/gstplugoutlet.h"
+#include "base/limits.h"
+#include "gstplugpacketqueue.h"
+#include "gstplumepad.h"
+
+/* One thread for the motion and one for the voice of each player, and as many again for players
+ * that are still leaving. */
+#define MAX_THREADS (4 * PLUG_MAX_SENDERS)
 
 struct _GstPlugRoomBranch {
   GstPlugRoom *room;
   guint player_id;
   gboolean is_voice;
-  GstPlugOutlet outlet;
-  GThread *thread;
+  GstPlugPacketQueue queue;
 
   /* The listener's own. */
   gboolean has_had_items;
-  guint n_ends_put;
-  gboolean is_open; /* the last item was no end */
+  gboolean is_open; /* the last item was not PLUG_NET_END */
 
-  gint n_ends_done; /* atomic */
+  gint n_visits; /* atomic: visits, each from joining to PLUG_NET_END, not yet all pushed */
 
   /* The thread's own. */
   GstPad *pad;
-  PlugNetSetup *setup;
-  gboolean has_caps;
+  PlugSetup *setup;
   gboolean has_warned;
 };
 
@@ -81,7 +83,7 @@ remove_pad (GstPlugRoomBranch *self)
       gst_element_remove_pad (self->room->element, self->pad);
   }
   gst_clear_object (&self->pad);
-  g_clear_pointer (&self->setup, plug_net_setup_unref);
+  g_clear_pointer (&self->setup, plug_setup_unref);
   self->has_warned = FALSE;
 }
 
@@ -97,15 +99,12 @@ ensure_segment (GstPlugRoomBranch *self)
 }
 
 static void
-use_setup (GstPlugRoomBranch *self, PlugNetSetup *setup)
+use_setup (GstPlugRoomBranch *self, PlugSetup *setup)
 {
-  g_autoptr (GstCaps) caps = gst_plug_caps_from_setup (setup);
+  g_autoptr (GstCaps) caps = gst_plug_setup_to_caps (setup);
 
-  g_clear_pointer (&self->setup, plug_net_setup_unref);
-  self->setup = plug_net_setup_ref (setup);
-  self->has_caps = caps != NULL;
-  if (caps == NULL)
-    return;
+  g_clear_pointer (&self->setup, plug_setup_unref);
+  self->setup = plug_setup_ref (setup);
 
   gboolean is_new = self->pad == NULL;
 
@@ -127,10 +126,8 @@ use_setup (GstPlugRoomBranch *self, PlugNetSetup *setup)
 static void
 push_item (GstPlugRoomBranch *self, const PlugNetItem *item)
 {
-  if (item->setup != self->setup)
-    use_setup (self, item->setup);
-  if (!self->has_caps)
-    return;
+  if (item->packet.setup != self->setup)
+    use_setup (self, item->packet.setup);
 
   if (item->kind != PLUG_NET_DATA) {
     gst_pad_push_event (self->pad, gst_plug_event_from_item (item));
@@ -154,26 +151,85 @@ end_pad (GstPlugRoomBranch *self)
   }
   if (!g_atomic_int_get (&self->room->is_ending))
     remove_pad (self);
-  g_atomic_int_inc (&self->n_ends_done);
 }
 
-static gpointer
-push_items (gpointer user_data)
+/* Pushes items up to PLUG_NET_END. FALSE if the branch is stopped first. */
+static gboolean
+push_visit (GstPlugRoomBranch *self)
 {
-  GstPlugRoomBranch *self = user_data;
-
   for (;;) {
-    g_autoptr (PlugNetItem) item = gst_plug_outlet_take (&self->outlet);
+    g_autoptr (PlugNetItem) item = gst_plug_packet_queue_pop (&self->queue);
 
     if (item == NULL)
-      return NULL;
+      return FALSE;
     if (item->kind == PLUG_NET_END)
-      end_pad (self);
-    else if (item->setup == NULL)
+      break;
+    if (item->packet.setup == NULL)
       gst_pad_push_event (self->pad, gst_plug_event_from_item (item));
     else
       push_item (self, item);
   }
+  end_pad (self);
+  return TRUE;
+}
+
+static void
+release_room (GstPlugRoom *room)
+{
+  if (g_atomic_int_dec_and_test (&room->n_busy))
+    gst_element_post_message (room->element,
+        gst_message_new_element (
+            GST_OBJECT (room->element), gst_structure_new_empty (GST_PLUG_ROOM_ENDED)));
+}
+
+/* The listener may free the branch as soon as it has no visits left. */
+static void
+push_visits (gpointer branch, gpointer room)
+{
+  GstPlugRoomBranch *self = branch;
+
+  do {
+    if (!push_visit (self))
+      return;
+  } while (!g_atomic_int_dec_and_test (&self->n_visits));
+  release_room (room);
+}
+
+static void
+begin_visit (GstPlugRoomBranch *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  self->is_open = TRUE;
+  if (g_atomic_int_add (&self->n_visits, 1) > 0)
+    return;
+  g_atomic_int_inc (&self->room->n_busy);
+  if (!g_thread_pool_push (self->room->threads, self, &error))
+    GST_ELEMENT_WARNING (self->room->element, CORE, THREAD,
+        ("player %u has to wait until another leaves: %s", self->player_id, error->message),
+        (NULL));
+}
+
+void
+gst_plug_room_start (GstPlugRoom *room)
+{
+  room->group_id = gst_util_group_id_next ();
+  room->threads = g_thread_pool_new (push_visits, room, MAX_THREADS, FALSE, NULL);
+  g_atomic_int_set (&room->n_busy, 1);
+  g_atomic_int_set (&room->is_ending, FALSE);
+}
+
+void
+gst_plug_room_end (GstPlugRoom *room)
+{
+  release_room (room);
+}
+
+void
+gst_plug_room_join (GstPlugRoom *room)
+{
+  if (room->threads != NULL)
+    g_thread_pool_free (g_steal_pointer (&room->threads), TRUE, TRUE);
 }
 
 GstPlugRoomBranch *
@@ -181,23 +237,27 @@ gst_plug_room_branch_new (GstPlugRoom *room, guint player_id, gboolean is_voice,
 {
   GstPlugRoomBranch *self = g_new (GstPlugRoomBranch, 1);
 
-  *self = (GstPlugRoomBranch){ room, player_id, is_voice, .is_open = TRUE };
-  gst_plug_outlet_init (&self->outlet, room->element, &room->queued_size);
+  *self = (GstPlugRoomBranch){ .room = room, .player_id = player_id, .is_voice = is_voice };
+  gst_plug_packet_queue_init (&self->queue, room->element, room->listener, &room->queued_size);
   if (at_once) {
     make_pad (self);
     show_pad (self);
   }
-  self->thread = g_thread_new ("plug-player", push_items, self);
+  begin_visit (self);
   return self;
+}
+
+void
+gst_plug_room_branch_stop (GstPlugRoomBranch *self)
+{
+  gst_plug_packet_queue_set_flushing (&self->queue, TRUE);
 }
 
 void
 gst_plug_room_branch_free (GstPlugRoomBranch *self)
 {
-  gst_plug_outlet_set_flushing (&self->outlet, TRUE);
-  g_thread_join (self->thread);
   remove_pad (self);
-  gst_plug_outlet_clear (&self->outlet);
+  gst_plug_packet_queue_clear (&self->queue);
   g_free (self);
 }
 
@@ -210,10 +270,11 @@ gst_plug_room_branch_put (GstPlugRoomBranch *self, PlugNetItem *item)
     plug_net_item_free (item);
     return;
   }
+  if (!self->is_open)
+    begin_visit (self);
   self->has_had_items = TRUE;
   self->is_open = !is_end;
-  self->n_ends_put += is_end;
-  gst_plug_outlet_put (&self->outlet, item);
+  gst_plug_packet_queue_push (&self->queue, item);
 }
 
 /* No segment goes ahead of the filler, since caps could not follow one. */
@@ -227,5 +288,5 @@ gst_plug_room_branch_preroll (GstPlugRoomBranch *self)
 gboolean
 gst_plug_room_branch_is_idle (GstPlugRoomBranch *self)
 {
-  return !self->is_open && (guint) g_atomic_int_get (&self->n_ends_done) == self->n_ends_put;
+  return g_atomic_int_get (&self->n_visits) == 0;
 }

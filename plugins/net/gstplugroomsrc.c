@@ -4,7 +4,9 @@
  * Receives every player on a UDP port. Player N's animation comes on the pad plug_N and their voice
  * on audio_N, both on one timeline. Senders that give no id, as VMC and Live Link Face do not, are
  * numbered from 256. A pad appears when its player joins, and ends and goes after `timeout` of
- * silence. The plug pads of those listed in `players` are there from the start, and last.
+ * silence. A sender that comes back has the same number. The plug pads of those listed in `players`
+ * are there from the start, and last. When the element has been sent EOS and every pad has ended,
+ * it posts the element message `plugroomsrc-ended`.
  *
  * A sink that has had no data holds up the whole pipeline. The pad of a listed player who is absent
  * therefore gets a GAP event, which releases its sink. A sink on a voice that may never come
@@ -16,10 +18,7 @@
  *     room.audio_1 ! opusdec ! audioconvert ! alsasink async=false
  * ]|
  */
-#include "net/gstplugroomsrc.h"
-
-#include "net/gstplugoutlet.h"
-#include "net/gstplugroombranch.h"
+#include "gstplugroombranch.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_plug_room_src_debug);
 #define GST_CAT_DEFAULT gst_plug_room_src_debug
@@ -27,23 +26,20 @@ GST_DEBUG_CATEGORY_STATIC (gst_plug_room_src_debug);
 static GstStaticPadTemplate plug_template = GST_STATIC_PAD_TEMPLATE (
     "plug_%u", GST_PAD_SRC, GST_PAD_SOMETIMES, GST_STATIC_CAPS (GST_PLUG_NET_MOTION_CAPS));
 static GstStaticPadTemplate audio_template = GST_STATIC_PAD_TEMPLATE (
-    "audio_%u", GST_PAD_SRC, GST_PAD_SOMETIMES, GST_STATIC_CAPS (GST_PLUG_NET_VOICE_CAPS));
+    "audio_%u", GST_PAD_SRC, GST_PAD_SOMETIMES, GST_STATIC_CAPS ("audio/x-opus"));
 
-#define DEFAULT_TIMEOUT 3000
-
-/* How long the first player to come may be held up by listed players who have not. */
+/* How long listed players who are absent may delay the preroll, once another has been heard. */
 #define MAX_PREROLL_WAIT (250 * GST_MSECOND)
 
-enum {
-  PROP_PLAYERS = GST_PLUG_LISTENER_FIRST_FREE_PROP,
-  PROP_TIMEOUT,
-};
+#define GST_TYPE_PLUG_ROOM_SRC (gst_plug_room_src_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlugRoomSrc, gst_plug_room_src, GST, PLUG_ROOM_SRC, GstElement)
 
 struct _GstPlugRoomSrc {
   GstElement parent;
   GstPlugRoom room;
 
   /* Under the object lock. */
+  GstPlugListenerSettings settings;
   char *players;
   guint timeout;
 
@@ -55,6 +51,7 @@ struct _GstPlugRoomSrc {
 };
 
 G_DEFINE_TYPE (GstPlugRoomSrc, gst_plug_room_src, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DECLARE (plugroomsrc);
 GST_ELEMENT_REGISTER_DEFINE (plugroomsrc, "plugroomsrc", GST_RANK_NONE, GST_TYPE_PLUG_ROOM_SRC);
 
 static gboolean
@@ -111,6 +108,7 @@ gst_plug_room_src_deliver (GstElement *element, PlugNetItem *item)
     g_atomic_int_set (&self->room.is_ending, TRUE);
     g_hash_table_foreach (self->motions, end_branch, NULL);
     g_hash_table_foreach (self->voices, end_branch, NULL);
+    gst_plug_room_end (&self->room);
   } else if (item->kind == PLUG_NET_END) {
     gpointer id = GUINT_TO_POINTER (item->player_id);
 
@@ -119,7 +117,7 @@ gst_plug_room_src_deliver (GstElement *element, PlugNetItem *item)
     end_branch (id, g_hash_table_lookup (self->voices, id), NULL);
     plug_net_item_free (item);
   } else {
-    gst_plug_room_src_note_time (self, item->time);
+    gst_plug_room_src_note_time (self, item->packet.time);
     gst_plug_room_branch_put (
         gst_plug_room_src_get_branch (self, item->player_id, item->is_voice, FALSE), item);
   }
@@ -130,15 +128,14 @@ gst_plug_room_src_start (GstPlugRoomSrc *self)
 {
   GST_OBJECT_LOCK (self);
   g_autofree char *players = g_strdup (self->players);
-  GstPlugAudience audience = { .players = players, .timeout = self->timeout * GST_MSECOND };
+  GstPlugPlayerFilter filter = { .players = players, .timeout = self->timeout * GST_MSECOND };
   GST_OBJECT_UNLOCK (self);
 
-  if (!gst_plug_listener_prepare (self->room.listener, &audience))
+  if (!gst_plug_listener_prepare (self->room.listener, &filter))
     return FALSE;
   self->first_time = GST_CLOCK_TIME_NONE;
   self->has_prerolled = FALSE;
-  self->room.group_id = gst_util_group_id_next ();
-  g_atomic_int_set (&self->room.is_ending, FALSE);
+  gst_plug_room_start (&self->room);
 
   /* A branch that waits for a player who never comes must still get its EOS. */
   const GArray *listed = gst_plug_listener_get_players (self->room.listener);
@@ -148,36 +145,35 @@ gst_plug_room_src_start (GstPlugRoomSrc *self)
   return TRUE;
 }
 
+static void
+stop_branch (gpointer player_id, gpointer branch, gpointer user_data)
+{
+  gst_plug_room_branch_stop (branch);
+}
+
+static void
+gst_plug_room_src_stop (GstPlugRoomSrc *self)
+{
+  g_hash_table_foreach (self->motions, stop_branch, NULL);
+  g_hash_table_foreach (self->voices, stop_branch, NULL);
+  gst_plug_room_join (&self->room);
+  g_hash_table_remove_all (self->motions);
+  g_hash_table_remove_all (self->voices);
+}
+
 static GstStateChangeReturn
 gst_plug_room_src_change_state (GstElement *element, GstStateChange transition)
 {
   GstPlugRoomSrc *self = GST_PLUG_ROOM_SRC (element);
-  GstPlugListener *listener = self->room.listener;
 
-  if ((transition == GST_STATE_CHANGE_NULL_TO_READY && !gst_plug_listener_open (listener)) ||
-      (transition == GST_STATE_CHANGE_READY_TO_PAUSED && !gst_plug_room_src_start (self)))
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED && !gst_plug_room_src_start (self))
     return GST_STATE_CHANGE_FAILURE;
 
-  GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (gst_plug_room_src_parent_class)->change_state (element, transition);
+  GstStateChangeReturn result = gst_plug_listener_change_state (
+      self->room.listener, gst_plug_room_src_parent_class, transition);
 
-  switch (transition) {
-    case GST_STATE_CHANGE_PAUSED_TO_PLAYING:
-      gst_plug_listener_play (listener);
-      break;
-    case GST_STATE_CHANGE_PLAYING_TO_PAUSED:
-      gst_plug_listener_pause (listener);
-      break;
-    case GST_STATE_CHANGE_PAUSED_TO_READY:
-      g_hash_table_remove_all (self->motions);
-      g_hash_table_remove_all (self->voices);
-      break;
-    case GST_STATE_CHANGE_READY_TO_NULL:
-      gst_plug_listener_close (listener);
-      break;
-    default:
-      break;
-  }
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    gst_plug_room_src_stop (self);
   if (result == GST_STATE_CHANGE_SUCCESS &&
       GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PAUSED)
     return GST_STATE_CHANGE_NO_PREROLL;
@@ -196,41 +192,9 @@ gst_plug_room_src_send_event (GstElement *element, GstEvent *event)
 }
 
 static void
-gst_plug_room_src_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
-{
-  GstPlugRoomSrc *self = GST_PLUG_ROOM_SRC (object);
-
-  if (id != PROP_PLAYERS && id != PROP_TIMEOUT) {
-    gst_plug_listener_set_property (self->room.listener, id, value, spec);
-    return;
-  }
-
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_PLAYERS) {
-    g_free (self->players);
-    self->players = g_value_dup_string (value);
-  } else {
-    self->timeout = g_value_get_uint (value);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
 gst_plug_room_src_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  GstPlugRoomSrc *self = GST_PLUG_ROOM_SRC (object);
-
-  if (id != PROP_PLAYERS && id != PROP_TIMEOUT) {
-    gst_plug_listener_get_property (self->room.listener, id, value, spec);
-    return;
-  }
-
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_PLAYERS)
-    g_value_set_string (value, self->players);
-  else
-    g_value_set_uint (value, self->timeout);
-  GST_OBJECT_UNLOCK (self);
+  gst_plug_listener_get_property (GST_PLUG_ROOM_SRC (object)->room.listener, id, value, spec);
 }
 
 static void
@@ -241,7 +205,6 @@ gst_plug_room_src_finalize (GObject *object)
   g_hash_table_unref (self->motions);
   g_hash_table_unref (self->voices);
   gst_plug_listener_free (self->room.listener);
-  g_free (self->players);
   G_OBJECT_CLASS (gst_plug_room_src_parent_class)->finalize (object);
 }
 
@@ -253,18 +216,17 @@ gst_plug_room_src_class_init (GstPlugRoomSrcClass *klass)
 
   GST_DEBUG_CATEGORY_INIT (gst_plug_room_src_debug, "plugroomsrc", 0, "Animation room receiver");
 
-  object_class->set_property = gst_plug_room_src_set_property;
   object_class->get_property = gst_plug_room_src_get_property;
   object_class->finalize = gst_plug_room_src_finalize;
-  gst_plug_listener_install_properties (object_class);
-  g_object_class_install_property (object_class, PROP_PLAYERS,
+  gst_plug_listener_install_properties (klass, offsetof (GstPlugRoomSrc, settings));
+  gst_plug_class_add_field (klass, offsetof (GstPlugRoomSrc, players),
       g_param_spec_string ("players", "Players",
           "Receive only these ids, as in 1,2, and keep their pads through any silence (unset: all)",
-          NULL, GST_PLUG_NET_PARAM_FLAGS));
-  g_object_class_install_property (object_class, PROP_TIMEOUT,
+          NULL, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugRoomSrc, timeout),
       g_param_spec_uint ("timeout", "Timeout",
           "The silence after which a player has left, in milliseconds (0: never)", 0, G_MAXUINT,
-          DEFAULT_TIMEOUT, GST_PLUG_NET_PARAM_FLAGS));
+          3000, GST_PLUG_FIELD_READY));
 
   element_class->change_state = gst_plug_room_src_change_state;
   element_class->send_event = gst_plug_room_src_send_event;
@@ -280,9 +242,10 @@ gst_plug_room_src_init (GstPlugRoomSrc *self)
 {
   GDestroyNotify free_branch = (GDestroyNotify) gst_plug_room_branch_free;
 
+  gst_plug_fields_init (self);
   self->room.element = GST_ELEMENT (self);
-  self->room.listener = gst_plug_listener_new (GST_ELEMENT (self), gst_plug_room_src_deliver);
-  self->timeout = DEFAULT_TIMEOUT;
+  self->room.listener =
+      gst_plug_listener_new (GST_ELEMENT (self), &self->settings, gst_plug_room_src_deliver);
   self->motions = g_hash_table_new_full (NULL, NULL, NULL, free_branch);
   self->voices = g_hash_table_new_full (NULL, NULL, NULL, free_branch);
   GST_OBJECT_FLAG_SET (self, GST_ELEMENT_FLAG_SOURCE);

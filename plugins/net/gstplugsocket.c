@@ -1,9 +1,13 @@
-#include "net/gstplugsocket.h"
+#include "gstplugsocket.h"
 
 #include <errno.h>
 #include <gio/gnetworking.h>
 #include <ifaddrs.h>
 #include <time.h>
+
+#ifdef SO_MEMINFO
+#include <linux/sock_diag.h>
+#endif
 
 /* Enough for every player to send a header at once, or for a frame of the largest size. */
 #define RECEIVE_BUFFER_SIZE (8 << 20)
@@ -16,6 +20,18 @@ get_host (GSocketAddress *address)
   return g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (address));
 }
 
+static GList *
+look_up (const char *host, GError **error)
+{
+  g_autoptr (GResolver) resolver = g_resolver_get_default ();
+  GList *addresses = g_resolver_lookup_by_name (resolver, host, NULL, NULL);
+
+  if (addresses == NULL)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_NOT_FOUND,
+        "the host \"%s\" cannot be resolved to an address", host);
+  return addresses;
+}
+
 /* IPv4 is preferred, since a name such as localhost has both kinds and most trackers only that. */
 static GSocketAddress *
 resolve (const char *host, int port, GError **error)
@@ -25,14 +41,10 @@ resolve (const char *host, int port, GError **error)
   if (literal != NULL)
     return literal;
 
-  g_autoptr (GResolver) resolver = g_resolver_get_default ();
-  g_autolist (GInetAddress) addresses = g_resolver_lookup_by_name (resolver, host, NULL, NULL);
+  g_autolist (GInetAddress) addresses = look_up (host, error);
 
-  if (addresses == NULL) {
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_NOT_FOUND,
-        "the host \"%s\" cannot be resolved to an address", host);
+  if (addresses == NULL)
     return NULL;
-  }
   for (GList *link = addresses; link != NULL; link = link->next) {
     if (g_inet_address_get_family (link->data) == G_SOCKET_FAMILY_IPV4)
       return g_inet_socket_address_new (link->data, (guint16) port);
@@ -83,7 +95,7 @@ make_any_address (int port)
   return g_inet_socket_address_new (any, (guint16) port);
 }
 
-/* None of these is needed, so none can fail. */
+/* These options are all optional, so errors are ignored. */
 static void
 tune_for_listening (GSocket *socket)
 {
@@ -91,11 +103,14 @@ tune_for_listening (GSocket *socket)
     g_socket_set_option (socket, IPPROTO_IPV6, IPV6_V6ONLY, FALSE, NULL);
   g_socket_set_option (socket, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER_SIZE, NULL);
 #ifdef SO_RCVBUFFORCE
-  /* With the privilege, this passes the system's limit, which is often just 200 KB. */
+  /* With CAP_NET_ADMIN, this can exceed the system's limit, which is often just 200 KB. */
   g_socket_set_option (socket, SOL_SOCKET, SO_RCVBUFFORCE, RECEIVE_BUFFER_SIZE, NULL);
 #endif
 #ifdef SO_TIMESTAMPNS
   g_socket_set_option (socket, SOL_SOCKET, SO_TIMESTAMPNS, TRUE, NULL);
+#endif
+#ifdef SO_RXQ_OVFL
+  g_socket_set_option (socket, SOL_SOCKET, SO_RXQ_OVFL, TRUE, NULL);
 #endif
 }
 
@@ -152,7 +167,7 @@ gst_plug_socket_get_port (GSocket *socket)
   return address != NULL ? g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (address)) : 0;
 }
 
-/* Of @interface, or with NULL of the first that can broadcast. */
+/* The broadcast address of @interface, or if that is NULL, of the first one that has any. */
 static GSocketAddress *
 find_broadcast_address (const char *interface, int port)
 {
@@ -169,7 +184,7 @@ find_broadcast_address (const char *interface, int port)
     if (!is_chosen || each->ifa_addr == NULL || each->ifa_addr->sa_family != AF_INET)
       continue;
 
-    /* Worked out from the mask, since an interface need not have been told it. */
+    /* Worked out from the netmask, since it may not have been configured. */
     struct sockaddr_in native = *(const struct sockaddr_in *) each->ifa_addr;
 
     native.sin_addr.s_addr |= ~((const struct sockaddr_in *) each->ifa_netmask)->sin_addr.s_addr;
@@ -212,7 +227,8 @@ choose_broadcast_address (const GstPlugEndpoint *endpoint, GError **error)
 }
 
 GSocket *
-gst_plug_socket_aim (const GstPlugEndpoint *endpoint, GSocketAddress **destination, GError **error)
+gst_plug_socket_open_sender (
+    const GstPlugEndpoint *endpoint, GSocketAddress **destination, GError **error)
 {
   if (!check_interface (endpoint->interface, error))
     return NULL;
@@ -259,33 +275,30 @@ convert_address (const NativeAddress *native)
   return address;
 }
 
-static guint64
-find_age (struct msghdr *message)
+static void
+read_control (const struct cmsghdr *control, GstPlugArrival *arrival)
 {
 #ifdef SO_TIMESTAMPNS
-  const struct cmsghdr *control = CMSG_FIRSTHDR (message);
-
-  if (control != NULL && control->cmsg_level == SOL_SOCKET &&
-      control->cmsg_type == SCM_TIMESTAMPNS) {
+  if (control->cmsg_level == SOL_SOCKET && control->cmsg_type == SCM_TIMESTAMPNS) {
     struct timespec stamp;
 
     memcpy (&stamp, CMSG_DATA (control), sizeof stamp);
-
-    gint64 age = (g_get_real_time () - stamp.tv_sec * G_USEC_PER_SEC) * 1000 - stamp.tv_nsec;
-
-    return (guint64) MAX (age, 0);
+    arrival->real_time = (gint64) stamp.tv_sec * G_USEC_PER_SEC * 1000 + stamp.tv_nsec;
   }
 #endif
-  return 0;
+#ifdef SO_RXQ_OVFL
+  if (control->cmsg_level == SOL_SOCKET && control->cmsg_type == SO_RXQ_OVFL)
+    memcpy (&arrival->n_overflowed, CMSG_DATA (control), sizeof arrival->n_overflowed);
+#endif
 }
 
 /* GIO has no type for the message that holds the time, and would allocate for each address. */
 gssize
-gst_plug_socket_read (GSocket *socket, guint8 *data, gsize size, PlugAddress *from, guint64 *age)
+gst_plug_socket_read (GSocket *socket, guint8 *data, gsize size, GstPlugArrival *arrival)
 {
   union {
     struct cmsghdr alignment;
-    guint8 bytes[CMSG_SPACE (sizeof (struct timespec))];
+    guint8 bytes[CMSG_SPACE (sizeof (struct timespec)) + CMSG_SPACE (sizeof (guint32))];
   } control;
   NativeAddress native = { 0 };
   struct iovec vector = { data, size };
@@ -298,19 +311,64 @@ gst_plug_socket_read (GSocket *socket, guint8 *data, gsize size, PlugAddress *fr
   gssize n_read = recvmsg (g_socket_get_fd (socket), &message, MSG_DONTWAIT);
 
   if (n_read >= 0) {
-    *from = convert_address (&native);
-    *age = find_age (&message);
+    *arrival = (GstPlugArrival){ .from = convert_address (&native) };
+    for (struct cmsghdr *each = CMSG_FIRSTHDR (&message); each != NULL;
+         each = CMSG_NXTHDR (&message, each))
+      read_control (each, arrival);
   }
   return n_read;
+}
+
+guint32
+gst_plug_socket_count_overflowed (GSocket *socket)
+{
+#ifdef SO_MEMINFO
+  guint32 counts[SK_MEMINFO_VARS] = { 0 };
+  socklen_t size = sizeof counts;
+
+  if (getsockopt (g_socket_get_fd (socket), SOL_SOCKET, SO_MEMINFO, counts, &size) == 0)
+    return counts[SK_MEMINFO_DROPS];
+#endif
+  return 0;
+}
+
+gboolean
+gst_plug_address_look_up (const char *host, GArray *addresses, GError **error)
+{
+  g_autolist (GInetAddress) found = look_up (host, error);
+
+  for (GList *link = found; link != NULL; link = link->next) {
+    PlugAddress address = { 0 };
+    gsize size = g_inet_address_get_native_size (link->data);
+
+    memcpy (address.host, ipv4_prefix, sizeof ipv4_prefix);
+    memcpy (address.host + sizeof address.host - size, g_inet_address_to_bytes (link->data), size);
+    g_array_append_val (addresses, address);
+  }
+  return found != NULL;
+}
+
+static GInetAddress *
+make_host (const PlugAddress *address)
+{
+  return memcmp (address->host, ipv4_prefix, sizeof ipv4_prefix) == 0
+      ? g_inet_address_new_from_bytes (address->host + sizeof ipv4_prefix, G_SOCKET_FAMILY_IPV4)
+      : g_inet_address_new_from_bytes (address->host, G_SOCKET_FAMILY_IPV6);
 }
 
 char *
 gst_plug_address_to_string (const PlugAddress *address)
 {
-  g_autoptr (GInetAddress) host = memcmp (address->host, ipv4_prefix, sizeof ipv4_prefix) == 0
-      ? g_inet_address_new_from_bytes (address->host + sizeof ipv4_prefix, G_SOCKET_FAMILY_IPV4)
-      : g_inet_address_new_from_bytes (address->host, G_SOCKET_FAMILY_IPV6);
+  g_autoptr (GInetAddress) host = make_host (address);
   g_autoptr (GSocketAddress) whole = g_inet_socket_address_new (host, address->port);
 
   return g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (whole));
+}
+
+char *
+gst_plug_address_host_to_string (const PlugAddress *address)
+{
+  g_autoptr (GInetAddress) host = make_host (address);
+
+  return g_inet_address_to_string (host);
 }

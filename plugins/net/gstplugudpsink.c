@@ -9,32 +9,20 @@
  * gst-launch-1.0 plugtestsrc is-live=true ! plugdelta ! plugudpsink host=localhost player-id=1
  * ]|
  */
-#include "net/gstplugudpsink.h"
-
-#include "net/gstplugnetsettings.h"
-#include "net/gstplugoutlet.h"
-#include "net/gstplugsocket.h"
+#include "base/error.h"
+#include "gstplugnetsettings.h"
+#include "gstplugpacket.h"
+#include "gstplugpads.h"
+#include "gstplugsocket.h"
 #include "net/sender.h"
 
-#include <gst/audio/audio.h>
-#include <gst/pbutils/pbutils.h>
+#include <gst/base/gstbasesink.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_plug_udp_sink_debug);
 #define GST_CAT_DEFAULT gst_plug_udp_sink_debug
 
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK,
-    GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_PLUG_NET_MOTION_CAPS "; " GST_PLUG_NET_VOICE_CAPS));
-
-#define DEFAULT_HOST "localhost"
-#define DEFAULT_TTL_MC 1
-
-enum {
-  PROP_HOST = GST_PLUG_NET_FIRST_FREE_PROP,
-  PROP_PLAYER_ID,
-  PROP_BROADCAST,
-  PROP_TTL_MC,
-  PROP_STATS,
-};
+#define GST_TYPE_PLUG_UDP_SINK (gst_plug_udp_sink_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlugUdpSink, gst_plug_udp_sink, GST, PLUG_UDP_SINK, GstBaseSink)
 
 struct _GstPlugUdpSink {
   GstBaseSink parent;
@@ -50,17 +38,18 @@ struct _GstPlugUdpSink {
   guint64 n_bytes;
 
   /* The streaming thread's own. */
-  GstPlugNetSettings active;
+  GstPlugNetFormat format;
   GSocket *socket;
   GSocketAddress *destination;
   PlugSender *sender;
-  PlugNetSetup *setup;
+  PlugSetup *setup;
   gboolean is_refused;
   gboolean has_warned;
   char *last_warning;
 };
 
 G_DEFINE_TYPE (GstPlugUdpSink, gst_plug_udp_sink, GST_TYPE_BASE_SINK)
+GST_ELEMENT_REGISTER_DECLARE (plugudpsink);
 GST_ELEMENT_REGISTER_DEFINE (plugudpsink, "plugudpsink", GST_RANK_NONE, GST_TYPE_PLUG_UDP_SINK);
 
 /* A network that is down may come back, so a failure is only worth one warning. */
@@ -91,7 +80,7 @@ static void
 gst_plug_udp_sink_close (GstPlugUdpSink *self)
 {
   g_clear_pointer (&self->sender, plug_sender_free);
-  g_clear_pointer (&self->setup, plug_net_setup_unref);
+  g_clear_pointer (&self->setup, plug_setup_unref);
   g_clear_pointer (&self->last_warning, g_free);
   g_clear_object (&self->socket);
   g_clear_object (&self->destination);
@@ -105,18 +94,22 @@ gst_plug_udp_sink_open (GstPlugUdpSink *self)
   g_autoptr (GError) error = NULL;
 
   GST_OBJECT_LOCK (self);
-  gst_plug_net_settings_copy (&self->settings, &self->active);
   g_autofree char *host = g_strdup (self->host);
-  GstPlugEndpoint endpoint = { host, self->active.port, self->active.interface,
-    .broadcast = self->broadcast, .multicast_ttl = self->ttl_mc };
-  PlugSenderSettings settings = { self->active.protocol, self->active.options, self->active.key,
-    self->player_id, .seed = g_random_int () };
+  g_autofree char *interface = g_strdup (self->settings.interface);
+  GstPlugEndpoint endpoint = { host, self->settings.port, interface, .broadcast = self->broadcast,
+    .multicast_ttl = self->ttl_mc };
+  guint player_id = self->player_id;
   self->n_packets = self->n_bytes = 0;
   GST_OBJECT_UNLOCK (self);
 
-  self->sender = plug_sender_new (&settings, gst_plug_udp_sink_send_datagram, self, &error);
+  if (gst_plug_net_format_load (&self->format, self, &self->settings, &error)) {
+    PlugSenderSettings settings = { self->format.protocol, self->format.options,
+      .key = self->format.key, .player_id = player_id, .seed = g_random_int () };
+
+    self->sender = plug_sender_new (&settings, gst_plug_udp_sink_send_datagram, self, &error);
+  }
   if (self->sender != NULL)
-    self->socket = gst_plug_socket_aim (&endpoint, &self->destination, &error);
+    self->socket = gst_plug_socket_open_sender (&endpoint, &self->destination, &error);
   if (self->socket == NULL) {
     GST_ELEMENT_ERROR (self, RESOURCE, OPEN_WRITE, ("%s", error->message), (NULL));
     gst_plug_udp_sink_close (self);
@@ -125,62 +118,23 @@ gst_plug_udp_sink_open (GstPlugUdpSink *self)
   return TRUE;
 }
 
-static GstBuffer *
-make_opus_head (GstCaps *caps)
+/* Of Opus caps only the stream header is sent, so they need not give the channels as well. */
+static PlugSetup *
+make_setup (GstCaps *caps, GError **error)
 {
-  const GValue *headers =
-      gst_structure_get_value (gst_caps_get_structure (caps, 0), "streamheader");
-  guint32 rate;
-  guint8 n_channels, family, n_streams, n_coupled;
-  guint8 mapping[256];
+  g_autoptr (PlugSetup) setup = gst_plug_setup_from_caps (caps, error);
 
-  if (headers != NULL && GST_VALUE_HOLDS_ARRAY (headers) && gst_value_array_get_size (headers) > 0)
-    return g_value_dup_boxed (gst_value_array_get_value (headers, 0));
-  if (!gst_codec_utils_opus_parse_caps (
-          caps, &rate, &n_channels, &family, &n_streams, &n_coupled, mapping))
+  if (setup == NULL || (setup->header != NULL && !plug_header_check_groups (setup->header, error)))
     return NULL;
-  return gst_codec_utils_opus_create_header (
-      rate, n_channels, family, n_streams, n_coupled, mapping, 0, 0);
-}
-
-static PlugNetSetup *
-gst_plug_udp_sink_make_voice_setup (GstPlugUdpSink *self, GstCaps *caps)
-{
-  g_autoptr (GstBuffer) head = make_opus_head (caps);
-  gpointer data;
-  gsize size;
-
-  if (head == NULL) {
-    GST_ELEMENT_ERROR (self, STREAM, FORMAT, ("the caps do not describe the Opus stream"), (NULL));
+  if (setup->header == NULL && setup->codec_headers->len == 0) {
+    plug_set_error (error, PLUG_ERROR_INVALID, "the caps do not describe the Opus stream");
     return NULL;
   }
-  gst_buffer_extract_dup (head, 0, gst_buffer_get_size (head), &data, &size);
-
-  g_autoptr (GBytes) bytes = g_bytes_new_take (data, size);
-
-  return plug_net_setup_new_opus (bytes);
+  return g_steal_pointer (&setup);
 }
 
-static PlugNetSetup *
-gst_plug_udp_sink_make_setup (GstPlugUdpSink *self, GstCaps *caps)
-{
-  const GstStructure *structure = gst_caps_get_structure (caps, 0);
-
-  if (gst_structure_has_name (structure, GST_PLUG_NET_VOICE_CAPS))
-    return gst_plug_udp_sink_make_voice_setup (self, caps);
-
-  g_autoptr (PlugHeader) header = gst_plug_accept_header (GST_ELEMENT (self), caps);
-
-  if (header == NULL)
-    return NULL;
-  if (gst_structure_has_name (structure, GST_PLUG_RAW))
-    return plug_net_setup_new (PLUG_NET_RAW, header);
-  return plug_net_setup_new (
-      gst_structure_has_name (structure, GST_PLUG_DELTA) ? PLUG_NET_DELTA : PLUG_NET_CURVES,
-      header);
-}
-
-/* Refused caps would be sent again with each event, so the refusal waits for the first buffer. */
+/* Always returns TRUE, since refused caps would be sent again with each event. If they cannot be
+ * used, the first buffer fails instead. */
 static gboolean
 gst_plug_udp_sink_set_caps (GstBaseSink *sink, GstCaps *caps)
 {
@@ -188,11 +142,11 @@ gst_plug_udp_sink_set_caps (GstBaseSink *sink, GstCaps *caps)
   g_autoptr (GError) error = NULL;
   g_autofree char *warning = NULL;
 
-  g_clear_pointer (&self->setup, plug_net_setup_unref);
-  self->setup = gst_plug_udp_sink_make_setup (self, caps);
-  if (self->setup != NULL && !plug_sender_set_setup (self->sender, self->setup, &warning, &error)) {
+  g_clear_pointer (&self->setup, plug_setup_unref);
+  self->setup = make_setup (caps, &error);
+  if (self->setup == NULL || !plug_sender_set_setup (self->sender, self->setup, &warning, &error)) {
     gst_plug_post_error (GST_ELEMENT (self), error);
-    g_clear_pointer (&self->setup, plug_net_setup_unref);
+    g_clear_pointer (&self->setup, plug_setup_unref);
   }
   self->is_refused = self->setup == NULL;
 
@@ -204,8 +158,8 @@ gst_plug_udp_sink_set_caps (GstBaseSink *sink, GstCaps *caps)
   return TRUE;
 }
 
-/* Live Link Face has timecodes, which follow a seek. For the others it is time on the pipeline's
- * clock, which two sinks agree on even if they started apart. */
+/* A protocol with timecodes is sent stream time, which follows a seek. The others get the time on
+ * the pipeline's clock, which two sinks agree on even if they started apart. */
 static GstClockTime
 gst_plug_udp_sink_get_send_time (GstPlugUdpSink *self, GstClockTime timestamp)
 {
@@ -215,7 +169,7 @@ gst_plug_udp_sink_get_send_time (GstPlugUdpSink *self, GstClockTime timestamp)
   if (sink->segment.format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (timestamp)) {
     /* The frame that covers the start of a segment may begin before it. */
     timestamp = CLAMP (timestamp, sink->segment.start, sink->segment.stop);
-    if (self->active.protocol == PLUG_PROTOCOL_LIVELINK)
+    if (self->format.protocol->set_origin != NULL)
       return gst_segment_to_stream_time (&sink->segment, GST_FORMAT_TIME, timestamp);
     running_time = gst_segment_to_running_time (&sink->segment, GST_FORMAT_TIME, timestamp);
   }
@@ -227,11 +181,11 @@ gst_plug_udp_sink_get_send_time (GstPlugUdpSink *self, GstClockTime timestamp)
 }
 
 static GstFlowReturn
-gst_plug_udp_sink_send_item (GstPlugUdpSink *self, const PlugNetItem *item)
+gst_plug_udp_sink_send_packet (GstPlugUdpSink *self, const PlugPacket *packet)
 {
   g_autoptr (GError) error = NULL;
 
-  if (plug_sender_send (self->sender, item, &error))
+  if (plug_sender_send (self->sender, packet, &error))
     return GST_FLOW_OK;
   gst_plug_post_error (GST_ELEMENT (self), error);
   return GST_FLOW_ERROR;
@@ -240,7 +194,7 @@ gst_plug_udp_sink_send_item (GstPlugUdpSink *self, const PlugNetItem *item)
 static gboolean
 gst_plug_udp_sink_map (GstPlugUdpSink *self, GstBuffer *buffer, GstMapInfo *map)
 {
-  if (self->setup->encoding == PLUG_NET_RAW)
+  if (self->setup->encoding == PLUG_ENCODING_RAW)
     return gst_plug_frame_map (GST_ELEMENT (self), self->setup->header, buffer, map);
   if (gst_buffer_map (buffer, map, GST_MAP_READ))
     return TRUE;
@@ -261,18 +215,13 @@ gst_plug_udp_sink_render (GstBaseSink *sink, GstBuffer *buffer)
   if (!gst_plug_udp_sink_map (self, buffer, &map))
     return GST_FLOW_ERROR;
 
-  const GstAudioClippingMeta *clipping = gst_buffer_get_audio_clipping_meta (buffer);
   g_autoptr (GBytes) data = g_bytes_new_static (map.data, map.size);
-  PlugNetItem item = { .time = gst_plug_udp_sink_get_send_time (self, GST_BUFFER_PTS (buffer)),
-    .duration = GST_BUFFER_DURATION (buffer),
-    .data = data };
+  PlugPacket packet = gst_plug_packet_describe_buffer (self->setup, buffer);
 
-  if (clipping != NULL && clipping->format == GST_FORMAT_DEFAULT) {
-    item.clip_start = (guint32) clipping->start;
-    item.clip_end = (guint32) clipping->end;
-  }
+  packet.time = gst_plug_udp_sink_get_send_time (self, packet.time);
+  packet.data = data;
 
-  GstFlowReturn flow = gst_plug_udp_sink_send_item (self, &item);
+  GstFlowReturn flow = gst_plug_udp_sink_send_packet (self, &packet);
 
   gst_buffer_unmap (buffer, &map);
   return flow;
@@ -291,9 +240,8 @@ gst_plug_udp_sink_wait_event (GstBaseSink *sink, GstEvent *event)
     return flow;
 
   gst_event_parse_gap (event, &timestamp, NULL);
-  return gst_plug_udp_sink_send_item (self,
-      &(PlugNetItem){
-          .kind = PLUG_NET_GAP, .time = gst_plug_udp_sink_get_send_time (self, timestamp) });
+  return gst_plug_udp_sink_send_packet (
+      self, &(PlugPacket){ .time = gst_plug_udp_sink_get_send_time (self, timestamp) });
 }
 
 static gboolean
@@ -325,27 +273,6 @@ gst_plug_udp_sink_change_state (GstElement *element, GstStateChange transition)
   return result;
 }
 
-static void
-gst_plug_udp_sink_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
-{
-  GstPlugUdpSink *self = GST_PLUG_UDP_SINK (object);
-
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_HOST) {
-    g_free (self->host);
-    self->host = g_value_dup_string (value);
-  } else if (id == PROP_PLAYER_ID) {
-    self->player_id = g_value_get_uint (value);
-  } else if (id == PROP_BROADCAST) {
-    self->broadcast = g_value_get_boolean (value);
-  } else if (id == PROP_TTL_MC) {
-    self->ttl_mc = g_value_get_int (value);
-  } else if (!gst_plug_net_settings_set (&self->settings, id, value)) {
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
 static GstStructure *
 gst_plug_udp_sink_make_stats (GstPlugUdpSink *self)
 {
@@ -361,25 +288,10 @@ gst_plug_udp_sink_make_stats (GstPlugUdpSink *self)
 static void
 gst_plug_udp_sink_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  GstPlugUdpSink *self = GST_PLUG_UDP_SINK (object);
-
-  if (id == PROP_STATS) {
-    g_value_take_boxed (value, gst_plug_udp_sink_make_stats (self));
-    return;
-  }
-
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_HOST)
-    g_value_set_string (value, self->host);
-  else if (id == PROP_PLAYER_ID)
-    g_value_set_uint (value, self->player_id);
-  else if (id == PROP_BROADCAST)
-    g_value_set_boolean (value, self->broadcast);
-  else if (id == PROP_TTL_MC)
-    g_value_set_int (value, self->ttl_mc);
-  else if (!gst_plug_net_settings_get (&self->settings, id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, spec);
-  GST_OBJECT_UNLOCK (self);
+  if (g_str_equal (spec->name, "stats"))
+    g_value_take_boxed (value, gst_plug_udp_sink_make_stats (GST_PLUG_UDP_SINK (object)));
+  else
+    gst_plug_field_get (object, id, value, spec);
 }
 
 static void
@@ -387,36 +299,9 @@ gst_plug_udp_sink_finalize (GObject *object)
 {
   GstPlugUdpSink *self = GST_PLUG_UDP_SINK (object);
 
-  gst_plug_net_settings_clear (&self->settings);
-  gst_plug_net_settings_clear (&self->active);
-  g_free (self->host);
+  gst_plug_net_format_clear (&self->format);
   g_object_unref (self->cancellable);
   G_OBJECT_CLASS (gst_plug_udp_sink_parent_class)->finalize (object);
-}
-
-static void
-install_properties (GObjectClass *object_class)
-{
-  GParamFlags flags = GST_PLUG_NET_PARAM_FLAGS;
-
-  gst_plug_net_settings_install (object_class, GST_PAD_SINK);
-  g_object_class_install_property (object_class, PROP_HOST,
-      g_param_spec_string ("host", "Host",
-          "The name, IPv4 or IPv6 address, or multicast group to send to", DEFAULT_HOST, flags));
-  g_object_class_install_property (object_class, PROP_PLAYER_ID,
-      g_param_spec_uint ("player-id", "Player id",
-          "Who this stream belongs to (0: the id in its header, or else 1)", 0, 255, 0, flags));
-  g_object_class_install_property (object_class, PROP_BROADCAST,
-      g_param_spec_boolean ("broadcast", "Broadcast",
-          "Send to the interface's broadcast address, and not to the host", FALSE, flags));
-  g_object_class_install_property (object_class, PROP_TTL_MC,
-      g_param_spec_int ("ttl-mc", "Multicast TTL",
-          "How many hops a multicast datagram may take (1 keeps it on the local network)", 0, 255,
-          DEFAULT_TTL_MC, flags));
-  g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", "Statistics",
-          "The packets and bytes sent, besides the fields that every sink has", GST_TYPE_STRUCTURE,
-          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void
@@ -428,13 +313,30 @@ gst_plug_udp_sink_class_init (GstPlugUdpSinkClass *klass)
 
   GST_DEBUG_CATEGORY_INIT (gst_plug_udp_sink_debug, "plugudpsink", 0, "Animation UDP sender");
 
-  object_class->set_property = gst_plug_udp_sink_set_property;
   object_class->get_property = gst_plug_udp_sink_get_property;
   object_class->finalize = gst_plug_udp_sink_finalize;
-  install_properties (object_class);
+  gst_plug_net_settings_install (klass, offsetof (GstPlugUdpSink, settings), GST_PAD_SINK);
+  gst_plug_class_add_field (klass, offsetof (GstPlugUdpSink, host),
+      g_param_spec_string ("host", "Host",
+          "The name, IPv4 or IPv6 address, or multicast group to send to", "localhost",
+          GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugUdpSink, player_id),
+      g_param_spec_uint ("player-id", "Player id",
+          "Who this stream belongs to (0: the id in its header, or else 1)", 0, 255, 0,
+          GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugUdpSink, broadcast),
+      g_param_spec_boolean ("broadcast", "Broadcast",
+          "Send to the interface's broadcast address, and not to the host", FALSE,
+          GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugUdpSink, ttl_mc),
+      g_param_spec_int ("ttl-mc", "Multicast TTL",
+          "How many hops a multicast datagram may take (1 keeps it on the local network)", 0, 255,
+          1, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_stats (
+      klass, "The packets and bytes sent, besides the fields that every sink has");
 
   element_class->change_state = gst_plug_udp_sink_change_state;
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_plug_class_add_pads (klass, GST_PLUG_NET_MOTION_CAPS "; audio/x-opus", NULL);
   gst_element_class_set_static_metadata (element_class, "Animation UDP sender",
       "Sink/Network/Animation", "Sends one player's animation or voice over UDP",
       "The Plug contributors");
@@ -449,9 +351,7 @@ gst_plug_udp_sink_class_init (GstPlugUdpSinkClass *klass)
 static void
 gst_plug_udp_sink_init (GstPlugUdpSink *self)
 {
-  gst_plug_net_settings_init (&self->settings, GST_PAD_SINK);
-  self->host = g_strdup (DEFAULT_HOST);
-  self->ttl_mc = DEFAULT_TTL_MC;
+  gst_plug_fields_init (self);
   self->cancellable = g_cancellable_new ();
 
   /* Receivers smooth the timing, so holding a live frame back here would only delay it. */

@@ -9,31 +9,34 @@
  * gst-launch-1.0 plugudpsrc port=8080 ! plugdec ! plugrender ! videoconvert ! autovideosink
  * ]|
  */
-#include "net/gstplugudpsrc.h"
+#include "gstpluglistener.h"
+#include "gstplugpacketqueue.h"
+#include "gstplugpads.h"
 
-#include "net/gstpluglistener.h"
-#include "net/gstplugoutlet.h"
+#include <gst/base/gstpushsrc.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_plug_udp_src_debug);
 #define GST_CAT_DEFAULT gst_plug_udp_src_debug
 
-static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
-    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_PLUG_NET_MOTION_CAPS));
-
 /* How long the senders that are not followed are remembered. */
 #define OTHERS_TIMEOUT (3 * GST_SECOND)
 
+#define GST_TYPE_PLUG_UDP_SRC (gst_plug_udp_src_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlugUdpSrc, gst_plug_udp_src, GST, PLUG_UDP_SRC, GstPushSrc)
+
 struct _GstPlugUdpSrc {
   GstPushSrc parent;
+  GstPlugListenerSettings settings;
   GstPlugListener *listener;
-  GstPlugOutlet outlet;
-  gint outlet_size;
+  GstPlugPacketQueue queue;
+  gint queued_size;
 
   /* The streaming thread's own. */
-  PlugNetSetup *setup;
+  PlugSetup *setup;
 };
 
 G_DEFINE_TYPE (GstPlugUdpSrc, gst_plug_udp_src, GST_TYPE_PUSH_SRC)
+GST_ELEMENT_REGISTER_DECLARE (plugudpsrc);
 GST_ELEMENT_REGISTER_DEFINE (plugudpsrc, "plugudpsrc", GST_RANK_NONE, GST_TYPE_PLUG_UDP_SRC);
 
 static void
@@ -41,7 +44,7 @@ gst_plug_udp_src_deliver (GstElement *element, PlugNetItem *item)
 {
   if (item == NULL)
     item = plug_net_item_new (PLUG_NET_END, 0);
-  gst_plug_outlet_put (&GST_PLUG_UDP_SRC (element)->outlet, item);
+  gst_plug_packet_queue_push (&GST_PLUG_UDP_SRC (element)->queue, item);
 }
 
 /* The caps are the sender's, and come with its data. */
@@ -52,16 +55,16 @@ gst_plug_udp_src_negotiate (GstBaseSrc *src)
 }
 
 static GstFlowReturn
-gst_plug_udp_src_use_setup (GstPlugUdpSrc *self, PlugNetSetup *setup)
+gst_plug_udp_src_use_setup (GstPlugUdpSrc *self, PlugSetup *setup)
 {
   if (setup == self->setup)
     return GST_FLOW_OK;
 
-  g_autoptr (GstCaps) caps = gst_plug_caps_from_setup (setup);
+  g_autoptr (GstCaps) caps = gst_plug_setup_to_caps (setup);
   GstPad *pad = GST_BASE_SRC_PAD (self);
 
   GST_DEBUG_OBJECT (self, "receiving player %u", setup->header->player_id);
-  if (setup->encoding != PLUG_NET_RAW && !gst_pad_peer_query_accept_caps (pad, caps) &&
+  if (setup->encoding != PLUG_ENCODING_RAW && !gst_pad_peer_query_accept_caps (pad, caps) &&
       !GST_PAD_IS_FLUSHING (pad))
     GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
         ("player %u sends compressed frames, which the next element does not take: put plugdec "
@@ -71,8 +74,8 @@ gst_plug_udp_src_use_setup (GstPlugUdpSrc *self, PlugNetSetup *setup)
   if (!gst_base_src_set_caps (GST_BASE_SRC (self), caps))
     return GST_PAD_IS_FLUSHING (pad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
 
-  g_clear_pointer (&self->setup, plug_net_setup_unref);
-  self->setup = plug_net_setup_ref (setup);
+  g_clear_pointer (&self->setup, plug_setup_unref);
+  self->setup = plug_setup_ref (setup);
   return GST_FLOW_OK;
 }
 
@@ -94,14 +97,14 @@ gst_plug_udp_src_create (GstPushSrc *src, GstBuffer **buffer)
   GstPlugUdpSrc *self = GST_PLUG_UDP_SRC (src);
 
   for (;;) {
-    g_autoptr (PlugNetItem) item = gst_plug_outlet_take (&self->outlet);
+    g_autoptr (PlugNetItem) item = gst_plug_packet_queue_pop (&self->queue);
 
     if (item == NULL)
       return GST_FLOW_FLUSHING;
     if (item->kind == PLUG_NET_END)
       return GST_FLOW_EOS;
 
-    GstFlowReturn flow = gst_plug_udp_src_use_setup (self, item->setup);
+    GstFlowReturn flow = gst_plug_udp_src_use_setup (self, item->packet.setup);
 
     if (flow != GST_FLOW_OK)
       return flow;
@@ -116,14 +119,14 @@ gst_plug_udp_src_create (GstPushSrc *src, GstBuffer **buffer)
 static gboolean
 gst_plug_udp_src_unlock (GstBaseSrc *src)
 {
-  gst_plug_outlet_set_flushing (&GST_PLUG_UDP_SRC (src)->outlet, TRUE);
+  gst_plug_packet_queue_set_flushing (&GST_PLUG_UDP_SRC (src)->queue, TRUE);
   return TRUE;
 }
 
 static gboolean
 gst_plug_udp_src_unlock_stop (GstBaseSrc *src)
 {
-  gst_plug_outlet_set_flushing (&GST_PLUG_UDP_SRC (src)->outlet, FALSE);
+  gst_plug_packet_queue_set_flushing (&GST_PLUG_UDP_SRC (src)->queue, FALSE);
   return TRUE;
 }
 
@@ -150,41 +153,21 @@ gst_plug_udp_src_send_event (GstElement *element, GstEvent *event)
 static GstStateChangeReturn
 gst_plug_udp_src_change_state (GstElement *element, GstStateChange transition)
 {
-  static const GstPlugAudience audience = { .follow_one = TRUE, .timeout = OTHERS_TIMEOUT };
+  static const GstPlugPlayerFilter filter = { .follow_one = TRUE, .timeout = OTHERS_TIMEOUT };
   GstPlugUdpSrc *self = GST_PLUG_UDP_SRC (element);
 
-  if ((transition == GST_STATE_CHANGE_NULL_TO_READY && !gst_plug_listener_open (self->listener)) ||
-      (transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
-          !gst_plug_listener_prepare (self->listener, &audience)))
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
+      !gst_plug_listener_prepare (self->listener, &filter))
     return GST_STATE_CHANGE_FAILURE;
 
   GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (gst_plug_udp_src_parent_class)->change_state (element, transition);
+      gst_plug_listener_change_state (self->listener, gst_plug_udp_src_parent_class, transition);
 
-  switch (transition) {
-    case GST_STATE_CHANGE_PAUSED_TO_PLAYING:
-      gst_plug_listener_play (self->listener);
-      break;
-    case GST_STATE_CHANGE_PLAYING_TO_PAUSED:
-      gst_plug_listener_pause (self->listener);
-      break;
-    case GST_STATE_CHANGE_PAUSED_TO_READY:
-      gst_plug_outlet_discard (&self->outlet);
-      g_clear_pointer (&self->setup, plug_net_setup_unref);
-      break;
-    case GST_STATE_CHANGE_READY_TO_NULL:
-      gst_plug_listener_close (self->listener);
-      break;
-    default:
-      break;
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    gst_plug_packet_queue_discard (&self->queue);
+    g_clear_pointer (&self->setup, plug_setup_unref);
   }
   return result;
-}
-
-static void
-gst_plug_udp_src_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
-{
-  gst_plug_listener_set_property (GST_PLUG_UDP_SRC (object)->listener, id, value, spec);
 }
 
 static void
@@ -199,7 +182,7 @@ gst_plug_udp_src_finalize (GObject *object)
   GstPlugUdpSrc *self = GST_PLUG_UDP_SRC (object);
 
   gst_plug_listener_free (self->listener);
-  gst_plug_outlet_clear (&self->outlet);
+  gst_plug_packet_queue_clear (&self->queue);
   G_OBJECT_CLASS (gst_plug_udp_src_parent_class)->finalize (object);
 }
 
@@ -212,14 +195,13 @@ gst_plug_udp_src_class_init (GstPlugUdpSrcClass *klass)
 
   GST_DEBUG_CATEGORY_INIT (gst_plug_udp_src_debug, "plugudpsrc", 0, "Animation UDP receiver");
 
-  object_class->set_property = gst_plug_udp_src_set_property;
   object_class->get_property = gst_plug_udp_src_get_property;
   object_class->finalize = gst_plug_udp_src_finalize;
-  gst_plug_listener_install_properties (object_class);
+  gst_plug_listener_install_properties (klass, offsetof (GstPlugUdpSrc, settings));
 
   element_class->change_state = gst_plug_udp_src_change_state;
   element_class->send_event = gst_plug_udp_src_send_event;
-  gst_element_class_add_static_pad_template (element_class, &src_template);
+  gst_plug_class_add_pads (klass, NULL, GST_PLUG_NET_MOTION_CAPS);
   gst_element_class_set_static_metadata (element_class, "Animation UDP receiver",
       "Source/Network/Animation", "Receives one player's animation over UDP",
       "The Plug contributors");
@@ -234,8 +216,10 @@ gst_plug_udp_src_class_init (GstPlugUdpSrcClass *klass)
 static void
 gst_plug_udp_src_init (GstPlugUdpSrc *self)
 {
-  self->listener = gst_plug_listener_new (GST_ELEMENT (self), gst_plug_udp_src_deliver);
-  gst_plug_outlet_init (&self->outlet, GST_ELEMENT (self), &self->outlet_size);
+  gst_plug_fields_init (self);
+  self->listener =
+      gst_plug_listener_new (GST_ELEMENT (self), &self->settings, gst_plug_udp_src_deliver);
+  gst_plug_packet_queue_init (&self->queue, GST_ELEMENT (self), self->listener, &self->queued_size);
   gst_base_src_set_live (GST_BASE_SRC (self), TRUE);
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
   gst_pad_use_fixed_caps (GST_BASE_SRC_PAD (self));

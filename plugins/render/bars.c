@@ -1,4 +1,6 @@
-#include "render/bars.h"
+#include "bars.h"
+
+#include "model/origin.h"
 
 #include <math.h>
 
@@ -14,6 +16,7 @@ typedef struct {
   guint offset;
   double low;
   double high;
+  double origin;
 } Bar;
 
 struct _PlugBars {
@@ -36,11 +39,13 @@ PlugBars *
 plug_bars_new (const PlugHeader *header, const gboolean *claimed)
 {
   g_autofree PlugBars *bars = g_new0 (PlugBars, 1);
+  g_autofree double *origins = plug_header_dup_origins (header);
 
   for (int i = 0; i < (int) header->n_properties; i++) {
     if (!claimed[i] && needs_bar (header, i) && bars->n_values++ < MAX_BARS)
       bars->bars[bars->n_bars++] =
-          (Bar){ plug_header_dup_property_name (header, i), header->properties[i].offset, 0, 1 };
+          (Bar){ plug_header_dup_property_name (header, i), header->properties[i].offset, 0, 1,
+            origins != NULL ? origins[header->properties[i].offset] : 0 };
   }
   return bars->n_bars > 0 ? g_steal_pointer (&bars) : NULL;
 }
@@ -116,7 +121,7 @@ plug_bars_draw (PlugBars *bars, cairo_t *cr, PlugBox box, double line, const flo
       column_width - line, line };
 
     if (i < n_shown) {
-      draw_bar (&bars->bars[i], cr, text, frame[bars->bars[i].offset]);
+      draw_bar (&bars->bars[i], cr, text, bars->bars[i].origin + frame[bars->bars[i].offset]);
     } else {
       g_autofree char *more = g_strdup_printf ("and %u more", bars->n_values - n_shown);
 

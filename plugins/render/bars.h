@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/header.h"
-#include "render/paint.h"
+#include "paint.h"
 
 typedef struct _PlugBars PlugBars;
 
@@ -11,5 +11,6 @@ typedef struct _PlugBars PlugBars;
 PlugBars *plug_bars_new (const PlugHeader *header, const gboolean *claimed);
 void plug_bars_free (PlugBars *bars);
 
-/* @line is the height of a line of text, in pixels. Bars that do not fit are counted. */
+/* @line is the height of a line of text, in pixels. Of bars that do not fit, only the number is
+ * shown. */
 void plug_bars_draw (PlugBars *bars, cairo_t *cr, PlugBox box, double line, const float *frame);

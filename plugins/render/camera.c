@@ -1,4 +1,6 @@
-#include "render/camera.h"
+#include "camera.h"
+
+#include "base/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -11,7 +13,8 @@
 #define ROOM_HEIGHT 2.5  /* metres; objects below this are shown with the floor */
 #define MAX_PIXELS 1e5   /* cairo's coordinates overflow not far beyond */
 
-/* Seconds in which the camera goes 63% of the way. It is slow to follow a bob or to close in. */
+/* Time constants, in seconds. Vertical motion and zooming in are slower, to keep the view
+ * steady. */
 #define PAN_TIME 0.15
 #define TILT_TIME 0.6
 #define WIDEN_TIME 0.2
@@ -26,16 +29,10 @@ typedef struct {
   double bottom; /* of the points in it */
 } Ball;
 
-static int
-compare_doubles (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
 static double
 median (double *values, guint n_values)
 {
-  qsort (values, n_values, sizeof (double), compare_doubles);
+  qsort (values, n_values, sizeof (double), plug_compare_doubles);
   return values[n_values / 2];
 }
 
@@ -47,7 +44,7 @@ distance_between (PlugVec a, PlugVec b)
 
 /* Where most of @points are, judged from a sample of them. */
 static Ball
-find_crowd (const PlugVec *points, guint n_points)
+find_cluster (const PlugVec *points, guint n_points)
 {
   guint n = MIN (n_points, N_SAMPLES);
   double x[N_SAMPLES];
@@ -75,15 +72,15 @@ find_crowd (const PlugVec *points, guint n_points)
     .radius = n_apart > 0 ? STRAY_FACTOR * median (distances, n_apart) : INFINITY };
 }
 
-/* A ball round those of @points that are in @crowd. */
+/* A ball round those of @points that are in @cluster. */
 static Ball
-enclose (const PlugVec *points, guint n_points, Ball crowd)
+enclose (const PlugVec *points, guint n_points, Ball cluster)
 {
   PlugVec low = { INFINITY, INFINITY, INFINITY };
   PlugVec high = plug_vec_scale (low, -1);
 
   for (const PlugVec *p = points; p < points + n_points; p++) {
-    if (distance_between (*p, crowd.center) <= crowd.radius) {
+    if (distance_between (*p, cluster.center) <= cluster.radius) {
       low = (PlugVec){ MIN (low.x, p->x), MIN (low.y, p->y), MIN (low.z, p->z) };
       high = (PlugVec){ MAX (high.x, p->x), MAX (high.y, p->y), MAX (high.z, p->z) };
     }
@@ -92,7 +89,7 @@ enclose (const PlugVec *points, guint n_points, Ball crowd)
   Ball ball = { plug_vec_scale (plug_vec_add (low, high), 0.5), 0, low.y };
 
   for (const PlugVec *p = points; p < points + n_points; p++) {
-    if (distance_between (*p, crowd.center) <= crowd.radius)
+    if (distance_between (*p, cluster.center) <= cluster.radius)
       ball.radius = fmax (ball.radius, distance_between (*p, ball.center));
   }
   if (ball.radius < MIN_RADIUS)
@@ -128,7 +125,7 @@ plug_camera_follow (
 
   if (n_points > 0 && are_loose)
     subject =
-        include_floor (enclose (points, n_points, find_crowd (points, n_points)), camera->ground);
+        include_floor (enclose (points, n_points, find_cluster (points, n_points)), camera->ground);
   else if (n_points > 0)
     subject = enclose (points, n_points, (Ball){ .radius = INFINITY });
   else if (camera->radius > 0)
@@ -149,7 +146,7 @@ plug_camera_follow (
 }
 
 void
-plug_camera_aim (PlugCamera *camera, PlugBox box, double pitch)
+plug_camera_set_view (PlugCamera *camera, PlugBox box, double pitch)
 {
   camera->back = (PlugVec){ sin (YAW) * cos (pitch), sin (pitch), cos (YAW) * cos (pitch) };
   camera->right = (PlugVec){ cos (YAW), 0, -sin (YAW) };

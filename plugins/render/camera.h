@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/space.h"
-#include "render/paint.h"
+#include "paint.h"
 
 /* Start from zeros. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
   double ground; /* the height of the floor: 0, unless the subject has been well below that */
   double radius; /* of the ball round @target that is in view; 0 until there is a subject */
 
-  /* Set by plug_camera_aim(). */
+  /* Set by plug_camera_set_view(). */
   PlugVec right, up, back;
   double distance;
   double focal_length; /* pixels */
@@ -24,12 +24,12 @@ typedef struct {
   double depth; /* 0 at the front of the ball in view, 1 at its back */
 } PlugSpot;
 
-/* Moves as far towards framing @points as @elapsed seconds allow, which may be infinite. If they
- * @are_loose, those far from the rest are left out of view, and a floor close below is taken in. */
+/* Moves towards framing @points for @elapsed seconds, which may be infinite. If they @are_loose,
+ * points far from the rest are left out of view, and a floor close below is included. */
 void plug_camera_follow (
     PlugCamera *camera, const PlugVec *points, guint n_points, gboolean are_loose, double elapsed);
 
 /* Fits the view to @box, looking down by @pitch radians. */
-void plug_camera_aim (PlugCamera *camera, PlugBox box, double pitch);
+void plug_camera_set_view (PlugCamera *camera, PlugBox box, double pitch);
 
 PlugSpot plug_camera_project (const PlugCamera *camera, PlugVec point);

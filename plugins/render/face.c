@@ -1,6 +1,6 @@
 /* The face is drawn in units of half its height, from its middle, with Y down. Its left side is on
  * the right of the picture. */
-#include "render/face.h"
+#include "face.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "render/floor.h"
+#include "floor.h"
 
 #define FLOOR_RADIUS 2.6 /* in radii of the camera's view */
 #define HAZE_SIZE 128    /* pixels */

@@ -3,16 +3,16 @@
  *
  * Draws a stream as video, at whatever size and frame rate downstream asks for: skeletons and loose
  * objects over a floor, a face for values with ARKit's or VRM's names, and bars for other values.
- * Through a gap the last frame stays, dimmed.
+ * Through a gap the last frame stays, dimmed once the gap is known to last 0.1 s.
  *
  * |[
  * gst-launch-1.0 plugtestsrc ! plugrender ! video/x-raw,width=1280,height=720 ! videoconvert ! \
  *     autovideosink
  * ]|
  */
-#include "render/gstplugrender.h"
+#include "gstplugrender.h"
 
-#include "render/picture.h"
+#include "picture.h"
 
 #include <gst/video/video.h>
 
@@ -26,14 +26,16 @@ GST_DEBUG_CATEGORY_STATIC (gst_plug_render_debug);
 #define FORMAT "xRGB"
 #endif
 
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS ("video/x-raw, format = (string) " FORMAT ", width = (int) [ 1, 16384 ], "
-                         "height = (int) [ 1, 16384 ], framerate = (fraction) [ 1/3600, 1000/1 ]"));
+#define SRC_CAPS \
+  "video/x-raw, format = (string) " FORMAT ", width = (int) [ 1, 16384 ], " \
+  "height = (int) [ 1, 16384 ], framerate = (fraction) [ 1/3600, 1000/1 ]"
 
 #define DEFAULT_WIDTH 640
 #define DEFAULT_HEIGHT 480
 #define DEFAULT_RATE 30
+
+/* Dimming the picture for a frame or two that were lost would make it flicker. */
+#define MIN_DIMMED_GAP (100 * GST_MSECOND)
 
 struct _GstPlugRender {
   GstPlugResampler parent;
@@ -42,6 +44,7 @@ struct _GstPlugRender {
   GstVideoInfo info;
   GstBufferPool *pool;
   PlugPicture *picture;
+  GstClockTime gap_start, gap_end; /* of the latest run of GAP events */
 };
 
 G_DEFINE_TYPE (GstPlugRender, gst_plug_render, GST_TYPE_PLUG_RESAMPLER)
@@ -101,15 +104,15 @@ gst_plug_render_negotiate (GstPlugResampler *resampler, GstStructure *allowed, P
 
   GST_DEBUG_OBJECT (self, "drawing %" GST_PTR_FORMAT, caps);
   return gst_video_info_from_caps (&self->info, caps) && gst_plug_render_make_pool (self, caps) &&
-      gst_plug_resampler_set_caps (resampler, caps);
+      gst_plug_filter_push_caps (GST_PLUG_FILTER (self), caps);
 }
 
 static GstFlowReturn
 gst_plug_render_push (GstPlugResampler *resampler, const PlugResampled *frame, gboolean in_gap)
 {
   GstPlugRender *self = GST_PLUG_RENDER (resampler);
-  GstClockTime position = gst_segment_to_stream_time (
-      gst_plug_resampler_get_segment (resampler), GST_FORMAT_TIME, frame->time);
+  GstClockTime position =
+      gst_segment_to_stream_time (&GST_PLUG_FILTER (self)->segment, GST_FORMAT_TIME, frame->time);
   GstBuffer *buffer;
   GstMapInfo map;
   GstFlowReturn flow = gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL);
@@ -118,6 +121,9 @@ gst_plug_render_push (GstPlugResampler *resampler, const PlugResampled *frame, g
     return flow;
   if (self->picture == NULL)
     self->picture = plug_picture_new ();
+
+  if (self->gap_end > self->gap_start && self->gap_end - self->gap_start < MIN_DIMMED_GAP)
+    in_gap = FALSE;
 
   gst_buffer_map (buffer, &map, GST_MAP_READWRITE);
   cairo_surface_t *surface = cairo_image_surface_create_for_data (
@@ -130,11 +136,27 @@ gst_plug_render_push (GstPlugResampler *resampler, const PlugResampled *frame, g
   return gst_plug_resampler_push_buffer (resampler, buffer, frame);
 }
 
-static void
-gst_plug_render_stop (GstPlugResampler *resampler)
+static gboolean
+gst_plug_render_handle_gap (GstPlugFilter *filter, GstEvent *event)
 {
-  GstPlugRender *self = GST_PLUG_RENDER (resampler);
+  GstPlugRender *self = GST_PLUG_RENDER (filter);
+  GstClockTime time, duration;
 
+  gst_event_parse_gap (event, &time, &duration);
+  if (!gst_plug_event_is_filler (event)) {
+    if (time < self->gap_start || time > self->gap_end + GST_MSECOND)
+      self->gap_start = time;
+    self->gap_end = time + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : MIN_DIMMED_GAP);
+  }
+  return GST_PLUG_FILTER_CLASS (gst_plug_render_parent_class)->handle_gap (filter, event);
+}
+
+static void
+gst_plug_render_stop (GstPlugFilter *filter)
+{
+  GstPlugRender *self = GST_PLUG_RENDER (filter);
+
+  GST_PLUG_FILTER_CLASS (gst_plug_render_parent_class)->stop (filter);
   gst_plug_render_clear_pool (self);
   g_clear_pointer (&self->picture, plug_picture_free);
 }
@@ -147,14 +169,15 @@ gst_plug_render_class_init (GstPlugRenderClass *klass)
 
   GST_DEBUG_CATEGORY_INIT (gst_plug_render_debug, "plugrender", 0, "Animation renderer");
 
-  /* Players look for this class. */
+  /* playbin picks decoders by the class "Codec/Decoder/Video". */
   gst_element_class_set_static_metadata (element_class, "Animation renderer", "Codec/Decoder/Video",
       "Draws skeletons, faces, objects and values as video", "The Plug contributors");
-  gst_element_class_add_static_pad_template (element_class, &src_template);
+  gst_plug_class_add_pads (klass, GST_PLUG_RAW, SRC_CAPS);
 
+  GST_PLUG_FILTER_CLASS (klass)->stop = gst_plug_render_stop;
   resampler_class->negotiate = gst_plug_render_negotiate;
   resampler_class->push = gst_plug_render_push;
-  resampler_class->stop = gst_plug_render_stop;
+  GST_PLUG_FILTER_CLASS (klass)->handle_gap = gst_plug_render_handle_gap;
   resampler_class->fills_gaps = TRUE;
   resampler_class->skips_late_ticks = TRUE;
 }

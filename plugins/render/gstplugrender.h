@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filters/gstplugresampler.h"
+#include "../filters/gstplugresampler.h"
 
 G_BEGIN_DECLS
 

@@ -1,7 +1,6 @@
 plugin_sources += files(
   'bars.c',
   'camera.c',
-  'expression.c',
   'face.c',
   'floor.c',
   'gstplugrender.c',
@@ -9,7 +8,6 @@ plugin_sources += files(
   'objects.c',
   'paint.c',
   'picture.c',
-  'rig.c',
   'scene.c',
   'skeleton.c',
 )

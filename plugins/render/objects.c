@@ -1,4 +1,4 @@
-#include "render/objects.h"
+#include "objects.h"
 
 #define MAX_DETAILED 300 /* objects that get a shadow, and axes that show how they are turned */
 #define MAX_LABELLED 12
@@ -22,7 +22,7 @@ collect_objects (const PlugScene *scene, const PlugCamera *camera)
   GArray *objects = g_array_new (FALSE, FALSE, sizeof (Object));
 
   for (guint i = 0; i < scene->pose->header->n_nodes; i++) {
-    if (!scene->shown[i] || scene->rig[i].role != PLUG_ROLE_OBJECT)
+    if (!scene->shown[i] || scene->roles[i].role != PLUG_ROLE_OBJECT)
       continue;
 
     Object object = { i, plug_camera_project (camera, scene->pose->world[i].origin) };
@@ -53,7 +53,7 @@ draw_line (cairo_t *cr, PlugSpot from, PlugSpot to, double width)
   cairo_stroke (cr);
 }
 
-/* A thread down to a shadow tells height from distance. */
+/* A line down to a shadow shows how high the object is. */
 static void
 draw_footing (cairo_t *cr, const PlugCamera *camera, PlugVec origin, PlugSpot spot, double radius)
 {

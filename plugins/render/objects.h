@@ -2,6 +2,7 @@
  */
 #pragma once
 
-#include "render/scene.h"
+#include "camera.h"
+#include "scene.h"
 
 void plug_objects_draw (const PlugScene *scene, cairo_t *cr, PlugBox box, const PlugCamera *camera);

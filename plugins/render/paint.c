@@ -1,4 +1,4 @@
-#include "render/paint.h"
+#include "paint.h"
 
 #define FONT_SHARE 0.68 /* of a line's height */
 #define MAX_CHARACTERS 80

@@ -1,11 +1,15 @@
-#include "render/picture.h"
+#include "picture.h"
 
+#include "bars.h"
 #include "base/units.h"
-#include "render/bars.h"
-#include "render/face.h"
-#include "render/scene.h"
+#include "face.h"
+#include "floor.h"
+#include "objects.h"
+#include "skeleton.h"
 
-#define SIDEBAR_SHARE 0.3
+#define SKELETON_PITCH 0.24
+#define OBJECTS_PITCH 0.5
+#define SIDEBAR_FRACTION 0.3
 #define LINES_PER_PICTURE 27
 #define MIN_LINE 12     /* pixels */
 #define MAX_ELAPSED 1.0 /* seconds between frames, past which the camera cuts */
@@ -17,6 +21,7 @@ struct _PlugPicture {
   PlugExpression *expression;
   PlugBars *bars;
 
+  cairo_pattern_t *haze;
   PlugCamera camera;
   guint64 time; /* of the last frame */
 };
@@ -33,7 +38,10 @@ typedef struct {
 PlugPicture *
 plug_picture_new (void)
 {
-  return g_new0 (PlugPicture, 1);
+  PlugPicture *picture = g_new0 (PlugPicture, 1);
+
+  picture->haze = plug_floor_new_haze ();
+  return picture;
 }
 
 static void
@@ -41,7 +49,7 @@ clear_parts (PlugPicture *picture)
 {
   g_clear_pointer (&picture->header, plug_header_unref);
   g_clear_pointer (&picture->scene, plug_scene_free);
-  g_clear_pointer (&picture->expression, plug_expression_free);
+  g_clear_pointer (&picture->expression, g_array_unref);
   g_clear_pointer (&picture->bars, plug_bars_free);
 }
 
@@ -49,6 +57,7 @@ void
 plug_picture_free (PlugPicture *picture)
 {
   clear_parts (picture);
+  cairo_pattern_destroy (picture->haze);
   g_free (picture);
 }
 
@@ -71,7 +80,7 @@ lay_out (const PlugPicture *picture, double width, double height)
   gboolean has_face = picture->expression != NULL;
   gboolean has_bars = picture->bars != NULL;
   gboolean has_sidebar = (picture->scene != NULL) + has_face + has_bars > 1;
-  double side = has_sidebar ? round (SIDEBAR_SHARE * width) : 0;
+  double side = has_sidebar ? round (SIDEBAR_FRACTION * width) : 0;
   double line = fmax (round (fmin (height, width) / LINES_PER_PICTURE), MIN_LINE);
   Layout layout = {
     .line = line,
@@ -105,6 +114,45 @@ draw_caption (cairo_t *cr, const Layout *layout, const char *name, guint64 posit
   plug_paint_text (cr, right, PLUG_ALIGN_RIGHT, PLUG_COLOR_FAINT, time);
 }
 
+/* The points for the camera to follow: the skeletons or, lacking any, the objects. */
+static GArray *
+find_subject (const PlugScene *scene, const GArray *limbs)
+{
+  GArray *points = g_array_new (FALSE, FALSE, sizeof (PlugVec));
+
+  for (guint i = 0; i < limbs->len; i++) {
+    PlugLimb limb = g_array_index (limbs, PlugLimb, i);
+
+    limb.to.y += limb.radius;
+    g_array_append_val (points, limb.from);
+    g_array_append_val (points, limb.to);
+  }
+  for (guint i = 0; limbs->len == 0 && i < scene->pose->header->n_nodes; i++) {
+    if (scene->shown[i])
+      g_array_append_val (points, scene->pose->world[i].origin);
+  }
+  return points;
+}
+
+/* @elapsed is the seconds since the camera last moved. */
+static void
+draw_scene (PlugPicture *picture, cairo_t *cr, PlugBox box, const float *frame, double elapsed)
+{
+  PlugScene *scene = picture->scene;
+  PlugCamera *camera = &picture->camera;
+
+  plug_scene_update (scene, frame);
+
+  g_autoptr (GArray) limbs = plug_skeleton_find_limbs (scene);
+  g_autoptr (GArray) subject = find_subject (scene, limbs);
+
+  plug_camera_follow (camera, (PlugVec *) subject->data, subject->len, limbs->len == 0, elapsed);
+  plug_camera_set_view (camera, box, limbs->len > 0 ? SKELETON_PITCH : OBJECTS_PITCH);
+  plug_floor_draw (cr, box, camera, picture->haze);
+  plug_objects_draw (scene, cr, box, camera);
+  plug_skeleton_draw (limbs, cr, camera);
+}
+
 static void
 draw_parts (PlugPicture *picture, cairo_t *cr, const Layout *layout, const PlugResampled *frame)
 {
@@ -113,7 +161,7 @@ draw_parts (PlugPicture *picture, cairo_t *cr, const Layout *layout, const PlugR
 
   plug_paint_box (cr, layout->main, PLUG_COLOR_BACKGROUND, 1);
   if (picture->scene != NULL)
-    plug_scene_draw (picture->scene, cr, layout->main, &picture->camera, frame->values,
+    draw_scene (picture, cr, layout->main, frame->values,
         elapsed > 0 && elapsed <= MAX_ELAPSED ? elapsed : INFINITY);
   plug_paint_box (cr, layout->sidebar, PLUG_COLOR_PANEL, 1);
   if (picture->expression != NULL) {

@@ -1,6 +1,6 @@
-#include "render/skeleton.h"
+#include "skeleton.h"
 
-/* As shares of a skeleton's reach, which for a person is about a metre. */
+/* As fractions of a skeleton's reach, which for a person is about a metre. */
 #define BONE_RADIUS 0.024
 #define HEAD_RADIUS 0.098
 
@@ -19,7 +19,7 @@ bone_length (const PlugScene *scene, guint node)
 static gboolean
 is_shown_bone (const PlugScene *scene, guint node)
 {
-  return scene->shown[node] && scene->rig[node].role == PLUG_ROLE_BONE;
+  return scene->shown[node] && scene->roles[node].role == PLUG_ROLE_BONE;
 }
 
 /* The length of the longest chain of bones. Unlike a height, it is the same in any posture. */
@@ -55,7 +55,7 @@ static PlugVec
 find_head_center (const PlugScene *scene, guint node, double radius)
 {
   const PlugAffine *world = scene->pose->world;
-  const PlugRigNode *head = &scene->rig[node];
+  const PlugNodeRole *head = &scene->roles[node];
   PlugVec up = head->n_below == 1 && scene->shown[head->first_child]
       ? plug_vec_subtract (world[head->first_child].origin, world[node].origin)
       : world[node].axis[1];
@@ -80,7 +80,7 @@ plug_skeleton_find_limbs (const PlugScene *scene)
   double reach = measure_reach (scene);
 
   for (guint i = 0; reach > 0 && i < pose->header->n_nodes; i++) {
-    const PlugRigNode *node = &scene->rig[i];
+    const PlugNodeRole *node = &scene->roles[i];
 
     if (!is_shown_bone (scene, i) || node->is_in_head)
       continue;

@@ -1,7 +1,8 @@
 /* Bones with their shadows. Nearer ones are larger and brighter, and cover those behind. */
 #pragma once
 
-#include "render/scene.h"
+#include "camera.h"
+#include "scene.h"
 
 /* A bone, or a head if both ends are the same. */
 typedef struct {

@@ -19,9 +19,7 @@
  *     sync.src_0 ! plugcurvefit ! mux.  sync.audio_src ! mux.
  * ]|
  */
-#include "gstplugaudiosync.h"
-
-#include "common/gstplugstream.h"
+#include "gstplugstream.h"
 #include "gstplugsyncpad.h"
 
 #include <gst/audio/audio.h>
@@ -50,6 +48,9 @@ enum {
   PROP_STATS
 };
 
+#define GST_TYPE_PLUG_AUDIO_SYNC (gst_plug_audio_sync_get_type ())
+G_DECLARE_FINAL_TYPE (GstPlugAudioSync, gst_plug_audio_sync, GST, PLUG_AUDIO_SYNC, GstElement)
+
 struct _GstPlugAudioSync {
   GstElement parent;
   GstPad *audio_srcpad;
@@ -67,6 +68,7 @@ struct _GstPlugAudioSync {
 };
 
 G_DEFINE_FINAL_TYPE (GstPlugAudioSync, gst_plug_audio_sync, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DECLARE (plugaudiosync);
 GST_ELEMENT_REGISTER_DEFINE (
     plugaudiosync, "plugaudiosync", GST_RANK_NONE, GST_TYPE_PLUG_AUDIO_SYNC);
 
@@ -87,12 +89,19 @@ reset_audio (GstPlugAudioSync *self)
 }
 
 static void
+wake_waiting_pads (GstPlugAudioSync *self)
+{
+  for (GList *link = self->state.waiting.head; link != NULL; link = link->next)
+    g_cond_broadcast (link->data);
+}
+
+static void
 set_audio_ended (GstPlugAudioSync *self, gboolean has_ended)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->state.lock);
 
   self->state.audio_has_ended = has_ended;
-  g_cond_broadcast (&self->state.changed);
+  wake_waiting_pads (self);
 }
 
 static GstBuffer *
@@ -108,11 +117,11 @@ make_silence (GstPlugAudioSync *self, const PlugAudioSpan *span)
 }
 
 static gboolean
-take_span (GstPlugAudioSync *self, gboolean drain, PlugAudioSpan *span)
+pop_span (GstPlugAudioSync *self, gboolean drain, PlugAudioSpan *span)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->state.lock);
 
-  g_cond_broadcast (&self->state.changed);
+  wake_waiting_pads (self);
   return plug_audio_timeline_next (self->state.timeline, drain, span);
 }
 
@@ -121,7 +130,7 @@ push_audio (GstPlugAudioSync *self, gboolean drain)
 {
   PlugAudioSpan span;
 
-  while (take_span (self, drain, &span)) {
+  while (pop_span (self, drain, &span)) {
     GstBuffer *buffer = span.is_silence ? make_silence (self, &span)
                                         : gst_buffer_make_writable (g_queue_pop_head (&self->held));
 
@@ -375,7 +384,6 @@ gst_plug_audio_sync_finalize (GObject *object)
   g_queue_clear_full (&self->held, (GDestroyNotify) gst_buffer_unref);
   plug_audio_timeline_free (self->state.timeline);
   g_mutex_clear (&self->state.lock);
-  g_cond_clear (&self->state.changed);
   G_OBJECT_CLASS (gst_plug_audio_sync_parent_class)->finalize (object);
 }
 
@@ -433,7 +441,6 @@ gst_plug_audio_sync_init (GstPlugAudioSync *self)
   gst_element_add_pad (GST_ELEMENT (self), self->audio_srcpad);
 
   g_mutex_init (&self->state.lock);
-  g_cond_init (&self->state.changed);
   self->state.audio_pad = sinkpad;
   self->state.ts_offset = DEFAULT_TS_OFFSET;
   self->alignment_threshold = DEFAULT_ALIGNMENT_THRESHOLD;

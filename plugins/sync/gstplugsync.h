@@ -11,8 +11,8 @@ GST_DEBUG_CATEGORY_EXTERN (gst_plug_audio_sync_debug);
 
 /* What the audio's thread shares with those of the streams. */
 typedef struct {
-  GMutex lock; /* also guards each pad's queue */
-  GCond changed;
+  GMutex lock;    /* also guards each pad's queue */
+  GQueue waiting; /* the GCond of each pad that waits for audio */
   GstPad *audio_pad;
   PlugAudioTimeline *timeline;
   gint64 audio_seen; /* when audio last came, in monotonic time */

@@ -1,11 +1,14 @@
 #include "gstplugsyncpad.h"
 
-#include "common/gstplugstream.h"
+#include "gstplugfields.h"
+#include "gstplugstream.h"
+
+#include <gst/base/gstqueuearray.h>
 
 #define GST_CAT_DEFAULT gst_plug_audio_sync_debug
 
 /* How long a live frame waits for audio that has stalled. */
-#define PATIENCE (200 * GST_MSECOND)
+#define AUDIO_TIMEOUT (200 * GST_MSECOND)
 
 /* Enough that one thread can feed both the audio and the frames, however a file interleaves them.
  */
@@ -15,16 +18,9 @@
 /* A gap goes out in parts, none of which ends further than this beyond the audio. */
 #define MAX_GAP_LEAD ((gint64) GST_SECOND)
 
-/* A frame that noise in the audio's timestamps puts this little ahead of the start is kept. */
+/* Noise in the audio's timestamps can move a frame before the start. Within this, it is kept. */
 #define MAX_UNDERSHOOT ((gint64) (10 * GST_MSECOND))
 #define MIN_STEP ((gint64) (50 * GST_USECOND))
-
-#define DEFAULT_TS_OFFSET 0
-
-enum {
-  PROP_0,
-  PROP_TS_OFFSET
-};
 
 typedef struct {
   GstMiniObject *object; /* a buffer or a serialised event */
@@ -48,8 +44,9 @@ struct _GstPlugSyncPad {
   gboolean knows_liveness;
 
   /* Under the state's lock. */
+  GCond changed;
   gboolean is_live;
-  GQueue queue;
+  GstQueueArray *queue; /* of Item */
   gsize queued_bytes;
   GstFlowReturn flow;
 
@@ -61,13 +58,6 @@ struct _GstPlugSyncPad {
 };
 
 G_DEFINE_FINAL_TYPE (GstPlugSyncPad, gst_plug_sync_pad, GST_TYPE_PAD)
-
-static void
-item_free (Item *item)
-{
-  gst_clear_mini_object (&item->object);
-  g_free (item);
-}
 
 static gboolean
 is_event (const Item *item, GstEventType type)
@@ -82,7 +72,7 @@ set_flow (GstPlugSyncPad *self, GstFlowReturn flow)
 
   if (self->flow != GST_FLOW_FLUSHING)
     self->flow = flow;
-  g_cond_broadcast (&self->state->changed);
+  g_cond_broadcast (&self->changed);
 }
 
 static gboolean
@@ -93,7 +83,7 @@ is_ready (GstPlugSyncPad *self, const Item *item)
 
   return !item->is_timed || item->time < plug_audio_timeline_get_reach (state->timeline) ||
       state->audio_has_ended || !gst_pad_is_linked (state->audio_pad) ||
-      (self->is_live && waited >= (gint64) GST_TIME_AS_USECONDS (PATIENCE));
+      (self->is_live && waited >= (gint64) GST_TIME_AS_USECONDS (AUDIO_TIMEOUT));
 }
 
 static gint64
@@ -102,79 +92,78 @@ map_to_pts (GstPlugSyncPad *self, const Item *item, gint64 time)
   return item->origin + plug_audio_timeline_map (self->state->timeline, time);
 }
 
-/* Downstream may be holding up the audio until this stream moves on. */
-static Item *
-make_filler (GstPlugSyncPad *self, const Item *next)
+/* Downstream may be holding up the audio until this stream moves on. FALSE if no filler is due. */
+static gboolean
+make_filler (GstPlugSyncPad *self, const Item *next, Item *filler)
 {
   gint64 end = map_to_pts (self, next, plug_audio_timeline_get_reach (self->state->timeline));
   gint64 start = MAX (self->position, self->segment_start);
 
   if (self->is_live || end <= start)
-    return NULL;
-
-  Item *filler = g_new0 (Item, 1);
-
-  filler->object = GST_MINI_OBJECT (gst_plug_event_new_filler (start, end - start));
+    return FALSE;
+  *filler = (Item){ .object = GST_MINI_OBJECT (gst_plug_event_new_filler (start, end - start)) };
   self->position = end;
-  return filler;
+  return TRUE;
 }
 
-/* Takes the first item, or the start of it if it is a long gap, and moves it to the timeline. */
-static Item *
-take_head (GstPlugSyncPad *self)
+/* Pops the first item, or the start of it if it is a long gap, and moves it to the timeline. */
+static void
+pop_item (GstPlugSyncPad *self, Item *item)
 {
-  Item *item = g_queue_pop_head (&self->queue);
+  Item *head = gst_queue_array_peek_head_struct (self->queue);
+  gboolean has_end = GST_CLOCK_TIME_IS_VALID (head->duration);
+  gint64 end = head->time + (has_end ? (gint64) head->duration : 0);
   gint64 limit =
-      MAX (plug_audio_timeline_get_reach (self->state->timeline), item->time) + MAX_GAP_LEAD;
+      MAX (plug_audio_timeline_get_reach (self->state->timeline), head->time) + MAX_GAP_LEAD;
 
+  *item = *head;
   self->queued_bytes -= item->size;
-  g_cond_broadcast (&self->state->changed);
-  if (!item->is_timed)
-    return item;
-
-  gboolean has_end = GST_CLOCK_TIME_IS_VALID (item->duration);
-  gint64 end = item->time + (has_end ? (gint64) item->duration : 0);
-
-  if (is_event (item, GST_EVENT_GAP) && end > limit && !self->state->audio_has_ended) {
-    Item *rest = g_memdup2 (item, sizeof *item);
-
-    gst_mini_object_ref (rest->object);
-    rest->size = 0;
-    rest->time = limit;
-    rest->duration = end - limit;
-    g_queue_push_head (&self->queue, rest);
+  g_cond_broadcast (&self->changed);
+  if (item->is_timed && is_event (item, GST_EVENT_GAP) && end > limit &&
+      !self->state->audio_has_ended) {
+    gst_mini_object_ref (head->object);
+    head->size = 0;
+    head->time = limit;
+    head->duration = end - limit;
     end = limit;
+  } else {
+    gst_queue_array_pop_head_struct (self->queue);
   }
-  item->pts = map_to_pts (self, item, item->time);
-  if (has_end)
+  if (item->is_timed)
+    item->pts = map_to_pts (self, item, item->time);
+  if (item->is_timed && has_end)
     item->duration = MAX (map_to_pts (self, item, end) - item->pts, 0);
-  return item;
 }
 
-/* NULL when flushing. */
-static Item *
-wait_for_item (GstPlugSyncPad *self)
+/* FALSE when flushing. */
+static gboolean
+wait_for_item (GstPlugSyncPad *self, Item *item)
 {
   GstPlugSyncState *state = self->state;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state->lock);
 
   while (self->flow != GST_FLOW_FLUSHING) {
-    Item *head = g_queue_peek_head (&self->queue), *filler;
+    const Item *head = gst_queue_array_peek_head_struct (self->queue);
 
     if (head == NULL) {
-      g_cond_wait (&state->changed, &state->lock);
+      g_cond_wait (&self->changed, &state->lock);
     } else if (is_ready (self, head)) {
-      return take_head (self);
-    } else if ((filler = make_filler (self, head)) != NULL) {
-      return filler;
+      pop_item (self, item);
+      return TRUE;
+    } else if (make_filler (self, head, item)) {
+      return TRUE;
     } else {
       gint64 since =
           self->is_live ? MAX (head->queued, state->audio_seen) : g_get_monotonic_time ();
+      GList link = { .data = &self->changed };
 
-      g_cond_wait_until (&state->changed, &state->lock, since + GST_TIME_AS_USECONDS (PATIENCE));
+      g_queue_push_tail_link (&state->waiting, &link);
+      g_cond_wait_until (
+          &self->changed, &state->lock, since + GST_TIME_AS_USECONDS (AUDIO_TIMEOUT));
+      g_queue_unlink (&state->waiting, &link);
     }
   }
-  return NULL;
+  return FALSE;
 }
 
 static void
@@ -189,7 +178,7 @@ push_buffer (GstPlugSyncPad *self, GstBuffer *buffer)
 static void
 push_frame (GstPlugSyncPad *self, Item *item, gint64 pts_in)
 {
-  /* What came in ahead of its segment is there for a decoder to start from. */
+  /* A frame that came in before its segment starts is kept, as a decoder may need it. */
   gint64 start = pts_in >= self->segment_start ? self->segment_start : 0;
 
   if (item->pts < start - MAX_UNDERSHOOT) {
@@ -242,7 +231,7 @@ push_event (GstPlugSyncPad *self, GstEvent *event)
     self->earliest = self->position = 0;
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
       gst_pad_get_last_flow_return (self->srcpad) == GST_FLOW_NOT_NEGOTIATED) {
-    /* Upstream finished before it could be told. */
+    /* Upstream has finished and will never see this flow return, so post the error here. */
     GST_ELEMENT_FLOW_ERROR (GST_PAD_PARENT (self), GST_FLOW_NOT_NEGOTIATED);
   }
   gst_pad_push_event (self->srcpad, event);
@@ -252,27 +241,27 @@ static void
 gst_plug_sync_pad_loop (gpointer data)
 {
   GstPlugSyncPad *self = data;
-  Item *item = wait_for_item (self);
+  Item item;
 
-  if (item == NULL) {
+  if (!wait_for_item (self, &item)) {
     gst_pad_pause_task (self->srcpad);
     return;
   }
-  if (GST_IS_BUFFER (item->object) && item->is_timed)
-    push_frame (self, item, (gint64) GST_BUFFER_PTS (item->object));
-  else if (GST_IS_BUFFER (item->object))
-    push_buffer (self, GST_BUFFER (g_steal_pointer (&item->object)));
-  else if (item->is_timed)
-    push_gap (self, item);
+  if (GST_IS_BUFFER (item.object) && item.is_timed)
+    push_frame (self, &item, (gint64) GST_BUFFER_PTS (item.object));
+  else if (GST_IS_BUFFER (item.object))
+    push_buffer (self, GST_BUFFER (g_steal_pointer (&item.object)));
+  else if (item.is_timed)
+    push_gap (self, &item);
   else
-    push_event (self, GST_EVENT (g_steal_pointer (&item->object)));
-  item_free (item);
+    push_event (self, GST_EVENT (g_steal_pointer (&item.object)));
+  gst_clear_mini_object (&item.object);
 }
 
 static gboolean
 is_full (GstPlugSyncPad *self, const Item *next)
 {
-  const Item *head = g_queue_peek_head (&self->queue);
+  const Item *head = gst_queue_array_peek_head_struct (self->queue);
 
   return self->queued_bytes > MAX_QUEUED_BYTES ||
       (head != NULL && head->is_timed && next->is_timed &&
@@ -294,35 +283,33 @@ static GstFlowReturn
 enqueue (GstPlugSyncPad *self, gpointer object, GstClockTime pts, GstClockTime duration)
 {
   GstPlugSyncState *state = self->state;
-  Item *item = g_new0 (Item, 1);
+  Item item = { .object = object, .duration = duration };
 
-  item->object = object;
-  item->size = sizeof *item + (GST_IS_BUFFER (object) ? gst_buffer_get_size (object) : 0);
-  item->is_timed = GST_CLOCK_TIME_IS_VALID (pts);
-  item->duration = duration;
-  item->origin = (gint64) (self->segment.start + self->segment.offset - self->segment.base);
-  item->queued = g_get_monotonic_time ();
+  item.size = sizeof item + (GST_IS_BUFFER (object) ? gst_buffer_get_size (object) : 0);
+  item.is_timed = GST_CLOCK_TIME_IS_VALID (pts);
+  item.origin = (gint64) (self->segment.start + self->segment.offset - self->segment.base);
+  item.queued = g_get_monotonic_time ();
   GST_OBJECT_LOCK (self);
-  item->time = item->is_timed ? (gint64) pts - item->origin + self->ts_offset : 0;
+  item.time = item.is_timed ? (gint64) pts - item.origin + self->ts_offset : 0;
   GST_OBJECT_UNLOCK (self);
 
-  gboolean is_live = item->is_timed && !self->knows_liveness && query_is_live (GST_PAD (self));
+  gboolean is_live = item.is_timed && !self->knows_liveness && query_is_live (GST_PAD (self));
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&state->lock);
 
-  self->knows_liveness |= item->is_timed;
+  self->knows_liveness |= item.is_timed;
   self->is_live |= is_live;
-  item->time += state->ts_offset;
-  while (self->flow == GST_FLOW_OK && is_full (self, item))
-    g_cond_wait (&state->changed, &state->lock);
+  item.time += state->ts_offset;
+  while (self->flow == GST_FLOW_OK && is_full (self, &item))
+    g_cond_wait (&self->changed, &state->lock);
 
   /* Events, EOS above all, go on after downstream has refused buffers. */
   if (self->flow == GST_FLOW_FLUSHING || (self->flow != GST_FLOW_OK && GST_IS_BUFFER (object))) {
-    item_free (item);
+    gst_mini_object_unref (object);
     return self->flow;
   }
-  g_queue_push_tail (&self->queue, item);
-  self->queued_bytes += item->size;
-  g_cond_broadcast (&state->changed);
+  gst_queue_array_push_tail_struct (self->queue, &item);
+  self->queued_bytes += item.size;
+  g_cond_broadcast (&self->changed);
   return GST_FLOW_OK;
 }
 
@@ -333,18 +320,18 @@ gst_plug_sync_pad_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
       GST_PLUG_SYNC_PAD (pad), buffer, GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
 }
 
-/* Neither thread is running. */
+/* Empties the queue and starts the task. Neither thread may be running. */
 static gboolean
 start (GstPlugSyncPad *self)
 {
   Item *item;
 
-  while ((item = g_queue_pop_head (&self->queue)) != NULL) {
+  while ((item = gst_queue_array_pop_head_struct (self->queue)) != NULL) {
     /* A flush does not take back the caps. */
     if (GST_IS_EVENT (item->object) && GST_EVENT_IS_STICKY (item->object) &&
         !is_event (item, GST_EVENT_SEGMENT) && !is_event (item, GST_EVENT_EOS))
       gst_pad_store_sticky_event (self->srcpad, GST_EVENT (item->object));
-    item_free (item);
+    gst_mini_object_unref (item->object);
   }
   gst_segment_init (&self->segment, GST_FORMAT_TIME);
   self->segment_start = self->earliest = self->position = 0;
@@ -422,7 +409,7 @@ gst_plug_sync_pad_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
     return FALSE;
   if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY) {
     gst_query_parse_latency (query, &is_live, &min, &max);
-    gst_query_set_latency (query, is_live, min + (is_live ? PATIENCE : 0),
+    gst_query_set_latency (query, is_live, min + (is_live ? AUDIO_TIMEOUT : 0),
         GST_CLOCK_TIME_IS_VALID (max) ? max + MAX_QUEUED_TIME : max);
   }
   return TRUE;
@@ -443,7 +430,8 @@ gst_plug_sync_pad_src_activate_mode (
   gboolean stopped = gst_pad_stop_task (pad);
 
   g_mutex_lock (&self->state->lock);
-  g_queue_clear_full (&self->queue, (GDestroyNotify) item_free);
+  while (!gst_queue_array_is_empty (self->queue))
+    gst_mini_object_unref (((Item *) gst_queue_array_pop_head_struct (self->queue))->object);
   g_mutex_unlock (&self->state->lock);
   return stopped;
 }
@@ -462,27 +450,11 @@ gst_plug_sync_pad_setup (GstPlugSyncPad *pad, GstPad *srcpad, GstPlugSyncState *
 }
 
 static void
-gst_plug_sync_pad_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+gst_plug_sync_pad_finalize (GObject *object)
 {
-  if (id != PROP_TS_OFFSET) {
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-    return;
-  }
-  GST_OBJECT_LOCK (object);
-  GST_PLUG_SYNC_PAD (object)->ts_offset = g_value_get_int64 (value);
-  GST_OBJECT_UNLOCK (object);
-}
-
-static void
-gst_plug_sync_pad_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (id != PROP_TS_OFFSET) {
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-    return;
-  }
-  GST_OBJECT_LOCK (object);
-  g_value_set_int64 (value, GST_PLUG_SYNC_PAD (object)->ts_offset);
-  GST_OBJECT_UNLOCK (object);
+  gst_queue_array_free (GST_PLUG_SYNC_PAD (object)->queue);
+  g_cond_clear (&GST_PLUG_SYNC_PAD (object)->changed);
+  G_OBJECT_CLASS (gst_plug_sync_pad_parent_class)->finalize (object);
 }
 
 static void
@@ -490,19 +462,19 @@ gst_plug_sync_pad_class_init (GstPlugSyncPadClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
-  object_class->set_property = gst_plug_sync_pad_set_property;
-  object_class->get_property = gst_plug_sync_pad_get_property;
+  object_class->finalize = gst_plug_sync_pad_finalize;
 
-  g_object_class_install_property (object_class, PROP_TS_OFFSET,
+  gst_plug_class_add_field (klass, offsetof (GstPlugSyncPad, ts_offset),
       g_param_spec_int64 ("ts-offset", "Timestamp offset",
           "Nanoseconds added to the times of this stream's frames, on top of the element's offset",
-          -GST_PLUG_SYNC_MAX_OFFSET, GST_PLUG_SYNC_MAX_OFFSET, DEFAULT_TS_OFFSET,
-          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING));
+          -GST_PLUG_SYNC_MAX_OFFSET, GST_PLUG_SYNC_MAX_OFFSET, 0, GST_PLUG_FIELD_PLAYING));
 }
 
 static void
 gst_plug_sync_pad_init (GstPlugSyncPad *self)
 {
-  self->ts_offset = DEFAULT_TS_OFFSET;
+  gst_plug_fields_init (self);
+  g_cond_init (&self->changed);
+  self->queue = gst_queue_array_new_for_struct (sizeof (Item), 16);
   self->flow = GST_FLOW_FLUSHING;
 }

@@ -1,7 +1,7 @@
 /* What every test of an element shares. */
 #pragma once
 
-#include "common/gstplugstream.h"
+#include "gstplugstream.h"
 
 #include <gst/check/gstcheck.h>
 #include <gst/check/gstharness.h>

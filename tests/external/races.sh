@@ -16,7 +16,7 @@ suites=(plumemux plugcurvefit plugaudiosync every-element)
 suites=("${suites[@]/#/tests/elements/}")
 tools=tests/external
 ninja -C "$build" plugins/libgstplug.so pipelines/cli/plug "${suites[@]}" \
-  $tools/libglib-locks.so $tools/planted-race
+  $tools/libglib-locks.so $tools/planted-race tests/pipelines/libstall.so
 
 # Address randomisation can leave no room for the sanitizer's shadow memory.
 watch() {
@@ -41,7 +41,7 @@ for suite in "${suites[@]}"; do
   watch "$build/$suite" || status=1
 done
 watch /usr/bin/python3 -m pytest -q -n 3 -p no:cacheprovider \
-  "$root"/tests/pipelines/test_{network,record,container,archive}.py || status=1
+  "$root"/tests/pipelines/test_{network,record,record_losses,senders,container,archive}.py || status=1
 
 if has_reports; then
   cat "$work"/report.*

@@ -22,6 +22,28 @@ begin_input (const PlugHeader *header)
   return input;
 }
 
+/* Whatever decodes can be cut, and gives the same bits. */
+static void
+check_cut (const PlugHeader *header, GBytes *chunk, const PlugClip *whole)
+{
+  g_autoptr (PlugClip) kept = plug_clip_new (header->n_values);
+  g_autoptr (PlugClip) back = plug_clip_new (header->n_values);
+  g_autoptr (GBytes) cut = NULL;
+
+  REQUIRE (
+      plug_curves_cut (header, chunk, 0, whole->end / 5, whole->end / 5 * 4, kept, &cut, NULL));
+  if (cut == NULL)
+    return;
+  REQUIRE (
+      plug_curves_decode (header, DATA_AND_SIZE (cut), plug_clip_start (kept), back, NULL, NULL));
+  REQUIRE (back->n_frames == kept->n_frames && back->n_gaps == kept->n_gaps);
+  for (guint i = 0; i < kept->n_frames; i++) {
+    REQUIRE (back->times[i] == kept->times[i]);
+    REQUIRE (memcmp (plug_clip_frame (back, i), plug_clip_frame (kept, i),
+                 header->n_values * sizeof (float)) == 0);
+  }
+}
+
 static gboolean
 run_curves (const guint8 *data, gsize size)
 {
@@ -45,6 +67,7 @@ run_curves (const guint8 *data, gsize size)
   REQUIRE (info.n_frames == clip->n_frames && info.n_gaps == clip->n_gaps);
   for (guint i = 1; i < clip->n_frames; i++)
     REQUIRE (clip->times[i] >= clip->times[i - 1]);
+  check_cut (header, chunk, clip);
   return TRUE;
 }
 

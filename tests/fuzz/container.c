@@ -1,11 +1,12 @@
 /* The .plm reader. Checksums would stop most changes at the door, so there are seeds without LZ4
  * too, and the index is a target of its own whose input is given a sound checksum. */
 #include "codec/curves.h"
+#include "plm/copy.h"
 #include "plm/index-wire.h"
 #include "plm/reader.h"
 #include "plm/sniff.h"
 #include "plm/trailer.h"
-#include "plm/writer.h"
+#include "plume/recording.h"
 #include "target.h"
 
 #include <lz4frame.h>
@@ -20,12 +21,13 @@ read_packets (PlugPlmReader *reader)
   g_autoptr (GError) error = NULL;
 
   for (guint i = 0; i < MAX_PACKETS; i++) {
-    g_autoptr (PlugPlmPacket) packet = plug_plm_reader_next (reader, &error);
+    g_autoptr (PlugPacket) packet = plug_plm_reader_next (reader, &error);
 
-    g_free (plug_plm_reader_take_warning (reader));
+    g_free (plug_plm_reader_pop_warning (reader));
     if (packet == NULL)
       return error == NULL && i > 0;
-    if (packet->setup != NULL && packet->setup->encoding == PLUG_PLM_RAW && packet->data != NULL)
+    if (packet->setup != NULL && packet->setup->encoding == PLUG_ENCODING_RAW &&
+        packet->data != NULL)
       REQUIRE (g_bytes_get_size (packet->data) == packet->setup->header->n_values * sizeof (float));
   }
   return TRUE;
@@ -40,7 +42,7 @@ discard (GBytes *bytes, gpointer user_data, GError **error)
 static gboolean
 read_file (GBytes *bytes)
 {
-  g_autoptr (PlugPlmFile) file = plug_plm_file_open_bytes (bytes, NULL);
+  g_autoptr (PlugPlmFile) file = plug_plume_open_bytes (bytes, NULL);
 
   plug_plm_sniff (DATA_AND_SIZE (bytes));
   if (file == NULL)
@@ -49,7 +51,7 @@ read_file (GBytes *bytes)
   PlugPlmReader *reader = plug_plm_reader_new (file, PLUG_PLM_ALL_STREAMS);
   gboolean is_sound = read_packets (reader);
 
-  plug_plm_reader_seek (reader, SEEK_TIME, PLUG_PLM_NO_TIME);
+  plug_plm_reader_seek (reader, SEEK_TIME, PLUG_NO_TIME);
   is_sound &= read_packets (reader);
   plug_plm_reader_free (reader);
   is_sound &= plug_plm_file_scan (file, NULL);
@@ -67,14 +69,13 @@ run_container (const guint8 *data, gsize size)
 static void
 add_packet (PlugPlmTrack *track, guint64 time, guint64 duration, GBytes *data)
 {
-  REQUIRE (plug_plm_track_add (track, plug_plm_packet_new (NULL, time, duration, data), NULL));
+  REQUIRE (plug_plm_track_add (track, plug_packet_new (NULL, time, duration, data), NULL));
 }
 
 static PlugPlmTrack *
-add_track (PlugPlmWriter *writer, PlugPlmSetup *setup)
+add_track (PlugPlmWriter *writer, PlugSetup *setup)
 {
-  PlugPlmTrack *track =
-      plug_plm_writer_add_track (writer, plug_plm_encoding_kind (setup->encoding), 0);
+  PlugPlmTrack *track = plug_plm_writer_add_track (writer, plug_encoding_kind (setup->encoding), 0);
 
   REQUIRE (plug_plm_track_set_setup (track, setup, NULL));
   return track;
@@ -83,11 +84,11 @@ add_track (PlugPlmWriter *writer, PlugPlmSetup *setup)
 static GBytes *
 make_file (PlugPlmLayout layout)
 {
-  g_autoptr (PlugPlmWriter) writer = plug_plm_writer_new (layout);
+  g_autoptr (PlugPlmWriter) writer = plug_plume_writer_new (layout);
   g_autoptr (PlugHeader) header = fuzz_sample_header ();
   g_autoptr (PlugClip) clip = fuzz_sample_clip (header, 5);
-  g_autoptr (PlugPlmSetup) curves = plug_plm_setup_new (PLUG_PLM_CURVES, header);
-  g_autoptr (PlugPlmSetup) pcm = plug_plm_setup_new (PLUG_PLM_PCM, NULL);
+  g_autoptr (PlugSetup) curves = plug_setup_new (PLUG_ENCODING_CURVES, header);
+  g_autoptr (PlugSetup) pcm = plug_setup_new (PLUG_ENCODING_PCM, NULL);
   GByteArray *out = g_byte_array_new ();
 
   pcm->rate = 100;
@@ -97,10 +98,10 @@ make_file (PlugPlmLayout layout)
   add_packet (add_track (writer, curves), 0, clip->end,
       plug_curves_encode (header, (PlugBound){ 0.001, 0.001 }, clip, NULL));
   add_packet (add_track (writer, pcm), 0, 2 * SEEK_TIME, g_bytes_new_take (g_malloc0 (40), 40));
-  add_packet (plug_plm_writer_add_track (writer, PLUG_PLM_SAMPLES, 0), SEEK_TIME, PLUG_PLM_NO_TIME,
+  add_packet (plug_plm_writer_add_track (writer, PLUG_STREAM_SAMPLES, 0), SEEK_TIME, PLUG_NO_TIME,
       plug_plm_sample_new (0, "/plume.sample.common.Marker", "\x0a\x01x", 3));
   plug_plm_writer_finish (writer);
-  for (GBytes *bytes; (bytes = plug_plm_writer_take (writer, NULL)) != NULL; g_bytes_unref (bytes))
+  for (GBytes *bytes; (bytes = plug_plm_writer_pop (writer, NULL)) != NULL; g_bytes_unref (bytes))
     g_byte_array_append (out, DATA_AND_SIZE (bytes));
   return g_byte_array_free_to_bytes (out);
 }
@@ -157,9 +158,9 @@ static void
 add_index_seeds (GPtrArray *seeds)
 {
   g_autoptr (GBytes) bytes = make_file (PLUG_PLM_LAYOUT_PLUG);
-  g_autoptr (PlugPlmFile) file = plug_plm_file_open_bytes (bytes, NULL);
+  g_autoptr (PlugPlmFile) file = plug_plume_open_bytes (bytes, NULL);
 
-  g_ptr_array_add (seeds, plug_plm_index_pack (file->index, TRUE));
+  g_ptr_array_add (seeds, plug_plm_index_pack (file->index, PLUG_PLM_INDEX_WHOLE, 0));
 }
 
 const FuzzTarget fuzz_container = { "container", run_container, add_container_seeds };

@@ -1,6 +1,9 @@
 /* The four datagram formats, through the whole receiver. An input is a run of datagrams. */
 #include "net/receiver.h"
+
+#include "net/protocols.h"
 #include "net/sender.h"
+#include "net/trackers/livelink.h"
 #include "target.h"
 
 #define INTERVAL 20000000
@@ -31,19 +34,20 @@ drain (PlugReceiver *receiver)
 
   for (PlugNetItem *item; (item = plug_receiver_pop (receiver)) != NULL;
        plug_net_item_free (item)) {
-    if (item->kind == PLUG_NET_DATA && item->setup->encoding == PLUG_NET_RAW)
-      REQUIRE (g_bytes_get_size (item->data) == item->setup->header->n_values * sizeof (float));
+    if (item->kind == PLUG_NET_DATA && item->packet.setup->encoding == PLUG_ENCODING_RAW)
+      REQUIRE (g_bytes_get_size (item->packet.data) ==
+          item->packet.setup->header->n_values * sizeof (float));
     n_data += item->kind == PLUG_NET_DATA;
   }
   return n_data;
 }
 
 static gboolean
-receive (PlugProtocolId protocol, const guint8 *data, gsize size)
+receive (const PlugProtocol *protocol, const guint8 *data, gsize size)
 {
   /* The size chooses the settings, so that every one is tried. */
   PlugReceiverSettings settings = {
-    .protocol = size & 1 ? protocol : PLUG_PROTOCOL_AUTO,
+    .protocol = size & 1 ? protocol : NULL,
     .latency = 2 * INTERVAL,
     .drop_late = (size & 2) != 0,
     .follow_one = (size & 4) != 0,
@@ -59,7 +63,7 @@ receive (PlugProtocolId protocol, const guint8 *data, gsize size)
     gsize length;
     g_autofree guint8 *datagram = g_bytes_unref_to_data (piece, &length);
 
-    if (protocol == PLUG_PROTOCOL_PLUG)
+    if (protocol == &plug_own_protocol)
       mend_crc (datagram, length);
     /* An empty piece stands for a change of sender. */
     if (length == 0)
@@ -80,12 +84,12 @@ on_datagram (const guint8 *data, gsize size, gpointer input)
 }
 
 static void
-add_seed (PlugProtocolId protocol, GPtrArray *seeds)
+add_seed (const PlugProtocol *protocol, GPtrArray *seeds)
 {
   GByteArray *input = g_byte_array_new ();
   g_autoptr (PlugHeader) header = fuzz_sample_header ();
   g_autoptr (PlugClip) clip = fuzz_sample_clip (header, 5);
-  g_autoptr (PlugNetSetup) setup = plug_net_setup_new (PLUG_NET_RAW, header);
+  g_autoptr (PlugSetup) setup = plug_setup_new (PLUG_ENCODING_RAW, header);
   g_autoptr (PlugSender) sender =
       plug_sender_new (&(PlugSenderSettings){ .protocol = protocol }, on_datagram, input, NULL);
   g_autofree char *warning = NULL;
@@ -94,8 +98,7 @@ add_seed (PlugProtocolId protocol, GPtrArray *seeds)
   for (PlugClipEntry entry = PLUG_CLIP_ENTRY_INIT; plug_clip_next (clip, &entry);) {
     g_autoptr (GBytes) frame =
         entry.values != NULL ? g_bytes_new (entry.values, header->n_values * sizeof (float)) : NULL;
-    PlugNetItem item = {
-      .kind = frame != NULL ? PLUG_NET_DATA : PLUG_NET_GAP,
+    PlugPacket item = {
       .time = entry.time,
       .duration = entry.duration,
       .data = frame,
@@ -117,7 +120,7 @@ add_seed (PlugProtocolId protocol, GPtrArray *seeds)
   } \
   const FuzzTarget fuzz_##name = { #name, run_##name, add_##name##_seeds }
 
-DEFINE_TARGET (plug, PLUG_PROTOCOL_PLUG);
-DEFINE_TARGET (avatar, PLUG_PROTOCOL_AVATAR);
-DEFINE_TARGET (vmc, PLUG_PROTOCOL_VMC);
-DEFINE_TARGET (livelink, PLUG_PROTOCOL_LIVELINK);
+DEFINE_TARGET (plug, &plug_own_protocol);
+DEFINE_TARGET (avatar, &plug_avatar_protocol);
+DEFINE_TARGET (vmc, &plug_vmc_protocol);
+DEFINE_TARGET (livelink, &plug_livelink_protocol);

@@ -1,9 +1,11 @@
 /* The text formats and the header. Whatever is read is exported too, and must then read again. */
 #include "formats/bvh/bvh.h"
 #include "formats/csv/csv.h"
+#include "formats/csv/plume-table.h"
+#include "formats/format.h"
 #include "formats/gltf/gltf.h"
 #include "formats/json/json.h"
-#include "formats/tables.h"
+#include "formats/unread.h"
 #include "plm/fields.h"
 #include "plm/sample.h"
 #include "target.h"
@@ -30,21 +32,29 @@ stream_clear (Stream *stream)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Stream, stream_clear)
 
 static void
-on_header (gpointer user_data, PlugHeader *header)
+on_header (gpointer user_data, guint number, PlugHeader *header)
 {
   Stream *stream = user_data;
 
-  REQUIRE (stream->header == NULL);
+  /* Only the first stream is kept. A later header of it changes nothing but metadata. */
+  if (number > 0)
+    return;
+  if (stream->header != NULL) {
+    REQUIRE (header->n_values == stream->header->n_values);
+    return;
+  }
   stream->header = plug_header_ref (header);
   stream->clip = plug_clip_new (header->n_values);
 }
 
 static void
-on_frame (gpointer user_data, guint64 time, guint64 duration, const float *values)
+on_frame (gpointer user_data, guint number, guint64 time, guint64 duration, const float *values)
 {
   Stream *stream = user_data;
   PlugClip *clip = stream->clip;
 
+  if (number > 0)
+    return;
   REQUIRE (time >= stream->last_time && time + duration >= time);
   stream->last_time = time;
   if (values != NULL)
@@ -131,7 +141,7 @@ static void
 export_everywhere (const Stream *stream)
 {
   PlugWriter *writers[] = {
-    plug_bvh_writer_new (0),
+    plug_bvh_writer_new (&(PlugBvhOptions){ .unit = 0 }),
     plug_csv_writer_new (&(PlugCsvWriteOptions){ .world = TRUE }),
     plug_csv_writer_new (&(PlugCsvWriteOptions){ .dialect = PLUG_CSV_LIVE_LINK }),
   };
@@ -150,9 +160,27 @@ run_bvh (const guint8 *data, gsize size)
   g_autoptr (GError) error = NULL;
   g_auto (Stream) stream = { 0 };
 
-  if (!read_stream (&stream, plug_bvh_reader_new (0), data, size, &error))
+  if (!read_stream (
+          &stream, plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0 }), data, size, &error))
     return FALSE;
-  check_round_trip (&stream, plug_bvh_writer_new (0), plug_bvh_reader_new (0));
+  check_round_trip (&stream, plug_bvh_writer_new (&(PlugBvhOptions){ .unit = 0 }),
+      plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0 }));
+  return TRUE;
+}
+
+static gboolean
+run_markers (const guint8 *data, gsize size)
+{
+  g_autoptr (GError) error = NULL;
+  g_auto (Stream) stream = { 0 };
+
+  /* The probes see every file, whatever it turns out to be. */
+  plug_format_probe (data, size, NULL, &(PlugProbeResult){ 0 });
+  plug_format_name_unread (data, size);
+  if (!read_stream (&stream, plug_format_new_reader (plug_format_find ("markers"), NULL, NULL),
+          data, size, &error))
+    return FALSE;
+  export_everywhere (&stream);
   return TRUE;
 }
 
@@ -280,6 +308,7 @@ add_table_seeds (GPtrArray *seeds)
 
 const FuzzTarget fuzz_bvh = { "bvh", run_bvh, NULL };
 const FuzzTarget fuzz_csv = { "csv", run_csv, NULL };
+const FuzzTarget fuzz_markers = { "markers", run_markers, NULL };
 const FuzzTarget fuzz_json = { "json", run_json, NULL };
 const FuzzTarget fuzz_header = { "header", run_header, add_header_seeds };
 const FuzzTarget fuzz_tables = { "tables", run_tables, add_table_seeds };

@@ -1,4 +1,5 @@
 fuzz_targets = static_library('fuzz-targets',
+  'audio.c',
   'codecs.c',
   'container.c',
   'datagrams.c',

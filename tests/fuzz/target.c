@@ -7,7 +7,7 @@
 
 const FuzzTarget *const fuzz_targets[] = { &fuzz_container, &fuzz_index, &fuzz_header, &fuzz_curves,
   &fuzz_delta, &fuzz_plug, &fuzz_avatar, &fuzz_vmc, &fuzz_livelink, &fuzz_bvh, &fuzz_csv,
-  &fuzz_json, &fuzz_tables, NULL };
+  &fuzz_markers, &fuzz_json, &fuzz_tables, &fuzz_audio, NULL };
 
 const FuzzTarget *
 fuzz_find_target (const char *name)
@@ -33,7 +33,7 @@ fuzz_take_piece (PlugCursor *input)
   guint64 size = plug_cursor_varint (input);
 
   size = MIN (size, plug_cursor_left (input));
-  return input->failed ? NULL : g_bytes_new (plug_cursor_take (input, size), size);
+  return input->failed ? NULL : g_bytes_new (plug_cursor_read (input, size), size);
 }
 
 PlugHeader *

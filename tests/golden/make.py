@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Callable
 
+import lz4.frame
 import motion
 import recordings
 from motion import Document
@@ -24,6 +25,20 @@ LOSSLESS = "tolerance=0 distance-tolerance=0"
 ONE_CHUNK = "plugcurvefit chunk-duration=9000000000"
 SHORT_CHUNKS = "plugcurvefit chunk-duration=250000000"
 OPUS = "audioconvert ! opusenc bitrate=16000"
+
+# Z is up, positions are added to the OFFSET, and the angles wrap, wind and change branch.
+SPIN = """HIERARCHY
+ROOT Hips { OFFSET 0 0 90 CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
+JOINT Head { OFFSET 0 0 80 CHANNELS 1 Yrotation End Site { OFFSET 0 0 10 } }
+JOINT Foot { OFFSET 0 0 -90 CHANNELS 0 End Site { OFFSET 0 -15 0 } } }
+MOTION
+Frames: 4
+Frame Time: 0.04
+0 0 0 170 10 20 710
+1 2 0.5 -175 10 20 730
+2 4 1 10 170 200 370
+3 6 0 -170 10 20 10
+"""
 
 
 def launch(line: str) -> None:
@@ -54,10 +69,31 @@ def coded(coder: str, *documents: Document) -> bytes:
     return mux(plug_0=f"{source(*documents)} ! {coder}")
 
 
+def stamped() -> bytes:
+    """Audio with a time reference of 10:00:00."""
+    line = f"gst-launch-1.0 -q {tone(400, 8000)} ! plugwavenc time-reference={36000 * 10**9}"
+    subprocess.run([*line.split(), "!", "filesink", "location=stamped.wav"], check=True)
+    return mux(audio_0="plugwavsrc location=stamped.wav")
+
+
+def early_flac(channels: int, mask: int) -> bytes:
+    """Channel N holds the value N. It takes GStreamer 1.22 to make these."""
+    Path("in.raw").write_bytes(b"".join(bytes([n, 0]) for n in range(channels)) * 5000)
+    caps = f"audio/x-raw,channels={channels},channel-mask=(bitmask){mask:#x}"
+    parse = f"rawaudioparse sample-rate=8000 num-channels={channels}"
+    return mux(audio_0=f"filesrc location=in.raw ! {parse} ! capssetter caps={caps} ! flacenc")
+
+
 def convert(name: str, content: bytes, *options: str) -> bytes:
     Path(name).write_bytes(content)
     subprocess.run(["plug", "convert", name, *options, "-o", "out.plm"], check=True)
     return Path("out.plm").read_bytes()
+
+
+def cut_opus() -> bytes:
+    whole = mux(audio_0=f"{tone(5000, 48_000)} ! {OPUS}")
+    Path("out.plm").unlink()
+    return convert("in.plm", whole, "--start", "0.04", "--end", "0.08")
 
 
 def blocks() -> bytes:
@@ -78,12 +114,43 @@ def cut() -> bytes:
     return data[: block_offsets(data)[-1] + 20]
 
 
+def spares() -> bytes:
+    line = f"{source(motion.jaw(24, rate=4))} ! plugcurvefit chunk-duration=1000000000"
+    launch(f"{line} ! plumemux start-time=1700000000250000 ! filesink location=out.plm")
+    return Path("out.plm").read_bytes()
+
+
+def mangled() -> bytes:
+    """The top and the first chunk are zeroed, one block is repeated, and another is broken."""
+    data = spares()
+    at = block_offsets(data)
+    return bytes(at[1] + 9) + data[at[1] + 9 : at[4]] + data[at[3] : at[4] + 9] + data[at[4] + 12 :]
+
+
+def later_encoding() -> bytes:
+    """The first of two streams has encoding 99."""
+    first = source(motion.jaw(3))
+    second = "filesrc location=take0.json ! plugjsondec ! plugcurvefit"
+    data = mux(plug_0=first, plug_1=second)
+    content = lz4.frame.decompress(data).replace(b"\x18\x02\x22", b"\x18\x63\x22", 1)
+    return lz4.frame.compress(content, block_checksum=True, content_checksum=True)
+
+
 def damaged() -> bytes:
     """The first block of the oversized record is lost."""
     data = bytearray(blocks())
     records = container.File(bytes(data)).records
     data[next(offset for offset, record in records if record.type == "example.Large") + 9] ^= 1
     return bytes(data)
+
+
+def lost_frames(option: str) -> bytes:
+    """A copy of a scene whose Frames at 10 s and 15 s are lost."""
+    data = bytearray(convert("in.plm", recordings.slow_scene(), "--copy"))
+    records = container.File(bytes(data)).records
+    data[next(offset for offset, record in records if record.time == 15 * 10**9) + 9] ^= 1
+    Path("out.plm").unlink()
+    return convert("in.plm", bytes(data), option)
 
 
 def capture(*branches: str, key: str = "", lost: tuple[int, ...] = ()) -> bytes:
@@ -119,11 +186,19 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     "raw-gaps.plm": lambda: coded("identity", motion.gaps()),
     "header-described.plm": lambda: coded("plugcurvefit", motion.described()),
     "header-change.plm": lambda: coded("plugcurvefit", motion.jaw(6), motion.skeleton(4)),
+    "header-bvh.plm": lambda: convert("in.bvh", SPIN.encode(), "--lossless"),
     "audio-pcm.plm": lambda: mux(audio_0=tone(400, 44_100, channels=2, width=3)),
     "audio-flac.plm": lambda: mux(audio_0=f"{tone(5000, 16_000)} ! flacenc"),
     "audio-opus.plm": lambda: mux(audio_0=f"{tone(5000, 48_000)} ! {OPUS}"),
+    "audio-opus-cut.plm": cut_opus,
+    "audio-reference.plm": stamped,
+    "audio-early-flac-7.plm": lambda: early_flac(7, 0x13F),
+    "audio-early-flac-8.plm": lambda: early_flac(8, 0xC3F),
     "samples.plm": lambda: convert("in.plm", recordings.samples()),
     "scene-curves.plm": lambda: convert("in.plm", recordings.scene(), "--tolerance", "0.01"),
+    "scene-edited.plm": lambda: convert(
+        "in.plm", recordings.scene(), "--select", "Head", "--start", "0.05", "--lossless"
+    ),
     "scene-native.plm": recordings.scene,
     "scene-layout.plm": lambda: convert(
         "in.json", json.dumps(motion.skeleton(5)).encode(), "--layout", "plume"
@@ -131,6 +206,18 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     "blocks.plm": blocks,
     "blocks-cut.plm": cut,
     "blocks-damaged.plm": damaged,
+    "blocks-spares.plm": spares,
+    "blocks-bare-index.plm": lambda: coded(SHORT_CHUNKS, motion.jaw(20)),
+    "blocks-mangled.plm": mangled,
+    "later-encoding.plm": later_encoding,
+    "scene-gap.plm": lambda: convert(
+        "in.json", json.dumps(motion.gaps()).encode(), "--layout", "plume"
+    ),
+    "scene-repeats.plm": lambda: convert(
+        "in.json", json.dumps(motion.jaw(24, rate=2)).encode(), "--layout", "plume"
+    ),
+    "scene-loss.plm": lambda: lost_frames("--copy"),
+    "scene-untracked.plm": lambda: lost_frames("--lossless"),
     "udp-raw-gaps.hex": lambda: capture(source(motion.gaps())),
     "udp-delta-loss.hex": lambda: capture(
         f"{source(motion.jaw(45))} ! plugdelta", lost=(7, 8, 9, *range(13, 25))

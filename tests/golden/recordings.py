@@ -113,3 +113,35 @@ def scene() -> bytes:
         if i in (2, 7):
             records.append(marker(i * TICK + TICK // 2, f"after {i}"))
     return recording(*records)
+
+
+def whole_state(number: int, x: float, parent: bytes = delimited(1, b"0" * 32)) -> list[bytes]:
+    pose = vector(4, x, 0, 0), vector(5, 0, 0, 0, 1), vector(6, 1, 1, 1)
+    return [
+        item("TransformUpdate", delimited(1, component(number)), delimited(2, parent), *pose),
+        item("GameObjectUpdate", delimited(1, game_object(number)), b"\x18\x01"),
+    ]
+
+
+def slow_scene() -> bytes:
+    """A Frame every 5 s. After 20 s, each object becomes known again in a different way."""
+
+    def moved(number: int, x: float) -> bytes:
+        return item("TransformUpdate", delimited(1, component(number)), vector(4, x, 0, 0))
+
+    def shaped(weight: float) -> bytes:
+        entry = delimited(1, b"\x15" + pack("<f", weight))
+        return item(
+            "SkinnedMeshRendererUpdate", delimited(1, component(3, b"c")), delimited(5, entry)
+        )
+
+    changes = {
+        0: [*whole_state(1, 1), *whole_state(2, 2, component(1)), *whole_state(3, 3), shaped(10)],
+        15: [moved(1, 1.5), shaped(20)],
+        20: [item("TransformCreate", delimited(1, component(4))), moved(4, 4), moved(5, 5)],
+        25: [*whole_state(2, 2.5, component(1)), *whole_state(3, 3.5), moved(1, 1.75)],
+        30: whole_state(1, 2),
+        35: [shaped(30)],
+    }
+    frames = (b"\x08" + varint(i + 1) + b"".join(changes.get(5 * i, [])) for i in range(8))
+    return recording(*(record(i * 5 * 10**9, UNITY + "Frame", x) for i, x in enumerate(frames)))

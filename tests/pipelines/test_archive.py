@@ -67,15 +67,31 @@ def test_json_of_other_programs_is_passed_over(plug, archive, tmp_path):
     assert "in/cut.json: line 1" in plug("convert", "in", "--out-dir", "out", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    "name, text, status",
+    [
+        ("bad.trc", "Second take\n", 1),
+        ("BAD.TRC", "PathFileType\t4\t(X/Y/Z)\n", 1),
+        ("markers.txt", "PathFileType\t4\t(X/Y/Z)\n", 1),
+        ("notes.txt", "Second take\n", 0),
+    ],
+)
+def test_a_bad_file_fails_the_run_if_it_is_plainly_animation(plug, archive, name, text, status):
+    (archive / name).write_text(text)
+
+    assert f"in/{name}" in plug("convert", "in", "--out-dir", "out", status=status).stderr
+
+
 def test_bad_files_and_clashes_stop_nothing_else(plug, archive, tmp_path):
     (archive / "bad.bvh").write_text("HIERARCHY\nROOT")
     write_body(archive / "twin.bvh")
-    write_face(archive / "twin.csv")
-    result = plug("convert", "in", "--out-dir", "out", status=1)
+    (tmp_path / "more").mkdir()
+    write_face(tmp_path / "more" / "twin.csv")
+    result = plug("convert", "in", "more", "--out-dir", "out", status=1)
 
     assert names_in(tmp_path / "out") == RESULTS
     assert "plug: in/bad.bvh: " in result.stderr
-    assert "in/twin.bvh: not converted, since in/twin.csv would also become" in result.stderr
+    assert "in/twin.bvh: not converted, since more/twin.csv would also become" in result.stderr
     assert "4 converted, 0 skipped, 3 failed" in result.stdout
 
 

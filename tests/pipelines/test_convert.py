@@ -237,7 +237,9 @@ def test_a_cut_file_is_made_whole_as_it_is(plug, run, tmp_path):
     run("lz4", "-t", "mended.plm")
     plug("convert", "mended.plm", "-o", "v.wav")
     assert not info(plug, "cut.plm")["complete"] and info(plug, "mended.plm")["complete"]
-    assert streams(plug, "mended.plm") == streams(plug, "cut.plm")
+    left = streams(plug, "cut.plm")
+    assert all(stream.pop("lost") == [{"start_ns": stream["end_ns"]}] for stream in left.values())
+    assert streams(plug, "mended.plm") == left
     kept = read_wav(tmp_path / "v.wav")[3]
     assert len(kept) > len(voice) / 2 and voice.startswith(kept)
 

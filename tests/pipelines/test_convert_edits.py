@@ -121,7 +121,9 @@ def test_a_later_face(plug, take, tmp_path):
     moved = streams(plug, "a.plm")
     assert [stream["start_ns"] for stream in moved.values()] == [0, 700_000_000, 0]
     assert moved["face"]["tolerance"] == 0, "it was coded again"
-    assert read_table(tmp_path / "f.csv")["time"] == pytest.approx(take[1]["time"] + 0.7)
+    face = read_table(tmp_path / "f.csv")
+    assert face["time"] == pytest.approx([row / 50 for row in range(135)])
+    assert face["time"][face["JawOpen"] >= 0] == pytest.approx(take[1]["time"] + 0.7)
     assert read_wav(tmp_path / "v.wav")[3] == take[2]
 
 

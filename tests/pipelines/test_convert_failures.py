@@ -41,9 +41,9 @@ def refused(plug, tmp_path):
         ("a.json", b"{0: {'jaw': ", "line 1"),
         ("a.plm", b"This is no recording.", "recording"),
         ("a.plm", b"\x04\x22\x4d", "cut short"),
-        ("a.wav", b"This is no sound.", "audio"),
-        ("a.wav", b"RIFF\x20\0\0\0WAVEfmt ", "audio"),
-        ("a.bin", bytes(range(256)), "audio"),
+        ("a.wav", b"This is no sound.", "not in a format that Plug reads"),
+        ("a.wav", b"RIFF\x20\0\0\0WAVEfmt ", "no fmt chunk"),
+        ("a.bin", bytes(range(256)), "not in a format that Plug reads"),
     ],
 )
 def test_unreadable_input(refused, tmp_path, name, content, cause):
@@ -95,8 +95,8 @@ def test_a_disk_that_fills_up(refused, output):
 
     # The limit would also stop GStreamer from saving its list of plugins.
     env = dict(os.environ, GST_REGISTRY_UPDATE="no")
-    inputs = ["body.bvh"] if output in ("a.bvh", "a.csv", "a.glb") else ["voice.wav"]
-    message = refused(*inputs, "-o", output, preexec_fn=limit, env=env)
+    source = {"a.bvh": "body.bvh", "a.glb": "body.bvh", "a.csv": "face.csv"}.get(output)
+    message = refused(source or "voice.wav", "-o", output, preexec_fn=limit, env=env)
 
     assert message == f"plug: {output}: cannot write: File too large"
 

@@ -62,6 +62,9 @@ def test_tables_share_one_clock(plug, corpus, tmp_path):
     assert [listed[name]["frames"] for name in (*tables, "scene")] == [13, 429, 2488, 2568]
     for name, file in (*zip(tables, tables), ("scene", "head")):
         _, *rows = read_rows(tmp_path / f"{file}.csv")
+        if name == "scene":
+            assert rows[0][0] == "0"
+            rows = [row for row in rows if row[1]]
         assert len(rows) == listed[name]["frames"]
         assert float(rows[0][0]) == pytest.approx(listed[name]["start_ns"] / 1e9)
     assert "lsl:EGG-1" in plug("convert", path, "--stream", "lsl:x", "-o", "x.csv", status=1).stderr

@@ -72,6 +72,18 @@ def test_what_one_example_records_another_reads(run, plug, arm):
     assert "absent.plm" in run("example-read", "absent.plm", status=1).stderr
 
 
+def test_a_take_has_the_messages_that_the_command_prints(run, plug, tmp_path, arm):
+    assert run("example-read", arm).stderr == ""
+    plug("convert", arm, "-o", "arm.bvh")
+    for name in arm, "arm.bvh":
+        content = (tmp_path / name).read_bytes()
+        (tmp_path / name).write_bytes(content[: content.rindex(b"\n", 0, len(content) // 2) + 1])
+        found = run("example-read", name).stderr.splitlines()
+        printed = plug("info", name).stderr.splitlines()
+
+        assert found and found == [line.split(f"{name}: ", 1)[1] for line in printed]
+
+
 def test_the_player_follows_the_audio_clock(run, arm):
     lines = run("example-play", arm, "fakesink sync=true").stdout.splitlines()
     poses = [[float(word) for word in line.replace("s:", "").split()] for line in lines]

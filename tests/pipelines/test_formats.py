@@ -58,7 +58,8 @@ def convert(launch, tmp_path):
 
 
 def test_every_real_skeleton_comes_back_within_the_bound(corpus, convert, checker):
-    clips = sorted(corpus.glob("*/*.bvh"))
+    folders = [corpus / name for name in ["body", "clips", "dialects"]]
+    clips = sorted(clip for folder in folders for clip in folder.glob("*.bvh"))
     assert clips
     for clip in clips:
         unit = 0.056444 if clip.parent.name == "body" else 0.01

@@ -42,6 +42,10 @@ def named(*names):
     return [GOLDEN / "files" / f"{name}.plm" for name in names]
 
 
+# A writer of PLUME's layout adds items to their Frames.
+UNTRACKED = named("scene-loss", "scene-untracked")
+
+
 def expected(path):
     sections = path.with_suffix(".txt").read_text("utf-8").split("\n\n")
     return {title.strip("[]"): rows for title, *rows in map(str.splitlines, sections)}
@@ -84,6 +88,8 @@ class Listener:
             self.note_caps(event.parse_caps())
         elif event.type == Gst.EventType.GAP and not event.get_structure().has_field(FILLER):
             self.items.append(Gap(*map(known, event.parse_gap())))
+        elif event.has_name("plug-time-reference"):
+            self.setup.time_reference = event.get_structure().get_value("time")
         elif event.type == Gst.EventType.EOS:
             self.has_ended = True
         return Gst.PadProbeReturn.OK
@@ -120,7 +126,7 @@ def listen(line):
     pipeline, listeners = Pipeline(line), {}
 
     def add(_, pad):
-        if not pad.get_name().startswith("sample"):
+        if not pad.get_name().startswith(("sample", "unknown")):
             listeners[pad.get_name()] = Listener(pipeline.bin, pad)
 
     pipeline.bin.get_by_name("source").connect("pad-added", add)
@@ -167,7 +173,7 @@ def test_the_elements_give_the_streams(path):
     assert {name: listener.rows() for name, listener in listeners.items()} == streams_of(path)
 
 
-@each([path for path in FILES if "samples" in expected(path)])
+@each([path for path in FILES if "samples" in expected(path) and path not in UNTRACKED])
 def test_the_elements_give_the_samples(path, launch, tmp_path):
     """A scene's Frames are taken apart and made again on the way."""
     (tmp_path / "in.plm").write_bytes(path.read_bytes())
@@ -213,6 +219,24 @@ def test_plumes_frames_give_the_poses(path):
                 part, signs = MIRRORS[found.name]
                 pose = np.multiply(scene[header.nodes[found.node].id][part], signs)
                 assert frame.values[found.place].view(np.float32).tolist() == pose.tolist()
+
+
+@each(UNTRACKED)
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_only_tracked_objects_are_active(path, is_copied, plug, tmp_path):
+    """The two files hold the same scene, as Frames and as curves."""
+    if is_copied:
+        plug("convert", path, "--layout", "plume", "-o", path := tmp_path / "out.plm")
+    pipeline, listeners = demux(path)
+    with pipeline:
+        wait_for(lambda: "plug_0" in listeners and listeners["plug_0"].has_ended)
+    rows = []
+    for header, frame in listing.frames_with_headers(listeners["plug_0"].items):
+        flags = (found for found in header.properties if found.name == "active")
+        hidden = {found.node for found in flags if not frame.values[found.place].any()}
+        guids = sorted(node.id for place, node in enumerate(header.nodes) if place not in hidden)
+        rows.append(" ".join([str(frame.time), *guids]))
+    assert rows == expected(UNTRACKED[0])["tracked"]
 
 
 @pytest.mark.parametrize("seconds", [2, 4.5, 5.5, 9.5, 11])

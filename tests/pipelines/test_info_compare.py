@@ -134,6 +134,8 @@ def test_compare_says_what_it_could_not_compare(plug, take):
 def test_usage(plug):
     assert "convert" in plug("--help").stdout
     assert "--tolerance" in plug("convert", "--help").stdout
+    read = plug("convert", "--help").stdout.split("\nReads ")[1].splitlines()[0].split(", ")
+    assert {".plm", ".bvh", ".json", ".csv", ".tsv", ".trc", ".wav"} <= set(read)
     for arguments in ((), ("frobnicate",), ("info",), ("compare", "a")):
         assert plug(*arguments, status=2).stdout == ""
 

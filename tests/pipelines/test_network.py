@@ -205,10 +205,11 @@ def test_a_receiver_that_is_not_there_is_no_error():
 
 def test_players_join_leave_and_come_back():
     with Pipeline(f"{ROOM} timeout=1000") as room:
-        send(room.port, sorted(avatar_packets(3, 6) + avatar_packets(200, 4)))
+        # All at once, since a pause between two could outlast the timeout.
+        send(room.port, [(0, each) for _, each in avatar_packets(3, 6) + avatar_packets(200, 4)])
         wait_for(lambda: len(room.pads) == 2)
         wait_for(lambda: room.net.numsrcpads == 0)
-        send(room.port, avatar_packets(3, 2))
+        send(room.port, [(0, each) for _, each in avatar_packets(3, 2)])
         wait_for(lambda: len(room.pads["plug_3"]) == 2)
         wait_for(lambda: room.pads["plug_3"][1].ended.is_set())
 
@@ -261,7 +262,9 @@ def test_a_missing_decoder_is_named():
 
 def test_voice_and_motion_stay_together():
     voice = "audiotestsrc is-live=true num-buffers=15 samplesperbuffer=960 ! audio/x-raw,rate=48000"
-    with Pipeline(f"{ROOM} net.audio_4 ! opusdec ! audio/x-raw,format=S16LE ! {OUT}") as room:
+    decode = f"net.audio_4 ! opusdec ! audio/x-raw,format=S16LE ! {OUT}"
+    # With this latency, no packet is timed until all have come, however the sender is held up.
+    with Pipeline(f"{ROOM} latency=60000 timeout=0 {decode}") as room:
         sink = f"plugudpsink host={LOOPBACK} port={room.port} player-id=4 sync=false"
         sender = Pipeline(
             f"plugtestsrc is-live=true num-buffers=9 ! plugdelta name=moving ! {sink}"

@@ -1,6 +1,6 @@
 """The network recipes. Broadcast and multicast stay inside namespaces that the tests create."""
 
-import contextlib
+import itertools
 import os
 import shutil
 import signal
@@ -15,8 +15,9 @@ from trackers import LOOPBACK, bound_socket, send
 
 
 def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        return [stack.enter_context(bound_socket()).getsockname()[1] for _ in range(count)]
+    """Below those that the system gives out, which another test could take in the meantime."""
+    first = 10000 + os.getpid() % 2000 * 10
+    return list(itertools.islice((p for p in itertools.count(first) if not is_listening(p)), count))
 
 
 @pytest.fixture

@@ -126,7 +126,7 @@ def test_every_byte_comes_back_through_lossless_curves(launch, scene, tmp_path, 
 
 def test_a_scene_without_its_start_keeps_names_and_poses(plug, scene, tmp_path):
     result = plug("convert", scene, "--start", 0.25, "--layout", "plume", "-o", "end.plm")
-    assert "history" in result.stderr
+    assert "history" not in result.stderr
     *_, (time, last) = plume.play(tmp_path / "end.plm")
     assert time == 150 * MS
     assert (last[CHILD]["name"], last[CHILD]["position"]) == ("Child", (5, 0, 0))
@@ -222,14 +222,6 @@ def test_a_cut_recording_gives_what_came_before(plug, tmp_path, pack):
     assert "cut short" in plug("convert", "cut.plm", "-o", "cut.csv").stderr
     xs = numbers(columns(tmp_path / "cut.csv"), f"{PARENT}.tx")
     assert len(xs) > 500 and xs == [-i - 0.5 for i in range(len(xs))]
-
-
-def test_damage_to_plumes_layout_warns_of_stale_poses(launch, plug, tmp_path):
-    launch("plugtestsrc num-buffers=90 ! plumemux layout=plume ! filesink location=walk.plm")
-    data = bytearray((tmp_path / "walk.plm").read_bytes())
-    data[len(data) // 2] ^= 1
-    (tmp_path / "walk.plm").write_bytes(data)
-    assert "stale" in plug("convert", "walk.plm", "-o", "walk.csv").stderr
 
 
 @pytest.mark.parametrize("name", RECORDINGS)

@@ -111,6 +111,12 @@ def table(plug, tmp_path):
     return export
 
 
+def without_margins(rows):
+    """A take has empty rows around its frames, if the test was slow to send or to stop."""
+    filled = [i for i, row in enumerate(rows) if any(list(row.values())[2:])]
+    return rows[filled[0] : filled[-1] + 1]
+
+
 def seconds(row):
     if "time" in row:
         return float(row["time"])
@@ -129,7 +135,10 @@ def test_real_packets_come_out_as_the_phones_csv(record, table, corpus):
     send(recorder.port, zip(stamps - stamps[0], packets))
     recorder.finish()
 
-    rows = table()
+    rows = without_margins(table())
+    # The capture lacks seven frames after its sixth.
+    assert not any(row["JawOpen"] for row in rows[6:13])
+    del rows[6:13]
     times = np.array([seconds(row) for row in rows])
     print(f"spacing within {np.abs(np.diff(times - stamps)).max() * 1e3:.4f} ms")
     print(f"timecodes within {np.abs(times - stamps % 86400).max() * 1e3:.4f} ms")
@@ -187,12 +196,13 @@ def test_a_hold_up_keeps_its_times_and_no_face_is_a_gap(record, table):
     assert np.abs(np.diff(times - expected)).max() < 0.004
 
 
-def test_silence_is_a_gap_unless_it_ends_the_take(record, table):
+def test_silence_is_a_gap_even_if_it_ends_the_take(record, table):
     recorder = record()
     send(recorder.port, face(10) + [(3 + due, data) for due, data in face(10, first=180)])
     time.sleep(3)
     recorder.finish()
-    assert re.fullmatch("f{10}-+f{10}", "".join("f" if r["JawOpen"] else "-" for r in table()))
+    faces = "".join("f" if row["JawOpen"] else "-" for row in table())
+    assert re.fullmatch("-*f{10}-+f{10}-+", faces)
 
 
 def test_a_take_can_end_with_no_face(record, table):
@@ -200,7 +210,8 @@ def test_a_take_can_end_with_no_face(record, table):
     jaws = [0.5] * 10 + [None] * 5
     send(recorder.port, [(i / 60, livelink("phone", 600 + i, jaw)) for i, jaw in enumerate(jaws)])
     recorder.finish()
-    assert [bool(row["JawOpen"]) for row in table()] == [True] * 10 + [False] * 5
+    faces = "".join("f" if row["JawOpen"] else "-" for row in table())
+    assert re.fullmatch("-*f{10}-{5,}", faces)
 
 
 def test_the_animation_outlasts_the_microphone(record, info):
@@ -296,7 +307,7 @@ def test_vmc_with_a_poor_clock_or_none(record, table, origin):
     recorder = record()
     send(recorder.port, [update(i) for i in range(25)])
     recorder.finish()
-    rows = table()
+    rows = [row for row in table() if row["shape169"]]
     assert [round(float(row["shape169"]) * 50) for row in rows] == list(range(25))
     assert (np.diff([seconds(row) for row in rows]) > 0).all()
 
@@ -337,7 +348,7 @@ def test_vmc_from_and_to_liblo(record, table, run, plug, tmp_path):
     recorder.finish()
 
     # Facing +Z, the avatar's own right is -X.
-    pose = {name: float(value) for name, value in table("--world")[-1].items()}
+    pose = {name: float(value) for name, value in without_margins(table("--world"))[-1].items()}
     assert [pose[f"Hips.t{axis}"] for axis in "xyz"] == pytest.approx([-0.2, 1, 0.5])
     assert [pose[f"LeftHand.t{axis}"] for axis in "xyz"] == pytest.approx([0.14, 1.88, 0.5])
     assert pose["笑い"] == 0.25

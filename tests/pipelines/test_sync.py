@@ -22,7 +22,7 @@ def jaw_of(path):
         headings = next(rows)
         column = headings.index("JawOpen")
         to_time = seconds if headings[0] == "Timecode" else float
-        return np.array([(to_time(r[0]), float(r[column])) for r in rows if r[column:]]).T
+        return np.array([(to_time(r[0]), float(r[column])) for r in rows if any(r[column:])]).T
 
 
 def marks_against_clicks(run, plug, tmp_path, *simulation):

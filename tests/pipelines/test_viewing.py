@@ -1,5 +1,6 @@
 """Takes in GStreamer's own players, and in a preview video."""
 
+import time
 import wave
 
 import gi
@@ -41,7 +42,7 @@ def is_mouth_open(data):
     return np.count_nonzero(red - green > 70) > 15
 
 
-def play(player_name, path, start=None):
+def play(player_name, path, start=None, prepare=lambda player: None):
     """Returns the times at which the mouth opens and those of the clicks, with the first times of
     the picture and of the sound."""
     Gst.init(None)
@@ -66,6 +67,7 @@ def play(player_name, path, start=None):
     player.props.video_sink = sink("videoconvert ! videoscale", VIDEO, pictures, is_mouth_open)
     player.props.audio_sink = sink(
         "audioconvert ! audioresample", AUDIO, sounds, lambda data: np.frombuffer(data, "<i2"))
+    prepare(player)
     try:
         player.set_state(Gst.State.PAUSED)
         wait_for(Gst.MessageType.ASYNC_DONE)
@@ -89,6 +91,29 @@ def test_players_give_picture_and_sound_in_step(take, player, start):
     openings, clicks, firsts = play(player, take, start)
     assert firsts == pytest.approx((start or 0, start or 0), abs=1e-4)
     assert clicks == pytest.approx([click for click in CLICKS if click > (start or 0)], abs=1e-4)
+    assert openings == pytest.approx(clicks, abs=1 / 30)
+
+
+def test_playbin3_may_start_its_source_long_before_its_decoders(take):
+    """A busy machine does this by chance. Here a slow element holds up the change of state."""
+    decoder_states = []
+
+    def delay(_, message):
+        if message.src.name == "slow" and message.parse_state_changed()[1] == Gst.State.PAUSED:
+            if not decoder_states:
+                time.sleep(0.5)
+                decoder_states.extend(
+                    child.current_state for child in message.src.parent.children
+                    if child.name.startswith("decodebin3"))
+
+    def add_slow_element(player):
+        player.get_by_name("uridecodebin3").add(Gst.ElementFactory.make("identity", "slow"))
+        player.get_bus().enable_sync_message_emission()
+        player.get_bus().connect("sync-message::state-changed", delay)
+
+    openings, clicks, _ = play("playbin3", take, prepare=add_slow_element)
+    assert decoder_states == [Gst.State.READY]
+    assert clicks == pytest.approx(CLICKS, abs=1e-4)
     assert openings == pytest.approx(clicks, abs=1 / 30)
 
 

@@ -3,7 +3,7 @@
 
 #include "base/wire.h"
 
-/* Start from zeros. Lowering @n_bits takes back what was written after that point. */
+/* Start from zeros. Lowering @n_bits discards what was written after that point. */
 typedef struct {
   guint8 *data;
   gsize capacity;

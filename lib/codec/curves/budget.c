@@ -1,4 +1,4 @@
-/* Surveys a clip: how each stage will be coded, and how much error each node can have. */
+/* Surveys a clip: how each part will be coded, and how much error each node can have. */
 #include "codec/curves/budget.h"
 
 #include "codec/curves/outliers.h"
@@ -6,21 +6,24 @@
 
 #include <float.h>
 
-/* The bound from text to text is promised this far out, and may take this much of the tolerance. */
+/* The bound also covers reading from text and writing back to it, up to this many metres from the
+ * origin. That rounding may use at most this fraction of the tolerance. */
 #define TEXT_DISTANCE 128
 #define MOST_ROUNDING 0.75
 
-/* Beyond this a turn in a scaled space is too far from being a turn for a child to undo it. */
+/* Under a parent scaled more unevenly than this, a rotation also shears, so a child cannot correct
+ * its parent's error by rotating. */
 #define MOST_UNEVEN_SCALE 1.05
 
-/* Allowing for a deeper dip in scale would cost more in every frame than a stricter pass does. */
-#define DEEPEST_DIP 0.5
+/* A scale that shrinks further than this within a clip is left to a stricter pass. Budgeting for it
+ * would cost bits in every frame. */
+#define MIN_SCALE_RATIO 0.5
 
 /* A property is mostly still unless it changes in one frame out of this many. */
 #define MOVING_EVERY 16
 
 PlugAffine
-plug_stage_affine (PlugKind kind, const float *value)
+plug_part_affine (PlugKind kind, const float *value)
 {
   PlugTransform transform = PLUG_TRANSFORM_IDENTITY;
 
@@ -36,28 +39,28 @@ plug_stage_affine (PlugKind kind, const float *value)
 void
 plug_budget_load_tracks (PlugBudget *budget, guint node)
 {
-  for (guint stage = 0; stage < PLUG_N_STAGES; stage++) {
-    int property = plug_stage_property (&budget->header->nodes[node], stage);
+  for (guint part = 0; part < PLUG_N_PARTS; part++) {
+    int property = plug_part_property (&budget->header->nodes[node], part);
 
     if (property == PLUG_NONE)
       continue;
-    plug_track_load (budget->tracks[stage], budget->header, budget->clip, property);
-    plug_outliers_keep (budget->nodes[node].outliers, budget->tracks[stage]);
+    plug_track_load (budget->tracks[part], budget->header, budget->clip, property);
+    plug_outliers_mark (budget->nodes[node].outliers, budget->tracks[part]);
   }
 }
 
-static PlugBox
-find_box (const PlugBudget *budget, guint node, guint stage)
+static PlugValueRange
+find_range (const PlugBudget *budget, guint node, guint part)
 {
-  const PlugTrack *track = plug_budget_track (budget, node, stage);
+  const PlugTrack *track = plug_budget_track (budget, node, part);
 
   if (track != NULL)
-    return plug_box_around (track);
-  return plug_box_at (
-      plug_stage_kind (stage), plug_stage_rest (&budget->header->nodes[node], stage));
+    return plug_value_range_around (track);
+  return plug_value_range_at (
+      plug_part_kind (part), plug_part_rest (&budget->header->nodes[node], part));
 }
 
-/* Whether every frame holds a value that can be adjusted. */
+/* Whether every value is finite, and no rotation is zero. */
 static gboolean
 is_regular (const PlugTrack *track)
 {
@@ -74,23 +77,21 @@ is_regular (const PlugTrack *track)
   return regular;
 }
 
-/* Making up for a parent keeps a property moving, which is dear if it would mostly be still. */
+/* Correcting a parent's error changes a property in every frame, which wastes bits if it is
+ * otherwise mostly still. */
 static gboolean
 is_mostly_moving (const PlugTrack *track)
 {
   guint n_wanted = track->n_frames / MOVING_EVERY;
-  guint frame = 0;
 
-  for (guint run = 0; run < n_wanted && frame < track->n_frames; run++)
-    frame = plug_track_end_of_run (track, frame);
-  return frame < track->n_frames;
+  return plug_track_count_runs (track, n_wanted + 1) > n_wanted;
 }
 
 static PlugLoop
-choose_loop (const PlugBudget *budget, guint node, guint stage, gboolean is_even)
+choose_loop (const PlugBudget *budget, guint node, guint part, gboolean is_even)
 {
-  const PlugTrack *track = plug_budget_track (budget, node, stage);
-  PlugKind kind = plug_stage_kind (stage);
+  const PlugTrack *track = plug_budget_track (budget, node, part);
+  PlugKind kind = plug_part_kind (part);
 
   if (track == NULL || plug_track_is_held (track))
     return PLUG_LOOP_EXACT;
@@ -99,7 +100,8 @@ choose_loop (const PlugBudget *budget, guint node, guint stage, gboolean is_even
     return PLUG_LOOP_OPEN;
   if (kind == PLUG_KIND_ROTATION)
     return is_even && track->property->axes[0] == '\0' ? PLUG_LOOP_CLOSED : PLUG_LOOP_OPEN;
-  return plug_box_has_volume (budget->nodes[node].translations) ? PLUG_LOOP_CLOSED : PLUG_LOOP_OPEN;
+  return plug_value_range_has_volume (budget->nodes[node].translations) ? PLUG_LOOP_CLOSED
+                                                                        : PLUG_LOOP_OPEN;
 }
 
 /* The worst of all the parents that @node has, or of the world if it has none. */
@@ -107,7 +109,7 @@ static PlugNodeBudget
 combine_parents (const PlugBudget *budget, guint node)
 {
   const PlugHierarchy *hierarchy = budget->hierarchy;
-  PlugNodeBudget worst = { .largest_scale = 1, .smallest_scale = 1, .dip = 1 };
+  PlugNodeBudget worst = { .largest_scale = 1, .smallest_scale = 1, .scale_ratio = 1 };
 
   for (guint i = hierarchy->first_parent[node]; i < hierarchy->first_parent[node + 1]; i++) {
     const PlugNodeBudget *parent = &budget->nodes[hierarchy->parents[i]];
@@ -117,15 +119,16 @@ combine_parents (const PlugBudget *budget, guint node)
     worst.n_lossy = MAX (worst.n_lossy, parent->n_lossy);
     worst.largest_scale = MAX (worst.largest_scale, parent->largest_scale);
     worst.smallest_scale = MIN (worst.smallest_scale, parent->smallest_scale);
-    worst.dip = MIN (worst.dip, parent->dip);
+    worst.scale_ratio = MIN (worst.scale_ratio, parent->scale_ratio);
     worst.rounding = MAX (worst.rounding, parent->rounding);
     worst.depth = MAX (worst.depth, parent->depth);
   }
   return worst;
 }
 
-/* An outlier magnifies the errors of the nodes above it and below it alike. This passes it down,
- * while the node's tracks are loaded. */
+/* An outlier magnifies the errors of the node's ancestors and descendants, so they all store that
+ * frame exactly. This passes outliers down, and report_to_parents() passes them up. The node's
+ * tracks must be loaded. */
 static void
 find_outliers (PlugBudget *budget, guint node)
 {
@@ -134,14 +137,14 @@ find_outliers (PlugBudget *budget, guint node)
 
   for (guint i = hierarchy->first_parent[node]; i < hierarchy->first_parent[node + 1]; i++)
     plug_outliers_merge (outliers, budget->nodes[hierarchy->parents[i]].outliers);
-  for (guint stage = 0; stage < PLUG_N_STAGES; stage++) {
-    const PlugTrack *track = plug_budget_track (budget, node, stage);
+  for (guint part = 0; part < PLUG_N_PARTS; part++) {
+    const PlugTrack *track = plug_budget_track (budget, node, part);
     g_autoptr (GBytes) found = track != NULL ? plug_outliers_find (track) : NULL;
 
     plug_outliers_merge (outliers, found);
   }
-  for (guint stage = 0; stage < PLUG_N_STAGES; stage++)
-    plug_outliers_keep (*outliers, budget->tracks[stage]);
+  for (guint part = 0; part < PLUG_N_PARTS; part++)
+    plug_outliers_mark (*outliers, budget->tracks[part]);
 }
 
 static void
@@ -153,21 +156,23 @@ survey_node (PlugBudget *budget, guint node, double tolerance)
 
   plug_budget_load_tracks (budget, node);
   find_outliers (budget, node);
-  own->translations = find_box (budget, node, PLUG_STAGE_TRANSLATION);
-  own->scales = find_box (budget, node, PLUG_STAGE_SCALE);
+  own->translations = find_range (budget, node, PLUG_PART_TRANSLATION);
+  own->scales = find_range (budget, node, PLUG_PART_SCALE);
   own->n_lossy = above.n_lossy;
-  for (guint stage = 0; stage < PLUG_N_STAGES; stage++) {
-    own->loops[stage] = choose_loop (budget, node, stage, is_even);
-    own->n_lossy += own->loops[stage] != PLUG_LOOP_EXACT;
+  for (guint part = 0; part < PLUG_N_PARTS; part++) {
+    own->loops[part] = choose_loop (budget, node, part, is_even);
+    own->n_lossy += own->loops[part] != PLUG_LOOP_EXACT;
   }
   own->is_measured = own->n_lossy > 0;
 
-  PlugVec scale = plug_box_sizes (own->scales);
-  double length = plug_vec_length (plug_box_sizes (own->translations)) * above.largest_scale;
+  PlugVec scale = plug_value_range_sizes (own->scales);
+  double length =
+      plug_vec_length (plug_value_range_sizes (own->translations)) * above.largest_scale;
 
-  own->largest_scale = above.largest_scale * plug_box_largest_size (own->scales);
+  own->largest_scale = above.largest_scale * plug_value_range_largest_size (own->scales);
   own->smallest_scale = above.smallest_scale * MIN (scale.x, MIN (scale.y, scale.z));
-  own->dip = MAX (above.dip * plug_box_dip (own->scales), DEEPEST_DIP);
+  own->scale_ratio =
+      MAX (above.scale_ratio * plug_value_range_scale_ratio (own->scales), MIN_SCALE_RATIO);
   own->depth = above.depth + 1;
 
   /* Reading text rounds this translation and every rotation above it; so does writing it. */
@@ -182,8 +187,8 @@ report_to_parents (PlugBudget *budget, guint node)
 {
   const PlugHierarchy *hierarchy = budget->hierarchy;
   const PlugNodeBudget *own = &budget->nodes[node];
-  double extent = plug_vec_length (plug_box_sizes (own->translations)) +
-      plug_box_largest_size (own->scales) * own->extent;
+  double extent = plug_vec_length (plug_value_range_sizes (own->translations)) +
+      plug_value_range_largest_size (own->scales) * own->extent;
 
   for (guint i = hierarchy->first_parent[node]; i < hierarchy->first_parent[node + 1]; i++) {
     PlugNodeBudget *parent = &budget->nodes[hierarchy->parents[i]];
@@ -205,8 +210,8 @@ plug_budget_new (const PlugHeader *header, const PlugClip *clip, const PlugHiera
   budget->hierarchy = hierarchy;
   budget->is_sparse = plug_header_get_metadata (header, PLUG_KEY_SPARSE_UPDATES) != NULL;
   budget->nodes = g_new0 (PlugNodeBudget, header->n_nodes + 1);
-  for (guint stage = 0; stage < PLUG_N_STAGES; stage++)
-    budget->tracks[stage] = plug_track_new (clip->n_frames);
+  for (guint part = 0; part < PLUG_N_PARTS; part++)
+    budget->tracks[part] = plug_track_new (clip->n_frames);
   for (guint i = 0; i < header->n_nodes; i++)
     survey_node (budget, hierarchy->order[i], tolerance);
   for (guint i = header->n_nodes; i-- > 0;)
@@ -221,8 +226,8 @@ plug_budget_free (PlugBudget *budget)
     g_clear_pointer (&budget->nodes[i].outliers, g_bytes_unref);
     g_clear_pointer (&budget->nodes[i].inherited, g_array_unref);
   }
-  for (guint stage = 0; stage < PLUG_N_STAGES; stage++)
-    plug_track_free (budget->tracks[stage]);
+  for (guint part = 0; part < PLUG_N_PARTS; part++)
+    plug_track_free (budget->tracks[part]);
   g_free (budget->nodes);
   g_free (budget);
 }

@@ -1,64 +1,65 @@
-/* What each node of a clip may spend of the distance tolerance, and on which stages. */
+/* How much of the distance tolerance each node of a clip may use, and how its parts are coded. */
 #pragma once
 
-#include "codec/curves/box.h"
 #include "codec/curves/hierarchy.h"
+#include "codec/curves/value-range.h"
 
-/* A node's motion is applied in three stages, in this order. */
+/* The three parts of a node's transform, from the outermost in. */
 enum {
-  PLUG_STAGE_TRANSLATION,
-  PLUG_STAGE_ROTATION,
-  PLUG_STAGE_SCALE,
-  PLUG_N_STAGES,
+  PLUG_PART_TRANSLATION,
+  PLUG_PART_ROTATION,
+  PLUG_PART_SCALE,
+  PLUG_N_PARTS,
 };
 
 static inline PlugKind
-plug_stage_kind (guint stage)
+plug_part_kind (guint part)
 {
-  return (PlugKind) (PLUG_KIND_TRANSLATION + stage);
+  return (PlugKind) (PLUG_KIND_TRANSLATION + part);
 }
 
 static inline int
-plug_stage_property (const PlugNode *node, guint stage)
+plug_part_property (const PlugNode *node, guint part)
 {
-  const int properties[PLUG_N_STAGES] = { node->translation, node->rotation, node->scale };
+  const int properties[PLUG_N_PARTS] = { node->translation, node->rotation, node->scale };
 
-  return properties[stage];
+  return properties[part];
 }
 
 static inline const float *
-plug_stage_rest (const PlugNode *node, guint stage)
+plug_part_rest (const PlugNode *node, guint part)
 {
-  const float *values[PLUG_N_STAGES] = { node->rest.translation, node->rest.rotation,
+  const float *values[PLUG_N_PARTS] = { node->rest.translation, node->rest.rotation,
     node->rest.scale };
 
-  return values[stage];
+  return values[part];
 }
 
-/* The effect of one stage's value. Like a pose, it takes what is not finite for the identity. */
-PlugAffine plug_stage_affine (PlugKind kind, const float *value);
+/* The transform that one part's value stands for. As in a pose, a value that is not finite counts
+ * as the identity. */
+PlugAffine plug_part_affine (PlugKind kind, const float *value);
 
 typedef enum {
   PLUG_LOOP_EXACT,  /* adds no error */
   PLUG_LOOP_OPEN,   /* adds its error to that of its ancestors */
-  PLUG_LOOP_CLOSED, /* is coded against its decoded parent, so makes up for their error */
+  PLUG_LOOP_CLOSED, /* is coded against its decoded parent, which corrects their error */
 } PlugLoop;
 
 typedef struct {
-  PlugLoop loops[PLUG_N_STAGES];
-  guint n_lossy;        /* the most stages that are not exact on a path from a root to here */
-  gboolean is_measured; /* it or a descendant has such a stage above it, so its place matters */
+  PlugLoop loops[PLUG_N_PARTS];
+  guint n_lossy;        /* the most lossy parts on any path from a root to here */
+  gboolean is_measured; /* it or a descendant has n_lossy > 0, so its world pose is needed */
   double extent;        /* how far its descendants can be from it, in its own units */
   double tolerance;     /* metres: what is left of the bound after rounding to text and back */
   double strictness;    /* a factor on that, which the caller may lower */
 
-  /* For sharing it out. */
-  PlugBox translations;
-  PlugBox scales;
+  /* For error-split.c. */
+  PlugValueRange translations;
+  PlugValueRange scales;
   double largest_scale; /* in the world, of the axes as they are at their longest */
   double smallest_scale;
-  double dip;      /* the share of that length to which an axis can shrink */
-  double rounding; /* metres that its origin can move on the way from text and back */
+  double scale_ratio; /* the fraction of that length to which an axis can shrink */
+  double rounding;    /* metres that its origin can move by rounding to and from text */
   guint depth;
   GBytes *outliers;  /* its own, and those of every node above or below it */
   GArray *inherited; /* probes from its children */
@@ -70,7 +71,7 @@ typedef struct {
   const PlugHierarchy *hierarchy;
   gboolean is_sparse; /* see PLUG_KEY_SPARSE_UPDATES */
   PlugNodeBudget *nodes;
-  PlugTrack *tracks[PLUG_N_STAGES]; /* of the node last loaded */
+  PlugTrack *tracks[PLUG_N_PARTS]; /* of the node last loaded */
 } PlugBudget;
 
 PlugBudget *plug_budget_new (const PlugHeader *header, const PlugClip *clip,
@@ -79,14 +80,13 @@ void plug_budget_free (PlugBudget *budget);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugBudget, plug_budget_free)
 
-/* Fills the budget's tracks with those of @node, and marks outliers as kept. */
+/* Loads the tracks of @node, and marks its outliers to be stored exactly. */
 void plug_budget_load_tracks (PlugBudget *budget, guint node);
 
-/* The track of a stage of the node last loaded, or NULL if the stage is always at rest. */
+/* The track of a part of the node last loaded, or NULL if the part is always at rest. */
 static inline const PlugTrack *
-plug_budget_track (const PlugBudget *budget, guint node, guint stage)
+plug_budget_track (const PlugBudget *budget, guint node, guint part)
 {
-  return plug_stage_property (&budget->header->nodes[node], stage) != PLUG_NONE
-      ? budget->tracks[stage]
-      : NULL;
+  return plug_part_property (&budget->header->nodes[node], part) != PLUG_NONE ? budget->tracks[part]
+                                                                              : NULL;
 }

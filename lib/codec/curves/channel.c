@@ -1,6 +1,5 @@
 #include "codec/curves/channel.h"
 
-#include "codec/curves/keys.h"
 #include "codec/curves/predictor.h"
 #include "model/space.h"
 
@@ -80,6 +79,14 @@ plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
   }
 }
 
+void
+plug_channel_write_keys (PlugChunkWriter *writer, const PlugKeys *keys, double *values)
+{
+  write_method (writer, keys->has_tangents ? METHOD_CUBICS : METHOD_LINES);
+  plug_keys_write (&writer->bits, keys);
+  plug_keys_evaluate (keys, writer->times, values);
+}
+
 /* Replaces what was written since @start with keys, if they are smaller by the margin. */
 static void
 try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, const double *targets,
@@ -93,9 +100,7 @@ try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, co
       plug_keys_size (&keys) * (KEYS_MARGIN + 1) / KEYS_MARGIN + METHOD_BITS >= budget)
     return;
   plug_chunk_rewind (writer, start);
-  write_method (writer, method);
-  plug_keys_write (&writer->bits, &keys);
-  plug_keys_evaluate (&keys, writer->times, values);
+  plug_channel_write_keys (writer, &keys, values);
 }
 
 void
@@ -143,7 +148,7 @@ plug_channel_read_whole (PlugChunkReader *reader, gint32 *values)
 }
 
 void
-plug_channel_read (PlugChunkReader *reader, double *values)
+plug_channel_read (PlugChunkReader *reader, double *values, PlugKeys *found)
 {
   Method method = read_method (reader);
 
@@ -155,6 +160,8 @@ plug_channel_read (PlugChunkReader *reader, double *values)
       plug_keys_evaluate (&keys, reader->times, values);
     else
       reader->failed = TRUE;
+    if (found != NULL)
+      *found = (PlugKeys){ keys.has_tangents, keys.first, g_steal_pointer (&spans) };
   } else {
     g_autofree gint32 *whole = g_new0 (gint32, reader->n_frames);
 

@@ -22,7 +22,7 @@ PlugChunkMark
 plug_chunk_mark (const PlugChunkWriter *writer)
 {
   return (PlugChunkMark){ writer->bits.n_bits, writer->symbols.n_symbols, writer->symbols.cost,
-    writer->traces.n_channels, writer->last_step, writer->choice };
+    writer->traces.n_channels, writer->last_step, writer->last_property, writer->choice };
 }
 
 void
@@ -33,6 +33,7 @@ plug_chunk_rewind (PlugChunkWriter *writer, const PlugChunkMark *mark)
   writer->symbols.cost = mark->symbol_cost;
   writer->traces.n_channels = mark->n_channels;
   writer->last_step = mark->last_step;
+  writer->last_property = mark->last_property;
   writer->choice = mark->choice;
 }
 

@@ -6,15 +6,15 @@
 
 #define PLUG_CURVES_VERSION 1
 
-/* A predicted channel can lean on this many of those before it. */
+/* A predicted channel can refer to this many earlier channels. */
 #define PLUG_MAX_REFERENCE_DISTANCE 120
 
 #define PLUG_TRACE_ONE 16
 #define PLUG_SPARE_TRACES 8
 
-/* The trace of a predicted channel is, by frame, the change that its own past did not foretell, in
- * 16ths. The ring of the latest is a little longer than references reach, so that the channels of
- * one property can be taken back and written again. */
+/* The trace of a predicted channel is its residual in each frame, in 16ths: the change that its own
+ * past did not predict. Later channels are predicted from it. The ring is a little longer than
+ * references reach, so that the channels of one property can be rewound and written again. */
 typedef struct {
   guint n_frames;
   guint n_channels;
@@ -50,13 +50,14 @@ typedef struct {
   gboolean failed;
 } PlugChunkReader;
 
-/* A point in the writing to which it can return. */
+/* A position that the writer can be rewound to. */
 typedef struct {
   guint64 n_bits;
   gsize n_symbols;
   guint64 symbol_cost;
   guint n_channels;
   guint32 last_step;
+  int last_property;
   PlugChoice choice;
 } PlugChunkMark;
 
@@ -64,5 +65,5 @@ PlugChunkMark plug_chunk_mark (const PlugChunkWriter *writer);
 void plug_chunk_rewind (PlugChunkWriter *writer, const PlugChunkMark *mark);
 guint64 plug_chunk_bits_since (const PlugChunkWriter *writer, const PlugChunkMark *mark);
 
-/* Reads a number that a sound chunk keeps from 0 to @most. */
+/* Reads a number from 0 to @most. A larger one marks the chunk as damaged. */
 guint plug_chunk_read_count (PlugChunkReader *reader, guint most, guint order);

@@ -1,8 +1,8 @@
 /* Reads a chunk. */
+#include "codec/curves/decode.h"
+
 #include "base/error.h"
-#include "base/limits.h"
 #include "codec/curves/channel.h"
-#include "codec/curves/grid.h"
 #include "codec/curves/timing.h"
 
 /* Where one property goes: its floats in the first frame, and the distance to the next. */
@@ -12,6 +12,7 @@ typedef struct {
   float *values;
   gsize stride;
   double *channels[PLUG_MAX_CHANNELS]; /* working space */
+  PlugStoredProperty *stored;          /* to be filled in, or NULL */
 } Destination;
 
 static void
@@ -72,7 +73,8 @@ read_nudge (PlugChunkReader *reader, const PlugGrid *grid, const Destination *to
   }
 }
 
-/* Frames are evaluated only up to each exact patch, and after the last. */
+/* Fills the frames from @first up to @end from the grid. These are the ones between exact
+ * patches. */
 static void
 evaluate_frames (const PlugGrid *grid, const Destination *to, guint first, guint end)
 {
@@ -92,7 +94,14 @@ read_grid (PlugChunkReader *reader, const Destination *to)
 
   for (guint i = 0; i < grid.n_channels && !reader->failed; i++) {
     if (grid.steps[i] > 0)
-      plug_channel_read (reader, to->channels[i]);
+      plug_channel_read (reader, to->channels[i], to->stored != NULL ? &to->stored->keys[i] : NULL);
+  }
+  if (to->stored != NULL) {
+    to->stored->grid = grid;
+    for (guint i = 0; i < grid.n_channels; i++) {
+      to->stored->unpatched[i] = g_memdup2 (to->channels[i], reader->n_frames * sizeof (double));
+      to->stored->patched[i] = to->channels[i];
+    }
   }
 
   guint n_patches = plug_chunk_read_count (reader, reader->n_frames, 0);
@@ -130,8 +139,17 @@ bits_read (const PlugChunkReader *reader)
 }
 
 static void
-read_properties (
-    PlugChunkReader *reader, const PlugHeader *header, PlugClip *clip, PlugCurvesStats *stats)
+clear_stored (PlugStoredProperty *stored)
+{
+  for (guint i = 0; i < PLUG_MAX_CHANNELS; i++) {
+    g_clear_pointer (&stored->keys[i].spans, g_array_unref);
+    g_free (stored->unpatched[i]);
+  }
+}
+
+static void
+read_properties (PlugChunkReader *reader, const PlugHeader *header, PlugClip *clip,
+    PlugCurvesStats *stats, PlugStoredPropertyFunc func, gpointer user_data)
 {
   g_autofree double *channels = g_new0 (double, PLUG_MAX_CHANNELS *(gsize) reader->n_frames);
   g_autofree guint8 *seen = g_new0 (guint8, header->n_properties);
@@ -150,10 +168,11 @@ read_properties (
     }
 
     const PlugProperty *property = &header->properties[index];
-    Destination to = { property, plug_kind_width (property->kind), clip->values + property->offset,
-      header->n_values,
-      { channels, channels + reader->n_frames, channels + 2 * reader->n_frames } };
     PlugForm form = plug_bits_get_choice (&reader->bits, PLUG_N_FORMS);
+    PlugStoredProperty stored = { .index = (int) index, .is_grid = form == PLUG_FORM_GRID };
+    Destination to = { property, plug_kind_width (property->kind), clip->values + property->offset,
+      header->n_values, { channels, channels + reader->n_frames, channels + 2 * reader->n_frames },
+      func != NULL ? &stored : NULL };
 
     reader->choice = PLUG_CHOICE_CONSTANT;
     if (form == PLUG_FORM_HELD)
@@ -165,6 +184,9 @@ read_properties (
     reader->failed |= plug_bits_ran_out (&reader->bits) || reader->symbols.input.failed;
     stats->counts[reader->choice]++;
     stats->bits[reader->choice] += bits_read (reader) - start;
+    if (func != NULL && !reader->failed)
+      func (&stored, user_data);
+    clear_stored (&stored);
   }
   stats->counts[PLUG_CHOICE_OMITTED] += header->n_properties - n_listed;
 }
@@ -202,6 +224,14 @@ gboolean
 plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size, guint64 start,
     PlugClip *clip, PlugCurvesStats *stats, GError **error)
 {
+  return plug_chunk_read (header, data, size, start, clip, stats, NULL, NULL, error);
+}
+
+gboolean
+plug_chunk_read (const PlugHeader *header, const guint8 *data, gsize size, guint64 start,
+    PlugClip *clip, PlugCurvesStats *stats, PlugStoredPropertyFunc func, gpointer user_data,
+    GError **error)
+{
   PlugCursor cursor = plug_cursor (data, size);
   PlugCurvesStats unwanted = { 0 };
   PlugChunkInfo info;
@@ -213,7 +243,7 @@ plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size, gu
     return plug_fail (error, PLUG_ERROR_LIMIT, "a chunk decodes to more than the limit of 64 MiB");
 
   guint64 bits_size = plug_cursor_varint (&cursor);
-  const guint8 *bits = plug_cursor_take (&cursor, bits_size);
+  const guint8 *bits = plug_cursor_read (&cursor, bits_size);
 
   if (cursor.failed)
     return plug_fail (error, PLUG_ERROR_INVALID, "a chunk of curves is cut short");
@@ -226,7 +256,7 @@ plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size, gu
   plug_timing_read (&reader, header, &info, start, clip);
   stats->timing_bits += bits_read (&reader) - before_timing;
   if (info.n_frames > 0 && !reader.failed)
-    read_properties (&reader, header, clip, stats);
+    read_properties (&reader, header, clip, stats, func, user_data);
   plug_traces_clear (&reader.traces);
   g_free (reader.times);
 

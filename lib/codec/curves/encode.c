@@ -1,11 +1,14 @@
 /* Writes a chunk. */
+#include "codec/curves/encode.h"
+
 #include "base/limits.h"
+#include "codec/bound.h"
 #include "codec/curves/components.h"
 #include "codec/curves/motion.h"
 #include "codec/curves/timing.h"
 
-/* In a frame wider than this, most channels belong to objects that have nothing in common, and
- * only the nearest are searched for likeness. */
+/* In a frame wider than this, most channels belong to unrelated objects, so only the nearest few
+ * are tried as references. */
 #define WIDE_FRAME 2000
 #define SHORT_SEARCH 5
 
@@ -39,28 +42,36 @@ plug_curves_max_entries (const PlugHeader *header)
   return (guint) MIN (PLUG_MAX_CHUNK_SIZE / frame_size, PLUG_CURVES_MAX_ENTRIES);
 }
 
-/* Motion goes first, since it may be taken back, and that would lose what channels before it had
- * left for others to refer to. */
-static void
-write_properties (
-    PlugChunkWriter *writer, const PlugHeader *header, PlugBound bound, const PlugClip *clip)
+PlugChunkWriter
+plug_chunk_begin (const PlugHeader *header, const PlugClip *clip, gboolean has_exact_times)
 {
-  g_autoptr (PlugTrack) track = plug_track_new (clip->n_frames);
+  PlugChunkWriter writer = {
+    .search_distance = header->n_values > WIDE_FRAME ? SHORT_SEARCH : PLUG_MAX_REFERENCE_DISTANCE,
+    .last_property = -1,
+  };
+  PlugChunkMark start = plug_chunk_mark (&writer);
 
-  plug_motion_write (writer, header, clip, bound.distance);
-  for (guint i = 0; i < header->n_properties; i++) {
-    if (plug_kind_is_motion (header->properties[i].kind))
-      continue;
-    plug_track_load (track, header, clip, (int) i);
-    plug_value_write (writer, track, bound.tolerance);
-  }
-  /* Naming the last property again ends the list. */
-  plug_bits_put_signed (&writer->bits, -1, 0);
+  plug_timing_write (&writer, header, clip, has_exact_times);
+  writer.stats.timing_bits = plug_chunk_bits_since (&writer, &start);
+  return writer;
 }
 
-static GBytes *
-finish_chunk (const PlugChunkWriter *writer, const PlugClip *clip)
+static void
+clear_writer (PlugChunkWriter *writer)
 {
+  plug_traces_clear (&writer->traces);
+  g_free (writer->times);
+  g_free (writer->bits.data);
+  g_free (writer->symbols.ranges);
+}
+
+GBytes *
+plug_chunk_finish (PlugChunkWriter *writer, const PlugClip *clip, PlugCurvesStats *stats)
+{
+  /* Naming the last property again ends the list. */
+  if (clip->n_frames > 0)
+    plug_bits_put_signed (&writer->bits, -1, 0);
+
   GByteArray *out = g_byte_array_new ();
   guint bits_size = (guint) ((writer->bits.n_bits + 7) / 8);
 
@@ -71,35 +82,48 @@ finish_chunk (const PlugChunkWriter *writer, const PlugClip *clip)
   plug_append_varint (out, bits_size);
   g_byte_array_append (out, writer->bits.data, bits_size);
   plug_symbols_finish (&writer->symbols, out);
+
+  writer->stats.n_chunks = 1;
+  writer->stats.n_frames = clip->n_frames;
+  writer->stats.bytes = out->len;
+  if (stats != NULL)
+    plug_curves_stats_add (stats, &writer->stats);
+  clear_writer (writer);
   return g_byte_array_free_to_bytes (out);
+}
+
+/* Motion goes first because it may be rewound and written again, which would overwrite the traces
+ * of any channels before it. */
+static void
+write_properties (PlugChunkWriter *writer, const PlugHeader *header, PlugBound bound,
+    gboolean follows_range, const PlugClip *clip)
+{
+  g_autoptr (PlugTrack) track = plug_track_new (clip->n_frames);
+
+  plug_motion_write (writer, header, clip, bound.distance);
+  for (guint i = 0; i < header->n_properties; i++) {
+    if (plug_kind_is_motion (header->properties[i].kind))
+      continue;
+    plug_track_load (track, header, clip, (int) i);
+    plug_value_write (writer, track, bound.tolerance,
+        follows_range && !plug_property_is_shape (header, track->property));
+  }
 }
 
 GBytes *
 plug_curves_encode (
     PlugHeader *header, PlugBound bound, const PlugClip *clip, PlugCurvesStats *stats)
 {
-  PlugChunkWriter writer = {
-    .search_distance = header->n_values > WIDE_FRAME ? SHORT_SEARCH : PLUG_MAX_REFERENCE_DISTANCE,
-    .last_property = -1,
-  };
-  PlugChunkMark start = plug_chunk_mark (&writer);
+  return plug_curves_encode_full (header, bound, FALSE, clip, stats);
+}
 
-  plug_timing_write (&writer, header, clip, plug_bound_is_lossless (bound));
-  writer.stats.timing_bits = plug_chunk_bits_since (&writer, &start);
+GBytes *
+plug_curves_encode_full (PlugHeader *header, PlugBound bound, gboolean follows_range,
+    const PlugClip *clip, PlugCurvesStats *stats)
+{
+  PlugChunkWriter writer = plug_chunk_begin (header, clip, plug_bound_is_lossless (bound));
+
   if (clip->n_frames > 0)
-    write_properties (&writer, header, bound, clip);
-
-  GBytes *chunk = finish_chunk (&writer, clip);
-
-  writer.stats.n_chunks = 1;
-  writer.stats.n_frames = clip->n_frames;
-  writer.stats.bytes = g_bytes_get_size (chunk);
-  if (stats != NULL)
-    plug_curves_stats_add (stats, &writer.stats);
-
-  plug_traces_clear (&writer.traces);
-  g_free (writer.times);
-  g_free (writer.bits.data);
-  g_free (writer.symbols.ranges);
-  return chunk;
+    write_properties (&writer, header, bound, follows_range, clip);
+  return plug_chunk_finish (&writer, clip, stats);
 }

@@ -45,7 +45,7 @@ find_spread (guint width)
   return low;
 }
 
-/* As if the error made up a quarter of a new mean. */
+/* How far @symbol moves the logarithm of the mean error, if it has a weight of 1/4 in that mean. */
 static gint16
 score (guint width, int lean, guint symbol)
 {
@@ -72,9 +72,9 @@ build_distribution (PlugDistribution *distribution, guint width, guint64 spread,
   guint n_used = ranges[PLUG_SYMBOL_ESCAPE].size = 2 + width / 4;
 
   for (int error = -reach; error <= reach; error++) {
-    guint64 share = bell (spread, 4 * error - lean) * (PLUG_N_SLOTS - 2 * reach - 8) / total;
+    guint64 n_slots = bell (spread, 4 * error - lean) * (PLUG_N_SLOTS - 2 * reach - 8) / total;
 
-    n_used += ranges[PLUG_SYMBOL_ZERO + error].size = (guint16) (share + 1);
+    n_used += ranges[PLUG_SYMBOL_ZERO + error].size = (guint16) (n_slots + 1);
   }
   ranges[PLUG_SYMBOL_ZERO + lean / 3].size += PLUG_N_SLOTS - n_used;
 

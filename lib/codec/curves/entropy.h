@@ -21,7 +21,7 @@
 /* Costs are counted in this many parts of a bit. */
 #define PLUG_BIT 256
 
-/* Sizes of error are followed as logarithms, in this many parts of an octave. */
+/* Sizes of error are tracked as logarithms, in this many parts of an octave. */
 #define PLUG_OCTAVE 256
 
 #define PLUG_RANS_LOW (G_GUINT64_CONSTANT (1) << 31)
@@ -41,7 +41,7 @@ typedef struct {
   guint8 symbols[PLUG_N_SLOTS / PLUG_SLOTS_IN_GROUP];
 } PlugDistribution;
 
-/* PLUG_OCTAVE times the logarithm of @value, which is not 0, drawn straight between powers of 2. */
+/* PLUG_OCTAVE times log2 of @value, which is not 0, interpolated linearly between powers of 2. */
 static inline int
 plug_octaves (guint64 value)
 {

@@ -146,8 +146,8 @@ sum_series (double squared, guint lowest, guint highest)
   return sum;
 }
 
-/* A turn of @angle about X. The C library's sine differs between machines, so this has its own, of
- * a quarter of the angle, where the series is short. */
+/* A rotation by @angle about X. The C library's sine differs between machines, so this sums a
+ * Taylor series, for a quarter of the angle so that few terms are needed. */
 static inline PlugQuat
 twist (double angle)
 {

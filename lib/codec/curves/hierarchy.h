@@ -1,4 +1,4 @@
-/* Who hangs from whom during a clip, in which a node may have several parents in turn. */
+/* The parents of each node over a clip. A node that is reparented has several. */
 #pragma once
 
 #include "model/clip.h"

@@ -6,8 +6,7 @@
 /* Half a step, less room for rounding in the evaluation. */
 #define ALLOWED_ERROR 0.4999
 
-/* About the least that a span takes besides its length and rise, which is what makes it safe to
- * give up early. */
+/* A low estimate of the bits that a span takes besides its length and rise, for giving up early. */
 #define BITS_PER_LINE 4
 #define BITS_PER_CUBIC 16
 
@@ -48,11 +47,11 @@ fit_line (const Stretch *stretch)
 
   for (guint i = 1; i <= stretch->n_frames; i++) {
     double elapsed = stretch->times[i] - stretch->times[0];
-    double pace = 1 / elapsed;
+    double per_time = 1 / elapsed;
     double wanted = 2 * stretch->targets[i] - stretch->from;
 
-    lowest = MAX (lowest, (wanted - 2 * ALLOWED_ERROR) * pace);
-    highest = MIN (highest, (wanted + 2 * ALLOWED_ERROR) * pace);
+    lowest = MAX (lowest, (wanted - 2 * ALLOWED_ERROR) * per_time);
+    highest = MIN (highest, (wanted + 2 * ALLOWED_ERROR) * per_time);
     if (lowest > highest)
       break;
 
@@ -71,13 +70,13 @@ fit_line (const Stretch *stretch)
 static gboolean
 try_cubic (const Stretch *stretch, guint n_frames, PlugSpan *span)
 {
-  double pace = 1 / (stretch->times[n_frames] - stretch->times[0]);
+  double per_time = 1 / (stretch->times[n_frames] - stretch->times[0]);
   guint stride = 1 + n_frames / N_SAMPLES;
   PlugAffine normal = { { { RIDGE, 0, 0 }, { 0, RIDGE, 0 }, { 0, 0, RIDGE } }, { 0, 0, 0 } };
   PlugVec moments = { 0, 0, 0 };
 
   for (gint i = (gint) n_frames; i > 0; i -= (gint) stride) {
-    double at = (stretch->times[i] - stretch->times[0]) * pace;
+    double at = (stretch->times[i] - stretch->times[0]) * per_time;
     PlugVec basis = { at / 2, at * (1 - at) * (1 - at), -at * at * (1 - at) };
 
     normal.axis[0] = plug_vec_add (normal.axis[0], plug_vec_scale (basis, basis.x));
@@ -97,7 +96,7 @@ try_cubic (const Stretch *stretch, guint n_frames, PlugSpan *span)
     (gint32) plug_round (fitted.z) };
 
   for (guint i = n_frames; i > 0; i--) {
-    double at = (stretch->times[i] - stretch->times[0]) * pace;
+    double at = (stretch->times[i] - stretch->times[0]) * per_time;
 
     if (fabs (plug_span_evaluate (&tried, stretch->from, at) - stretch->targets[i]) > ALLOWED_ERROR)
       return FALSE;
@@ -142,7 +141,8 @@ plug_keys_fit (
     stretch.n_frames -= span.n_frames;
     stretch.from += span.rise;
 
-    /* A rough start may yet be followed by a calm stretch, so it gets a quarter of the budget. */
+    /* Gives up if bits are being spent too fast. A rough start may be followed by a calm stretch,
+     * so it may run ahead by a quarter of the budget. */
     n_bits += plug_log2 (span.n_frames) +
         (keys->has_tangents ? BITS_PER_CUBIC : BITS_PER_LINE + plug_log2 (ABS (span.rise) + 1));
     if (n_bits > budget ||

@@ -156,10 +156,10 @@ plug_keys_evaluate (const PlugKeys *keys, const double *times, double *values)
   for (guint i = 0; i < keys->spans->len; i++) {
     PlugSpan span = g_array_index (keys->spans, PlugSpan, i);
     double start = times[0];
-    double pace = 1 / (times[span.n_frames] - start);
+    double per_time = 1 / (times[span.n_frames] - start);
 
     for (gsize frame = 1; frame < span.n_frames; frame++)
-      values[frame] = plug_span_evaluate (&span, from, (times[frame] - start) * pace);
+      values[frame] = plug_span_evaluate (&span, from, (times[frame] - start) * per_time);
     from += span.rise;
     values += span.n_frames;
     times += span.n_frames;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/curves/chunk.h"
+#include "codec/keys/curve.h"
 
 /* The stretch from one key to the next. Values are in half steps. */
 typedef struct {
@@ -22,10 +23,8 @@ typedef struct {
 static inline double
 plug_span_evaluate (const PlugSpan *span, double from, double position)
 {
-  double rest = 1 - position;
-
   return (from + span->rise * position) / 2 +
-      position * rest * (rest * span->start_bend - position * span->end_bend);
+      plug_cubic_bulge (position, span->start_bend, span->end_bend);
 }
 
 /* Fills in @keys, which are empty, to pass within half a step of each target. Gives up and returns

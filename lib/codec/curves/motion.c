@@ -3,22 +3,22 @@
  * starting again, more strictly, if one is out of bounds. */
 #include "codec/curves/motion.h"
 
-#include "codec/curves/share.h"
-#include "codec/curves/stage.h"
+#include "codec/curves/error-split.h"
+#include "codec/curves/transform-encode.h"
 #include "model/difference.h"
 #include "model/frame.h"
 
-/* A node's place in the world, by frame. It is kept until its last child has been written. */
+/* A node's world transform, by frame. It is freed once its last child has been written. */
 typedef struct {
   PlugAffine *original;
   PlugAffine *decoded;
   guint n_waiting;
-} Place;
+} WorldTrack;
 
 typedef struct {
   PlugChunkWriter *writer;
   PlugBudget *budget;
-  Place *places;
+  WorldTrack *worlds;
 } Pass;
 
 static void
@@ -35,10 +35,10 @@ write_exactly (PlugChunkWriter *writer, const PlugHeader *header, const PlugClip
 }
 
 static void
-release_place (Place *place)
+clear_world_track (WorldTrack *world)
 {
-  g_clear_pointer (&place->original, g_free);
-  g_clear_pointer (&place->decoded, g_free);
+  g_clear_pointer (&world->original, g_free);
+  g_clear_pointer (&world->decoded, g_free);
 }
 
 static void
@@ -46,22 +46,22 @@ start_at_parent (Pass *pass, guint node)
 {
   const PlugHeader *header = pass->budget->header;
   const PlugClip *clip = pass->budget->clip;
-  Place *place = &pass->places[node];
+  WorldTrack *world = &pass->worlds[node];
 
-  place->original = g_new (PlugAffine, clip->n_frames);
-  place->decoded = g_new (PlugAffine, clip->n_frames);
+  world->original = g_new (PlugAffine, clip->n_frames);
+  world->decoded = g_new (PlugAffine, clip->n_frames);
   for (guint frame = 0; frame < clip->n_frames; frame++) {
     int parent = plug_frame_get_parent (header, plug_clip_frame (clip, frame), (int) node);
     gboolean is_root = parent == PLUG_NONE;
 
-    place->original[frame] = is_root ? PLUG_AFFINE_IDENTITY : pass->places[parent].original[frame];
-    place->decoded[frame] = is_root ? PLUG_AFFINE_IDENTITY : pass->places[parent].decoded[frame];
+    world->original[frame] = is_root ? PLUG_AFFINE_IDENTITY : pass->worlds[parent].original[frame];
+    world->decoded[frame] = is_root ? PLUG_AFFINE_IDENTITY : pass->worlds[parent].decoded[frame];
   }
 }
 
 /* @stride is 0 for a value that stays the same. */
 static void
-apply_stage (PlugAffine *affines, guint n_frames, PlugKind kind, const float *values, gsize stride)
+apply_part (PlugAffine *affines, guint n_frames, PlugKind kind, const float *values, gsize stride)
 {
   static const float neutral[][4] = { { 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 } };
   gboolean is_neutral = stride == 0;
@@ -69,63 +69,65 @@ apply_stage (PlugAffine *affines, guint n_frames, PlugKind kind, const float *va
   for (guint i = 0; i < plug_kind_width (kind); i++)
     is_neutral &= values[i] == neutral[kind - PLUG_KIND_TRANSLATION][i];
   for (guint frame = 0; frame < n_frames && !is_neutral; frame++)
-    affines[frame] = plug_stage_apply (&affines[frame], kind, values + frame * stride);
+    affines[frame] = plug_part_apply (&affines[frame], kind, values + frame * stride);
 }
 
-/* The value that a track ends on may be played on through later chunks, beside errors that this
- * one knows nothing of. */
+/* In a sparse stream a track's last value may stay in use through later chunks, whose errors are
+ * not known here. So it is stored exactly. */
 static void
-keep_last_run (PlugTrack *track)
+mark_last_run (PlugTrack *track)
 {
   guint last = 0;
 
   for (guint frame = 0; frame < track->n_frames; frame = plug_track_end_of_run (track, frame))
     last = frame;
-  memset (track->kept + last, TRUE, track->n_frames - last);
+  memset (track->is_exact + last, TRUE, track->n_frames - last);
 }
 
 static void
-write_stage (Pass *pass, guint node, guint index, const PlugProbes *probes)
+write_part (Pass *pass, guint node, guint index, const PlugProbes *probes)
 {
   const PlugBudget *budget = pass->budget;
   const PlugNode *described = &budget->header->nodes[node];
-  Place *place = &pass->places[node];
-  PlugKind kind = plug_stage_kind (index);
-  PlugStage stage = { budget->tracks[index], budget->nodes[node].loops[index], probes,
-    budget->nodes[node].extent, place->original, place->decoded };
-  PlugTrack *track = stage.track;
+  WorldTrack *world = &pass->worlds[node];
+  PlugKind kind = plug_part_kind (index);
+  PlugTransformPart part = { budget->tracks[index], budget->nodes[node].loops[index], probes,
+    budget->nodes[node].extent, world->original, world->decoded };
+  PlugTrack *track = part.track;
   guint n_frames = track->n_frames;
 
-  if (plug_stage_property (described, index) == PLUG_NONE) {
-    apply_stage (place->original, n_frames, kind, plug_stage_rest (described, index), 0);
-    apply_stage (place->decoded, n_frames, kind, plug_stage_rest (described, index), 0);
+  if (plug_part_property (described, index) == PLUG_NONE) {
+    apply_part (world->original, n_frames, kind, plug_part_rest (described, index), 0);
+    apply_part (world->decoded, n_frames, kind, plug_part_rest (described, index), 0);
     return;
   }
 
-  g_autofree PlugAffine *faultless = NULL;
+  g_autofree PlugAffine *error_free = NULL;
   gsize stride = plug_track_end_of_run (track, 0) < n_frames ? track->width : 0;
 
-  /* In a sparse stream each stage is judged on its own, as if those above it had no error. */
-  if (budget->is_sparse && stage.loop != PLUG_LOOP_EXACT) {
-    faultless = g_memdup2 (place->original, n_frames * sizeof (PlugAffine));
-    stage.reached = faultless;
-    keep_last_run (track);
+  /* In a sparse stream each part is checked on its own, as if those above it had no error. */
+  if (budget->is_sparse && part.loop != PLUG_LOOP_EXACT) {
+    error_free = g_memdup2 (world->original, n_frames * sizeof (PlugAffine));
+    part.reached = error_free;
+    mark_last_run (track);
   }
-  apply_stage (place->original, n_frames, kind, track->source, stride);
-  if (stage.loop == PLUG_LOOP_EXACT)
+  apply_part (world->original, n_frames, kind, track->source, stride);
+  if (part.loop == PLUG_LOOP_EXACT)
     plug_track_write_exact (pass->writer, track);
   else
-    plug_stage_write (pass->writer, &stage);
-  apply_stage (place->decoded, n_frames, kind, track->decoded, stride);
+    plug_transform_encode (pass->writer, &part);
+  apply_part (world->decoded, n_frames, kind, track->decoded, stride);
 }
 
 static gboolean
-is_within_bound (const Place *place, guint n_frames, double tolerance)
+is_within_bound (
+    const PlugHeader *header, const WorldTrack *world, guint n_frames, double tolerance)
 {
   gboolean is_within = TRUE;
 
   for (guint frame = 0; frame < n_frames; frame++)
-    is_within &= plug_node_distance (&place->original[frame], &place->decoded[frame]) <= tolerance;
+    is_within &=
+        plug_node_distance (header, &world->original[frame], &world->decoded[frame]) <= tolerance;
   return is_within;
 }
 
@@ -134,27 +136,24 @@ write_node (Pass *pass, guint node)
 {
   PlugBudget *budget = pass->budget;
   const PlugNodeBudget *own = &budget->nodes[node];
-  PlugProbes probes[PLUG_N_STAGES];
+  PlugProbes probes[PLUG_N_PARTS];
 
-  /* Most of a large scene stands still, and its place matters to nothing. */
+  /* Most nodes of a large scene are still, and need no world transform. */
   if (!own->is_measured) {
-    for (guint stage = 0; stage < PLUG_N_STAGES; stage++) {
-      int property = plug_stage_property (&budget->header->nodes[node], stage);
-
-      if (property == PLUG_NONE)
-        continue;
-      plug_track_load (budget->tracks[stage], budget->header, budget->clip, property);
-      plug_track_write_exact (pass->writer, budget->tracks[stage]);
+    plug_budget_load_tracks (budget, node);
+    for (guint part = 0; part < PLUG_N_PARTS; part++) {
+      if (plug_budget_track (budget, node, part) != NULL)
+        plug_track_write_exact (pass->writer, budget->tracks[part]);
     }
     return TRUE;
   }
 
-  plug_share_load (budget, node, probes);
+  plug_error_split_load (budget, node, probes);
   start_at_parent (pass, node);
-  for (guint stage = 0; stage < PLUG_N_STAGES; stage++)
-    write_stage (pass, node, stage, &probes[stage]);
+  for (guint part = 0; part < PLUG_N_PARTS; part++)
+    write_part (pass, node, part, &probes[part]);
   return own->n_lossy == 0 ||
-      is_within_bound (&pass->places[node], budget->clip->n_frames, own->tolerance);
+      is_within_bound (budget->header, &pass->worlds[node], budget->clip->n_frames, own->tolerance);
 }
 
 /* Returns whether every node is within the bound. Those that are not get @next_strictness. */
@@ -162,11 +161,11 @@ static gboolean
 write_pass (PlugChunkWriter *writer, PlugBudget *budget, double next_strictness)
 {
   const PlugHierarchy *hierarchy = budget->hierarchy;
-  g_autofree Place *places = g_new0 (Place, budget->header->n_nodes + 1);
-  Pass pass = { writer, budget, places };
+  g_autofree WorldTrack *worlds = g_new0 (WorldTrack, budget->header->n_nodes + 1);
+  Pass pass = { writer, budget, worlds };
   gboolean is_within = TRUE;
 
-  plug_share_gather (budget);
+  plug_error_split_gather (budget);
   for (guint i = 0; i < budget->header->n_nodes; i++) {
     guint node = hierarchy->order[i];
 
@@ -174,12 +173,12 @@ write_pass (PlugChunkWriter *writer, PlugBudget *budget, double next_strictness)
       budget->nodes[node].strictness = next_strictness;
       is_within = FALSE;
     }
-    places[node].n_waiting = hierarchy->n_children[node];
-    if (places[node].n_waiting == 0)
-      release_place (&places[node]);
+    worlds[node].n_waiting = hierarchy->n_children[node];
+    if (worlds[node].n_waiting == 0)
+      clear_world_track (&worlds[node]);
     for (guint j = hierarchy->first_parent[node]; j < hierarchy->first_parent[node + 1]; j++) {
-      if (--places[hierarchy->parents[j]].n_waiting == 0)
-        release_place (&places[hierarchy->parents[j]]);
+      if (--worlds[hierarchy->parents[j]].n_waiting == 0)
+        clear_world_track (&worlds[hierarchy->parents[j]]);
     }
   }
   return is_within;
@@ -189,21 +188,20 @@ void
 plug_motion_write (
     PlugChunkWriter *writer, const PlugHeader *header, const PlugClip *clip, double tolerance)
 {
-  /* What each pass leaves for the next. At 0, a node and all its ancestors are exact. */
+  /* The strictness that a node gets after failing each pass. At 0, it and its ancestors are
+   * exact. */
   static const double strictnesses[] = { 0.5, 0.125, 0, 0 };
   g_autoptr (PlugHierarchy) hierarchy = tolerance > 0 ? plug_hierarchy_new (header, clip) : NULL;
   g_autoptr (PlugBudget) budget =
       hierarchy != NULL ? plug_budget_new (header, clip, hierarchy, tolerance) : NULL;
   PlugChunkMark start = plug_chunk_mark (writer);
   PlugCurvesStats stats = writer->stats;
-  int last_property = writer->last_property;
 
   for (guint i = 0; i < G_N_ELEMENTS (strictnesses) && budget != NULL; i++) {
     if (write_pass (writer, budget, strictnesses[i]))
       return;
     plug_chunk_rewind (writer, &start);
     writer->stats = stats;
-    writer->last_property = last_property;
   }
   write_exactly (writer, header, clip);
 }

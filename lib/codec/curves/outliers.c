@@ -1,6 +1,8 @@
 #include "codec/curves/outliers.h"
 
-/* An outlier is this many times as large as the usual values, and as 1. */
+#include "base/arithmetic.h"
+
+/* An outlier is more than this many times the larger of 1 and the usual size. */
 #define OUTLIER_FACTOR 64
 
 /* One frame in this many can be an outlier. With more, they are the usual values. */
@@ -18,30 +20,21 @@ largest_finite_size (const float *values, gsize n_values)
   return largest;
 }
 
-static int
-compare_largest_first (const void *a, const void *b)
-{
-  float first = *(const float *) a;
-  float second = *(const float *) b;
-
-  return (first < second) - (first > second);
-}
-
 static float
 frame_size (const PlugTrack *track, guint frame)
 {
   return largest_finite_size (plug_track_source (track, frame), track->width);
 }
 
-static float
+static double
 find_usual_size (const PlugTrack *track)
 {
-  g_autofree float *sizes = g_new (float, track->n_frames);
+  g_autofree double *sizes = g_new (double, track->n_frames);
 
   for (guint frame = 0; frame < track->n_frames; frame++)
     sizes[frame] = frame_size (track, frame);
-  qsort (sizes, track->n_frames, sizeof *sizes, compare_largest_first);
-  return sizes[MIN (MAX (track->n_frames / RARITY, 1), track->n_frames - 1)];
+  qsort (sizes, track->n_frames, sizeof *sizes, plug_compare_doubles);
+  return sizes[track->n_frames - 1 - MIN (MAX (track->n_frames / RARITY, 1), track->n_frames - 1)];
 }
 
 GBytes *
@@ -50,7 +43,7 @@ plug_outliers_find (const PlugTrack *track)
   gsize n_values = (gsize) track->n_frames * track->width;
   guint n_large = 0;
 
-  /* This settles nearly every track, and vectorises. */
+  /* A quick test, which vectorises and rules out nearly every track. */
   for (gsize i = 0; i < n_values; i++)
     n_large += fabsf (track->source[i]) > OUTLIER_FACTOR;
   if (n_large == 0)
@@ -88,8 +81,8 @@ plug_outliers_merge (GBytes **frames, GBytes *more)
 }
 
 void
-plug_outliers_keep (GBytes *frames, PlugTrack *track)
+plug_outliers_mark (GBytes *frames, PlugTrack *track)
 {
   if (frames != NULL)
-    memcpy (track->kept, g_bytes_get_data (frames, NULL), track->n_frames);
+    memcpy (track->is_exact, g_bytes_get_data (frames, NULL), track->n_frames);
 }

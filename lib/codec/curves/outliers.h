@@ -12,5 +12,5 @@ GBytes *plug_outliers_find (const PlugTrack *track);
 /* Replaces @frames with a set that also has those of @more. */
 void plug_outliers_merge (GBytes **frames, GBytes *more);
 
-/* Marks @frames as kept in a @track that has just been loaded. */
-void plug_outliers_keep (GBytes *frames, PlugTrack *track);
+/* Marks @frames to be stored exactly, in a @track that has just been loaded. */
+void plug_outliers_mark (GBytes *frames, PlugTrack *track);

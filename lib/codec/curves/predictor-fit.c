@@ -4,21 +4,22 @@
 
 #include <math.h>
 
-/* Of the channels in reach, only this many of the likeliest enter the fit. */
+/* Of the earlier channels, only this many best matches enter the fit. */
 #define N_CANDIDATES 14
-/* The very likeliest also enter a frame early and a frame late. */
+/* This many of them also enter it shifted by one frame, each way. */
 #define N_WITH_LEADS 2
 #define N_TERMS (PLUG_N_TAPS + N_CANDIDATES)
 #define TARGET N_TERMS
 
 /* Frames that are less rough than this, in steps, count as equally calm. */
 #define CALM 4
-/* The share of each frame in the running mean of roughness. */
+/* The weight of each frame in the running mean of roughness. */
 #define SMOOTHING 0.25f
 
 /* A squared error this small, in steps, is only rounding, and not worth a term to explain. */
 #define ROUNDING_ERROR 0.02
-/* A term that the others explain all but this share of would make the fit unstable. */
+/* A term is skipped if the others explain all but this fraction of it, since the fit would be
+ * unstable. */
 #define LEAST_NOVELTY 1e-5
 /* A match must be this many times what chance gives on average. */
 #define BEYOND_CHANCE 4
@@ -110,17 +111,17 @@ add_taps (Fit *fit)
   multiply_rows (fit, 0);
 }
 
-/* The bits that go with a small @share of the squared error. */
+/* The bits saved by removing a small @fraction of the squared error. */
 static double
-count_bits (const Fit *fit, double share)
+count_bits (const Fit *fit, double fraction)
 {
-  return fit->n_frames * share / (2 * G_LN2);
+  return fit->n_frames * fraction / (2 * G_LN2);
 }
 
 /* Gauss-Jordan elimination of one term, after which the last column holds the weights of the terms
  * taken, and the corner the error that is left. */
 static void
-take_term (double matrix[N_TERMS + 1][N_TERMS + 1], guint n_terms, guint term)
+eliminate_term (double matrix[N_TERMS + 1][N_TERMS + 1], guint n_terms, guint term)
 {
   double inverse = 1 / matrix[term][term];
 
@@ -184,7 +185,7 @@ solve (const Fit *fit, gint32 weights[N_TERMS])
     }
     if (best == TARGET)
       break;
-    take_term (matrix, fit->n_terms, best);
+    eliminate_term (matrix, fit->n_terms, best);
     taken[best] = TRUE;
     n_references += best >= PLUG_N_TAPS;
   }
@@ -238,7 +239,7 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
     matches[i] = product * product / (dot (row, row, fit->length) + 1e-9f);
   }
 
-  for (guint rank = 0; fit->n_terms < N_TERMS && reach > 0; rank++) {
+  for (guint n_added = 0; fit->n_terms < N_TERMS && reach > 0; n_added++) {
     guint best = 0;
 
     for (guint i = 1; i < reach; i++)
@@ -247,7 +248,7 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
       break;
     matches[best] = 0;
 
-    int most_lead = rank < N_WITH_LEADS;
+    int most_lead = n_added < N_WITH_LEADS;
 
     for (int lead = -most_lead; lead <= most_lead; lead++) {
       fit->candidates[fit->n_terms - PLUG_N_TAPS] = (PlugReference){ best + 1, lead, 0 };
@@ -257,7 +258,7 @@ add_candidates (Fit *fit, PlugChunkWriter *writer)
   multiply_rows (fit, PLUG_N_TAPS);
 }
 
-/* The first frames have no past to go by, so this looks at the ones just after them. */
+/* The first frames have no history to predict from, so this measures the ones just after them. */
 static guint
 estimate_first_error (Fit *fit, const gint32 weights[N_TERMS])
 {

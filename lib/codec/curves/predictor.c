@@ -24,13 +24,13 @@ typedef struct {
   gint16 *trace;
 } Model;
 
-/* What the model makes of one frame. */
+/* The prediction for one frame. */
 typedef struct {
-  gint64 own; /* the change foretold by the channel's past, in 64ths */
+  gint64 own; /* the change that the channel's own past predicts, in 64ths */
   guint32 change;
   guint shift; /* this many low bits of the error are stored plainly */
   const PlugDistribution *distribution;
-} Forecast;
+} Prediction;
 
 static Model
 start_model (PlugTraces *traces, const PlugPredictor *predictor)
@@ -58,69 +58,69 @@ start_model (PlugTraces *traces, const PlugPredictor *predictor)
   return model;
 }
 
-static inline Forecast
-foretell (const Model *model, gsize frame)
+static inline Prediction
+predict (const Model *model, gsize frame)
 {
-  Forecast forecast = { 0 };
+  Prediction prediction = { 0 };
 
   for (guint i = PLUG_N_TAPS; i-- > 0;)
-    forecast.own += model->taps[i] * model->changes[i];
+    prediction.own += model->taps[i] * model->changes[i];
 
   /* Both parts in 1024ths of a step, rounded to quarters. */
-  gint64 quarters = (forecast.own * 16 + model->pulls[frame] + 128) >> 8;
+  gint64 quarters = (prediction.own * 16 + model->pulls[frame] + 128) >> 8;
   int expected = model->level + model->burst;
   guint width = (guint) MAX (expected, 0) / (PLUG_OCTAVE / 2);
   guint lean = quarters & 3;
 
-  forecast.change = (guint32) (quarters >> 2);
+  prediction.change = (guint32) (quarters >> 2);
   if (width >= PLUG_N_WIDTHS) {
-    forecast.shift = MIN (width / 2 - (PLUG_N_WIDTHS / 2 - 1), MOST_SHIFT);
+    prediction.shift = MIN (width / 2 - (PLUG_N_WIDTHS / 2 - 1), MOST_SHIFT);
     width = PLUG_N_WIDTHS - 2 + width % 2;
     lean = 0;
   }
-  forecast.distribution = &model->distributions[width * PLUG_N_LEANS + lean];
-  return forecast;
+  prediction.distribution = &model->distributions[width * PLUG_N_LEANS + lean];
+  return prediction;
 }
 
-/* The error that a symbol of 0 starts from when its low bits are stored plainly. */
+/* An offset that centres each symbol's range of errors when their low bits are stored plainly. */
 static inline guint32
 centring (guint shift)
 {
   return ((1u << shift) - 1) / 2;
 }
 
-/* An error far out of line is usually a jump to a new level, so the model carries on as if the
- * frame had gone as foretold. A second in a row means that errors have grown. */
+/* An escaped error is usually a jump to a new level, so the model carries on as if the prediction
+ * had been right. Two in a row mean that errors have grown. Returns the change to learn from. */
 static inline gint32
-take_escape (Model *model, gsize frame, const Forecast *forecast, gint32 change)
+handle_escape (Model *model, gsize frame, const Prediction *prediction, gint32 change)
 {
   gboolean is_jump = model->last_escape + 1 != frame;
-  gint64 error = plug_change ((gint32) forecast->change, change);
+  gint64 error = plug_change ((gint32) prediction->change, change);
 
   model->last_escape = (guint) frame;
   if (is_jump)
-    return (gint32) forecast->change;
+    return (gint32) prediction->change;
   model->level = plug_octaves ((guint64) ABS (error) * 16 + 1);
   model->burst = 0;
   return change;
 }
 
 static inline void
-learn (Model *model, gsize frame, const Forecast *forecast, guint symbol, gint32 change)
+learn (Model *model, gsize frame, const Prediction *prediction, guint symbol, gint32 change)
 {
-  int score = forecast->distribution->scores[symbol];
+  int score = prediction->distribution->scores[symbol];
 
   if (G_UNLIKELY (symbol == PLUG_SYMBOL_ESCAPE))
-    change = take_escape (model, frame, forecast, change);
+    change = handle_escape (model, frame, prediction, change);
 
   /* From 64ths to the 16ths of a trace. */
-  gint64 surprise = ((gint64) change * PLUG_WEIGHT_ONE - forecast->own) >> 2;
+  gint64 residual = ((gint64) change * PLUG_WEIGHT_ONE - prediction->own) >> 2;
 
-  model->trace[frame] = (gint16) (surprise == (gint16) surprise ? surprise : 0);
+  model->trace[frame] = (gint16) (residual == (gint16) residual ? residual : 0);
   for (guint i = PLUG_N_TAPS - 1; i > 0; i--)
     model->changes[i] = model->changes[i - 1];
   model->changes[0] = change;
-  /* The level keeps half of each score for good. A burst loses a quarter in each frame. */
+  /* Half of each score is added to the level. The burst decays by a quarter in each frame. */
   model->level = CLAMP (model->level + (score >> 1), 0, HIGHEST_LEVEL);
   model->burst = (model->burst + score) * 3 >> 2;
 }
@@ -197,21 +197,21 @@ plug_predictor_write (PlugChunkWriter *writer, const PlugPredictor *predictor, c
   plug_symbols_reserve (&writer->symbols, writer->n_frames);
 
   for (gsize frame = 1; frame < writer->n_frames; frame++) {
-    Forecast forecast = foretell (&model, frame);
+    Prediction prediction = predict (&model, frame);
     gint32 change = plug_change (values[frame - 1], values[frame]);
-    gint32 error = plug_change ((gint32) forecast.change, change);
-    gint64 centred = (gint64) error + centring (forecast.shift);
-    gint64 symbol = (centred >> forecast.shift) + PLUG_SYMBOL_ZERO;
+    gint32 error = plug_change ((gint32) prediction.change, change);
+    gint64 centred = (gint64) error + centring (prediction.shift);
+    gint64 symbol = (centred >> prediction.shift) + PLUG_SYMBOL_ZERO;
 
     if (symbol <= PLUG_SYMBOL_ESCAPE || symbol >= PLUG_N_SYMBOLS ||
-        forecast.distribution->ranges[symbol].size == 0) {
+        prediction.distribution->ranges[symbol].size == 0) {
       symbol = PLUG_SYMBOL_ESCAPE;
-      plug_bits_put_signed (&writer->bits, error, forecast.shift + ESCAPE_ORDER);
-    } else if (forecast.shift > 0) {
-      plug_bits_put (&writer->bits, centred & ((1 << forecast.shift) - 1), forecast.shift);
+      plug_bits_put_signed (&writer->bits, error, prediction.shift + ESCAPE_ORDER);
+    } else if (prediction.shift > 0) {
+      plug_bits_put (&writer->bits, centred & ((1 << prediction.shift) - 1), prediction.shift);
     }
-    plug_symbols_put (&writer->symbols, forecast.distribution, (guint) symbol);
-    learn (&model, frame, &forecast, (guint) symbol, change);
+    plug_symbols_put (&writer->symbols, prediction.distribution, (guint) symbol);
+    learn (&model, frame, &prediction, (guint) symbol, change);
   }
   g_free (model.pulls);
 }
@@ -231,21 +231,21 @@ plug_predictor_read (PlugChunkReader *reader, gint32 *values)
   guint32 value = (guint32) values[0];
 
   for (gsize frame = 1; frame < n_frames; frame++) {
-    Forecast forecast = foretell (&model, frame);
-    guint symbol = plug_symbols_get (&symbols, forecast.distribution);
+    Prediction prediction = predict (&model, frame);
+    guint symbol = plug_symbols_get (&symbols, prediction.distribution);
     guint32 error = symbol - PLUG_SYMBOL_ZERO;
 
     if (G_UNLIKELY (symbol == PLUG_SYMBOL_ESCAPE))
-      error = (guint32) plug_bits_get_signed (&reader->bits, forecast.shift + ESCAPE_ORDER);
-    else if (forecast.shift > 0)
-      error = (error << forecast.shift) + plug_bits_get (&reader->bits, forecast.shift) -
-          centring (forecast.shift);
+      error = (guint32) plug_bits_get_signed (&reader->bits, prediction.shift + ESCAPE_ORDER);
+    else if (prediction.shift > 0)
+      error = (error << prediction.shift) + plug_bits_get (&reader->bits, prediction.shift) -
+          centring (prediction.shift);
 
-    guint32 change = forecast.change + error;
+    guint32 change = prediction.change + error;
 
     value += change;
     values[frame] = (gint32) value;
-    learn (&model, frame, &forecast, symbol, (gint32) change);
+    learn (&model, frame, &prediction, symbol, (gint32) change);
   }
   reader->symbols = symbols;
   g_free (model.pulls);

@@ -1,5 +1,5 @@
-/* Per-frame prediction, for noisy channels. The change in each frame is foretold from the channel's
- * own last changes and from what surprised earlier channels around that frame. */
+/* Per-frame prediction, for noisy channels. The change in each frame is predicted from the
+ * channel's own last changes, and from the residuals of earlier channels around that frame. */
 #pragma once
 
 #include "codec/curves/chunk.h"

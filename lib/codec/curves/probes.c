@@ -7,7 +7,7 @@ merge (const PlugProbe *a, const PlugProbe *b)
   double apart = plug_vec_length (plug_vec_subtract (a->centre, centre));
 
   return (PlugProbe){ centre, apart + MAX (a->radius, b->radius), MIN (a->limit, b->limit),
-    MIN (a->aim, b->aim) };
+    MIN (a->target, b->target) };
 }
 
 void
@@ -38,13 +38,13 @@ plug_probes_add (PlugProbes *probes, PlugProbe probe)
 gboolean
 plug_probes_accept (const PlugProbes *probes, const PlugAffine *original, const PlugAffine *decoded)
 {
-  PlugMisfit misfit = plug_misfit (original, decoded);
+  PlugPoseError pose_error = plug_pose_error (original, decoded);
   gboolean accepted = TRUE;
 
   for (guint i = 0; i < probes->n_probes; i++) {
     const PlugProbe *probe = &probes->probes[i];
-    PlugVec error = plug_affine_apply (&misfit.change, probe->centre);
-    double room = probe->limit - misfit.turn * probe->radius;
+    PlugVec error = plug_affine_apply (&pose_error.change, probe->centre);
+    double room = probe->limit - pose_error.turn * probe->radius;
 
     accepted &= (room >= 0) & (plug_vec_dot (error, error) <= room * room);
   }

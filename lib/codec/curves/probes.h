@@ -1,5 +1,6 @@
-/* Probes are the points whose error a node's motion has to answer for: its own, and those of
- * descendants that cannot make up for it. They are gathered from the leaves upwards. */
+/* Probes are the points whose error limits how coarsely a node can be coded: its own measured
+ * points, and those of descendants that cannot correct its error. They are gathered from the leaves
+ * upwards. */
 #pragma once
 
 #include "model/space.h"
@@ -10,7 +11,7 @@ typedef struct {
   PlugVec centre;
   double radius; /* it stands for every point this near the centre */
   double limit;  /* metres of error that no frame may pass */
-  double aim;    /* metres of error to size the steps for */
+  double target; /* metres of error to size the steps for */
 } PlugProbe;
 
 typedef struct {
@@ -25,31 +26,31 @@ void plug_probes_add (PlugProbes *probes, PlugProbe probe);
 gboolean plug_probes_accept (
     const PlugProbes *probes, const PlugAffine *original, const PlugAffine *decoded);
 
-/* The difference between two placings of a node, from which probes' errors follow. */
+/* The difference between two world transforms of a node, from which its probes' errors follow. */
 typedef struct {
   PlugAffine change;
   double turn; /* the most that it moves a point per unit of distance */
-} PlugMisfit;
+} PlugPoseError;
 
-static inline PlugMisfit
-plug_misfit (const PlugAffine *original, const PlugAffine *decoded)
+static inline PlugPoseError
+plug_pose_error (const PlugAffine *original, const PlugAffine *decoded)
 {
-  PlugMisfit misfit;
+  PlugPoseError pose_error;
   double squares = 0;
 
-  misfit.change.origin = plug_vec_subtract (decoded->origin, original->origin);
+  pose_error.change.origin = plug_vec_subtract (decoded->origin, original->origin);
   for (guint i = 0; i < 3; i++) {
-    misfit.change.axis[i] = plug_vec_subtract (decoded->axis[i], original->axis[i]);
-    squares += plug_vec_dot (misfit.change.axis[i], misfit.change.axis[i]);
+    pose_error.change.axis[i] = plug_vec_subtract (decoded->axis[i], original->axis[i]);
+    squares += plug_vec_dot (pose_error.change.axis[i], pose_error.change.axis[i]);
   }
-  /* A turn moves two directions alike. */
-  misfit.turn = sqrt (squares / 2);
-  return misfit;
+  /* A small rotation moves two axes' worth of length, hence the half. */
+  pose_error.turn = sqrt (squares / 2);
+  return pose_error;
 }
 
 static inline double
-plug_probe_error (const PlugProbe *probe, const PlugMisfit *misfit)
+plug_probe_error (const PlugProbe *probe, const PlugPoseError *pose_error)
 {
-  return plug_vec_length (plug_affine_apply (&misfit->change, probe->centre)) +
-      misfit->turn * probe->radius;
+  return plug_vec_length (plug_affine_apply (&pose_error->change, probe->centre)) +
+      pose_error->turn * probe->radius;
 }

@@ -2,23 +2,25 @@
 
 #include "codec/curves/channel.h"
 
-/* Steps in radians. Smaller ones drown in a float's rounding; larger ones are no longer small. */
+/* Limits on a step, in radians. Below the first, rounding to float dominates. Above the second,
+ * small-angle approximations fail. */
 #define SMALLEST_STEP 1e-6
 #define LARGEST_STEP 0.25
 
 /* The twist is about the bone if that allows steps this many times as large. */
 #define WORTHWHILE_TWIST 1.5
-/* A swing of half a turn has no one twist, so the bone must stay within this cosine of its mean. */
+/* At a swing of half a turn the twist is undefined, so the bone must stay within this cosine of its
+ * usual direction. */
 #define WIDEST_SWING (-0.7)
 
 /* Axes need to be stored finely only where the motion keeps to one of them. */
 #define USUAL_PRECISION 6
 #define HIGHEST_PRECISION 14
 
-/* A joint is a hinge if less than this share of its turning is about other axes. */
-#define HINGE_STRAY 1e-3
+/* A joint is a hinge if less than this fraction of its rotation is about other axes. */
+#define HINGE_OFF_AXIS 1e-3
 
-/* The squared length of a quaternion that was never meant as a rotation. */
+/* A quaternion with this squared length or more is taken to be garbage. */
 #define FAR_FROM_UNIT 2
 
 #define N_SAMPLES 128
@@ -83,17 +85,17 @@ principal_axis (PlugAffine matrix, PlugVec otherwise)
 
 /* The largest step about @axis, or about any axis if it is NULL. */
 static double
-find_step (const PlugProbes *rooms, const PlugVec *axis, double factor)
+find_step (const PlugProbes *allowances, const PlugVec *axis, double factor)
 {
   double step = LARGEST_STEP;
 
-  for (guint i = 0; i < rooms->n_probes; i++) {
-    const PlugProbe *probe = &rooms->probes[i];
+  for (guint i = 0; i < allowances->n_probes; i++) {
+    const PlugProbe *probe = &allowances->probes[i];
     double lever =
         plug_vec_length (axis ? across (probe->centre, *axis) : probe->centre) + probe->radius;
 
-    if (step * lever > factor * probe->aim)
-      step = factor * probe->aim / lever;
+    if (step * lever > factor * probe->target)
+      step = factor * probe->target / lever;
   }
   return plug_grid_round_step (step);
 }
@@ -112,7 +114,7 @@ typedef struct {
 } Samples;
 
 static void
-take_samples (const PlugTrack *track, double step, Samples *samples)
+collect_samples (const PlugTrack *track, double step, Samples *samples)
 {
   samples->n_samples = MIN (track->n_frames / 4 + 1, N_SAMPLES);
   for (guint i = 0; i < samples->n_samples; i++) {
@@ -122,14 +124,14 @@ take_samples (const PlugTrack *track, double step, Samples *samples)
         plug_quat_multiply (plug_quat_conjugate (q), load_rotation (track->source, frame + 1));
     PlugVec axis = { turn.x, turn.y, turn.z };
 
-    /* Large turns count no more than small ones, so that a jump decides nothing. */
+    /* Normalised, so that one large jump cannot decide the axes. */
     samples->turns[i] = plug_vec_scale (axis, 1 / (plug_vec_length (axis) + step));
   }
 }
 
 /* The sample nearest to the mean. Unlike the mean, it lies on the path of a hinge. */
 static PlugQuat
-find_middle (const Samples *samples)
+find_central_sample (const Samples *samples)
 {
   PlugQuat sum = { 0, 0, 0, 0 };
   PlugQuat middle = PLUG_QUAT_IDENTITY;
@@ -153,14 +155,15 @@ find_middle (const Samples *samples)
 }
 
 static gboolean
-find_bone (const PlugProbes *rooms, const Samples *samples, PlugQuat middle, PlugVec *bone)
+find_bone (const PlugProbes *allowances, const Samples *samples, PlugQuat middle, PlugVec *bone)
 {
   PlugAffine spread = { 0 };
 
-  for (guint i = 0; i < rooms->n_probes; i++)
-    add_outer_product (&spread, plug_vec_scale (rooms->probes[i].centre, 1 / rooms->probes[i].aim));
+  for (guint i = 0; i < allowances->n_probes; i++)
+    add_outer_product (
+        &spread, plug_vec_scale (allowances->probes[i].centre, 1 / allowances->probes[i].target));
   *bone = principal_axis (spread, x_axis);
-  if (find_step (rooms, bone, 1) < WORTHWHILE_TWIST * find_step (rooms, NULL, 1))
+  if (find_step (allowances, bone, 1) < WORTHWHILE_TWIST * find_step (allowances, NULL, 1))
     return FALSE;
 
   PlugVec usual = plug_quat_rotate (middle, *bone);
@@ -175,21 +178,21 @@ find_bone (const PlugProbes *rooms, const Samples *samples, PlugQuat middle, Plu
 /* Lays the grid along the bone and the axes about which the node turns most. Returns the axis of
  * the twist. */
 static PlugVec
-choose_axes (PlugGrid *grid, const PlugTrack *track, const PlugProbes *rooms, double step)
+choose_axes (PlugGrid *grid, const PlugTrack *track, const PlugProbes *allowances, double step)
 {
   PlugAffine all = { 0 };
   PlugAffine swings = { 0 };
   PlugAffine axes = { 0 };
   Samples samples;
 
-  take_samples (track, step, &samples);
+  collect_samples (track, step, &samples);
   for (guint i = 0; i < samples.n_samples; i++)
     add_outer_product (&all, samples.turns[i]);
 
-  PlugQuat middle = find_middle (&samples);
+  PlugQuat middle = find_central_sample (&samples);
   PlugVec main_axis = principal_axis (all, x_axis);
 
-  if (!find_bone (rooms, &samples, middle, &axes.axis[0]))
+  if (!find_bone (allowances, &samples, middle, &axes.axis[0]))
     axes.axis[0] = main_axis;
   for (guint i = 0; i < samples.n_samples; i++)
     add_outer_product (&swings, across (samples.turns[i], axes.axis[0]));
@@ -200,7 +203,7 @@ choose_axes (PlugGrid *grid, const PlugTrack *track, const PlugProbes *rooms, do
   axes.axis[2] = plug_vec_cross (axes.axis[0], axes.axis[1]);
 
   double off_axis = trace (&all) - plug_vec_dot (main_axis, plug_affine_turn (&all, main_axis));
-  gboolean is_hinge = off_axis < HINGE_STRAY * trace (&all);
+  gboolean is_hinge = off_axis < HINGE_OFF_AXIS * trace (&all);
   PlugTransform frame = plug_affine_to_transform (&axes);
 
   grid->precision = is_hinge ? (guint) CLAMP (ilogb (2 / step), USUAL_PRECISION, HIGHEST_PRECISION)
@@ -213,16 +216,16 @@ choose_axes (PlugGrid *grid, const PlugTrack *track, const PlugProbes *rooms, do
   return plug_quat_rotate (inner, x_axis);
 }
 
-/* Sets a target from half its angle. Adding whole turns keeps it near the one before. */
+/* Sets a target from its angle. Adding whole turns keeps it near the one before. */
 static void
-set_angle (double *targets, guint frame, double half_angle, double step)
+set_angle (double *targets, guint frame, double angle, double step)
 {
-  double target = 2 * half_angle / step;
+  double target = angle / step;
   double turn = 2 * G_PI / step;
 
   if (frame > 0)
     target += turn * plug_round ((targets[frame - 1] - target) / turn);
-  targets[frame] = fabs (target) < PLUG_CHANNEL_LIMIT ? target : 2 * half_angle / step;
+  targets[frame] = fabs (target) < PLUG_CHANNEL_LIMIT ? target : angle / step;
 }
 
 static void
@@ -253,46 +256,28 @@ write_free_channels (
         track->channels[0][frame] * grid->steps[0], track->channels[1][frame] * grid->steps[1]);
     PlugQuat twist = plug_quat_multiply (plug_quat_conjugate (swing), turns[frame]);
 
-    set_angle (track->targets[2], frame, atan2 (twist.x, twist.w), grid->steps[2]);
+    set_angle (track->targets[2], frame, 2 * atan2 (twist.x, twist.w), grid->steps[2]);
   }
   plug_channel_write (writer, track->targets[2], TRUE, track->channels[2]);
-}
-
-static double
-part_along (PlugQuat q, char axis)
-{
-  return axis == 'x' ? q.x : axis == 'y' ? q.y : q.z;
 }
 
 static void
 write_hinge_channels (
     PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid, const PlugQuat *rotations)
 {
-  const char *axes = track->property->axes;
-
   for (guint frame = 0; frame < track->n_frames; frame++) {
-    PlugQuat q = rotations[frame];
+    double angles[2];
 
-    if (grid->n_channels == 1) {
-      set_angle (track->targets[0], frame, atan2 (part_along (q, axes[0]), q.w), grid->steps[0]);
-      continue;
-    }
-
-    /* The product of two turns has the cosines and sines of their sum and difference in it. */
-    char third = (char) ('x' + 'y' + 'z' - axes[0] - axes[1]);
-    double both = part_along (q, third) * ((axes[1] - axes[0] + 3) % 3 == 1 ? 1 : -1);
-    double sum = atan2 (part_along (q, axes[0]) + part_along (q, axes[1]), q.w - both);
-    double difference = atan2 (part_along (q, axes[0]) - part_along (q, axes[1]), q.w + both);
-
-    set_angle (track->targets[0], frame, (sum + difference) / 2, grid->steps[0]);
-    set_angle (track->targets[1], frame, (sum - difference) / 2, grid->steps[1]);
+    plug_quat_to_hinge_angles (rotations[frame], track->property->axes, angles);
+    for (guint i = 0; i < MIN (grid->n_channels, 2); i++)
+      set_angle (track->targets[i], frame, angles[i], grid->steps[i]);
   }
   for (guint i = 0; i < grid->n_channels; i++)
     plug_channel_write (writer, track->targets[i], TRUE, track->channels[i]);
 }
 
-/* Keeps the frames that hold no rotation. For the channels these repeat the frame before, and so
- * do outliers. */
+/* Normalises @wanted. Frames that hold no valid rotation are marked to be stored exactly. In the
+ * result they repeat the frame before, and so do outliers. */
 static PlugQuat *
 load_rotations (PlugTrack *track, const float *wanted)
 {
@@ -304,8 +289,8 @@ load_rotations (PlugTrack *track, const float *wanted)
     double squared = plug_quat_dot (q, q);
 
     if (!(squared > 0 && isfinite (squared)))
-      track->kept[frame] = TRUE;
-    else if (!track->kept[frame] || squared < FAR_FROM_UNIT)
+      track->is_exact[frame] = TRUE;
+    else if (!track->is_exact[frame] || squared < FAR_FROM_UNIT)
       last = plug_quat_scale (q, 1 / sqrt (squared));
     rotations[frame] = last;
   }
@@ -314,29 +299,29 @@ load_rotations (PlugTrack *track, const float *wanted)
 
 int
 plug_rotation_write (PlugChunkWriter *writer, PlugTrack *track, const float *wanted,
-    const PlugProbes *rooms, double factor, const PlugJudge *judge)
+    const PlugProbes *allowances, double factor, const PlugFrameCheck *check)
 {
   PlugGrid grid = plug_grid_init (track->property);
-  double step = find_step (rooms, NULL, factor);
+  double step = find_step (allowances, NULL, factor);
 
   if (step < SMALLEST_STEP)
     return -1;
 
   g_autofree PlugQuat *rotations = load_rotations (track, wanted);
 
-  if (plug_track_keeps_too_many (track))
+  if (plug_track_has_too_many_exact (track))
     return -1;
 
   grid.steps[0] = grid.steps[1] = step;
   if (plug_grid_is_free_rotation (&grid)) {
-    PlugVec twist_axis = choose_axes (&grid, track, rooms, step);
+    PlugVec twist_axis = choose_axes (&grid, track, allowances, step);
 
-    grid.steps[2] = find_step (rooms, &twist_axis, factor);
+    grid.steps[2] = find_step (allowances, &twist_axis, factor);
     plug_track_begin_grid (writer, track, &grid);
     write_free_channels (writer, track, &grid, rotations);
   } else {
     plug_track_begin_grid (writer, track, &grid);
     write_hinge_channels (writer, track, &grid, rotations);
   }
-  return (int) plug_track_write_patches (writer, track, &grid, judge);
+  return (int) plug_track_write_patches (writer, track, &grid, check);
 }

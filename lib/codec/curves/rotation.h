@@ -4,6 +4,7 @@
 #include "codec/curves/probes.h"
 #include "codec/curves/track.h"
 
-/* Like plug_components_write(). A step moves each of @rooms by at most @factor times its aim. */
+/* Like plug_components_write(). A step moves each of @allowances by at most @factor times its
+ * target. */
 int plug_rotation_write (PlugChunkWriter *writer, PlugTrack *track, const float *wanted,
-    const PlugProbes *rooms, double factor, const PlugJudge *judge);
+    const PlugProbes *allowances, double factor, const PlugFrameCheck *check);

@@ -1,5 +1,6 @@
 #include "codec/curves/timing.h"
 
+#include "base/arithmetic.h"
 #include "base/units.h"
 #include "codec/curves/channel.h"
 #include "codec/curves/predictor.h"
@@ -59,16 +60,7 @@ find_phase (const PlugHeader *header, const guint64 *times, guint n_entries, gui
   return TRUE;
 }
 
-static int
-compare_intervals (const void *a, const void *b)
-{
-  guint64 first = *(const guint64 *) a;
-  guint64 second = *(const guint64 *) b;
-
-  return (first > second) - (first < second);
-}
-
-/* The median, which dropped frames do not sway. */
+/* The median, which dropped frames do not affect. */
 static guint64
 find_steady_interval (const guint64 *times, guint n_entries)
 {
@@ -76,7 +68,7 @@ find_steady_interval (const guint64 *times, guint n_entries)
 
   for (guint i = 0; i + 1 < n_entries; i++)
     intervals[i] = times[i + 1] - times[i];
-  qsort (intervals, n_entries - 1, sizeof *intervals, compare_intervals);
+  qsort (intervals, n_entries - 1, sizeof *intervals, plug_compare_int64s);
   return intervals[(n_entries - 1) / 2];
 }
 
@@ -103,12 +95,23 @@ guess_tick (const guint64 *times, guint n_entries, guint64 interval)
   guint64 tick = G_MAXINT32;
 
   for (guint i = 1; i < n_entries; i++) {
-    gint64 stray = (gint64) (times[i] - times[i - 1] - interval);
+    gint64 deviation = (gint64) (times[i] - times[i - 1] - interval);
 
-    if (ABS (stray) > COARSE_UNIT)
-      tick = MIN (tick, (guint64) ABS (stray));
+    if (ABS (deviation) > COARSE_UNIT)
+      tick = MIN (tick, (guint64) ABS (deviation));
   }
   return tick < G_MAXINT32 ? (guint) tick : COARSE_UNIT;
+}
+
+/* The largest unit that holds the times exactly. */
+static guint
+find_exact_unit (const guint64 *times, guint n_entries, guint64 interval)
+{
+  guint64 unit = 0;
+
+  for (guint i = 1; i < n_entries && unit != 1; i++)
+    unit = plug_gcd (unit, (guint64) ABS ((gint64) (times[i] - times[i - 1] - interval)));
+  return unit > 0 && unit <= G_MAXINT32 ? (guint) unit : 1;
 }
 
 /* Times as a steady interval, and offsets from it in some unit. */
@@ -144,8 +147,8 @@ find_offsets (const guint64 *times, guint n_entries, Steps *steps)
   return TRUE;
 }
 
-/* The next chunk may begin at the very time of this one's last entry, so none may be rounded up
- * past that. Shortening the interval by a hair brings it back. */
+/* The next chunk may begin at exactly the time of this one's last entry, so no time may be rounded
+ * up past that. If one is, the interval is shortened slightly. */
 static gboolean
 find_steps (const guint64 *times, guint n_entries, guint64 interval, guint unit, Steps *steps)
 {
@@ -159,10 +162,10 @@ find_steps (const guint64 *times, guint n_entries, guint64 interval, guint unit,
     if (steps->latest <= last)
       return TRUE;
 
-    guint64 hair = (steps->latest - last - 1) / steps->latest_entry + 1;
+    guint64 excess = (steps->latest - last - 1) / steps->latest_entry + 1;
 
-    /* One that is too short already can grow by a unit, which the offsets then take back. */
-    steps->interval += steps->interval < hair ? unit - hair : -hair;
+    /* An interval too short to reduce is first raised by a unit, which the offsets cancel. */
+    steps->interval += steps->interval < excess ? unit - excess : -excess;
   }
   return FALSE;
 }
@@ -183,7 +186,7 @@ write_times (PlugChunkWriter *writer, const PlugHeader *header, guint64 *times, 
   g_autofree gint32 *offsets = g_new (gint32, n_entries);
   guint64 interval = find_steady_interval (times, n_entries);
   Steps steps = { .offsets = offsets };
-  guint unit = exact ? 1 : guess_tick (times, n_entries, interval);
+  guint unit = (exact ? find_exact_unit : guess_tick) (times, n_entries, interval);
 
   if (find_steps (times, n_entries, interval, unit, &steps) ||
       (!exact && find_steps (times, n_entries, interval, COARSE_UNIT, &steps))) {
@@ -224,8 +227,8 @@ read_times (PlugChunkReader *reader, const PlugHeader *header, guint64 *times)
   }
 }
 
-/* The times by which keys are joined, of which no two may be the same. The factor tells them apart
- * where a double is too coarse to hold one more nanosecond. */
+/* Sets the time used to interpolate keys. These must rise strictly. The factor ensures that where a
+ * double is too coarse to hold one more nanosecond. */
 static void
 set_key_time (double *times, guint frame, guint64 time)
 {

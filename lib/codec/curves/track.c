@@ -1,9 +1,10 @@
 #include "codec/curves/track.h"
 
+#include "base/containers.h"
 #include "codec/curves/channel.h"
 
-/* Past a patch for this share of frames, it costs less to store them all exactly. */
-#define MOST_KEPT 0.25
+/* If more than this fraction of frames need exact patches, storing them all exactly costs less. */
+#define MOST_EXACT 0.25
 
 /* About what the length of a held run takes. */
 #define BITS_PER_RUN 8
@@ -23,7 +24,7 @@ plug_track_new (guint n_frames)
   track->n_frames = n_frames;
   track->source = g_new (float, (gsize) n_frames * 4);
   track->decoded = g_new (float, (gsize) n_frames * 4);
-  track->kept = g_new (guint8, n_frames);
+  track->is_exact = g_new (guint8, n_frames);
   for (guint i = 0; i < PLUG_MAX_CHANNELS; i++) {
     track->targets[i] = g_new0 (double, n_frames);
     track->channels[i] = g_new0 (double, n_frames);
@@ -40,7 +41,7 @@ plug_track_free (PlugTrack *track)
   }
   g_free (track->source);
   g_free (track->decoded);
-  g_free (track->kept);
+  g_free (track->is_exact);
   g_free (track);
 }
 
@@ -60,7 +61,7 @@ plug_track_load (PlugTrack *track, const PlugHeader *header, const PlugClip *cli
   track->property = &header->properties[index];
   track->width = plug_kind_width (track->property->kind);
   track->defaults = header->defaults + track->property->offset;
-  memset (track->kept, FALSE, track->n_frames);
+  memset (track->is_exact, FALSE, track->n_frames);
 
   /* Constant widths make the copies inline. */
   if (track->width == 1)
@@ -83,39 +84,45 @@ plug_track_end_of_run (const PlugTrack *track, guint frame)
   return frame;
 }
 
+guint
+plug_track_count_runs (const PlugTrack *track, guint most)
+{
+  guint n_runs = 0;
+
+  for (guint frame = 0; n_runs < most && frame < track->n_frames; n_runs++)
+    frame = plug_track_end_of_run (track, frame);
+  return n_runs;
+}
+
 gboolean
 plug_track_is_held (const PlugTrack *track)
 {
-  guint frame = 0;
-
-  for (guint run = 0; run < PLUG_MAX_HELD_RUNS && frame < track->n_frames; run++)
-    frame = plug_track_end_of_run (track, frame);
-  return frame == track->n_frames;
+  return plug_track_count_runs (track, PLUG_MAX_HELD_RUNS + 1) <= PLUG_MAX_HELD_RUNS;
 }
 
-/* One patch holds the kept frames from @frame on that have the same value. */
+/* The end of the run of exact frames from @frame with the same value, which one patch can hold. */
 static guint
-end_of_kept_run (const PlugTrack *track, guint frame)
+end_of_exact_run (const PlugTrack *track, guint frame)
 {
   const float *value = plug_track_source (track, frame);
 
   do
     frame++;
-  while (frame < track->n_frames && track->kept[frame] &&
+  while (frame < track->n_frames && track->is_exact[frame] &&
       plug_floats_are_same (value, plug_track_source (track, frame), track->width));
   return frame;
 }
 
 gboolean
-plug_track_keeps_too_many (const PlugTrack *track)
+plug_track_has_too_many_exact (const PlugTrack *track)
 {
-  const guint8 *end = track->kept + track->n_frames;
-  const guint8 *at = track->kept;
+  const guint8 *end = track->is_exact + track->n_frames;
+  const guint8 *at = track->is_exact;
   guint n_patches = 0;
 
   for (; (at = memchr (at, TRUE, (gsize) (end - at))) != NULL; n_patches++)
-    at = track->kept + end_of_kept_run (track, (guint) (at - track->kept));
-  return n_patches > MOST_KEPT * track->n_frames;
+    at = track->is_exact + end_of_exact_run (track, (guint) (at - track->is_exact));
+  return n_patches > MOST_EXACT * track->n_frames;
 }
 
 static PlugChunkMark
@@ -172,20 +179,10 @@ write_float_channels (PlugChunkWriter *writer, const PlugTrack *track)
   writer->choice = PLUG_CHOICE_EXACT;
 }
 
-static guint64
-count_runs (const PlugTrack *track)
-{
-  guint n_runs = 0;
-
-  for (guint frame = 0; frame < track->n_frames; frame = plug_track_end_of_run (track, frame))
-    n_runs++;
-  return n_runs;
-}
-
 void
 plug_track_write_exact (PlugChunkWriter *writer, PlugTrack *track)
 {
-  guint64 n_runs = count_runs (track);
+  guint64 n_runs = plug_track_count_runs (track, G_MAXUINT);
   PlugChunkMark start = plug_chunk_mark (writer);
   gboolean as_runs = n_runs <= PLUG_MAX_HELD_RUNS;
 
@@ -219,7 +216,7 @@ plug_track_begin_grid (PlugChunkWriter *writer, const PlugTrack *track, const Pl
 /* Moves a frame towards its target in @n_parts of a step. */
 static gboolean
 try_nudge (
-    PlugTrack *track, const PlugGrid *grid, const PlugJudge *judge, Patch *patch, int n_parts)
+    PlugTrack *track, const PlugGrid *grid, const PlugFrameCheck *check, Patch *patch, int n_parts)
 {
   double moved[PLUG_MAX_CHANNELS] = { 0 };
   double *channels[] = { &moved[0], &moved[1], &moved[2] };
@@ -235,28 +232,28 @@ try_nudge (
     moved[i] = value + patch->moves[i] / (double) n_parts;
   }
   plug_grid_evaluate (grid, channels, 1, decoded, track->width);
-  return judge->accepts (judge->data, patch->frame, decoded);
+  return check->accepts (check->data, patch->frame, decoded);
 }
 
 static Patch
-mend (PlugTrack *track, const PlugGrid *grid, const PlugJudge *judge, guint frame)
+find_patch (PlugTrack *track, const PlugGrid *grid, const PlugFrameCheck *check, guint frame)
 {
   Patch patch = { frame, PLUG_PATCH_THIRDS, 1, { 0 } };
 
-  if (try_nudge (track, grid, judge, &patch, 3))
+  if (try_nudge (track, grid, check, &patch, 3))
     return patch;
   patch.kind = PLUG_PATCH_FINE;
-  if (try_nudge (track, grid, judge, &patch, PLUG_FINE_PARTS))
+  if (try_nudge (track, grid, check, &patch, PLUG_FINE_PARTS))
     return patch;
   patch.kind = PLUG_PATCH_EXACT;
-  judge->fall_back (judge->data, frame, track->decoded + (gsize) frame * track->width);
+  check->fall_back (check->data, frame, track->decoded + (gsize) frame * track->width);
   return patch;
 }
 
 static Patch
-keep_run (PlugTrack *track, guint frame)
+make_exact_patch (PlugTrack *track, guint frame)
 {
-  guint n_frames = end_of_kept_run (track, frame) - frame;
+  guint n_frames = end_of_exact_run (track, frame) - frame;
 
   memcpy (track->decoded + (gsize) frame * track->width, plug_track_source (track, frame),
       (gsize) n_frames * track->width * sizeof (float));
@@ -284,7 +281,7 @@ write_patch (PlugBitWriter *bits, const PlugTrack *track, const PlugGrid *grid, 
 
 guint
 plug_track_write_patches (
-    PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid, const PlugJudge *judge)
+    PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid, const PlugFrameCheck *check)
 {
   g_autoptr (GArray) patches = g_array_new (FALSE, FALSE, sizeof (Patch));
   guint n_refused = 0;
@@ -293,14 +290,16 @@ plug_track_write_patches (
   for (guint frame = 0; frame < track->n_frames;) {
     const float *decoded = track->decoded + (gsize) frame * track->width;
 
-    if (!track->kept[frame] && (judge == NULL || judge->accepts (judge->data, frame, decoded))) {
+    if (!track->is_exact[frame] &&
+        (check == NULL || check->accepts (check->data, frame, decoded))) {
       frame++;
       continue;
     }
 
-    Patch patch = track->kept[frame] ? keep_run (track, frame) : mend (track, grid, judge, frame);
+    Patch patch = track->is_exact[frame] ? make_exact_patch (track, frame)
+                                         : find_patch (track, grid, check, frame);
 
-    n_refused += !track->kept[frame];
+    n_refused += !track->is_exact[frame];
     g_array_append_val (patches, patch);
     frame += patch.n_frames;
   }
@@ -309,9 +308,7 @@ plug_track_write_patches (
   guint frame = 0;
 
   plug_bits_put_number (&writer->bits, patches->len, 0);
-  for (guint i = 0; i < patches->len; i++) {
-    const Patch *patch = &g_array_index (patches, Patch, i);
-
+  PLUG_FOR_ELEMENTS (const Patch, patch, patches) {
     plug_bits_put_number (&writer->bits, patch->frame - frame, order);
     write_patch (&writer->bits, track, grid, patch);
     frame = patch->frame + patch->n_frames;

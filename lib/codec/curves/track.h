@@ -1,4 +1,4 @@
-/* One property of a clip, on its way into a chunk. */
+/* One property of a clip while it is being encoded. */
 #pragma once
 
 #include "codec/curves/grid.h"
@@ -16,18 +16,18 @@ typedef struct {
   float *decoded; /* likewise, once written */
 
   /* For a grid. */
-  guint8 *kept; /* by frame: whether it is stored exactly, whatever the grid makes of it */
+  guint8 *is_exact; /* by frame: whether it must be stored exactly, in a patch */
   double *targets[PLUG_MAX_CHANNELS];
   double *channels[PLUG_MAX_CHANNELS]; /* as they will be decoded */
 } PlugTrack;
 
-/* What decides whether a frame is near enough. */
+/* Tests whether a decoded frame is within the bound. */
 typedef struct {
   gboolean (*accepts) (gpointer data, guint frame, const float *value);
-  /* Gives a value that is near enough when none on the way to the target is. */
+  /* Gives the value to store exactly when no smaller patch is accepted. */
   void (*fall_back) (gpointer data, guint frame, float *value);
   gpointer data;
-} PlugJudge;
+} PlugFrameCheck;
 
 /* A track is made once for a clip and then loaded with one property after another. */
 PlugTrack *plug_track_new (guint n_frames);
@@ -46,20 +46,23 @@ plug_track_source (const PlugTrack *track, guint frame)
 /* The first frame after @frame whose bits differ from it, or the number of frames. */
 guint plug_track_end_of_run (const PlugTrack *track, guint frame);
 
+/* The number of runs of equal values, counting no further than @most. */
+guint plug_track_count_runs (const PlugTrack *track, guint most);
+
 /* Whether it has few enough runs to be stored as held values. */
 gboolean plug_track_is_held (const PlugTrack *track);
 
-/* Whether the kept frames are so many that storing every frame exactly would cost less. */
-gboolean plug_track_keeps_too_many (const PlugTrack *track);
+/* Whether so many frames need exact patches that storing every frame exactly would cost less. */
+gboolean plug_track_has_too_many_exact (const PlugTrack *track);
 
 /* Stores every bit, in whichever form suits. A property at its default takes no room at all. */
 void plug_track_write_exact (PlugChunkWriter *writer, PlugTrack *track);
 
-/* The parts of a grid, in order. Between the first two come its channels.
- * plug_track_write_patches() evaluates the grid, mends each frame that is kept or that @judge, if
- * any, does not accept, and returns how many @judge did not. */
+/* To write a grid: begin it, write its channels, write its patches, and end the track.
+ * plug_track_write_patches() patches each frame that is marked exact or that fails @check, which
+ * may be NULL. It returns how many failed. */
 PlugChunkMark plug_track_begin_grid (
     PlugChunkWriter *writer, const PlugTrack *track, const PlugGrid *grid);
 guint plug_track_write_patches (
-    PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid, const PlugJudge *judge);
+    PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid, const PlugFrameCheck *check);
 void plug_track_end (PlugChunkWriter *writer, const PlugTrack *track, const PlugChunkMark *start);

@@ -20,14 +20,14 @@ learn (PlugChance *chance, gboolean flag)
     *chance -= *chance >> LEARNING_SHIFT;
 }
 
-PlugPacketWriter
-plug_packet_writer (void)
+PlugDeltaPacketWriter
+plug_delta_packet_writer (void)
 {
-  return (PlugPacketWriter){ .bytes = g_byte_array_sized_new (128), .range = FULL_RANGE };
+  return (PlugDeltaPacketWriter){ .bytes = g_byte_array_sized_new (128), .range = FULL_RANGE };
 }
 
 static void
-put_part (PlugPacketWriter *writer, guint64 start, guint64 size)
+put_part (PlugDeltaPacketWriter *writer, guint64 start, guint64 size)
 {
   writer->low += start;
   writer->range = size;
@@ -45,7 +45,7 @@ put_part (PlugPacketWriter *writer, guint64 start, guint64 size)
 }
 
 void
-plug_packet_put_digit (PlugPacketWriter *writer, guint64 digit, guint64 base)
+plug_delta_packet_put_digit (PlugDeltaPacketWriter *writer, guint64 digit, guint64 base)
 {
   guint64 size = writer->range / base;
 
@@ -53,7 +53,7 @@ plug_packet_put_digit (PlugPacketWriter *writer, guint64 digit, guint64 base)
 }
 
 void
-plug_packet_put_flag (PlugPacketWriter *writer, PlugChance *chance, gboolean flag)
+plug_delta_packet_put_flag (PlugDeltaPacketWriter *writer, PlugChance *chance, gboolean flag)
 {
   guint64 split = writer->range / CERTAIN * (CERTAIN - *chance);
 
@@ -62,25 +62,25 @@ plug_packet_put_flag (PlugPacketWriter *writer, PlugChance *chance, gboolean fla
 }
 
 void
-plug_packet_put_golomb (PlugPacketWriter *writer, guint32 value, guint order)
+plug_delta_packet_put_golomb (PlugDeltaPacketWriter *writer, guint32 value, guint order)
 {
   guint32 base = 1u << order;
 
   for (; value >= base; base *= 2) {
-    plug_packet_put_digit (writer, 0, 2);
+    plug_delta_packet_put_digit (writer, 0, 2);
     value -= base;
   }
-  plug_packet_put_digit (writer, 1, 2);
-  plug_packet_put_digit (writer, value, base);
+  plug_delta_packet_put_digit (writer, 1, 2);
+  plug_delta_packet_put_digit (writer, value, base);
 }
 
 GBytes *
-plug_packet_finish (PlugPacketWriter *writer)
+plug_delta_packet_finish (PlugDeltaPacketWriter *writer)
 {
   GByteArray *bytes = writer->bytes;
   guint64 unit = writer->low + writer->range > FULL_RANGE ? FULL_RANGE : LEAST_RANGE;
 
-  /* The roundest number in the range, without the zeros that end it. */
+  /* Ends on the number in the range with the most trailing zeros. The reader supplies those. */
   put_part (writer, (unit - writer->low % unit) % unit, LEAST_RANGE - 1);
   while (bytes->len > 1 && bytes->data[bytes->len - 1] == 0)
     g_byte_array_set_size (bytes, bytes->len - 1);
@@ -88,7 +88,7 @@ plug_packet_finish (PlugPacketWriter *writer)
 }
 
 static void
-get_byte (PlugPacketReader *reader)
+get_byte (PlugDeltaPacketReader *reader)
 {
   reader->range <<= 8;
   reader->code <<= 8;
@@ -99,7 +99,7 @@ get_byte (PlugPacketReader *reader)
 }
 
 static void
-get_part (PlugPacketReader *reader, guint64 start, guint64 size)
+get_part (PlugDeltaPacketReader *reader, guint64 start, guint64 size)
 {
   reader->code -= start;
   reader->range = size;
@@ -107,10 +107,10 @@ get_part (PlugPacketReader *reader, guint64 start, guint64 size)
     get_byte (reader);
 }
 
-PlugPacketReader
-plug_packet_reader (const guint8 *data, gsize size)
+PlugDeltaPacketReader
+plug_delta_packet_reader (const guint8 *data, gsize size)
 {
-  PlugPacketReader reader = { .data = data, .n_left = size, .range = 1 };
+  PlugDeltaPacketReader reader = { .data = data, .n_left = size, .range = 1 };
 
   while (reader.range < FULL_RANGE)
     get_byte (&reader);
@@ -118,7 +118,7 @@ plug_packet_reader (const guint8 *data, gsize size)
 }
 
 guint64
-plug_packet_get_digit (PlugPacketReader *reader, guint64 base)
+plug_delta_packet_get_digit (PlugDeltaPacketReader *reader, guint64 base)
 {
   guint64 size = reader->range / base;
   guint64 digit = reader->code / size;
@@ -132,7 +132,7 @@ plug_packet_get_digit (PlugPacketReader *reader, guint64 base)
 }
 
 gboolean
-plug_packet_get_flag (PlugPacketReader *reader, PlugChance *chance)
+plug_delta_packet_get_flag (PlugDeltaPacketReader *reader, PlugChance *chance)
 {
   guint64 split = reader->range / CERTAIN * (CERTAIN - *chance);
   gboolean flag = reader->code >= split;
@@ -143,15 +143,15 @@ plug_packet_get_flag (PlugPacketReader *reader, PlugChance *chance)
 }
 
 guint32
-plug_packet_get_golomb (PlugPacketReader *reader, guint order)
+plug_delta_packet_get_golomb (PlugDeltaPacketReader *reader, guint order)
 {
   guint32 base = 1u << order;
 
-  for (guint n_zeros = 0; plug_packet_get_digit (reader, 2) == 0; base *= 2) {
+  for (guint n_zeros = 0; plug_delta_packet_get_digit (reader, 2) == 0; base *= 2) {
     if (++n_zeros > GOLOMB_MAX_ZEROS) {
       reader->failed = TRUE;
       return 0;
     }
   }
-  return base - (1u << order) + (guint32) plug_packet_get_digit (reader, base);
+  return base - (1u << order) + (guint32) plug_delta_packet_get_digit (reader, base);
 }

@@ -13,7 +13,7 @@ typedef struct {
   GByteArray *bytes;
   guint64 low;
   guint64 range;
-} PlugPacketWriter;
+} PlugDeltaPacketWriter;
 
 /* Past the end it reads zeros. */
 typedef struct {
@@ -22,15 +22,15 @@ typedef struct {
   guint64 code;
   guint64 range;
   gboolean failed;
-} PlugPacketReader;
+} PlugDeltaPacketReader;
 
-PlugPacketWriter plug_packet_writer (void);
-void plug_packet_put_digit (PlugPacketWriter *writer, guint64 digit, guint64 base);
-void plug_packet_put_flag (PlugPacketWriter *writer, PlugChance *chance, gboolean flag);
-void plug_packet_put_golomb (PlugPacketWriter *writer, guint32 value, guint order);
-GBytes *plug_packet_finish (PlugPacketWriter *writer);
+PlugDeltaPacketWriter plug_delta_packet_writer (void);
+void plug_delta_packet_put_digit (PlugDeltaPacketWriter *writer, guint64 digit, guint64 base);
+void plug_delta_packet_put_flag (PlugDeltaPacketWriter *writer, PlugChance *chance, gboolean flag);
+void plug_delta_packet_put_golomb (PlugDeltaPacketWriter *writer, guint32 value, guint order);
+GBytes *plug_delta_packet_finish (PlugDeltaPacketWriter *writer);
 
-PlugPacketReader plug_packet_reader (const guint8 *data, gsize size);
-guint64 plug_packet_get_digit (PlugPacketReader *reader, guint64 base);
-gboolean plug_packet_get_flag (PlugPacketReader *reader, PlugChance *chance);
-guint32 plug_packet_get_golomb (PlugPacketReader *reader, guint order);
+PlugDeltaPacketReader plug_delta_packet_reader (const guint8 *data, gsize size);
+guint64 plug_delta_packet_get_digit (PlugDeltaPacketReader *reader, guint64 base);
+gboolean plug_delta_packet_get_flag (PlugDeltaPacketReader *reader, PlugChance *chance);
+guint32 plug_delta_packet_get_golomb (PlugDeltaPacketReader *reader, guint order);

@@ -58,7 +58,7 @@ plug_delta_decode (PlugDeltaDecoder *decoder, const guint8 *data, gsize size, fl
   if (!decoder->has_frame && !plug_delta_is_keyframe (data, size))
     return FALSE;
   memcpy (points, decoder->points, header->n_properties * sizeof *points);
-  if (!plug_packet_read (header, data, size, points))
+  if (!plug_delta_packet_read (header, data, size, points))
     return FALSE;
 
   decoder->trial = decoder->points;
@@ -70,4 +70,10 @@ plug_delta_decode (PlugDeltaDecoder *decoder, const guint8 *data, gsize size, fl
     plug_grid_to_values (&decoder->grid, property, &points[i], frame + property->offset);
   }
   return TRUE;
+}
+
+GBytes *
+plug_delta_decoder_dup_keyframe (const PlugDeltaDecoder *decoder)
+{
+  return plug_delta_packet_write (decoder->grid.header, NULL, decoder->points);
 }

@@ -7,10 +7,14 @@
 typedef struct _PlugDeltaEncoder PlugDeltaEncoder;
 typedef struct _PlugDeltaDecoder PlugDeltaDecoder;
 
-/* Every frame that is decoded will be within @bound of the one that was coded. Fails only if
- * @bound is no bound. */
+/* Every decoded frame will be within @bound of the one that was coded. Fails only if @bound is
+ * negative or not a number. */
 PlugDeltaEncoder *plug_delta_encoder_new (PlugHeader *header, PlugBound bound, GError **error);
 void plug_delta_encoder_free (PlugDeltaEncoder *encoder);
+
+/* Makes scalars also keep to plug_tolerance_for_range(), with their range so far. Call it before
+ * the first frame. */
+void plug_delta_encoder_follow_ranges (PlugDeltaEncoder *encoder);
 
 /* The header of the coded stream, with `codec_setup` and the sum of the bounds. */
 PlugHeader *plug_delta_encoder_get_header (const PlugDeltaEncoder *encoder);
@@ -27,6 +31,9 @@ void plug_delta_decoder_free (PlugDeltaDecoder *decoder);
  * its result, so a decoder needs no reset after a seek, a loss or a restart of the encoder. */
 gboolean plug_delta_decode (
     PlugDeltaDecoder *decoder, const guint8 *data, gsize size, float *frame);
+
+/* A keyframe that decodes to the same as the last packet that @decoder accepted. */
+GBytes *plug_delta_decoder_dup_keyframe (const PlugDeltaDecoder *decoder);
 
 /* Whether a packet decodes with none before it. */
 gboolean plug_delta_is_keyframe (const guint8 *data, gsize size);

@@ -1,12 +1,13 @@
 #include "codec/delta/delta.h"
 
 #include "base/error.h"
+#include "codec/bound.h"
 #include "codec/delta/packet.h"
 #include "codec/delta/quantiser.h"
 
 struct _PlugDeltaEncoder {
   PlugHeader *header;
-  PlugWindow window;
+  PlugDeltaHistory history;
   PlugQuantiser *quantiser;
   gboolean has_begun;
 };
@@ -19,17 +20,16 @@ make_coded_header (const PlugHeader *raw, PlugBound bound, GError **error)
 
   g_bytes_unref (header->codec_setup);
   header->codec_setup = g_bytes_new_static (setup, sizeof setup);
-  header->bound = plug_bound_add (header->bound, bound);
+  plug_header_add_coding (header, bound);
   return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;
 }
 
 PlugDeltaEncoder *
 plug_delta_encoder_new (PlugHeader *header, PlugBound bound, GError **error)
 {
-  if (!(bound.tolerance >= 0 && bound.distance >= 0)) {
-    plug_set_error (error, PLUG_ERROR_INVALID, "the error bound is negative or not a number");
-    return NULL;
-  }
+  if (!(bound.tolerance >= 0 && bound.distance >= 0))
+    return plug_fail_null (
+        error, PLUG_ERROR_INVALID, "the error bound is negative or not a number");
 
   PlugHeader *coded = make_coded_header (header, bound, error);
 
@@ -39,8 +39,8 @@ plug_delta_encoder_new (PlugHeader *header, PlugBound bound, GError **error)
   PlugDeltaEncoder *encoder = g_new0 (PlugDeltaEncoder, 1);
 
   encoder->header = coded;
-  plug_window_init (&encoder->window, coded->n_properties);
-  encoder->quantiser = plug_quantiser_new (coded, bound, &encoder->window);
+  plug_delta_history_init (&encoder->history, coded->n_properties);
+  encoder->quantiser = plug_quantiser_new (coded, bound, &encoder->history);
   return encoder;
 }
 
@@ -48,9 +48,15 @@ void
 plug_delta_encoder_free (PlugDeltaEncoder *encoder)
 {
   plug_quantiser_free (encoder->quantiser);
-  plug_window_clear (&encoder->window);
+  plug_delta_history_clear (&encoder->history);
   plug_header_unref (encoder->header);
   g_free (encoder);
+}
+
+void
+plug_delta_encoder_follow_ranges (PlugDeltaEncoder *encoder)
+{
+  plug_quantiser_follow_ranges (encoder->quantiser);
 }
 
 PlugHeader *
@@ -62,18 +68,18 @@ plug_delta_encoder_get_header (const PlugDeltaEncoder *encoder)
 GBytes *
 plug_delta_encode (PlugDeltaEncoder *encoder, const float *frame, gboolean keyframe)
 {
-  PlugWindow *window = &encoder->window;
+  PlugDeltaHistory *history = &encoder->history;
 
-  /* With one frame in the window, losing it would leave a decoder nothing to start from. */
-  keyframe = keyframe || window->n_frames < 2;
+  /* With one frame in the history, losing it would leave a decoder nothing to start from. */
+  keyframe = keyframe || history->n_frames < 2;
 
   const PlugGridPoint *points = plug_quantise (encoder->quantiser, frame, keyframe);
-  GBytes *packet = plug_packet_write (encoder->header, keyframe ? NULL : window, points);
+  GBytes *packet = plug_delta_packet_write (encoder->header, keyframe ? NULL : history, points);
 
-  /* The first frame is no base for others. What moves is not yet known, so its grids will change,
-   * and it is often a rest pose. */
+  /* The first frame stays out of the history. It is often a rest pose, and its grids will change
+   * once it is known which properties move. */
   if (encoder->has_begun)
-    plug_window_add (window, points);
+    plug_delta_history_add (history, points);
   encoder->has_begun = TRUE;
   return packet;
 }

@@ -177,30 +177,12 @@ locate_swing_and_twist (PlugQuat q, PlugQuat bone, double *place)
   place[2] = twist.z / (1 + twist.w);
 }
 
-static double
-project_angle (double radians)
-{
-  return tan (remainder (radians, 2 * G_PI) / 4);
-}
-
 static void
 locate_hinged_rotation (PlugQuat q, const char *axes, double *place)
 {
-  const double along[3] = { q.x, q.y, q.z };
-  int outer = axes[0] - 'x';
-
-  if (axes[1] == '\0') {
-    place[0] = project_angle (2 * atan2 (along[outer], q.w));
-    return;
-  }
-
-  int inner = axes[1] - 'x';
-  double third = along[3 - outer - inner] * (inner == (outer + 1) % 3 ? 1 : -1);
-  double half_sum = atan2 (along[outer] + along[inner], q.w - third);
-  double half_difference = atan2 (along[outer] - along[inner], q.w + third);
-
-  place[0] = project_angle (half_sum + half_difference);
-  place[1] = project_angle (half_sum - half_difference);
+  plug_quat_to_hinge_angles (q, axes, place);
+  for (guint i = 0; i < 2; i++)
+    place[i] = tan (remainder (place[i], 2 * G_PI) / 4);
 }
 
 void

@@ -14,6 +14,9 @@
 
 #define PLUG_TWIST_MAX 3
 
+/* The encoder keeps counts below this in size. */
+#define PLUG_MAX_COUNT (1 << 30)
+
 typedef struct {
   guint32 level;
   guint32 twist; /* if not 0, the third axis is about the bone, and its step 2^twist times larger */
@@ -50,7 +53,7 @@ void plug_grid_to_values (const PlugDeltaGrid *grid, const PlugProperty *propert
 PlugGridPoint plug_grid_exact (
     const PlugHeader *header, const PlugProperty *property, const float *values);
 
-/* Where @values lie, in steps, on the grid of @origin. A rotation lies in
- * two places; @near, the last point chosen, keeps it from flitting between them. */
+/* Where @values lie, in steps, on the grid of @origin. A rotation has two places, for q and -q. The
+ * one nearer to @near, the last point chosen, is used, so that it does not jump between them. */
 void plug_grid_locate (const PlugDeltaGrid *grid, const PlugProperty *property, const float *values,
     const PlugGridPoint *origin, const PlugGridPoint *near, double *place);

@@ -3,8 +3,9 @@ lib_sources += files(
   'decoder.c',
   'encoder.c',
   'grid.c',
+  'history.c',
+  'kinematics.c',
   'packet.c',
   'quantiser.c',
-  'rig.c',
-  'window.c',
+  'scalar.c',
 )

@@ -6,8 +6,8 @@
 #define CHECK_BITS 24
 #define N_KINDS (PLUG_KIND_SCALE + 1)
 
-/* A level is told from the last, in a Golomb code of this order. At first that is a step of 1/256.
- */
+/* A level is coded as its difference from the last, in a Golomb code of this order. The first is
+ * relative to a step of 1/256. */
 #define LEVEL_ORDER 3
 #define FIRST_LEVEL 448
 
@@ -76,14 +76,14 @@ learn_pace (int *pace, const PlugGridPoint *point, int width)
   *pace = *pace != 0 ? (*pace + latest) / 2 : latest;
 }
 
-/* A point that has changed has a width, unless only its twist has. */
+/* A changed point has a main width of at least 1, unless it may be only its twist that changed. */
 static int
 get_least_width (const PlugGridPoint *point, gboolean in_full)
 {
   return in_full || point->twist != 0 ? 0 : 1;
 }
 
-/* How far the count of @axis may be from the one that is held. */
+/* How far the count of @axis may be from the decoder's last one. */
 static gint64
 get_radius (const PlugGridPoint *point, PlugWidths widths, guint axis)
 {
@@ -122,20 +122,20 @@ compute_check (const PlugHeader *header, const PlugGridPoint *points)
 }
 
 static void
-put_width (PlugPacketWriter *writer, WidthModel *model, int least, int expected, int width)
+put_width (PlugDeltaPacketWriter *writer, WidthModel *model, int least, int expected, int width)
 {
   gboolean is_above = width > expected;
 
-  plug_packet_put_flag (writer, &model->is_above, is_above);
+  plug_delta_packet_put_flag (writer, &model->is_above, is_above);
   for (int at = expected + is_above; at > least; at += is_above ? 1 : -1) {
-    plug_packet_put_flag (writer, &model->goes_on[is_above], at != width);
+    plug_delta_packet_put_flag (writer, &model->goes_on[is_above], at != width);
     if (at == width)
       break;
   }
 }
 
 static void
-put_counts (PlugPacketWriter *writer, Context *context, const PlugProperty *property,
+put_counts (PlugDeltaPacketWriter *writer, Context *context, const PlugProperty *property,
     const PlugGridPoint *point, PlugWidths widths, gboolean in_full)
 {
   int *pace = in_full ? &context->full_paces[point->still] : &context->pace;
@@ -148,24 +148,24 @@ put_counts (PlugPacketWriter *writer, Context *context, const PlugProperty *prop
   for (guint i = 0; i < plug_grid_count_axes (property, point->level); i++) {
     gint64 modulus = 2 * get_radius (point, widths, i) + 1;
 
-    plug_packet_put_digit (
+    plug_delta_packet_put_digit (
         writer, (guint64) floor_mod (point->counts[i], modulus), (guint64) modulus);
   }
 }
 
 static void
-put_in_full (PlugPacketWriter *writer, Context *context, const PlugProperty *property,
+put_in_full (PlugDeltaPacketWriter *writer, Context *context, const PlugProperty *property,
     const PlugGridPoint *point)
 {
   PlugGridPoint *grid = &context->grids[point->still];
 
-  plug_packet_put_flag (writer, &context->is_still, point->still);
-  plug_packet_put_flag (writer, &context->has_new_grid, !plug_grid_is_same (grid, point));
+  plug_delta_packet_put_flag (writer, &context->is_still, point->still);
+  plug_delta_packet_put_flag (writer, &context->has_new_grid, !plug_grid_is_same (grid, point));
   if (!plug_grid_is_same (grid, point)) {
-    plug_packet_put_golomb (
+    plug_delta_packet_put_golomb (
         writer, (guint32) plug_zigzag ((gint64) point->level - grid->level), LEVEL_ORDER);
     if (property->kind == PLUG_KIND_ROTATION && !point->still)
-      plug_packet_put_digit (writer, point->twist, PLUG_TWIST_MAX + 1);
+      plug_delta_packet_put_digit (writer, point->twist, PLUG_TWIST_MAX + 1);
     *grid = *point;
   }
   put_counts (writer, context, property, point, plug_get_full_widths (point), TRUE);
@@ -178,14 +178,14 @@ is_change (PlugWidths widths)
 }
 
 static void
-put_change (PlugPacketWriter *writer, Context *context, const PlugProperty *property,
+put_change (PlugDeltaPacketWriter *writer, Context *context, const PlugProperty *property,
     const PlugGridPoint *point, PlugWidths widths)
 {
-  plug_packet_put_flag (writer, &context->changes[context->changed], is_change (widths));
+  plug_delta_packet_put_flag (writer, &context->changes[context->changed], is_change (widths));
   context->changed = is_change (widths);
   if (!context->changed)
     return;
-  plug_packet_put_flag (writer, &context->is_in_full, widths.main == PLUG_WIDTH_NONE);
+  plug_delta_packet_put_flag (writer, &context->is_in_full, widths.main == PLUG_WIDTH_NONE);
   if (widths.main == PLUG_WIDTH_NONE)
     put_in_full (writer, context, property, point);
   else
@@ -193,49 +193,50 @@ put_change (PlugPacketWriter *writer, Context *context, const PlugProperty *prop
 }
 
 static gboolean
-can_skip_still (const PlugWindow *window, const PlugGridPoint *points)
+can_skip_still (const PlugDeltaHistory *history, const PlugGridPoint *points)
 {
-  for (guint i = 0; i < window->n_properties; i++) {
-    if ((points[i].still || plug_window_has_still (window, i)) &&
-        is_change (plug_window_get_widths (window, i, &points[i])))
+  for (guint i = 0; i < history->n_properties; i++) {
+    if ((points[i].still || plug_delta_history_has_still (history, i)) &&
+        is_change (plug_delta_history_get_widths (history, i, &points[i])))
       return FALSE;
   }
   return TRUE;
 }
 
 GBytes *
-plug_packet_write (const PlugHeader *header, const PlugWindow *window, const PlugGridPoint *points)
+plug_delta_packet_write (
+    const PlugHeader *header, const PlugDeltaHistory *history, const PlugGridPoint *points)
 {
-  PlugPacketWriter writer = plug_packet_writer ();
-  gboolean skips_still = window != NULL && can_skip_still (window, points);
+  PlugDeltaPacketWriter writer = plug_delta_packet_writer ();
+  gboolean skips_still = history != NULL && can_skip_still (history, points);
   Context contexts[N_KINDS];
 
   init_contexts (contexts);
-  plug_packet_put_digit (&writer, window == NULL ? 1 : 0, 2);
-  plug_packet_put_digit (&writer, compute_check (header, points), 1 << CHECK_BITS);
-  if (window != NULL)
-    plug_packet_put_digit (&writer, skips_still ? 0 : 1, 2);
+  plug_delta_packet_put_digit (&writer, history == NULL ? 1 : 0, 2);
+  plug_delta_packet_put_digit (&writer, compute_check (header, points), 1 << CHECK_BITS);
+  if (history != NULL)
+    plug_delta_packet_put_digit (&writer, skips_still ? 0 : 1, 2);
   for (guint i = 0; i < header->n_properties; i++) {
     const PlugProperty *property = &header->properties[i];
     Context *context = &contexts[property->kind];
 
-    if (window == NULL)
+    if (history == NULL)
       put_in_full (&writer, context, property, &points[i]);
     else if (!(skips_still && points[i].still))
-      put_change (
-          &writer, context, property, &points[i], plug_window_get_widths (window, i, &points[i]));
+      put_change (&writer, context, property, &points[i],
+          plug_delta_history_get_widths (history, i, &points[i]));
   }
-  return plug_packet_finish (&writer);
+  return plug_delta_packet_finish (&writer);
 }
 
 static int
-get_width (PlugPacketReader *reader, WidthModel *model, int least, int expected)
+get_width (PlugDeltaPacketReader *reader, WidthModel *model, int least, int expected)
 {
-  gboolean is_above = plug_packet_get_flag (reader, &model->is_above);
+  gboolean is_above = plug_delta_packet_get_flag (reader, &model->is_above);
   int width = expected + is_above;
 
   while (width > least && width <= PLUG_WIDTH_MAX &&
-      plug_packet_get_flag (reader, &model->goes_on[is_above]))
+      plug_delta_packet_get_flag (reader, &model->goes_on[is_above]))
     width += is_above ? 1 : -1;
   reader->failed |= width > PLUG_WIDTH_MAX;
   return width;
@@ -243,7 +244,7 @@ get_width (PlugPacketReader *reader, WidthModel *model, int least, int expected)
 
 /* Moves each count to the nearest one that has the remainder that is given. */
 static void
-get_counts (PlugPacketReader *reader, Context *context, const PlugProperty *property,
+get_counts (PlugDeltaPacketReader *reader, Context *context, const PlugProperty *property,
     PlugGridPoint *point, gboolean in_full)
 {
   int *pace = in_full ? &context->full_paces[point->still] : &context->pace;
@@ -257,39 +258,39 @@ get_counts (PlugPacketReader *reader, Context *context, const PlugProperty *prop
   for (guint i = 0; i < plug_grid_count_axes (property, point->level); i++) {
     gint64 radius = get_radius (point, widths, i);
     gint64 lowest = point->counts[i] - radius;
-    gint64 rest = (gint64) plug_packet_get_digit (reader, (guint64) (2 * radius + 1));
+    gint64 rest = (gint64) plug_delta_packet_get_digit (reader, (guint64) (2 * radius + 1));
 
     point->counts[i] = (gint32) (lowest + floor_mod (rest - lowest, 2 * radius + 1));
   }
 }
 
 static void
-get_in_full (
-    PlugPacketReader *reader, Context *context, const PlugProperty *property, PlugGridPoint *point)
+get_in_full (PlugDeltaPacketReader *reader, Context *context, const PlugProperty *property,
+    PlugGridPoint *point)
 {
-  PlugGridPoint *grid = &context->grids[plug_packet_get_flag (reader, &context->is_still)];
+  PlugGridPoint *grid = &context->grids[plug_delta_packet_get_flag (reader, &context->is_still)];
 
-  if (plug_packet_get_flag (reader, &context->has_new_grid)) {
-    grid->level += (guint32) plug_unzigzag (plug_packet_get_golomb (reader, LEVEL_ORDER));
+  if (plug_delta_packet_get_flag (reader, &context->has_new_grid)) {
+    grid->level += (guint32) plug_unzigzag (plug_delta_packet_get_golomb (reader, LEVEL_ORDER));
     if (grid->level > PLUG_LEVEL_MAX) {
       reader->failed = TRUE;
       return;
     }
     if (property->kind == PLUG_KIND_ROTATION && !grid->still)
-      grid->twist = (guint32) plug_packet_get_digit (reader, PLUG_TWIST_MAX + 1);
+      grid->twist = (guint32) plug_delta_packet_get_digit (reader, PLUG_TWIST_MAX + 1);
   }
   *point = *grid;
   get_counts (reader, context, property, point, TRUE);
 }
 
 static void
-get_change (
-    PlugPacketReader *reader, Context *context, const PlugProperty *property, PlugGridPoint *point)
+get_change (PlugDeltaPacketReader *reader, Context *context, const PlugProperty *property,
+    PlugGridPoint *point)
 {
-  context->changed = plug_packet_get_flag (reader, &context->changes[context->changed]);
+  context->changed = plug_delta_packet_get_flag (reader, &context->changes[context->changed]);
   if (!context->changed)
     return;
-  if (plug_packet_get_flag (reader, &context->is_in_full))
+  if (plug_delta_packet_get_flag (reader, &context->is_in_full))
     get_in_full (reader, context, property, point);
   else
     get_counts (reader, context, property, point, FALSE);
@@ -303,12 +304,13 @@ plug_delta_is_keyframe (const guint8 *data, gsize size)
 }
 
 gboolean
-plug_packet_read (const PlugHeader *header, const guint8 *data, gsize size, PlugGridPoint *points)
+plug_delta_packet_read (
+    const PlugHeader *header, const guint8 *data, gsize size, PlugGridPoint *points)
 {
-  PlugPacketReader reader = plug_packet_reader (data, size);
-  gboolean keyframe = plug_packet_get_digit (&reader, 2) != 0;
-  guint64 check = plug_packet_get_digit (&reader, 1 << CHECK_BITS);
-  gboolean skips_still = !keyframe && plug_packet_get_digit (&reader, 2) == 0;
+  PlugDeltaPacketReader reader = plug_delta_packet_reader (data, size);
+  gboolean keyframe = plug_delta_packet_get_digit (&reader, 2) != 0;
+  guint64 check = plug_delta_packet_get_digit (&reader, 1 << CHECK_BITS);
+  gboolean skips_still = !keyframe && plug_delta_packet_get_digit (&reader, 2) == 0;
   Context contexts[N_KINDS];
 
   init_contexts (contexts);

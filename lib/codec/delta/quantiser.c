@@ -1,10 +1,12 @@
-/* Nodes are coded parents first, each against where its parent will be when decoded, so that errors
- * do not add up along a limb. The result is then measured. Where it breaks the bound, the nodes
- * above are done again: first with more care, then on finer grids, and in the end exactly. */
+/* Nodes are coded parents first, each against its parent as that will be decoded, so that errors do
+ * not add up along a limb. The result is then measured. If a node breaks the bound, it and its
+ * ancestors are coded again: first with the nearest points instead of the cheapest, then on finer
+ * grids, and in the end exactly. */
 #include "codec/delta/quantiser.h"
 
-#include "base/wire.h"
-#include "codec/delta/rig.h"
+#include "codec/bound.h"
+#include "codec/delta/kinematics.h"
+#include "codec/delta/scalar.h"
 #include "model/difference.h"
 #include "model/frame.h"
 
@@ -12,21 +14,21 @@
 #define TOLERANCE_MARGIN 0.001 /* a fraction */
 #define DISTANCE_MARGIN 1e-5   /* metres */
 
-/* How far one step may move a measured point, as a part of the bound. What has never changed gets
- * fine steps, which cost nothing between keyframes and leave the bound to what moves. */
-#define ROTATION_SHARE 1.0
-#define TRANSLATION_SHARE 0.5
-#define FINE_SHARE 0.0625
+/* How far one step may move a measured point, as a fraction of the bound. A property that has never
+ * changed gets fine steps, which cost nothing between keyframes and leave more of the bound to
+ * those that move. */
+#define ROTATION_FRACTION 1.0
+#define TRANSLATION_FRACTION 0.5
+#define FINE_FRACTION 0.0625
 
-/* A change of level is dear, so a grid may be up to this many levels off its best. */
+/* Changing a level costs many bits, so a grid may be up to this many levels off its best. */
 #define LEVEL_SLACK 8
 
 #define LEAST_CHANGE 1e-6
-#define MAX_COUNT (1 << 30)
 #define MAX_PASSES 16
 
 typedef struct {
-  gboolean lively; /* a scalar has held a fraction; a node's property has changed */
+  gboolean has_moved; /* since the first frame */
   gboolean has_level;
   PlugGridPoint origin; /* of its grid */
 } Plan;
@@ -40,41 +42,43 @@ typedef struct {
 struct _PlugQuantiser {
   PlugHeader *header;
   PlugBound bound;
-  const PlugWindow *window;
+  const PlugDeltaHistory *history;
   PlugDeltaGrid grid;
-  PlugRig rig;
+  PlugKinematics kinematics;
   float *first_frame;
 
   const float *frame;
   float *decoded;
-  Plan *plans;           /* by property */
-  PlugGridPoint *points; /* by property */
-  Outcome *outcomes;     /* by node */
+  PlugScalarState *scalars; /* by property */
+  Plan *plans;              /* by property */
+  PlugGridPoint *points;    /* by property */
+  Outcome *outcomes;        /* by node */
 };
 
 /* The search for the point of one property of a node. */
 typedef struct {
   guint index;
   const PlugPlacement *parent;
-  gboolean thrifty; /* the cheapest point that will do, and not the nearest */
+  gboolean prefers_cheap; /* take the cheapest point within the bound, not the nearest */
 
   PlugGridPoint best;
   int cost;
-  double strain;
+  double error;
 } Search;
 
 PlugQuantiser *
-plug_quantiser_new (PlugHeader *header, PlugBound bound, const PlugWindow *window)
+plug_quantiser_new (PlugHeader *header, PlugBound bound, const PlugDeltaHistory *history)
 {
   PlugQuantiser *self = g_new0 (PlugQuantiser, 1);
 
   self->header = header;
   self->bound.tolerance = bound.tolerance * (1 - TOLERANCE_MARGIN);
   self->bound.distance = bound.distance - MIN (bound.distance / 10, DISTANCE_MARGIN);
-  self->window = window;
+  self->history = history;
   plug_delta_grid_init (&self->grid, header);
-  plug_rig_init (&self->rig, header);
+  plug_kinematics_init (&self->kinematics, header);
   self->decoded = g_new0 (float, header->n_values + 1);
+  self->scalars = g_new0 (PlugScalarState, header->n_properties + 1);
   self->plans = g_new0 (Plan, header->n_properties + 1);
   self->points = g_new0 (PlugGridPoint, header->n_properties + 1);
   self->outcomes = g_new0 (Outcome, header->n_nodes + 1);
@@ -82,12 +86,22 @@ plug_quantiser_new (PlugHeader *header, PlugBound bound, const PlugWindow *windo
 }
 
 void
+plug_quantiser_follow_ranges (PlugQuantiser *self)
+{
+  const PlugHeader *header = self->header;
+
+  for (guint i = 0; i < header->n_properties; i++)
+    self->scalars[i].follows_range = !plug_property_is_shape (header, &header->properties[i]);
+}
+
+void
 plug_quantiser_free (PlugQuantiser *self)
 {
-  plug_rig_clear (&self->rig);
+  plug_kinematics_clear (&self->kinematics);
   plug_delta_grid_clear (&self->grid);
   g_free (self->first_frame);
   g_free (self->decoded);
+  g_free (self->scalars);
   g_free (self->plans);
   g_free (self->points);
   g_free (self->outcomes);
@@ -99,7 +113,7 @@ set_point (PlugQuantiser *self, guint index, PlugGridPoint point)
 {
   const PlugProperty *property = &self->header->properties[index];
 
-  point.still = plug_kind_is_motion (property->kind) && !self->plans[index].lively;
+  point.still = plug_kind_is_motion (property->kind) && !self->plans[index].has_moved;
   self->points[index] = point;
   plug_grid_to_values (&self->grid, property, &point, self->decoded + property->offset);
 }
@@ -116,25 +130,14 @@ static void
 choose_value (PlugQuantiser *self, guint index)
 {
   const PlugProperty *property = &self->header->properties[index];
-  Plan *plan = &self->plans[index];
-  float value = self->frame[property->offset];
   double tolerance = property->kind == PLUG_KIND_SCALAR ? self->bound.tolerance : 0;
+  PlugGridPoint point;
 
-  plan->lively |= isfinite (value) && value != rintf (value);
-
-  guint level = plan->lively ? plug_level_from_step (2 * tolerance) : PLUG_LEVEL_UNIT;
-  double count = rint (value / plug_level_to_step (level));
-
-  if (level != PLUG_LEVEL_EXACT && fabs (count) < MAX_COUNT) {
-    set_point (self, index, (PlugGridPoint){ .level = level, .counts = { (gint32) count } });
-
-    float decoded = self->decoded[property->offset];
-
-    if (tolerance > 0 ? fabs ((double) decoded - value) <= tolerance
-                      : plug_float_to_bits (decoded) == plug_float_to_bits (value))
-      return;
-  }
-  keep_exactly (self, index);
+  if (plug_scalar_quantise (
+          &self->scalars[index], self->frame[property->offset], tolerance, &point))
+    set_point (self, index, point);
+  else
+    keep_exactly (self, index);
 }
 
 static void
@@ -143,37 +146,39 @@ notice_change (PlugQuantiser *self, guint index)
   const PlugProperty *property = &self->header->properties[index];
   Plan *plan = &self->plans[index];
 
-  for (guint i = 0; i < plug_kind_width (property->kind) && !plan->lively; i++) {
+  for (guint i = 0; i < plug_kind_width (property->kind) && !plan->has_moved; i++) {
     guint at = property->offset + i;
 
     if (!(fabs ((double) self->frame[at] - self->first_frame[at]) <= LEAST_CHANGE))
-      *plan = (Plan){ .lively = TRUE };
+      *plan = (Plan){ .has_moved = TRUE };
   }
   if (property->kind == PLUG_KIND_ROTATION)
-    self->rig.joints[property->node].turns = plan->lively;
+    self->kinematics.joints[property->node].turns = plan->has_moved;
 }
 
 static double
-find_best_step (const PlugQuantiser *self, const PlugProperty *property, gboolean lively)
+find_best_step (const PlugQuantiser *self, const PlugProperty *property, gboolean has_moved)
 {
-  const PlugJoint *joint = &self->rig.joints[property->node];
+  const PlugJoint *joint = &self->kinematics.joints[property->node];
   const float *scale = joint->local.scale;
   double distance = self->bound.distance;
 
   if (property->kind == PLUG_KIND_TRANSLATION) {
-    double magnification = plug_rig_get_magnification (&self->rig, (guint) property->node);
+    double magnification =
+        plug_kinematics_get_magnification (&self->kinematics, (guint) property->node);
 
-    return distance * (lively ? TRANSLATION_SHARE : FINE_SHARE) /
+    return distance * (has_moved ? TRANSLATION_FRACTION : FINE_FRACTION) /
         (magnification > 0 ? magnification : 1);
   }
 
   /* Near the middle of the grid, a step turns by four times its size in radians. */
   if (property->kind == PLUG_KIND_ROTATION)
-    return distance * (lively ? ROTATION_SHARE / joint->lever : FINE_SHARE / joint->reach) / 4;
+    return distance *
+        (has_moved ? ROTATION_FRACTION / joint->lever : FINE_FRACTION / joint->reach) / 4;
 
   double least_scale = fminf (fabsf (scale[0]), fminf (fabsf (scale[1]), fabsf (scale[2])));
 
-  return distance * FINE_SHARE * least_scale / joint->reach;
+  return distance * FINE_FRACTION * least_scale / joint->reach;
 }
 
 /* A twist about a long bone moves little, and so can have larger steps than a swing. */
@@ -185,7 +190,8 @@ find_best_twist (const PlugQuantiser *self, const PlugProperty *property)
 
   guint node = (guint) property->node;
   PlugVec bone = plug_quat_rotate (self->grid.bones[node], (PlugVec){ 0, 0, 1 });
-  double slenderness = self->rig.joints[node].lever / plug_rig_get_girth (&self->rig, node, bone);
+  double slenderness = self->kinematics.joints[node].lever /
+      plug_kinematics_get_radius (&self->kinematics, node, bone);
   guint twist = 0;
 
   while (twist < PLUG_TWIST_MAX && 2 << twist <= slenderness)
@@ -197,14 +203,14 @@ static void
 plan_level (PlugQuantiser *self, guint index, gboolean keyframe)
 {
   Plan *plan = &self->plans[index];
-  guint best =
-      plug_level_from_step (find_best_step (self, &self->header->properties[index], plan->lively));
+  guint best = plug_level_from_step (
+      find_best_step (self, &self->header->properties[index], plan->has_moved));
 
   if (!plan->has_level || plan->origin.level > best + LEVEL_SLACK ||
       (keyframe && plan->origin.level + LEVEL_SLACK < best)) {
     plan->origin.level = best;
     plan->origin.twist =
-        plan->lively ? find_best_twist (self, &self->header->properties[index]) : 0;
+        plan->has_moved ? find_best_twist (self, &self->header->properties[index]) : 0;
   }
   plan->has_level = TRUE;
 }
@@ -228,46 +234,46 @@ place_node (const PlugQuantiser *self, int node, const PlugPlacement *parent)
 }
 
 static double
-measure_strain (const PlugQuantiser *self, const PlugProperty *property, const Search *search)
+measure_error (const PlugQuantiser *self, const PlugProperty *property, const Search *search)
 {
   guint node = (guint) property->node;
 
   if (property->kind == PLUG_KIND_ROTATION) {
     PlugAffine world = place_node (self, property->node, search->parent);
 
-    return plug_rig_get_strain (&self->rig, node, &world);
+    return plug_kinematics_get_error (&self->kinematics, node, &world);
   }
 
   PlugVec origin =
       plug_affine_apply (&search->parent->world, plug_vec_load (self->decoded + property->offset));
 
-  return plug_vec_length (plug_vec_subtract (origin, self->rig.pose->world[node].origin)) /
-      TRANSLATION_SHARE;
+  return plug_vec_length (plug_vec_subtract (origin, self->kinematics.pose->world[node].origin)) /
+      TRANSLATION_FRACTION;
 }
 
 static gboolean
 is_settled (const PlugQuantiser *self, const Search *search)
 {
-  return search->thrifty && search->strain <= self->bound.distance;
+  return search->prefers_cheap && search->error <= self->bound.distance;
 }
 
 static void
 try_point (PlugQuantiser *self, Search *search, PlugGridPoint point)
 {
-  PlugWidths widths = plug_window_get_widths (self->window, search->index, &point);
+  PlugWidths widths = plug_delta_history_get_widths (self->history, search->index, &point);
   int cost = (point.twist != 0 ? 2 : 3) * widths.main + widths.twist;
 
   if (is_settled (self, search) && cost > search->cost)
     return;
   set_point (self, search->index, point);
 
-  double strain = measure_strain (self, &self->header->properties[search->index], search);
-  gboolean saves = search->thrifty && strain <= self->bound.distance && cost < search->cost;
+  double error = measure_error (self, &self->header->properties[search->index], search);
+  gboolean saves = search->prefers_cheap && error <= self->bound.distance && cost < search->cost;
 
-  if (saves || strain < search->strain) {
+  if (saves || error < search->error) {
     search->best = point;
     search->cost = cost;
-    search->strain = strain;
+    search->error = error;
   }
 }
 
@@ -278,9 +284,9 @@ locate (const PlugQuantiser *self, guint index, const float *values, double *pla
   const PlugProperty *property = &self->header->properties[index];
 
   plug_grid_locate (&self->grid, property, values, &self->plans[index].origin,
-      &self->window->frames[0][index], place);
+      &self->history->frames[0][index], place);
   for (guint i = 0; i < 3; i++) {
-    if (!(fabs (place[i]) < MAX_COUNT))
+    if (!(fabs (place[i]) < PLUG_MAX_COUNT))
       return FALSE;
   }
   return TRUE;
@@ -309,7 +315,7 @@ try_around (PlugQuantiser *self, Search *search, const float *values)
   }
 }
 
-/* The values that would make up for the errors of the nodes above. */
+/* The values that would correct the errors of the node's ancestors. */
 static void
 find_ideal (const PlugQuantiser *self, const PlugProperty *property, const PlugPlacement *parent,
     float *ideal)
@@ -320,12 +326,13 @@ find_ideal (const PlugQuantiser *self, const PlugProperty *property, const PlugP
   if (property->kind == PLUG_KIND_ROTATION) {
     PlugTransform local = plug_frame_get_local (self->header, self->decoded, property->node);
 
-    plug_quat_store (
-        plug_rig_aim (&self->rig, node, parent, plug_vec_load (local.translation)), ideal);
+    plug_quat_store (plug_kinematics_find_rotation (
+                         &self->kinematics, node, parent, plug_vec_load (local.translation)),
+        ideal);
     return;
   }
 
-  plug_vec_store (plug_rig_place (&self->rig, node, parent), ideal);
+  plug_vec_store (plug_kinematics_find_translation (&self->kinematics, node, parent), ideal);
   /* The joint may have no channel for an axis on which it is at rest. */
   for (guint i = 0; i < 3; i++) {
     if (self->frame[property->offset + i] == rest[i])
@@ -337,14 +344,14 @@ static void
 improve_point (PlugQuantiser *self, guint index, const PlugPlacement *parent)
 {
   const PlugProperty *property = &self->header->properties[index];
-  const PlugGridPoint *held = &self->window->frames[0][index];
+  const PlugGridPoint *held = &self->history->frames[0][index];
   PlugGridPoint nearest = self->points[index];
   Search search = { .index = index,
     .parent = parent,
-    .thrifty = self->outcomes[property->node].n_failures == 0,
+    .prefers_cheap = self->outcomes[property->node].n_failures == 0,
     .best = nearest,
     .cost = G_MAXINT,
-    .strain = INFINITY };
+    .error = INFINITY };
   float ideal[4];
 
   if (plug_grid_is_same (held, &nearest))
@@ -379,7 +386,7 @@ choose_motion (PlugQuantiser *self, int index, const PlugPlacement *parent)
   for (guint i = 0; i < 3; i++)
     nearest.counts[i] = (gint32) rint (place[i]);
   set_point (self, (guint) index, nearest);
-  if (plan->lively && property->kind != PLUG_KIND_SCALE)
+  if (plan->has_moved && property->kind != PLUG_KIND_SCALE)
     improve_point (self, (guint) index, parent);
 }
 
@@ -388,7 +395,7 @@ static gboolean
 choose_nodes (PlugQuantiser *self)
 {
   const PlugPlacement world = { PLUG_AFFINE_IDENTITY, PLUG_QUAT_IDENTITY };
-  const PlugPose *pose = self->rig.pose;
+  const PlugPose *pose = self->kinematics.pose;
   gboolean within = TRUE;
 
   for (guint i = 0; i < self->header->n_nodes; i++) {
@@ -407,8 +414,8 @@ choose_nodes (PlugQuantiser *self)
     outcome->placement.world = place_node (self, node, parent);
     outcome->placement.turn =
         plug_quat_multiply (parent->turn, plug_quat_normalize (plug_quat_load (local.rotation)));
-    outcome->failed = !(
-        plug_node_distance (&pose->world[node], &outcome->placement.world) <= self->bound.distance);
+    outcome->failed = !(plug_node_distance (self->header, &pose->world[node],
+                            &outcome->placement.world) <= self->bound.distance);
     within &= !outcome->failed;
   }
   return within;
@@ -424,7 +431,7 @@ refine (PlugQuantiser *self, int index, guint n_levels)
 static void
 tighten_failed_nodes (PlugQuantiser *self)
 {
-  const PlugPose *pose = self->rig.pose;
+  const PlugPose *pose = self->kinematics.pose;
 
   for (guint i = self->header->n_nodes; i-- > 0;) {
     guint node = pose->order[i];
@@ -452,7 +459,7 @@ choose_pose (PlugQuantiser *self, gboolean keyframe)
   if (self->bound.distance == 0)
     return FALSE;
 
-  plug_rig_update (&self->rig, self->frame);
+  plug_kinematics_update (&self->kinematics, self->frame);
   for (guint i = 0; i < header->n_properties; i++) {
     if (plug_kind_is_motion (header->properties[i].kind))
       plan_level (self, i, keyframe);

@@ -2,12 +2,14 @@
  * Nothing here is part of the format. */
 #pragma once
 
-#include "codec/delta/window.h"
+#include "codec/delta/history.h"
 
 typedef struct _PlugQuantiser PlugQuantiser;
 
-/* @header and @window must outlive it. */
-PlugQuantiser *plug_quantiser_new (PlugHeader *header, PlugBound bound, const PlugWindow *window);
+/* @header and @history must outlive it. */
+PlugQuantiser *plug_quantiser_new (
+    PlugHeader *header, PlugBound bound, const PlugDeltaHistory *history);
+void plug_quantiser_follow_ranges (PlugQuantiser *self);
 void plug_quantiser_free (PlugQuantiser *self);
 
 /* A point for each property, valid until the next call. */

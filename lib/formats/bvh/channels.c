@@ -116,9 +116,3 @@ plug_bvh_channels_remember (
       plug_bvh_node_is_end_site (header, node))
     plug_header_set_metadata (copy, key, channels);
 }
-
-const char *
-plug_bvh_format_frame_time (char text[G_ASCII_DTOSTR_BUF_SIZE], guint rate_n, guint rate_d)
-{
-  return g_ascii_formatd (text, G_ASCII_DTOSTR_BUF_SIZE, "%.10g", (double) rate_d / rate_n);
-}

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "formats/number.h"
 #include "model/header.h"
 
 #define PLUG_BVH_MAX_CHANNELS 9
@@ -20,7 +21,8 @@
 #define PLUG_BVH_UNIT "unit"                 /* metres */
 #define PLUG_BVH_ORDER "bvh.channels"        /* the usual rotation order, if not the default */
 #define PLUG_BVH_FRAME_TIME "bvh.frame-time" /* as it was written, if not as it would be */
-#define PLUG_BVH_END_SITES "bvh.end-sites"   /* "no" if a limb may end without one */
+#define PLUG_BVH_POSITIONS_METADATA "bvh.positions" /* one of plug_bvh_positions_choices */
+#define PLUG_BVH_END_SITES "bvh.end-sites"          /* "no" if a limb may end without one */
 
 typedef struct {
   char letters[PLUG_BVH_MAX_CHANNELS + 1];
@@ -37,17 +39,16 @@ gboolean plug_bvh_channels_repeat (const char *channels);
 
 /* The next three need a sealed header. */
 
-/* What @node is written with: the channels it came with, as long as they can hold its motion. */
+/* The channels to write for @node: those of its source, as long as they can hold its motion. */
 PlugBvhChannels plug_bvh_channels_of_node (const PlugHeader *header, int node);
 
 /* Whether @node, if it has no children, is an End Site and not a joint. */
 gboolean plug_bvh_node_is_end_site (const PlugHeader *header, int node);
 
-/* Notes in @copy, an unsealed copy of @header, the channels of a joint if they do not go without
- * saying. */
+/* Stores a joint's @channels in @copy, an unsealed copy of @header, unless they are the default. */
 void plug_bvh_channels_remember (
     PlugHeader *copy, const PlugHeader *header, int node, const char *channels);
 
 /* The text of `Frame Time` for a rate. */
-const char *plug_bvh_format_frame_time (
-    char text[G_ASCII_DTOSTR_BUF_SIZE], guint rate_n, guint rate_d);
+#define plug_bvh_format_frame_time(rate_n, rate_d) \
+  plug_number_text ("%.10g", (double) (rate_d) / (rate_n))

@@ -4,14 +4,17 @@
 
 #define DEGREES (180 / G_PI)
 
-/* Where the middle angle is 90 degrees, the outer two turn about one line, and only their sum or
- * their difference is determined. This near to that pole, in radians or so, the other is lost in
- * the rounding of floats. */
+/* At gimbal lock (a pole) the middle angle is 90 degrees and the outer two turn about one line, so
+ * only their sum or their difference is determined. Within about this many radians of a pole, the
+ * other of those is lost in float rounding. */
 #define AT_POLE 1e-7
 
-/* Files mostly give angles to this many parts of a degree, or fewer. */
+/* Most files give angles to four decimals or fewer. */
 #define ROUND_PARTS 1e4
 #define ROUNDING_NOISE 2e-5
+
+/* Degrees by which angles may be off before others become nearer to an anchor. */
+#define ANCHOR_MARGIN 10
 
 void
 plug_euler_to_rotation (const char *axes, const double *degrees, float rotation[4])
@@ -65,6 +68,25 @@ approach (double degrees[3], const double reference[3])
   return squared;
 }
 
+gboolean
+plug_euler_is_nearest (guint n_axes, const double *degrees, const double *anchor)
+{
+  double squared = 0;
+
+  for (guint i = 0; i < n_axes; i++) {
+    if (fabs (degrees[i] - anchor[i]) > 180 - ANCHOR_MARGIN)
+      return FALSE;
+    squared += (degrees[i] - anchor[i]) * (degrees[i] - anchor[i]);
+  }
+  /* The other branch is half a turn away in two angles, so it cannot be nearer to what is close. */
+  if (n_axes < 3 || squared < 90 * 90)
+    return TRUE;
+
+  double other[3] = { degrees[0] + 180, 180 - degrees[1], degrees[2] + 180 };
+
+  return sqrt (squared) + 2 * ANCHOR_MARGIN < sqrt (approach (other, anchor));
+}
+
 /* From 0 at a pole to 1 where a circle's @radius is well clear of the noise. */
 static double
 trust (const PlugEulerTrack *track, double radius)
@@ -78,11 +100,18 @@ trust (const PlugEulerTrack *track, double radius)
  * and half the difference of the outer angles, and whose radii give the middle one. Unlike the
  * usual arcsine this stays accurate at the poles. The last angle is negated for odd orders. */
 static void
-solve_three (PlugEulerTrack *track, double w, double i, double j, double k, double degrees[3])
+solve_three (
+    PlugEulerTrack *track, double w, double i, double j, double k, double sign, double degrees[3])
 {
   double *reference = track->reference;
   double plus = sqrt ((w + j) * (w + j) + (i + k) * (i + k));
   double minus = sqrt ((w - j) * (w - j) + (i - k) * (i - k));
+
+  if (track->anchor != NULL && trust (track, MIN (plus, minus)) == 1) {
+    memcpy (reference, track->anchor, sizeof track->reference);
+    reference[2] *= sign;
+  }
+
   double sum = plus > AT_POLE ? atan2 (i + k, w + j) * DEGREES : (reference[0] + reference[2]) / 2;
   double difference =
       minus > AT_POLE ? atan2 (i - k, w - j) * DEGREES : (reference[0] - reference[2]) / 2;
@@ -93,7 +122,8 @@ solve_three (PlugEulerTrack *track, double w, double i, double j, double k, doub
   memcpy (
       degrees, approach (one, reference) <= approach (other, reference) ? one : other, sizeof one);
 
-  /* A wild pair of angles at a pole must not decide which way the joint comes out of it. */
+  /* Near a pole the outer angles are mostly noise. The reference follows them only as far as they
+   * are trusted, so that noise does not choose the branch on which the joint leaves the pole. */
   double first_step = degrees[0] - reference[0];
   double last_step = degrees[2] - reference[2];
   double sum_step = (first_step + last_step) / 2 * trust (track, plus);
@@ -102,6 +132,7 @@ solve_three (PlugEulerTrack *track, double w, double i, double j, double k, doub
   reference[0] += sum_step + difference_step;
   reference[1] = degrees[1];
   reference[2] += sum_step - difference_step;
+  degrees[2] *= sign;
 }
 
 static void
@@ -119,8 +150,7 @@ solve (PlugEulerTrack *track, const char *axes, const float q[4], double *degree
     double k = sign * q[3 - (axes[0] - 'x') - (axes[1] - 'x')];
 
     if (n_axes == 3) {
-      solve_three (track, w, i, j, k, degrees);
-      degrees[2] *= sign;
+      solve_three (track, w, i, j, k, sign, degrees);
       return;
     }
 
@@ -130,8 +160,11 @@ solve (PlugEulerTrack *track, const char *axes, const float q[4], double *degree
     degrees[0] = sum + difference;
     degrees[1] = sum - difference;
   }
+
+  const double *near = track->anchor != NULL ? track->anchor : track->reference;
+
   for (gsize n = 0; n < n_axes; n++)
-    track->reference[n] = degrees[n] = nearest_turn (degrees[n], track->reference[n]);
+    track->reference[n] = degrees[n] = nearest_turn (degrees[n], near[n]);
 }
 
 /* Gives 90 in place of 89.999998 if that is the very same rotation in floats. */

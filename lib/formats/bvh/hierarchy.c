@@ -17,22 +17,6 @@ typedef struct {
 } Word;
 
 void
-plug_bvh_hierarchy_init (PlugBvhHierarchy *hierarchy, PlugReader *reader)
-{
-  *hierarchy = (PlugBvhHierarchy){
-    .reader = reader,
-    .joints = plug_bvh_skeleton_new (),
-    .open_joint = PLUG_NONE,
-  };
-}
-
-void
-plug_bvh_hierarchy_clear (PlugBvhHierarchy *hierarchy)
-{
-  g_clear_pointer (&hierarchy->joints, g_array_unref);
-}
-
-void
 plug_bvh_hierarchy_note_comma (PlugBvhHierarchy *hierarchy)
 {
   if (!hierarchy->met_comma)
@@ -44,7 +28,7 @@ plug_bvh_hierarchy_note_comma (PlugBvhHierarchy *hierarchy)
 
 /* A brace is a word of its own. The length is 0 at the end of the line. */
 static Word
-take_word (const char **at)
+next_word (const char **at)
 {
   Word word = { plug_bvh_skip_spaces (*at), 0 };
 
@@ -56,7 +40,7 @@ take_word (const char **at)
 /* A name may have spaces in it. It ends with its line, or at a brace that stands apart from what
  * follows. */
 static Word
-take_name (const char **at)
+next_name (const char **at)
 {
   const char *start = plug_bvh_skip_spaces (*at);
   const char *end = start;
@@ -113,6 +97,13 @@ begin_joint (PlugBvhHierarchy *hierarchy, Word name, gboolean is_end_site, GErro
     .is_end_site = is_end_site,
   };
 
+  /* An end site is named after its parent, so a name of its own is kept as a comment. */
+  if (is_end_site && name.length > 0 && !is (name, "Site")) {
+    g_autofree char *note =
+        g_strdup_printf ("%s: End %s", open_joint (hierarchy)->name, joint.name);
+
+    plug_notes_add (hierarchy->notes, reader->line, note);
+  }
   if (joint.parent != PLUG_NONE)
     open_joint (hierarchy)->has_children = TRUE;
   hierarchy->open_joint = (int) hierarchy->joints->len;
@@ -128,7 +119,7 @@ read_outer_keyword (PlugBvhHierarchy *hierarchy, Word word, const char **at, GEr
   gboolean has_joints = hierarchy->joints->len > 0;
 
   if (is (word, "ROOT"))
-    return begin_joint (hierarchy, take_name (at), FALSE, error);
+    return begin_joint (hierarchy, next_name (at), FALSE, error);
   if (is (word, "MOTION") && has_joints)
     hierarchy->expect = PLUG_BVH_EXPECT_NOTHING;
   else if (!is (word, "HIERARCHY"))
@@ -154,7 +145,7 @@ read_inner_keyword (PlugBvhHierarchy *hierarchy, Word word, const char **at, GEr
       return unexpected (hierarchy, word, "JOINT, End Site or }", error);
     hierarchy->expect = PLUG_BVH_EXPECT_CHANNEL_COUNT;
   } else if (is (word, "JOINT") || is (word, "End") || is (word, "EndSite")) {
-    return begin_joint (hierarchy, take_name (at), !is (word, "JOINT"), error);
+    return begin_joint (hierarchy, next_name (at), !is (word, "JOINT"), error);
   } else if (is (word, "MOTION") || is (word, "ROOT")) {
     return plug_reader_fail (hierarchy->reader, error, PLUG_ERROR_INVALID,
         "the joint %s has no closing brace", plug_excerpt (joint->name, -1).text);
@@ -235,10 +226,10 @@ read_word (PlugBvhHierarchy *hierarchy, Word word, const char **at, GError **err
 static gboolean
 opens_hierarchy (const char *line)
 {
-  if (!is (take_word (&line), "HIERARCHY"))
+  if (!is (next_word (&line), "HIERARCHY"))
     return FALSE;
 
-  Word next = take_word (&line);
+  Word next = next_word (&line);
 
   return next.length == 0 || is (next, "ROOT");
 }
@@ -247,14 +238,16 @@ gboolean
 plug_bvh_hierarchy_read_line (PlugBvhHierarchy *hierarchy, const char *line, GError **error)
 {
   if (hierarchy->expect == PLUG_BVH_EXPECT_HIERARCHY) {
-    if (!opens_hierarchy (line))
+    if (!opens_hierarchy (line)) {
+      plug_notes_add (hierarchy->notes, hierarchy->reader->line, line);
       return hierarchy->reader->line <= MAX_TITLE_LINES ||
           plug_fail (error, PLUG_ERROR_INVALID,
               "this is not a BVH file: none of its first %d lines is HIERARCHY", MAX_TITLE_LINES);
+    }
     hierarchy->expect = PLUG_BVH_EXPECT_KEYWORD;
   }
 
-  for (Word word = take_word (&line); word.length > 0; word = take_word (&line)) {
+  for (Word word = next_word (&line); word.length > 0; word = next_word (&line)) {
     if (!read_word (hierarchy, word, &line, error))
       return FALSE;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/bvh/skeleton.h"
-#include "formats/reader.h"
+#include "formats/notes.h"
 
 typedef enum {
   PLUG_BVH_EXPECT_HIERARCHY,
@@ -17,19 +17,17 @@ typedef enum {
 typedef struct {
   PlugReader *reader;
   GArray *joints;
+  PlugNotes *notes;
   guint n_channels; /* of all joints */
   PlugBvhExpect expect;
+  int open_joint; /* PLUG_NONE at first */
 
   /* Private. */
-  int open_joint;
   guint depth;
   guint n_read; /* of the offset's numbers, or of the channels */
   guint n_wanted;
   gboolean met_comma;
 } PlugBvhHierarchy;
-
-void plug_bvh_hierarchy_init (PlugBvhHierarchy *hierarchy, PlugReader *reader);
-void plug_bvh_hierarchy_clear (PlugBvhHierarchy *hierarchy);
 
 gboolean plug_bvh_hierarchy_read_line (
     PlugBvhHierarchy *hierarchy, const char *line, GError **error);

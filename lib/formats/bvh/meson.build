@@ -1,8 +1,12 @@
 lib_sources += files(
+  'anchors.c',
   'channels.c',
   'euler.c',
+  'format.c',
+  'guess.c',
   'hierarchy.c',
   'reader.c',
   'skeleton.c',
+  'stream.c',
   'writer.c',
 )

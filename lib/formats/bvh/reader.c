@@ -1,36 +1,24 @@
-/* Reading the MOTION part of a BVH file into frames. */
+/* Parsing the MOTION part of a BVH file into rows. */
 #include "base/error.h"
-#include "formats/bvh/bvh.h"
 #include "formats/bvh/hierarchy.h"
-#include "formats/rate.h"
-#include "model/resample.h"
-#include "model/space.h"
+#include "formats/bvh/stream.h"
 
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
-/* Beyond this many metres from the origin, the steps of a float begin to matter to the bound. */
-#define PRECISE_RANGE 100
 #define MAX_FRAME_TIME_LENGTH 32
 
 typedef struct {
   PlugReader base;
-  double unit;
   PlugBvhHierarchy hierarchy;
-  gint64 n_declared; /* -1 if there is no Frames line */
-  PlugRate rate;     /* 0/0 until the Frame Time line */
-  char *frame_time;
+  PlugBvhStream stream;
 
   double *row;
   guint n_filled;
   guint64 row_line; /* where the row began */
   gboolean rows_wrap;
-  GError *bad_word; /* forgiven if it proves to be where the file was cut */
-
-  PlugHeader *header;
-  float *frame;
-  guint64 n_frames;
-  gboolean is_far;
+  GError *bad_word; /* only a warning if no line follows, since the file was then cut short */
 } BvhReader;
 
 /* What follows @keyword and a colon, whatever the spaces and letter case; or NULL. */
@@ -53,7 +41,7 @@ read_frame_count (BvhReader *self, const char *text, GError **error)
   const char *end = plug_parse_decimal (text, FALSE, &count);
 
   if (end == NULL || *end != '\0' || count.negative ||
-      !plug_decimal_to_int (&count, 0, &self->n_declared))
+      !plug_decimal_to_int (&count, 0, &self->stream.n_declared))
     return plug_reader_fail (&self->base, error, PLUG_ERROR_INVALID, "%s is not a number of frames",
         plug_excerpt (text, -1).text);
   return TRUE;
@@ -65,86 +53,15 @@ read_frame_time (BvhReader *self, const char *text, GError **error)
   PlugDecimal seconds;
   const char *end = plug_parse_decimal (text, TRUE, &seconds);
 
-  if (end == NULL || *end != '\0' || !plug_rate_from_interval (&seconds, &self->rate))
+  if (end == NULL || *end != '\0' || !plug_rate_from_interval (&seconds, &self->stream.rate))
     return plug_reader_fail (&self->base, error, PLUG_ERROR_INVALID,
         "the Frame Time %s is not a number of seconds from 0.000001 to 3600",
         plug_excerpt (text, -1).text);
   if (seconds.mark == ',')
     plug_bvh_hierarchy_note_comma (&self->hierarchy);
   if (end - text <= MAX_FRAME_TIME_LENGTH)
-    self->frame_time = g_strdelimit (g_strdup (text), ",", '.');
+    self->stream.frame_time = g_strdelimit (g_strdup (text), ",", '.');
   self->row = g_new (double, self->hierarchy.n_channels + 1);
-  return TRUE;
-}
-
-static gboolean
-begin_stream (BvhReader *self, const double *first_row, GError **error)
-{
-  g_autoptr (PlugHeader) header = plug_header_new (self->base.name);
-  g_autoptr (GString) unit = g_string_new (NULL);
-  gboolean guesses = self->unit == 0;
-  char usual[G_ASCII_DTOSTR_BUF_SIZE];
-
-  if (guesses)
-    self->unit = plug_bvh_skeleton_guess_unit (self->hierarchy.joints, first_row);
-  plug_append_double (unit, self->unit);
-  plug_header_set_metadata (header, PLUG_BVH_UNIT, unit->str);
-  plug_header_set_rate (header, self->rate.n, self->rate.d);
-  if (g_strcmp0 (self->frame_time, plug_bvh_format_frame_time (usual, self->rate.n, self->rate.d)))
-    plug_header_set_metadata (header, PLUG_BVH_FRAME_TIME, self->frame_time);
-
-  self->header = plug_bvh_skeleton_describe (self->hierarchy.joints, self->unit, header, error);
-  if (self->header == NULL)
-    return FALSE;
-  self->frame = g_memdup2 (self->header->defaults, (self->header->n_values + 1) * sizeof (float));
-  if (self->n_declared > 0 && self->n_declared <= G_MAXINT)
-    self->base.duration = plug_tick_time (self->rate.n, self->rate.d, (guint64) self->n_declared);
-  if (guesses)
-    plug_reader_note (&self->base,
-        "guessed from the skeleton's size that one unit is %s m; if it is not, set the unit "
-        "property",
-        unit->str);
-  plug_reader_emit_header (&self->base, self->header);
-  return TRUE;
-}
-
-static void
-check_range (BvhReader *self)
-{
-  const PlugHeader *header = self->header;
-
-  for (guint i = 0; i < header->n_nodes && !self->is_far; i++) {
-    const PlugNode *node = &header->nodes[i];
-
-    if (node->translation == PLUG_NONE && self->n_frames > 0)
-      continue;
-
-    PlugVec place = plug_vec_load (node->translation != PLUG_NONE
-            ? self->frame + header->properties[node->translation].offset
-            : node->rest.translation);
-
-    self->is_far = plug_vec_dot (place, place) > PRECISE_RANGE * PRECISE_RANGE;
-    if (self->is_far)
-      plug_reader_warn (&self->base,
-          "line %" G_GUINT64_FORMAT ": the joint %s is more than 100 m out, where rounding to "
-          "float32 can add to the error bound; check the unit",
-          self->base.line, plug_excerpt (node->label, -1).text);
-  }
-}
-
-static gboolean
-emit_row (BvhReader *self, GError **error)
-{
-  guint64 time = plug_tick_time (self->rate.n, self->rate.d, self->n_frames);
-  guint64 end = plug_tick_time (self->rate.n, self->rate.d, self->n_frames + 1);
-
-  if (self->header == NULL && !begin_stream (self, self->row, error))
-    return FALSE;
-  plug_bvh_skeleton_pose (self->hierarchy.joints, self->header, self->unit, self->row, self->frame);
-  check_range (self);
-  plug_reader_emit_frame (&self->base, time, end - time, self->frame);
-  self->n_frames++;
-  self->n_filled = 0;
   return TRUE;
 }
 
@@ -187,19 +104,17 @@ read_numbers (BvhReader *self, const char *line, GError **error)
   return TRUE;
 }
 
-/* A row may run over several lines, if the first did. It always ends with a line. */
+/* A row may run over several lines, if the first row did. It always ends at the end of a line. */
 static gboolean
 read_row (BvhReader *self, const char *line, GError **error)
 {
   guint n_before = self->n_filled;
 
-  if (self->bad_word != NULL) {
-    g_propagate_error (error, g_steal_pointer (&self->bad_word));
+  if (!plug_pass_error (error, &self->bad_word))
     return FALSE;
-  }
   if (n_before == 0)
     self->row_line = self->base.line;
-  else if (self->n_frames == 0)
+  else if (self->stream.n_rows == 0)
     self->rows_wrap = TRUE;
   else if (!self->rows_wrap)
     return wrong_length (self, n_before, error);
@@ -208,7 +123,10 @@ read_row (BvhReader *self, const char *line, GError **error)
     return FALSE;
   if (self->n_filled > self->hierarchy.n_channels)
     return wrong_length (self, n_before > 0 ? n_before : self->n_filled, error);
-  return self->n_filled < self->hierarchy.n_channels || emit_row (self, error);
+  if (self->n_filled < self->hierarchy.n_channels)
+    return TRUE;
+  self->n_filled = 0;
+  return plug_bvh_stream_add_row (&self->stream, self->row, error);
 }
 
 /* Text that has been through a web page or a word processor has no-break spaces. */
@@ -237,14 +155,24 @@ read_line (PlugReader *reader, char *line, gsize length, GError **error)
   const char *text = plug_bvh_skip_spaces (g_strchomp (make_spaces_plain (line)));
   const char *value;
 
-  if (*text == '\0' || *text == '#' || (text[0] == '/' && text[1] == '/'))
+  if (*text == '\0')
     return TRUE;
+  if (*text == '#' || (text[0] == '/' && text[1] == '/')) {
+    plug_notes_add (self->hierarchy.notes, reader->line, text);
+    return TRUE;
+  }
   if (self->hierarchy.expect != PLUG_BVH_EXPECT_NOTHING)
     return plug_bvh_hierarchy_read_line (&self->hierarchy, text, error);
-  if (self->header == NULL && (value = after_keyword (text, "frames")) != NULL)
+  if (self->stream.n_rows == 0 && (value = after_keyword (text, "frames")) != NULL)
     return read_frame_count (self, value, error);
-  if (self->row != NULL)
-    return read_row (self, text, error);
+  if (self->row != NULL) {
+    if (read_row (self, text, error))
+      return TRUE;
+    /* The rows before the bad one are still emitted. */
+    if (self->stream.n_rows > 0)
+      plug_bvh_stream_flush (&self->stream, NULL);
+    return FALSE;
+  }
   if ((value = after_keyword (text, "frametime")) != NULL)
     return read_frame_time (self, value, error);
   return plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
@@ -255,6 +183,8 @@ static gboolean
 finish (PlugReader *reader, GError **error)
 {
   BvhReader *self = (BvhReader *) reader;
+  guint64 n_rows = self->stream.n_rows;
+  gint64 n_declared = self->stream.n_declared;
   gboolean is_cut = self->n_filled > 0 || self->bad_word != NULL;
 
   if (self->hierarchy.expect == PLUG_BVH_EXPECT_HIERARCHY)
@@ -263,20 +193,21 @@ finish (PlugReader *reader, GError **error)
   if (self->row == NULL)
     return plug_reader_fail (reader, error, PLUG_ERROR_INVALID, "the file ends before its %s",
         self->hierarchy.expect == PLUG_BVH_EXPECT_NOTHING ? "Frame Time" : "MOTION");
-  if (self->rows_wrap && self->n_frames == 0)
+  if (self->rows_wrap && n_rows == 0)
     return wrong_length (self, self->n_filled, error);
-  if (self->header == NULL && !begin_stream (self, NULL, error))
+  if (!plug_bvh_stream_flush (&self->stream, error))
     return FALSE;
 
+  plug_notes_warn_of_left_out (self->hierarchy.notes, reader);
   if (is_cut)
     plug_reader_warn (reader,
         "line %" G_GUINT64_FORMAT ": the last row is cut short after %u of its %u values, and is "
         "left out",
         self->row_line, self->n_filled, self->hierarchy.n_channels);
-  if (self->n_declared >= 0 && (guint64) self->n_declared != self->n_frames + is_cut)
+  if (n_declared >= 0 && (guint64) n_declared != n_rows + is_cut)
     plug_reader_warn (reader,
         "the file says that it has %" G_GINT64_FORMAT " frames, but it has %" G_GUINT64_FORMAT,
-        self->n_declared, self->n_frames);
+        n_declared, n_rows);
   return TRUE;
 }
 
@@ -285,22 +216,21 @@ clear (PlugReader *reader)
 {
   BvhReader *self = (BvhReader *) reader;
 
-  plug_bvh_hierarchy_clear (&self->hierarchy);
-  g_clear_pointer (&self->header, plug_header_unref);
+  g_array_unref (self->hierarchy.joints);
+  plug_notes_free (self->hierarchy.notes);
+  plug_bvh_stream_clear (&self->stream);
   g_clear_error (&self->bad_word);
-  g_free (self->frame_time);
   g_free (self->row);
-  g_free (self->frame);
 }
 
 PlugReader *
-plug_bvh_reader_new (double unit)
+plug_bvh_reader_new (gconstpointer options)
 {
   static const PlugReaderClass klass = { sizeof (BvhReader), read_line, finish, clear };
   BvhReader *self = plug_reader_new (&klass);
 
-  self->unit = unit;
-  self->n_declared = -1;
-  plug_bvh_hierarchy_init (&self->hierarchy, &self->base);
+  self->hierarchy = (PlugBvhHierarchy){ &self->base, plug_bvh_skeleton_new (), plug_notes_new (),
+    .open_joint = PLUG_NONE };
+  plug_bvh_stream_init (&self->stream, &self->hierarchy, options);
   return &self->base;
 }

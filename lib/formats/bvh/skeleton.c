@@ -2,11 +2,9 @@
 
 #include "base/limits.h"
 #include "formats/bvh/euler.h"
+#include "model/frame.h"
 
 #include <string.h>
-
-#define HUMAN_SIZE 1.7
-#define USUAL_UNIT 0.01
 
 static void
 clear_joint (gpointer joint)
@@ -29,57 +27,67 @@ joint_at (const GArray *joints, guint index)
   return &g_array_index (joints, PlugBvhJoint, index);
 }
 
-/* The extent along @axis with nothing turned, and every root at 0. */
-static double
-measure (const GArray *joints, const double *row, guint axis)
+gboolean
+plug_bvh_joint_has_both_positions (const PlugBvhJoint *joint)
 {
-  g_autofree double *places = g_new0 (double, joints->len);
-  double low = 0;
-  double high = 0;
-
-  for (guint i = 0; i < joints->len; i++) {
-    const PlugBvhJoint *joint = joint_at (joints, i);
-    double offset = joint->offset[axis];
-
-    for (const char *letter = joint->channels.letters; *letter && row != NULL; letter++, row++) {
-      if (*letter == PLUG_BVH_POSITIONS[axis] && isfinite (*row))
-        offset = *row;
-    }
-    if (joint->parent != PLUG_NONE)
-      places[i] = places[joint->parent] + offset;
-    low = MIN (low, places[i]);
-    high = MAX (high, places[i]);
+  for (guint axis = 0; axis < 3; axis++) {
+    if (joint->offset[axis] != 0 && strchr (joint->channels.letters, PLUG_BVH_POSITIONS[axis]))
+      return TRUE;
   }
-  return high - low;
+  return FALSE;
 }
 
-double
-plug_bvh_skeleton_guess_unit (const GArray *joints, const double *row)
+PlugVec
+plug_bvh_joint_read_position (
+    const PlugBvhJoint *joint, const PlugBvhOptions *options, const double *row)
 {
-  static const double units[] = { 1, 0.1, 0.01, 0.001 };
-  double best = USUAL_UNIT;
-  double size = 0;
+  gboolean is_relative = plug_bvh_is_relative (options->positions, joint->parent == PLUG_NONE);
+  double position[3] = { joint->offset[0], joint->offset[1], joint->offset[2] };
 
-  for (guint axis = 0; axis < 3; axis++)
-    size = fmax (size, measure (joints, row, axis));
-  for (guint i = 0; i < G_N_ELEMENTS (units) && size > 0; i++) {
-    if (fabs (log (size * units[i] / HUMAN_SIZE)) < fabs (log (size * best / HUMAN_SIZE)))
-      best = units[i];
+  for (guint i = 0; joint->channels.letters[i] != '\0' && row != NULL; i++) {
+    int axis = joint->channels.letters[i] - 'X';
+
+    if (axis >= 0 && axis < 3)
+      position[axis] = is_relative ? row[i] + joint->offset[axis] : row[i];
   }
-  return best;
+  return plug_vec_scale ((PlugVec){ position[0], position[1], position[2] }, options->unit);
+}
+
+PlugTransform
+plug_bvh_joint_read (const PlugBvhJoint *joint, const PlugBvhOptions *options, const double **row)
+{
+  PlugTransform local = PLUG_TRANSFORM_IDENTITY;
+  PlugVec position = plug_bvh_joint_read_position (joint, options, *row);
+  char axes[PLUG_BVH_MAX_CHANNELS + 1] = "";
+  double degrees[PLUG_BVH_MAX_CHANNELS];
+  guint n_turns = 0;
+
+  for (const char *letter = joint->channels.letters; *letter != '\0' && *row != NULL; letter++) {
+    double value = *(*row)++;
+
+    if (*letter >= 'x') {
+      axes[n_turns] = *letter;
+      degrees[n_turns++] = value;
+    } else if (*letter < 'X') {
+      local.scale[*letter - 'U'] = (float) value;
+    }
+  }
+  plug_euler_to_rotation (axes, degrees, local.rotation);
+  /* Adding zero makes -0 plain 0, which a header leaves out. */
+  local.translation[0] = (float) position.x + 0.0F;
+  local.translation[1] = (float) position.y + 0.0F;
+  local.translation[2] = (float) position.z + 0.0F;
+  return local;
 }
 
 static void
-add_joint (PlugHeader *header, const PlugBvhJoint *joint, double unit)
+add_joint (PlugHeader *header, const PlugBvhJoint *joint, const PlugBvhOptions *options)
 {
   const char *channels = joint->channels.letters;
   PlugBvhChannels turns = plug_bvh_channels_filter (channels, PLUG_BVH_ROTATIONS);
-  PlugTransform rest = PLUG_TRANSFORM_IDENTITY;
+  PlugTransform rest = plug_bvh_joint_read (joint, options, &(const double *){ NULL });
   char end_name[PLUG_MAX_NAME_SIZE + 1];
 
-  /* Adding zero makes -0 plain 0, which a header leaves out. */
-  for (guint axis = 0; axis < 3; axis++)
-    rest.translation[axis] = (float) (joint->offset[axis] * unit) + 0.0F;
   if (joint->is_end_site) {
     const char *owner = header->nodes[joint->parent].name;
 
@@ -126,13 +134,14 @@ remember_usual_order (PlugHeader *header, const GArray *joints)
 }
 
 PlugHeader *
-plug_bvh_skeleton_describe (const GArray *joints, double unit, PlugHeader *header, GError **error)
+plug_bvh_skeleton_describe (
+    const GArray *joints, const PlugBvhOptions *options, PlugHeader *header, GError **error)
 {
   for (guint i = 0; i < joints->len; i++)
-    add_joint (header, joint_at (joints, i), unit);
+    add_joint (header, joint_at (joints, i), options);
   remember_usual_order (header, joints);
 
-  /* Unusual channels are noted by label, and labels come of sealing. */
+  /* Unusual channels are stored under a node's label, which only sealing assigns. */
   if (!plug_header_seal (header, error))
     return NULL;
 
@@ -142,32 +151,20 @@ plug_bvh_skeleton_describe (const GArray *joints, double unit, PlugHeader *heade
     if (!joint_at (joints, i)->is_end_site)
       plug_bvh_channels_remember (copy, header, (int) i, joint_at (joints, i)->channels.letters);
   }
+  if (options->up == PLUG_UP_Z)
+    plug_up_convert_header (PLUG_Z_UP_TO_Y_UP, copy);
   return plug_header_seal (copy, error) ? g_steal_pointer (&copy) : NULL;
 }
 
 void
-plug_bvh_skeleton_pose (
-    const GArray *joints, const PlugHeader *header, double unit, const double *row, float *frame)
+plug_bvh_skeleton_pose (const GArray *joints, const PlugHeader *header,
+    const PlugBvhOptions *options, const double *row, float *frame)
 {
   for (guint i = 0; i < joints->len; i++) {
-    const PlugNode *node = &header->nodes[i];
-    char axes[PLUG_BVH_MAX_CHANNELS + 1];
-    double degrees[PLUG_BVH_MAX_CHANNELS];
-    guint n_turns = 0;
+    PlugTransform local = plug_bvh_joint_read (joint_at (joints, i), options, &row);
 
-    for (const char *letter = joint_at (joints, i)->channels.letters; *letter; letter++, row++) {
-      if (*letter >= 'x') {
-        axes[n_turns] = *letter;
-        degrees[n_turns++] = *row;
-      } else if (*letter >= 'X') {
-        frame[header->properties[node->translation].offset + (*letter - 'X')] =
-            (float) (*row * unit) + 0.0F;
-      } else {
-        frame[header->properties[node->scale].offset + (*letter - 'U')] = (float) *row;
-      }
-    }
-    axes[n_turns] = '\0';
-    if (n_turns > 0)
-      plug_euler_to_rotation (axes, degrees, frame + header->properties[node->rotation].offset);
+    plug_frame_set_local (header, frame, (int) i, &local);
   }
+  if (options->up == PLUG_UP_Z)
+    plug_up_convert_frame (PLUG_Z_UP_TO_Y_UP, header, frame);
 }

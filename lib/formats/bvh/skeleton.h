@@ -1,7 +1,9 @@
 /* The joints of a BVH file, and the header and frames that they stand for. */
 #pragma once
 
+#include "formats/bvh/bvh.h"
 #include "formats/bvh/channels.h"
+#include "model/space.h"
 
 typedef struct {
   char *name;
@@ -16,13 +18,22 @@ typedef struct {
  * channels. */
 GArray *plug_bvh_skeleton_new (void);
 
-/* Whichever of m, dm, cm and mm makes the skeleton nearest to human size. @row may be NULL. */
-double plug_bvh_skeleton_guess_unit (const GArray *joints, const double *row);
+/* Whether it matters if the position channels of @joint are added to its OFFSET. */
+gboolean plug_bvh_joint_has_both_positions (const PlugBvhJoint *joint);
+
+/* Where @joint is, on the file's axes. Takes its values from *@row, and moves that past them. If
+ * *@row is NULL the joint is at rest. */
+PlugTransform plug_bvh_joint_read (
+    const PlugBvhJoint *joint, const PlugBvhOptions *options, const double **row);
+
+/* Its translation alone, before rounding. @row is at the joint's own values, or is NULL. */
+PlugVec plug_bvh_joint_read_position (
+    const PlugBvhJoint *joint, const PlugBvhOptions *options, const double *row);
 
 /* Adds the joints to @header, which has no nodes. Returns a sealed copy of the result, or NULL. */
 PlugHeader *plug_bvh_skeleton_describe (
-    const GArray *joints, double unit, PlugHeader *header, GError **error);
+    const GArray *joints, const PlugBvhOptions *options, PlugHeader *header, GError **error);
 
-/* Writes the values of @row into @frame, which began as the header's defaults. */
-void plug_bvh_skeleton_pose (
-    const GArray *joints, const PlugHeader *header, double unit, const double *row, float *frame);
+/* Writes the values of @row into @frame, in Plug's space. */
+void plug_bvh_skeleton_pose (const GArray *joints, const PlugHeader *header,
+    const PlugBvhOptions *options, const double *row, float *frame);

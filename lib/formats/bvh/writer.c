@@ -1,8 +1,9 @@
+#include "base/containers.h"
 #include "base/error.h"
 #include "base/limits.h"
-#include "formats/bvh/bvh.h"
-#include "formats/bvh/channels.h"
+#include "formats/bvh/anchors.h"
 #include "formats/bvh/euler.h"
+#include "formats/notes.h"
 #include "formats/rate.h"
 #include "model/difference.h"
 #include "model/frame.h"
@@ -17,25 +18,44 @@
 
 /* Indents stop growing here, so that a long chain does not take quadratic space. */
 #define MAX_INDENT 64
-#define PADDED_COUNT_WIDTH 12
+
+/* Characters for the count of frames and the Frame Time together, in a padded preamble. */
+#define PADDED_WIDTH 34
+#define MIN_COUNT_WIDTH 12
+#define MAX_DRIFT 1e-6 /* seconds */
 
 /* Motion smaller than this, beyond the stream's own error, is not worth a warning. */
 #define NEGLIGIBLE 1e-4
+
+/* In radians. A very loose bound would otherwise make every pose count as gimbal lock. */
+#define MAX_NOISE 0.25
 
 typedef struct {
   int node;
   PlugBvhChannels channels;
   PlugBvhChannels turns;
+  gboolean is_relative;
+  double offset[3]; /* as written */
+
   PlugEulerTrack track;
+  PlugBvhAnchors anchors;
 } Joint;
 
 typedef struct {
   PlugWriter base;
-  double unit;
+  PlugBvhOptions options;
+  PlugHeader *header; /* the file's, on the file's axes */
+  float *frame;       /* likewise */
   GString *hierarchy;
   GArray *joints; /* in the file's order, without End Sites */
   guint64 n_rows;
-  gboolean lost_motion;
+  guint n_renamed;
+
+  /* The most that a joint has moved or scaled without a channel for it. */
+  double lost_motion; /* metres */
+  double lost_scale;
+  int moved_node;
+  int scaled_node;
 } BvhWriter;
 
 static double
@@ -49,6 +69,24 @@ find_unit (const PlugHeader *header)
   return unit >= 1e-9 && unit <= 1e9 ? unit : DEFAULT_UNIT;
 }
 
+static PlugBvhPositions
+find_positions (const PlugHeader *header)
+{
+  const char *text = plug_header_get_metadata (header, PLUG_BVH_POSITIONS_METADATA);
+
+  for (guint i = PLUG_BVH_RELATIVE; plug_bvh_positions_choices[i].name != NULL; i++) {
+    if (g_strcmp0 (text, plug_bvh_positions_choices[i].name) == 0)
+      return i;
+  }
+  return PLUG_BVH_ABSOLUTE;
+}
+
+static void
+clear_joint (gpointer joint)
+{
+  plug_bvh_anchors_clear (&((Joint *) joint)->anchors);
+}
+
 static void
 begin_line (GString *out, guint depth, const char *text)
 {
@@ -57,10 +95,12 @@ begin_line (GString *out, guint depth, const char *text)
   g_string_append (out, text);
 }
 
-/* BVH has no quoting, so whatever could end a name or a line has to go. */
-static void
+/* BVH has no quoting, so characters that could end a name are replaced. FALSE if any was. */
+static gboolean
 append_name (GString *out, const char *name)
 {
+  gsize start = out->len;
+
   for (const char *at = name; *at != '\0'; at = g_utf8_next_char (at)) {
     gunichar character = g_utf8_get_char (at);
     gboolean is_inner_space = character == ' ' && at > name && at[1] != '\0';
@@ -70,10 +110,12 @@ append_name (GString *out, const char *name)
       character = '_';
     g_string_append_unichar (out, character);
   }
+  return g_str_equal (out->str + start, name);
 }
 
+/* @written, unless it is NULL, gets the offset as a reader will see it. */
 static void
-open_block (BvhWriter *self, guint depth, const float offset[3])
+open_block (BvhWriter *self, guint depth, const float offset[3], double *written)
 {
   GString *out = self->hierarchy;
 
@@ -81,7 +123,12 @@ open_block (BvhWriter *self, guint depth, const float offset[3])
   begin_line (out, depth + 1, "OFFSET");
   for (guint axis = 0; axis < 3; axis++) {
     g_string_append_c (out, ' ');
-    plug_append_float_in_unit (out, isfinite (offset[axis]) ? offset[axis] : 0, self->unit);
+
+    gsize start = out->len;
+
+    plug_append_float_in_unit (out, isfinite (offset[axis]) ? offset[axis] : 0, self->options.unit);
+    if (written != NULL)
+      plug_parse_double (out->str + start, FALSE, &written[axis], NULL);
   }
   g_string_append_c (out, '\n');
 }
@@ -90,13 +137,13 @@ static void
 open_end_site (BvhWriter *self, guint depth, const float offset[3])
 {
   begin_line (self->hierarchy, depth, "End Site\n");
-  open_block (self, depth, offset);
+  open_block (self, depth, offset, NULL);
 }
 
 static void
 open_node (BvhWriter *self, int index, guint depth, gboolean is_leaf)
 {
-  const PlugHeader *header = self->base.header;
+  const PlugHeader *header = self->header;
   const PlugNode *node = &header->nodes[index];
   GString *out = self->hierarchy;
   Joint joint = { .node = index, .channels = plug_bvh_channels_of_node (header, index) };
@@ -107,12 +154,13 @@ open_node (BvhWriter *self, int index, guint depth, gboolean is_leaf)
   }
 
   joint.turns = plug_bvh_channels_filter (joint.channels.letters, PLUG_BVH_ROTATIONS);
-  joint.track.noise = header->bound.distance / PLUG_SHELL;
-  g_array_append_val (self->joints, joint);
+  joint.track.noise = MIN (header->bound.distance / PLUG_SHELL, MAX_NOISE);
+  joint.is_relative = plug_bvh_is_relative (self->options.positions, depth == 0);
   begin_line (out, depth, depth == 0 ? "ROOT " : "JOINT ");
-  append_name (out, *node->name != '\0' ? node->name : node->label);
+  self->n_renamed += !append_name (out, *node->name != '\0' ? node->name : node->label);
   g_string_append_c (out, '\n');
-  open_block (self, depth, node->rest.translation);
+  open_block (self, depth, node->rest.translation, joint.offset);
+  g_array_append_val (self->joints, joint);
   begin_line (out, depth + 1, "CHANNELS ");
   plug_append_fixed (out, (gint64) strlen (joint.channels.letters), 0);
   for (const char *letter = joint.channels.letters; *letter != '\0'; letter++)
@@ -130,7 +178,7 @@ open_node (BvhWriter *self, int index, guint depth, gboolean is_leaf)
 static void
 write_hierarchy (BvhWriter *self)
 {
-  const PlugHeader *header = self->base.header;
+  const PlugHeader *header = self->header;
   /* Shifted by one, so that the roots are the children of PLUG_NONE. */
   g_autofree int *first_children = g_new (int, header->n_nodes + 1);
   g_autofree int *next_siblings = g_new (int, header->n_nodes);
@@ -161,7 +209,7 @@ warn_of_losses (PlugWriter *writer)
   const PlugHeader *header = writer->header;
   gboolean has_bones = FALSE;
   gboolean has_lengths = FALSE;
-  guint n_values = 0;
+  guint n_values = plug_header_count_non_motion (header);
 
   for (guint i = 0; i < header->n_nodes; i++) {
     const PlugNode *node = &header->nodes[i];
@@ -174,8 +222,6 @@ warn_of_losses (PlugWriter *writer)
   if (has_bones && !has_lengths)
     plug_writer_warn (writer, "there are no bone lengths: every joint's OFFSET is zero");
 
-  for (guint i = 0; i < header->n_properties; i++)
-    n_values += !plug_kind_is_motion (header->properties[i].kind);
   if (n_values > 0)
     plug_writer_warn (writer,
         "BVH holds only joints, so the stream's other values (%u) are left out; CSV holds them",
@@ -188,8 +234,20 @@ begin (PlugWriter *writer, GError **error)
   BvhWriter *self = (BvhWriter *) writer;
   gboolean has_channels = FALSE;
 
-  if (self->unit == 0)
-    self->unit = find_unit (writer->header);
+  if (self->options.unit == 0)
+    self->options.unit = find_unit (writer->header);
+  if (self->options.up == PLUG_UP_AUTO)
+    self->options.up = writer->header->was_z_up ? PLUG_UP_Z : PLUG_UP_Y;
+  if (self->options.positions == PLUG_BVH_POSITIONS_AUTO)
+    self->options.positions = find_positions (writer->header);
+
+  self->header = plug_header_copy (writer->header);
+  if (self->options.up == PLUG_UP_Z)
+    plug_up_convert_header (PLUG_Y_UP_TO_Z_UP, self->header);
+  if (!plug_header_seal (self->header, error))
+    return FALSE;
+  self->frame = g_new (float, self->header->n_values + 1);
+
   write_hierarchy (self);
   for (guint i = 0; i < self->joints->len; i++)
     has_channels |= g_array_index (self->joints, Joint, i).channels.letters[0] != '\0';
@@ -197,45 +255,92 @@ begin (PlugWriter *writer, GError **error)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
         "the stream has no moving joints, which are all that BVH holds; write it as CSV");
   warn_of_losses (writer);
+  plug_notes_warn_of_unwritten (writer);
+  if (self->n_renamed > 0)
+    plug_writer_warn (writer,
+        "BVH names cannot have braces, line ends or outer spaces, so %u were written with \"_\"",
+        self->n_renamed);
   plug_writer_fix_rate (writer, 0, 1);
   return TRUE;
 }
 
+/* Each header has the anchors for its own frames. They are valid only for the source's up axis. */
 static void
-check_channels_suffice (BvhWriter *self, const Joint *joint, const PlugTransform *local)
+follow_header (PlugWriter *writer, PlugHeader *header)
 {
-  const PlugHeader *header = self->base.header;
-  const PlugNode *node = &header->nodes[joint->node];
-  const char *letters = joint->channels.letters;
+  BvhWriter *self = (BvhWriter *) writer;
 
-  for (guint axis = 0; axis < 3 && !self->lost_motion; axis++) {
-    double moved = fabsf (local->translation[axis] - node->rest.translation[axis]);
-    double scaled = fabsf (local->scale[axis] - 1) * PLUG_SHELL;
-    double allowed = header->bound.distance + NEGLIGIBLE;
-    gboolean loses_scale = scaled > allowed && strchr (letters, PLUG_BVH_SCALES[axis]) == NULL;
-
-    self->lost_motion =
-        loses_scale || (moved > allowed && strchr (letters, PLUG_BVH_POSITIONS[axis]) == NULL);
-    if (self->lost_motion)
-      plug_writer_warn (&self->base, "BVH has no channel for %s of the joint %s, so it is left out",
-          loses_scale ? "the scale" : "part of the motion", plug_excerpt (node->label, -1).text);
-  }
+  if (header->was_z_up != (self->options.up == PLUG_UP_Z))
+    return;
+  PLUG_FOR_ELEMENTS (Joint, joint, self->joints)
+    plug_bvh_anchors_load (
+        &joint->anchors, header, self->header->nodes[joint->node].label, joint->turns.letters);
 }
 
 static void
-write_joint (BvhWriter *self, Joint *joint, const PlugTransform *local)
+measure_losses (BvhWriter *self, const Joint *joint, const PlugTransform *local)
+{
+  const float *rest = self->header->nodes[joint->node].rest.translation;
+  const char *letters = joint->channels.letters;
+
+  for (guint axis = 0; axis < 3; axis++) {
+    double moved = fabsf (local->translation[axis] - rest[axis]);
+    double scaled = fabsf (local->scale[axis] - 1);
+
+    if (moved > self->lost_motion && strchr (letters, PLUG_BVH_POSITIONS[axis]) == NULL) {
+      self->lost_motion = moved;
+      self->moved_node = joint->node;
+    }
+    if (scaled > self->lost_scale && strchr (letters, PLUG_BVH_SCALES[axis]) == NULL) {
+      self->lost_scale = scaled;
+      self->scaled_node = joint->node;
+    }
+  }
+}
+
+/* A relative position has the fewest decimals with which it reads back as @metres. */
+static void
+write_position (BvhWriter *self, const Joint *joint, guint axis, float metres)
+{
+  double unit = self->options.unit;
+  double offset = joint->offset[axis];
+
+  if (!joint->is_relative || offset == 0) {
+    plug_append_float_in_unit (self->base.out, metres, unit);
+    return;
+  }
+
+  double exact = metres / unit - offset;
+  double scale = 1;
+
+  for (guint n_decimals = 0; fabs (exact * scale) < 1e15 && scale < 1e15; n_decimals++) {
+    double digits = rint (exact * scale);
+
+    if ((float) ((digits / scale + offset) * unit) == metres) {
+      plug_append_fixed (self->base.out, (gint64) digits, n_decimals);
+      return;
+    }
+    scale *= 10;
+  }
+  plug_append_double (self->base.out, exact);
+}
+
+static void
+write_joint (BvhWriter *self, Joint *joint, gint64 time, const PlugTransform *local)
 {
   GString *out = self->base.out;
   double degrees[3] = { 0 };
   const double *angle = degrees;
 
-  if (joint->turns.letters[0] != '\0')
+  if (joint->turns.letters[0] != '\0') {
+    joint->track.anchor = plug_bvh_anchors_find (&joint->anchors, time, local->rotation);
     plug_euler_from_rotation (&joint->track, joint->turns.letters, local->rotation, degrees);
+  }
   for (const char *letter = joint->channels.letters; *letter != '\0'; letter++) {
     if (*letter < 'X')
       plug_append_float (out, local->scale[*letter - 'U']);
     else if (*letter < 'x')
-      plug_append_float_in_unit (out, local->translation[*letter - 'X'], self->unit);
+      write_position (self, joint, (guint) (*letter - 'X'), local->translation[*letter - 'X']);
     else if (isfinite (*angle))
       plug_append_fixed (out, llrint (*angle++ * ANGLE_PARTS), ANGLE_DECIMALS);
     else
@@ -249,10 +354,13 @@ write_frame (
     PlugWriter *writer, guint64 time, guint64 duration, const float *values, GError **error)
 {
   BvhWriter *self = (BvhWriter *) writer;
-  const PlugHeader *header = writer->header;
+  const PlugHeader *header = self->header;
 
-  for (guint i = 0; i < self->joints->len; i++) {
-    Joint *joint = &g_array_index (self->joints, Joint, i);
+  if (self->options.up == PLUG_UP_Z) {
+    values = memcpy (self->frame, values, header->n_values * sizeof (float));
+    plug_up_convert_frame (PLUG_Y_UP_TO_Z_UP, header, self->frame);
+  }
+  PLUG_FOR_ELEMENTS (Joint, joint, self->joints) {
     const PlugNode *node = &header->nodes[joint->node];
     PlugTransform local = plug_frame_get_local (header, values, joint->node);
 
@@ -261,39 +369,73 @@ write_frame (
       return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
           "%s changes its parent in frame %" G_GUINT64_FORMAT ", which BVH cannot hold",
           plug_excerpt (node->label, -1).text, self->n_rows);
-    check_channels_suffice (self, joint, &local);
-    write_joint (self, joint, &local);
+    measure_losses (self, joint, &local);
+    write_joint (self, joint, (gint64) time + writer->trimmed, &local);
   }
   writer->out->str[writer->out->len - 1] = '\n';
   self->n_rows++;
   return TRUE;
 }
 
-/* The text that the stream came with, unless its rate has changed since. */
+static gboolean
+finish (PlugWriter *writer, GError **error)
+{
+  BvhWriter *self = (BvhWriter *) writer;
+
+  if (self->header == NULL)
+    return TRUE;
+
+  double allowed = self->header->bound.distance + NEGLIGIBLE;
+
+  if (self->lost_motion > allowed)
+    plug_writer_warn (writer,
+        "BVH has no channel for part of the motion of the joint %s, so up to %s mm is left out",
+        plug_excerpt (self->header->nodes[self->moved_node].label, -1).text,
+        plug_number_text ("%.1f", self->lost_motion * 1000).text);
+  if (self->lost_scale * PLUG_SHELL > allowed)
+    plug_writer_warn (writer,
+        "BVH has no channel for the scale of the joint %s, so up to %s%% is left out",
+        plug_excerpt (self->header->nodes[self->scaled_node].label, -1).text,
+        plug_number_text ("%.1f", self->lost_scale * 100).text);
+  return TRUE;
+}
+
+/* The text that the stream came with, unless its rate has changed since. Otherwise it has ten
+ * digits, or more if with those the last of @n_rows would be off its time. */
 static const char *
-find_frame_time (const PlugWriter *writer, char usual[G_ASCII_DTOSTR_BUF_SIZE])
+find_frame_time (const PlugWriter *writer, guint64 n_rows, PlugNumberText *made)
 {
   const char *text = plug_header_get_metadata (writer->header, PLUG_BVH_FRAME_TIME);
   PlugDecimal seconds;
   PlugRate rate;
+  double written = 0;
   const char *end = text != NULL ? plug_parse_decimal (text, FALSE, &seconds) : NULL;
 
   if (end != NULL && *end == '\0' && plug_rate_from_interval (&seconds, &rate) &&
       rate.n == writer->rate_n && rate.d == writer->rate_d)
     return text;
-  return plug_bvh_format_frame_time (usual, writer->rate_n, writer->rate_d);
+
+  double interval = (double) writer->rate_d / writer->rate_n;
+
+  *made = plug_bvh_format_frame_time (writer->rate_n, writer->rate_d);
+  plug_parse_double (made->text, FALSE, &written, NULL);
+  if (!(fabs (written - interval) * (double) n_rows <= MAX_DRIFT))
+    *made = plug_number_text ("%.15g", interval);
+  return made->text;
 }
 
 static void
 write_preamble (PlugWriter *writer, gboolean padded, GString *out)
 {
   BvhWriter *self = (BvhWriter *) writer;
-  char usual[G_ASCII_DTOSTR_BUF_SIZE];
+  PlugNumberText made;
+  const char *frame_time = find_frame_time (writer, self->n_rows, &made);
+  int width = padded ? MAX (PADDED_WIDTH - (int) strlen (frame_time), MIN_COUNT_WIDTH) : 0;
 
   g_string_append (out, "HIERARCHY\n");
   g_string_append (out, self->hierarchy->str);
-  g_string_append_printf (out, "MOTION\nFrames: %-*" G_GUINT64_FORMAT "\nFrame Time: %s\n",
-      padded ? PADDED_COUNT_WIDTH : 0, self->n_rows, find_frame_time (writer, usual));
+  g_string_append_printf (out, "MOTION\nFrames: %-*" G_GUINT64_FORMAT "\nFrame Time: %s\n", width,
+      self->n_rows, frame_time);
 }
 
 static void
@@ -303,22 +445,26 @@ clear (PlugWriter *writer)
 
   g_string_free (self->hierarchy, TRUE);
   g_array_unref (self->joints);
+  g_clear_pointer (&self->header, plug_header_unref);
+  g_free (self->frame);
 }
 
 PlugWriter *
-plug_bvh_writer_new (double unit)
+plug_bvh_writer_new (gconstpointer options)
 {
   static const PlugWriterClass klass = {
     .size = sizeof (BvhWriter),
     .begin = begin,
+    .follow_header = follow_header,
     .write_frame = write_frame,
+    .finish = finish,
     .write_preamble = write_preamble,
     .clear = clear,
   };
   BvhWriter *self = plug_writer_new (&klass);
 
-  self->unit = unit;
+  self->options = *(const PlugBvhOptions *) options;
   self->hierarchy = g_string_new (NULL);
-  self->joints = g_array_new (FALSE, FALSE, sizeof (Joint));
+  self->joints = plug_array_new (sizeof (Joint), clear_joint);
   return &self->base;
 }

@@ -8,6 +8,8 @@
 /* Leaves room for the time, and for columns that hold no values. */
 #define MAX_CELLS (PLUG_MAX_VALUES + 1000)
 
+#define DIGITS "0123456789"
+
 /* The quote that opens the next quoted cell, whichever the delimiter is; or NULL. */
 static const char *
 find_opening_quote (const char *line, const char *from)
@@ -71,7 +73,7 @@ plug_csv_is_blank (const char *text)
       (text[0] == '#' && strpbrk (text, PLUG_CSV_DELIMITERS) == NULL);
 }
 
-/* Moves the inside of the quotes at *@at to @out, and returns where that ends. */
+/* Copies the quoted text at *@at to @out and steps over it. Returns the end of the copy. */
 static char *
 unquote (char **at, char *out)
 {
@@ -162,8 +164,25 @@ plug_csv_parse_cell (const char *cell, double *value, char *mark)
   return PLUG_CELL_TEXT;
 }
 
-/* Text that has apostrophes already gets one more, so that taking one off is never wrong. A signed
- * number is no formula. */
+gboolean
+plug_csv_is_padded (const char *cell)
+{
+  return cell[0] == '0' && g_ascii_isdigit (cell[1]) && cell[strspn (cell, DIGITS)] == '\0';
+}
+
+void
+plug_csv_pad (GString *text, gsize start, guint width)
+{
+  gsize first_digit = start + (text->str[start] == '-');
+
+  if (first_digit + strspn (text->str + first_digit, DIGITS) != text->len)
+    return;
+  while (text->len - start < width)
+    g_string_insert_c (text, (gssize) first_digit, '0');
+}
+
+/* Whether a spreadsheet could run @text as a formula; a signed number is not one. Leading
+ * apostrophes are skipped, so that such text gets another and reads back unchanged. */
 static gboolean
 needs_guard (const char *text)
 {

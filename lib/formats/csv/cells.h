@@ -46,6 +46,13 @@ typedef enum {
 /* "true" and "false" are numbers. @mark gets the decimal mark, or 0. */
 PlugCellKind plug_csv_parse_cell (const char *cell, double *value, char *mark);
 
+/* Whether @cell is a whole number with a zero in front, as 007. */
+gboolean plug_csv_is_padded (const char *cell);
+
+/* Makes the whole number that runs from @start to the end of @text at least @width long. Leaves
+ * anything else alone. */
+void plug_csv_pad (GString *text, gsize start, guint width);
+
 /* Appends @text as one cell that a spreadsheet shows and does not run: an apostrophe goes ahead of
  * what could start a formula. */
 void plug_csv_append_text (GString *out, const char *text);

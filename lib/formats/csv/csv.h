@@ -6,11 +6,39 @@
 #include "formats/reader.h"
 #include "formats/writer.h"
 
+typedef enum {
+  PLUG_TIME_UNIT_AUTO,
+  PLUG_TIME_UNIT_S,
+  PLUG_TIME_UNIT_MS,
+  PLUG_TIME_UNIT_US,
+  PLUG_TIME_UNIT_NS,
+} PlugTimeUnit;
+
+typedef enum {
+  PLUG_MARK_AUTO,
+  PLUG_MARK_POINT,
+  PLUG_MARK_COMMA,
+} PlugDecimalMark;
+
+typedef enum {
+  PLUG_WEIGHTS_AUTO,
+  PLUG_WEIGHTS_FRACTION,
+  PLUG_WEIGHTS_PERCENT,
+} PlugWeights;
+
+/* Zeros leave everything to be found from the table. */
 typedef struct {
-  const char *time_column; /* NULL finds it by its name */
-  PlugRate input_rate;     /* for a table without times, or 0/1 */
-  guint timecode_base;     /* 0 finds it from where the frame field wraps */
+  const char *time_column;
+  PlugTimeUnit time_unit;
+  const char *time_origin; /* seconds, as text so that a date keeps its nanoseconds */
+  PlugRate input_rate;     /* for a table without times */
+  PlugRate timecode_base;
+  const char *split_by; /* headings, with commas between them */
+  const char *skip_columns;
+  PlugDecimalMark decimal_mark;
+  PlugWeights weights;
   gboolean swap_left_right;
+  PlugBound accepted; /* rounding that is no error, if it is more than the default 0.001 */
 } PlugCsvReadOptions;
 
 typedef enum {
@@ -28,7 +56,7 @@ typedef struct {
   PlugCsvDialect dialect;
   gboolean world; /* poses are in the world, not relative to their parents */
   PlugSpace space;
-  guint timecode_base; /* 0 for the one that the stream came with */
+  PlugRate timecode_base; /* 0 for the one that the stream came with */
   gboolean swap_left_right;
 } PlugCsvWriteOptions;
 

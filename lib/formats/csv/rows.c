@@ -1,194 +1,418 @@
 #include "formats/csv/rows.h"
 
-#include "base/wire.h"
-#include "formats/csv/columns.h"
+#include "base/error.h"
 #include "formats/csv/conventions.h"
 
-#include <float.h>
-#include <math.h>
+#define MAX_SUBJECTS 1000
+/* Labels are stored in the header, each with some overhead. */
+#define MAX_LABELS_SIZE (16 << 20)
+#define LABEL_OVERHEAD 32
 
-/* Past this a float cannot hold every whole number. */
-#define EXACT_WHOLE_RANGE (1 << FLT_MANT_DIG)
+/* From here on a double cannot hold every whole number. */
+#define EXACT_DOUBLE_RANGE 0x1p53
 
-void
-plug_csv_rows_begin (PlugCsvRows *rows, PlugHeader *header)
+#define DIGITS "0123456789"
+
+struct _PlugCsvRows {
+  PlugCsvTable *table;
+  guint width;       /* of the heading */
+  double *cells;     /* of the present row */
+  GError *short_row; /* only a warning if no row follows, since the file was then cut short */
+
+  GHashTable *subjects; /* indices by their cells, as a row of CSV */
+  GString *subject;
+
+  char mark; /* the decimal mark, once one has been seen */
+  gboolean mark_is_sure;
+  guint64 mark_line;
+  PlugExcerpt mark_cell;
+};
+
+PlugCsvRows *
+plug_csv_rows_new (PlugCsvTable *table)
 {
-  rows->header = plug_header_ref (header);
-  rows->frame = g_new0 (float, header->n_values + 1);
+  PlugCsvRows *rows = g_new0 (PlugCsvRows, 1);
+
+  rows->table = table;
+  rows->width = plug_csv_width (table->heading.names);
+  rows->cells = g_new0 (double, table->n_columns);
+  rows->subjects = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  rows->subject = g_string_new (NULL);
+  if (table->options->decimal_mark != PLUG_MARK_AUTO) {
+    rows->mark = table->options->decimal_mark == PLUG_MARK_COMMA ? ',' : '.';
+    rows->mark_is_sure = TRUE;
+  }
+  return rows;
 }
 
 void
-plug_csv_rows_clear (PlugCsvRows *rows)
+plug_csv_rows_free (PlugCsvRows *rows)
 {
-  g_clear_pointer (&rows->heading.names, g_ptr_array_unref);
-  g_clear_pointer (&rows->header, plug_header_unref);
-  g_clear_pointer (&rows->targets, g_free);
-  g_clear_pointer (&rows->frame, g_free);
+  g_hash_table_unref (rows->subjects);
+  g_string_free (rows->subject, TRUE);
   g_clear_error (&rows->short_row);
+  g_free (rows->cells);
+  g_free (rows);
 }
 
 static gboolean
 is_short (const PlugCsvRows *rows, const GPtrArray *cells)
 {
+  int count_column = rows->table->count_column;
   double count = 0;
   char mark;
-  gboolean has_no_face = rows->count_column >= 0 &&
-      plug_csv_width (cells) == (guint) rows->count_column + 1 &&
-      plug_csv_parse_cell (cells->pdata[rows->count_column], &count, &mark) == PLUG_CELL_NUMBER &&
-      count == 0;
 
-  return cells->len < plug_csv_width (rows->heading.names) && !has_no_face;
+  if (cells->len >= rows->width)
+    return FALSE;
+  /* Live Link Face ends a row after the count when no face is in view. */
+  return count_column < 0 || plug_csv_width (cells) != (guint) count_column + 1 ||
+      plug_csv_parse_cell (cells->pdata[count_column], &count, &mark) != PLUG_CELL_NUMBER ||
+      count != 0;
 }
 
-static PlugExcerpt
-name_column (const PlugCsvRows *rows, guint column)
-{
-  return plug_excerpt (plug_csv_cell (rows->heading.names, column), -1);
-}
-
-/* As in "1,234", which may be a little over one, or over a thousand. */
+/* Whether @separator could be grouping thousands in @cell, as in "1,234". */
 static gboolean
-may_group_thousands (const char *cell)
+may_be_grouped (const char *cell, const char *separator)
 {
-  const char *digits = cell + (*cell == '-');
-  gsize n_leading = strspn (digits, "0123456789");
+  const char *digits = cell + (*cell == '-' || *cell == '+');
+  const char *first_end = digits + strspn (digits, DIGITS);
+  const char *at = first_end;
+  gsize length = strlen (separator);
 
-  return *digits != '0' && n_leading >= 1 && n_leading <= 3 && strlen (digits + n_leading) == 4;
+  if (*digits == '0' || first_end == digits || first_end - digits > 3)
+    return FALSE;
+  while (g_str_has_prefix (at, separator) && strspn (at + length, DIGITS) == 3)
+    at += length + 3;
+  if (at == first_end)
+    return FALSE;
+  if ((*at == '.' || *at == ',') && *at != *separator)
+    at += 1 + strspn (at + 1, DIGITS);
+  return *at == '\0';
 }
 
-/* With both marks in one table, one of them would be grouping thousands. */
+/* FALSE, changing nothing, unless @cell is a number whose thousands @separator groups. */
+static gboolean
+remove_separator (char *cell, const char *separator)
+{
+  char *out = cell;
+
+  if (!may_be_grouped (cell, separator))
+    return FALSE;
+  for (const char *in = cell; *in != '\0'; *out++ = *in++)
+    in += g_str_has_prefix (in, separator) ? strlen (separator) : 0;
+  *out = '\0';
+  return TRUE;
+}
+
+/* Once the user has named the decimal mark, the other one groups thousands. */
+static inline void
+remove_grouping (const PlugCsvRows *rows, char *cell)
+{
+  if (G_UNLIKELY (rows->table->options->decimal_mark != PLUG_MARK_AUTO))
+    remove_separator (cell, rows->mark == ',' ? "." : ",");
+}
+
+/* Spaces and apostrophes are never decimal marks, so they need no option. */
+static gboolean
+remove_space_grouping (char *cell)
+{
+  static const char *const separators[] = { " ", "\u00a0", "\u202f", "'", "\u2019" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (separators); i++) {
+    if (remove_separator (cell, separators[i]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean
 check_mark (PlugCsvRows *rows, const char *cell, char mark, GError **error)
 {
+  const PlugReader *reader = rows->table->reader;
+  char delimiter = rows->table->heading.delimiter;
+
+  if (G_LIKELY (mark == 0 || (mark == rows->mark && rows->mark_is_sure)))
+    return TRUE;
   if (rows->mark == 0) {
     rows->mark = mark;
-    rows->mark_line = rows->reader->line;
+    rows->mark_line = reader->line;
+    rows->mark_cell = plug_excerpt (cell, -1);
   }
+  if (mark != rows->mark && rows->mark_line == 0)
+    return plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
+        "%s has a '%c', but --decimal-mark says '%c'", plug_excerpt (cell, -1).text, mark,
+        rows->mark);
   if (mark != rows->mark)
-    return plug_reader_fail (rows->reader, error, PLUG_ERROR_INVALID,
-        "%s has a '%c', but line %" G_GUINT64_FORMAT " has '%c' as its decimal mark; save the "
-        "table with one mark and no thousands separators",
+    return plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
+        "%s has a '%c', but line %" G_GUINT64_FORMAT " has '%c' as its decimal mark; if one of "
+        "them groups thousands, name the other with --decimal-mark",
         plug_excerpt (cell, -1).text, mark, rows->mark_line, rows->mark);
-  rows->mark_is_sure |= (mark == ',') == (rows->heading.delimiter == ';') ||
-      (mark == '.' && rows->heading.delimiter == '\t') || !may_group_thousands (cell);
+  rows->mark_is_sure = (mark == ',') == (delimiter == ';') || (mark == '.' && delimiter == '\t') ||
+      !may_be_grouped (cell, mark == ',' ? "," : ".");
   return TRUE;
 }
 
 static gboolean
-check_large (PlugCsvRows *rows, guint column, const char *cell, double value, GError **error)
+refuse_text (
+    const PlugCsvTable *table, const PlugCsvColumn *column, const char *cell, GError **error)
 {
-  if (isinf (value) && strpbrk (cell, "iI") != NULL)
+  const char *advice = "correct it, or leave the column out with --skip-columns";
+
+  if (may_be_grouped (cell, ",") || may_be_grouped (cell, "."))
+    advice = "for thousands separators, give --decimal-mark";
+  else if (g_ascii_isdigit (cell[*cell == '-']))
+    advice = "save it with no units or thousands separators";
+  return plug_reader_fail (table->reader, error, PLUG_ERROR_INVALID,
+      "%s in the column %s is not a number; %s", plug_excerpt (cell, -1).text,
+      plug_excerpt (column->name, -1).text, advice);
+}
+
+/* A column that begins with text such as "#DIV/0!" but is mostly numbers is an error. */
+static gboolean
+check_mostly_text (const PlugCsvTable *table, const PlugCsvColumn *column, GError **error)
+{
+  if (column->kind != PLUG_COLUMN_TEXT || column->text_excess > 0)
     return TRUE;
-  if (isinf ((float) value))
-    return plug_reader_fail (rows->reader, error, PLUG_ERROR_INVALID,
-        "%s in the column %s is too large for a float32", plug_excerpt (cell, -1).text,
-        name_column (rows, column).text);
-  if (!rows->lost_digits && (float) value != value && strpbrk (cell, "eE") == NULL) {
-    plug_reader_warn (rows->reader,
-        "line %" G_GUINT64_FORMAT ": %s in the column %s is rounded, since values are float32",
-        rows->reader->line, plug_excerpt (cell, -1).text, name_column (rows, column).text);
-    rows->lost_digits = TRUE;
+  table->reader->line = column->text_line;
+  return refuse_text (table, column, column->labels->pdata[column->text_label], error);
+}
+
+gboolean
+plug_csv_table_add_label (
+    PlugCsvTable *table, PlugCsvColumn *column, const char *text, double *cell, GError **error)
+{
+  if (column->labels == NULL) {
+    column->labels = g_ptr_array_new_with_free_func (g_free);
+    column->indices = g_hash_table_new (g_str_hash, g_str_equal);
+    g_ptr_array_add (column->labels, g_strdup (""));
   }
-  return TRUE;
+
+  guint label = GPOINTER_TO_UINT (g_hash_table_lookup (column->indices, text));
+
+  if (label == 0) {
+    char *copy = g_strdup (text);
+
+    label = column->labels->len;
+    g_ptr_array_add (column->labels, copy);
+    g_hash_table_insert (column->indices, copy, GUINT_TO_POINTER (label));
+    table->labels_size += strlen (text) + LABEL_OVERHEAD;
+  }
+  *cell = plug_csv_label_to_cell (label);
+  if (column->kind == PLUG_COLUMN_TEXT && column->text_line == 0) {
+    column->text_line = table->reader->line;
+    column->text_label = label;
+  }
+  return table->labels_size <= MAX_LABELS_SIZE ||
+      (check_mostly_text (table, column, error) &&
+          plug_reader_fail (table->reader, error, PLUG_ERROR_LIMIT,
+              "the column %s takes the table's text past the limit of 16 MiB; leave it out with "
+              "--skip-columns",
+              plug_excerpt (column->name, -1).text));
 }
 
 static gboolean
-read_value (PlugCsvRows *rows, guint column, const char *cell, GError **error)
+check_large (const PlugCsvRows *rows, const PlugCsvColumn *column, const char *cell, double value,
+    GError **error)
 {
-  float *target = &rows->frame[rows->targets[column]];
-  double value;
+  PlugDecimal decimal = { 0 };
+  const char *fault = NULL;
+
+  plug_parse_decimal (cell, TRUE, &decimal);
+  while (decimal.mantissa % 10 == 0 && decimal.mantissa != 0)
+    decimal.mantissa /= 10;
+  /* The spellings of infinity have no digits, or a '#'. */
+  if (isinf ((float) value) && strpbrk (cell, DIGITS) != NULL && strchr (cell, '#') == NULL)
+    fault = "is too large for a float32";
+  else if ((double) decimal.mantissa >= EXACT_DOUBLE_RANGE && strpbrk (cell, "eE") == NULL)
+    fault = "has more digits than can be kept";
+  return fault == NULL ||
+      plug_reader_fail (rows->table->reader, error, PLUG_ERROR_INVALID,
+          "%s in the column %s %s; leave the column out with --skip-columns",
+          plug_excerpt (cell, -1).text, plug_excerpt (column->name, -1).text, fault);
+}
+
+/* Sets @is_measured unless the cell is empty. */
+static gboolean
+read_cell (PlugCsvRows *rows, guint index, char *cell, gboolean *is_measured, GError **error)
+{
+  PlugCsvColumn *column = &rows->table->columns[index];
+  double *value = &rows->cells[index];
   char mark;
-  PlugCellKind kind = plug_csv_parse_cell (cell, &value, &mark);
 
-  if (kind == PLUG_CELL_TEXT)
-    return plug_reader_fail (rows->reader, error, PLUG_ERROR_INVALID,
-        "%s in the column %s is not a number%s", plug_excerpt (cell, -1).text,
-        name_column (rows, column).text,
-        g_ascii_isdigit (cell[*cell == '-']) ? "; save it with no units or thousands separators"
-                                             : "");
-  if (kind == PLUG_CELL_EMPTY) {
-    *target = plug_float_from_bits (PLUG_CSV_EMPTY_BITS);
+  if (column->kind != PLUG_COLUMN_TEXT)
+    remove_grouping (rows, cell);
+
+  PlugCellKind kind = plug_csv_parse_cell (cell, value, &mark);
+
+  if (kind == PLUG_CELL_TEXT && column->kind != PLUG_COLUMN_TEXT && remove_space_grouping (cell))
+    kind = plug_csv_parse_cell (cell, value, &mark);
+  *is_measured |= kind != PLUG_CELL_EMPTY;
+  if (G_LIKELY (kind == PLUG_CELL_NUMBER && column->kind != PLUG_COLUMN_TEXT)) {
+    if (G_LIKELY (isfinite (*value))) {
+      if (G_UNLIKELY (column->metres != 0))
+        *value *= column->metres;
+      column->kind = PLUG_COLUMN_NUMBERS;
+      column->lowest = MIN (column->lowest, *value);
+      column->highest = MAX (column->highest, *value);
+      column->has_fractions = column->has_fractions || *value != trunc (*value);
+      if (!column->has_fractions && column->metres == 0)
+        plug_csv_table_note_width (rows->table, index, cell);
+    }
+    return check_mark (rows, cell, mark, error) &&
+        (G_LIKELY (!(fabs (*value) >= EXACT_DOUBLE_RANGE)) ||
+            check_large (rows, column, cell, *value, error));
+  }
+
+  if (kind == PLUG_CELL_EMPTY && (*cell == '\0' || column->kind == PLUG_COLUMN_NUMBERS)) {
+    *value = plug_csv_label_to_cell (0);
     return TRUE;
   }
-  if (G_UNLIKELY (mark != 0 && (mark != rows->mark || !rows->mark_is_sure)) &&
-      !check_mark (rows, cell, mark, error))
-    return FALSE;
-  if (G_UNLIKELY (fabs (value) > EXACT_WHOLE_RANGE) &&
-      !check_large (rows, column, cell, value, error))
-    return FALSE;
-  *target = (float) value;
-  rows->is_gap = FALSE;
-  return TRUE;
+  if (column->kind == PLUG_COLUMN_NUMBERS ||
+      (column->kind == PLUG_COLUMN_EMPTY && kind == PLUG_CELL_TEXT &&
+          (may_be_grouped (cell, ",") || (may_be_grouped (cell, ".") && strchr (cell, ',')))))
+    return refuse_text (rows->table, column, cell, error);
+
+  /* A word such as "None" is kept too, for a column that proves to be text. */
+  if (kind == PLUG_CELL_TEXT)
+    column->kind = PLUG_COLUMN_TEXT;
+  column->text_excess += (kind == PLUG_CELL_TEXT) -
+      (kind == PLUG_CELL_NUMBER && isfinite (*value) && !plug_csv_is_padded (cell));
+  return plug_csv_table_add_label (rows->table, column, plug_csv_unguard (cell), value, error);
 }
 
 static gboolean
-read_values (PlugCsvRows *rows, const GPtrArray *cells, GError **error)
+read_cells (PlugCsvRows *rows, const GPtrArray *cells, PlugCsvRow *row, GError **error)
 {
-  guint n_columns = rows->heading.names->len;
+  PlugCsvTable *table = rows->table;
+  gboolean is_measured = FALSE;
 
-  rows->is_gap = TRUE;
-  for (guint i = 0; i < MAX (cells->len, n_columns); i++) {
-    const char *cell = plug_csv_cell (cells, i);
-    int target = i < n_columns ? rows->targets[i] : PLUG_COLUMN_UNUSED;
+  for (guint i = 0; i < cells->len; i++) {
+    char *cell = cells->pdata[i];
 
-    if (target >= 0 && !read_value (rows, i, cell, error))
-      return FALSE;
-    if (target == PLUG_COLUMN_UNUSED && *cell != '\0')
-      return plug_reader_fail (rows->reader, error, PLUG_ERROR_INVALID,
+    if (i >= table->n_columns && *cell != '\0')
+      return plug_reader_fail (table->reader, error, PLUG_ERROR_INVALID,
           "cell %u, %s, has no heading%s", i + 1, plug_excerpt (cell, -1).text,
-          rows->heading.delimiter == ',' ? "; with decimal commas, separate cells by semicolons"
-                                         : "");
+          table->heading.delimiter == ',' ? "; with decimal commas, separate cells by semicolons"
+                                          : "");
+    if (i < table->n_columns && table->columns[i].kind != PLUG_COLUMN_IGNORED &&
+        !read_cell (rows, i, cell, &is_measured, error))
+      return FALSE;
   }
+  if (!is_measured)
+    return TRUE;
+
+  for (guint i = cells->len; i < table->n_columns; i++)
+    rows->cells[i] = plug_csv_label_to_cell (0);
+  row->cells = plug_spool_length (table->cells);
+
+  plug_spool_append (table->cells, rows->cells);
   return TRUE;
 }
 
-static void
-emit_waiting (PlugCsvRows *rows, guint64 duration)
+static const char *
+describe_wanted_time (const PlugCsvTable *table)
 {
-  if (rows->is_waiting && rows->is_gap)
-    plug_reader_emit_gap (rows->reader, rows->time, duration);
-  else if (rows->is_waiting)
-    plug_reader_emit_frame (rows->reader, rows->time, duration, rows->frame);
+  if (table->time_kind == PLUG_TIME_TIMECODE)
+    return "a timecode of the form HH:MM:SS:FF";
+  if (table->time_kind != PLUG_TIME_NUMBER)
+    return "a time like those above it";
+  return table->counts_frames
+      ? "a frame number"
+      : "a time: a number, HH:MM:SS.sss, HH:MM:SS:FF or an ISO 8601 date and time";
+}
+
+static gboolean
+read_stamp (PlugCsvRows *rows, const GPtrArray *cells, PlugCsvStamp *stamp, GError **error)
+{
+  const PlugCsvTable *table = rows->table;
+  guint column = (guint) table->heading.time_column;
+
+  if (table->time_kind == PLUG_TIME_NONE)
+    return TRUE;
+  if (column < cells->len)
+    remove_grouping (rows, cells->pdata[column]);
+
+  const char *cell = plug_csv_cell (cells, column);
+
+  if (!plug_csv_parse_stamp (cell, table->time_kind, stamp))
+    return plug_reader_fail (table->reader, error, PLUG_ERROR_INVALID, "%s is not %s",
+        plug_excerpt (cell, -1).text, describe_wanted_time (table));
+  return table->time_kind != PLUG_TIME_NUMBER || check_mark (rows, cell, stamp->number.mark, error);
+}
+
+static const char *
+split_cell (const PlugCsvTable *table, const GPtrArray *cells, guint index)
+{
+  return plug_csv_cell (cells, g_array_index (table->split_columns, guint, index));
+}
+
+static gboolean
+read_subject (PlugCsvRows *rows, const GPtrArray *cells, guint *subject, GError **error)
+{
+  PlugCsvTable *table = rows->table;
+  gpointer index;
+
+  g_string_truncate (rows->subject, 0);
+  for (guint i = 0; i < table->split_columns->len; i++) {
+    plug_csv_append_text (g_string_append_c (rows->subject, ','), split_cell (table, cells, i));
+  }
+  if (!g_hash_table_lookup_extended (rows->subjects, rows->subject->str, NULL, &index)) {
+    GString *name = g_string_new (NULL);
+
+    for (guint i = 0; i < table->split_columns->len; i++)
+      g_string_append_printf (
+          name, "%s%s", i > 0 ? PLUG_CSV_SUBJECT_SEPARATOR : "", split_cell (table, cells, i));
+    index = GUINT_TO_POINTER (table->subjects->len);
+    g_ptr_array_add (table->subjects, g_string_free (name, FALSE));
+    g_hash_table_insert (rows->subjects, g_strdup (rows->subject->str), index);
+  }
+  *subject = GPOINTER_TO_UINT (index);
+  return table->subjects->len <= MAX_SUBJECTS ||
+      plug_reader_fail (table->reader, error, PLUG_ERROR_LIMIT,
+          "--split-by would make more streams than the limit of 1,000");
 }
 
 gboolean
 plug_csv_rows_add (PlugCsvRows *rows, const GPtrArray *cells, GError **error)
 {
-  const char *cell = plug_csv_cell (cells, (guint) rows->heading.time_column);
-  const char *mark = rows->times.kind == PLUG_TIME_NUMBER ? strpbrk (cell, ".,") : NULL;
-  guint64 time;
+  PlugCsvTable *table = rows->table;
+  PlugCsvRow row = { .line = table->reader->line, .cells = PLUG_CSV_NO_CELLS };
 
-  if (rows->short_row != NULL) {
-    g_propagate_error (error, g_steal_pointer (&rows->short_row));
+  if (!plug_pass_error (error, &rows->short_row))
     return FALSE;
-  }
   if (is_short (rows, cells)) {
-    plug_reader_set_error (rows->reader, &rows->short_row, PLUG_ERROR_INVALID,
-        "the row has %u of the heading's %u cells", cells->len,
-        plug_csv_width (rows->heading.names));
+    plug_reader_set_error (table->reader, &rows->short_row, PLUG_ERROR_INVALID,
+        "the row has %u of the heading's %u cells", cells->len, rows->width);
     return TRUE;
   }
-  if (!plug_csv_times_next (&rows->times, rows->reader, cell, &time, error) ||
-      (mark != NULL && !check_mark (rows, cell, *mark, error)))
+  if (!read_stamp (rows, cells, &row.stamp, error) ||
+      !read_subject (rows, cells, &row.subject, error) || !read_cells (rows, cells, &row, error))
     return FALSE;
 
-  emit_waiting (rows, time - rows->time);
-  rows->is_waiting = TRUE;
-  rows->time = time;
-  return read_values (rows, cells, error);
+  plug_spool_append (table->rows, &row);
+  return plug_csv_table_check_spools (table, error);
 }
 
-void
-plug_csv_rows_finish (PlugCsvRows *rows)
+gboolean
+plug_csv_rows_finish (PlugCsvRows *rows, GError **error)
 {
+  PlugCsvTable *table = rows->table;
+
   if (rows->short_row != NULL)
-    plug_reader_warn (rows->reader,
+    plug_reader_warn (table->reader,
         "%s; as it is the last, it is taken to be cut short and left out",
         rows->short_row->message);
-  if (rows->mark != 0 && !rows->mark_is_sure)
-    plug_reader_warn (rows->reader,
-        "line %" G_GUINT64_FORMAT ": the '%c' in numbers is read as a decimal mark, though it "
-        "could be grouping thousands",
-        rows->mark_line, rows->mark);
-  emit_waiting (rows, plug_header_frame_duration (rows->header));
+  if (table->subjects->len == 0)
+    g_ptr_array_add (table->subjects, g_strdup (""));
+  for (guint i = 0; i < table->n_columns; i++) {
+    if (!check_mostly_text (table, &table->columns[i], error))
+      return FALSE;
+  }
+  if (rows->mark == 0 || rows->mark_is_sure)
+    return TRUE;
+  table->reader->line = rows->mark_line;
+  return plug_reader_fail (table->reader, error, PLUG_ERROR_INVALID,
+      "the '%c' in %s and in every other number could be grouping thousands; give --decimal-mark "
+      "point or --decimal-mark comma",
+      rows->mark, rows->mark_cell.text);
 }

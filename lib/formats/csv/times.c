@@ -1,27 +1,61 @@
 #include "formats/csv/times.h"
 
-#include "model/resample.h"
+#include "formats/csv/conventions.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A table that starts earlier than this is taken to be on the clock of its take. A later one is on
- * some other clock, and is moved to start at 0. */
-#define LATEST_START (60 * PLUG_SECOND)
-
-#define MAX_LENGTH (30 * 365.25 * PLUG_DAY)
 #define SECONDS_SHIFT 9
 
-/* The surest comes first. */
+/* Seconds since 1970, from 2001 to 2100; and the longest step of a clock that counts those. */
+#define EARLIEST_DATE 1e9
+#define LATEST_DATE 4.1e9
+#define LONGEST_DATED_STEP 600
+
+/* Motion is sampled at least this often, in seconds. Longer steps are in a smaller unit... */
+#define LONGEST_STEP 2
+/* ...unless they are as short as this, and look more like keys or a slow log. */
+#define LONGEST_SLOW_STEP 15
+#define FEW_STEPS 8
+#define FEW_RAGGED_STEPS 64
+
+/* In order of preference. */
 static const char *const time_names[] = { "time", "timecode", "timestamp", "elapsedtime", "elapsed",
   "datetime", "t", "" };
 
-static const struct {
-  const char *name;
-  int shift;
-} units[] = { { "s", 9 }, { "sec", 9 }, { "secs", 9 }, { "seconds", 9 }, { "ms", 6 }, { "msec", 6 },
-  { "millis", 6 }, { "milliseconds", 6 }, { "us", 3 }, { "\u00b5s", 3 }, { "\u03bcs", 3 },
-  { "usec", 3 }, { "microseconds", 3 }, { "ns", 0 }, { "nanoseconds", 0 } };
+/* The full name comes first. */
+static const char *const unit_names[][6] = {
+  [PLUG_TIME_UNIT_S] = { "seconds", "s", "sec", "secs" },
+  [PLUG_TIME_UNIT_MS] = { "milliseconds", "ms", "msec", "millis" },
+  [PLUG_TIME_UNIT_US] = { "microseconds", "us", "\u00b5s", "\u03bcs", "usec" },
+  [PLUG_TIME_UNIT_NS] = { "nanoseconds", "ns", "nsec" },
+};
+
+const char *
+plug_time_unit_name (PlugTimeUnit unit)
+{
+  return unit_names[unit][0];
+}
+
+char *
+plug_csv_store_time_origin (PlugHeader *header, gint64 origin)
+{
+  GString *seconds = g_string_new (NULL);
+
+  plug_append_fixed (seconds, origin, SECONDS_SHIFT);
+  plug_header_set_metadata (header, PLUG_CLOCK_ORIGIN, origin != 0 ? seconds->str : NULL);
+  return g_string_free (seconds, FALSE);
+}
+
+void
+plug_csv_store_time_heading (PlugHeader *header, const char *heading)
+{
+  if (g_ascii_strcasecmp (heading, PLUG_CSV_TIME_HEADING) != 0 &&
+      g_ascii_strcasecmp (heading, PLUG_CSV_TIME_HEADING_WITH_UNIT) != 0 &&
+      g_ascii_strcasecmp (heading, PLUG_CSV_TIMECODE_HEADING) != 0)
+    plug_header_set_metadata (header, PLUG_CSV_TIME_COLUMN, heading);
+}
 
 char *
 plug_csv_dup_key (const char *heading)
@@ -35,20 +69,20 @@ plug_csv_dup_key (const char *heading)
   return g_string_free (key, FALSE);
 }
 
-/* -1 if @word is no unit. */
-static int
+static PlugTimeUnit
 find_unit (const char *word)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (units); i++) {
-    if (g_str_equal (word, units[i].name))
-      return units[i].shift;
+  for (PlugTimeUnit unit = PLUG_TIME_UNIT_S; unit <= PLUG_TIME_UNIT_NS; unit++) {
+    if (g_strv_contains (unit_names[unit], word))
+      return unit;
   }
-  return -1;
+  return PLUG_TIME_UNIT_AUTO;
 }
 
-/* A name of time, a unit, or both. A unit alone has to be spelled out. */
+/* Scores a heading that is a word for time, a unit, or the two together. A unit alone needs four
+ * letters, since "s" or "ms" could be anything. */
 static guint
-match_heading (const char *heading, int *shift)
+match_heading (const char *heading, PlugTimeUnit *unit)
 {
   g_autofree char *key = plug_csv_dup_key (heading);
 
@@ -56,25 +90,34 @@ match_heading (const char *heading, int *shift)
     if (!g_str_has_prefix (key, time_names[i]) || (*time_names[i] == '\0' && strlen (key) < 4))
       continue;
 
-    const char *unit = key + strlen (time_names[i]);
+    const char *rest = key + strlen (time_names[i]);
 
-    *shift = *unit == '\0' ? SECONDS_SHIFT : find_unit (unit);
-    if (*shift >= 0)
+    *unit = find_unit (rest);
+    if (*rest == '\0' || *unit != PLUG_TIME_UNIT_AUTO)
       return G_N_ELEMENTS (time_names) - i;
   }
   return 0;
 }
 
 guint
-plug_csv_time_rank (const char *heading)
+plug_csv_time_score (const char *heading)
 {
-  int shift;
+  PlugTimeUnit unit;
 
-  return match_heading (heading, &shift);
+  return match_heading (heading, &unit);
 }
 
 gboolean
-plug_csv_names_frames (const char *heading)
+plug_csv_is_timestamp_heading (const char *heading)
+{
+  g_autofree char *key = plug_csv_dup_key (heading);
+  const char *word = strstr (key, "timestamp");
+
+  return word != NULL && plug_csv_time_score (word) > 0;
+}
+
+gboolean
+plug_csv_is_frame_heading (const char *heading)
 {
   static const char *const names[] = { "frame", "frames", "framenumber", "frameindex", NULL };
   g_autofree char *key = plug_csv_dup_key (heading);
@@ -82,33 +125,51 @@ plug_csv_names_frames (const char *heading)
   return g_strv_contains (names, key);
 }
 
-int
-plug_csv_time_shift (const char *heading)
+static char *
+dup_last_word (const char *heading)
 {
-  const char *last_word = heading;
-  int shift;
+  const char *word = heading;
 
-  if (match_heading (heading, &shift) > 0)
-    return shift;
   for (const char *at = heading; *at != '\0'; at++) {
     if (strchr (" _-./([", *at) != NULL)
-      last_word = at + 1;
+      word = at + 1;
   }
+  return plug_csv_dup_key (word);
+}
 
-  g_autofree char *unit = plug_csv_dup_key (last_word);
+gboolean
+plug_csv_has_other_time_unit (const char *heading)
+{
+  static const char *const names[] = { "min", "mins", "minutes", "h", "hr", "hrs", "hours", "days",
+    "frames", "samples", "ticks", NULL };
+  g_autofree char *word = dup_last_word (heading);
 
-  shift = find_unit (unit);
-  return shift >= 0 ? shift : SECONDS_SHIFT;
+  return g_strv_contains (names, word);
+}
+
+PlugTimeUnit
+plug_csv_time_unit (const char *heading)
+{
+  PlugTimeUnit unit;
+
+  /* "ts" is short for timestamp, which says nothing of its unit. */
+  if (g_ascii_strcasecmp (heading, "ts") == 0)
+    return PLUG_TIME_UNIT_AUTO;
+  if (match_heading (heading, &unit) > 0)
+    return unit;
+
+  g_autofree char *word = dup_last_word (heading);
+
+  return find_unit (word);
 }
 
 static gboolean
-parse_number (const char *cell, int shift, gint64 *time)
+parse_seconds (const char *cell, gint64 *time)
 {
   PlugDecimal decimal;
   const char *end = plug_parse_decimal (cell, TRUE, &decimal);
 
-  return end != NULL && *end == '\0' && plug_decimal_to_int (&decimal, shift, time) &&
-      ABS (*time) <= PLUG_CLOCK_MAX;
+  return end != NULL && *end == '\0' && plug_decimal_to_int (&decimal, SECONDS_SHIFT, time);
 }
 
 /* H:MM:SS, with or without a fraction. */
@@ -125,8 +186,7 @@ parse_time_of_day (const char *cell, gint64 *time)
     minutes = minutes * 60 + g_ascii_strtoll (cell, NULL, 10);
     cell += n_digits + 1;
   }
-  if (!g_ascii_isdigit (*cell) || !parse_number (cell, SECONDS_SHIFT, time) ||
-      *time > 60 * PLUG_SECOND)
+  if (!g_ascii_isdigit (*cell) || !parse_seconds (cell, time) || *time > 60 * PLUG_SECOND)
     return FALSE;
   *time += minutes * 60 * PLUG_SECOND;
   return TRUE;
@@ -144,169 +204,133 @@ parse_date (const char *cell, gint64 *time)
   return TRUE;
 }
 
+gboolean
+plug_csv_parse_stamp (const char *cell, PlugTimeKind kind, PlugCsvStamp *stamp)
+{
+  const char *end = plug_parse_decimal (cell, TRUE, &stamp->number);
+
+  /* Every kind begins with a number. */
+  if (end == NULL || kind == PLUG_TIME_NUMBER)
+    return end != NULL && *end == '\0';
+  if (kind == PLUG_TIME_TIMECODE)
+    return plug_timecode_parse (cell, &stamp->timecode);
+  return kind == PLUG_TIME_OF_DAY ? parse_time_of_day (cell, &stamp->time)
+                                  : parse_date (cell, &stamp->time);
+}
+
 PlugTimeKind
 plug_csv_time_kind (const char *cell)
 {
-  PlugTimecode timecode;
-  PlugDecimal decimal;
-  const char *end = plug_parse_decimal (cell, TRUE, &decimal);
-  gint64 time;
+  PlugCsvStamp stamp;
 
-  if (end == NULL)
-    return PLUG_TIME_NONE;
-  if (*end == '\0')
-    return PLUG_TIME_NUMBER;
-  if (plug_timecode_parse (cell, &timecode))
-    return PLUG_TIME_TIMECODE;
-  if (parse_time_of_day (cell, &time))
-    return PLUG_TIME_OF_DAY;
-  return parse_date (cell, &time) ? PLUG_TIME_DATE : PLUG_TIME_NONE;
+  for (PlugTimeKind kind = PLUG_TIME_NUMBER; kind <= PLUG_TIME_DATE; kind++) {
+    if (plug_csv_parse_stamp (cell, kind, &stamp))
+      return kind;
+  }
+  return PLUG_TIME_NONE;
+}
+
+/* Sorts @values, which are doubles. Of two in the middle, this is the lower. */
+static double
+lower_median (GArray *values)
+{
+  g_array_sort (values, plug_compare_doubles);
+  return values->len > 0 ? g_array_index (values, double, (values->len - 1) / 2) : 0;
+}
+
+PlugCsvSteps
+plug_csv_measure_steps (const char *heading, const double *readings, guint n_readings)
+{
+  g_autoptr (GArray) sorted = g_array_new (FALSE, FALSE, sizeof (double));
+  g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (double));
+  PlugCsvSteps steps = { .heading = heading,
+    .median_reading = lower_median (g_array_append_vals (sorted, readings, n_readings)) };
+
+  for (guint i = 1; i < n_readings; i++) {
+    double size = g_array_index (sorted, double, i) - g_array_index (sorted, double, i - 1);
+
+    if (size > 0)
+      g_array_append_val (sizes, size);
+  }
+  steps.median = lower_median (sizes);
+  steps.count = sizes->len;
+  for (guint i = 0; i < sizes->len; i++)
+    steps.n_near_median += fabs (g_array_index (sizes, double, i) / steps.median - 1) <= 0.5;
+  return steps;
+}
+
+/* Whether long steps are more likely the seconds between cues, keys or entries in a log than the
+ * milliseconds between frames. */
+static gboolean
+is_slow (PlugCsvSteps steps)
+{
+  gboolean is_uneven = steps.count < 2 || steps.n_near_median * 2 <= steps.count;
+  gboolean is_ragged = steps.count < FEW_RAGGED_STEPS && steps.n_near_median * 4 <= steps.count * 3;
+  gboolean is_minutes = fmod (steps.median, 60) == 0 && steps.median <= 3600;
+  /* Plug writes this heading, and always writes seconds. */
+  gboolean is_from_plug = g_str_equal (steps.heading, PLUG_CSV_TIME_HEADING) &&
+      (steps.median == 2 || fmod (steps.median, 5) == 0);
+
+  return is_uneven || is_minutes ||
+      (steps.median <= LONGEST_SLOW_STEP && (steps.count < FEW_STEPS || is_ragged || is_from_plug));
+}
+
+PlugTimeUnit
+plug_csv_guess_time_unit (PlugCsvSteps steps)
+{
+  PlugTimeUnit unit = PLUG_TIME_UNIT_S;
+
+  for (PlugTimeUnit dated = PLUG_TIME_UNIT_S; dated <= PLUG_TIME_UNIT_NS; dated++) {
+    double second = pow (1000, dated - PLUG_TIME_UNIT_S);
+
+    if (steps.median_reading >= EARLIEST_DATE * second &&
+        steps.median_reading <= LATEST_DATE * second && steps.median <= LONGEST_DATED_STEP * second)
+      return dated;
+  }
+  while (unit < PLUG_TIME_UNIT_NS && !is_slow (steps) &&
+      steps.median >= LONGEST_STEP * pow (1000, unit - PLUG_TIME_UNIT_S))
+    unit++;
+  return unit;
 }
 
 static int
-compare_ints (gconstpointer a, gconstpointer b)
+upper_median (GArray *values, int otherwise)
 {
-  return *(const int *) a - *(const int *) b;
+  g_array_sort (values, plug_compare_doubles);
+  return values->len > 0 ? (int) g_array_index (values, double, values->len / 2) : otherwise;
 }
 
-static int
-median (GArray *values, int otherwise)
-{
-  g_array_sort (values, compare_ints);
-  return values->len > 0 ? g_array_index (values, int, values->len / 2) : otherwise;
-}
-
-/* A wrap is one usual step long if the base is right. Rows may be missing around it, so the answer
- * is the nearest of the bases in use. */
+/* Where the frame field wraps, it falls by the base less one step. Rows may be missing there, so
+ * the result is rounded to a common base. */
 guint
-plug_csv_find_timecode_base (const PlugTimecode *timecodes, guint n_timecodes)
+plug_csv_find_timecode_base (
+    const PlugTimecode *timecodes, guint n_timecodes, guint highest, gboolean *wraps)
 {
   static const int bases[] = { 24, 25, 30, 48, 50, 60, 72, 90, 96, 100, 120, 144, 240, 1000 };
-  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (int));
-  g_autoptr (GArray) falls = g_array_new (FALSE, FALSE, sizeof (int));
-  int highest = 0;
+  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (double));
+  g_autoptr (GArray) falls = g_array_new (FALSE, FALSE, sizeof (double));
 
   for (guint i = 0; i < n_timecodes; i++) {
     const PlugTimecode *before = &timecodes[i - (i > 0)];
     guint seconds = (timecodes[i].seconds + 86400 - before->seconds) % 86400;
-    int step = (int) timecodes[i].parts - (int) before->parts;
-    int fall = -step;
+    double step = (double) timecodes[i].parts - before->parts;
+    double fall = -step;
 
-    highest = MAX (highest, (int) timecodes[i].parts / PLUG_TICK_PARTS);
     if (seconds == 0 && step > 0)
       g_array_append_val (steps, step);
     else if (seconds == 1 && fall > 0)
       g_array_append_val (falls, fall);
   }
 
-  int wanted = falls->len > 0 ? median (falls, 0) + median (steps, PLUG_TICK_PARTS)
+  int wanted = falls->len > 0 ? upper_median (falls, 0) + upper_median (steps, PLUG_TICK_PARTS)
                               : PLUG_TIMECODE_DEFAULT_BASE * PLUG_TICK_PARTS;
   int best = PLUG_TIMECODE_MAX_BASE;
 
   for (guint i = 0; i < G_N_ELEMENTS (bases); i++) {
-    if (bases[i] > highest &&
+    if (bases[i] > (int) highest &&
         abs (bases[i] * PLUG_TICK_PARTS - wanted) < abs (best * PLUG_TICK_PARTS - wanted))
       best = bases[i];
   }
+  *wraps = falls->len > 0;
   return (guint) best;
-}
-
-static const char *
-describe_wanted (const PlugCsvTimes *times, const char *cell)
-{
-  if (strchr (cell, ':') != NULL && strchr (cell, ';') != NULL)
-    return "a time that can be read: drop-frame timecode is not supported";
-  if (times->kind == PLUG_TIME_TIMECODE)
-    return "a timecode of the form HH:MM:SS:FF";
-  if (times->kind != PLUG_TIME_NUMBER)
-    return "a time like those above it";
-  if (times->rate.n > 0)
-    return "a frame number";
-  if (plug_csv_time_kind (cell) == PLUG_TIME_NUMBER)
-    return "a possible time: if it is not in seconds, end the heading with ms, us or ns";
-  return "a time: a number, HH:MM:SS.sss, HH:MM:SS:FF or an ISO 8601 date and time";
-}
-
-/* Nanoseconds on the table's own clock, or a count of frames. */
-static gboolean
-read_cell (const PlugCsvTimes *times, const PlugReader *reader, const char *cell, gint64 *reading,
-    GError **error)
-{
-  PlugTimecode timecode;
-
-  if (times->kind == PLUG_TIME_TIMECODE && plug_timecode_parse (cell, &timecode)) {
-    *reading = plug_timecode_to_time (&timecode, times->base);
-    /* A fraction can be rounded up to the base itself. */
-    return timecode.parts < times->base * PLUG_TICK_PARTS + timecode.has_fraction ||
-        plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
-            "the timecode %s does not fit a base of %u frames a second; set the timecode-base "
-            "property",
-            plug_excerpt (cell, -1).text, times->base);
-  }
-
-  *reading = (gint64) times->n_rows;
-  if (times->kind == PLUG_TIME_NONE ||
-      (times->kind == PLUG_TIME_NUMBER &&
-          parse_number (cell, times->rate.n > 0 ? 0 : times->shift, reading)) ||
-      (times->kind == PLUG_TIME_OF_DAY && parse_time_of_day (cell, reading)) ||
-      (times->kind == PLUG_TIME_DATE && parse_date (cell, reading)))
-    return TRUE;
-  return plug_reader_fail (reader, error, PLUG_ERROR_INVALID, "%s is not %s",
-      plug_excerpt (cell, -1).text, describe_wanted (times, cell));
-}
-
-gboolean
-plug_csv_times_next (
-    PlugCsvTimes *times, const PlugReader *reader, const char *cell, guint64 *time, GError **error)
-{
-  gboolean wraps = times->kind == PLUG_TIME_TIMECODE || times->kind == PLUG_TIME_OF_DAY;
-  gboolean is_seconds = times->kind == PLUG_TIME_NUMBER && times->rate.n == 0;
-  gint64 reading;
-
-  if (!read_cell (times, reader, cell, &reading, error))
-    return FALSE;
-  if (times->n_rows++ == 0) {
-    times->origin = is_seconds && reading >= 0 && reading < LATEST_START ? 0 : reading;
-    times->previous = reading;
-  }
-  if (wraps && reading + times->midnights < times->previous - PLUG_DAY / 2)
-    times->midnights += PLUG_DAY;
-  reading += times->midnights;
-  if (reading < times->previous)
-    return plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
-        "the time %s is earlier than that of the row before; sort the rows by time",
-        plug_excerpt (cell, -1).text);
-  times->previous = reading;
-
-  double length = (double) (reading - times->origin);
-
-  if (times->rate.n > 0)
-    length *= (double) PLUG_SECOND * times->rate.d / times->rate.n;
-  if (length > MAX_LENGTH)
-    return plug_reader_fail (
-        reader, error, PLUG_ERROR_INVALID, "this row is more than 30 years after the first");
-  *time = (guint64) (reading - times->origin);
-  if (times->rate.n > 0)
-    *time = plug_tick_time (times->rate.n, times->rate.d, *time);
-  return TRUE;
-}
-
-void
-plug_csv_times_remember (const PlugCsvTimes *times, const char *first, PlugHeader *header)
-{
-  g_autoptr (GString) text = g_string_new (NULL);
-  PlugTimecode timecode;
-
-  if (times->kind == PLUG_TIME_TIMECODE && plug_timecode_parse (first, &timecode)) {
-    PlugClock clock = { 0, times->origin, times->base, timecode.has_fraction };
-
-    plug_clock_append_timecode (&clock, 0, text);
-    plug_header_set_metadata (header, PLUG_CLOCK_TIMECODE, text->str);
-    g_string_printf (text, "%u", times->base);
-    if (times->base != PLUG_TIMECODE_DEFAULT_BASE)
-      plug_header_set_metadata (header, PLUG_CLOCK_BASE, text->str);
-  } else if (times->rate.n == 0 && times->origin != 0) {
-    plug_append_fixed (text, times->origin, SECONDS_SHIFT);
-    plug_header_set_metadata (header, PLUG_CLOCK_ORIGIN, text->str);
-  }
 }

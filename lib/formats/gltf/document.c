@@ -1,7 +1,5 @@
 #include "formats/gltf/document.h"
 
-#include <string.h>
-
 #define GLB_VERSION 2
 #define GLB_HEADER_SIZE 12
 #define CHUNK_HEADER_SIZE 8
@@ -76,8 +74,7 @@ add_bound (GString *out, const char *key, const PlugGltfArray *array, float sign
 {
   const float *values = array->data;
 
-  plug_json_add_key (out, key);
-  plug_json_open (out, '[');
+  plug_json_open_member (out, key, '[');
   for (guint component = 0; component < array->width; component++) {
     float bound = values[component];
 
@@ -170,10 +167,9 @@ plug_gltf_document_finish (PlugGltfDocument *document, GError **error)
   guint64 size = (guint64) GLB_HEADER_SIZE + CHUNK_HEADER_SIZE + json->len +
       (buffer->len > 0 ? (guint64) CHUNK_HEADER_SIZE + buffer->len : 0);
 
-  if (size > G_MAXUINT32) {
-    plug_set_error (error, PLUG_ERROR_LIMIT, "the take is larger than glTF's limit of 4 GiB");
-    return NULL;
-  }
+  if (size > G_MAXUINT32)
+    return plug_fail_null (
+        error, PLUG_ERROR_LIMIT, "the take is larger than glTF's limit of 4 GiB");
 
   GString *out = g_string_new ("glTF");
 

@@ -1,30 +1,33 @@
 #include "formats/gltf/flatten.h"
 
+#include "base/error.h"
 #include "base/units.h"
 #include "formats/gltf/stream.h"
+#include "formats/number.h"
 #include "formats/text.h"
 #include "model/difference.h"
 #include "model/frame.h"
+#include "model/origin.h"
 #include "model/remap.h"
+#include "rig/face.h"
 
 #include <string.h>
 
-/* A pose is held through a gap until this many nanoseconds ahead of the next frame. Importers merge
- * keys that are much closer. */
-#define JUMP_TIME PLUG_MILLISECOND
+/* A smaller loss than this, in metres or as a weight, is only rounding and is not reported. */
+#define MIN_LOSS 1e-5
 
 void
 plug_gltf_flat_clear (PlugGltfFlat *flat)
 {
   g_clear_pointer (&flat->header, plug_header_unref);
-  g_clear_pointer (&flat->clip, plug_clip_free);
-  g_clear_pointer (&flat->seconds, g_free);
+  g_clear_pointer (&flat->samples.clip, plug_clip_free);
+  g_clear_pointer (&flat->samples.seconds, g_free);
 }
 
-/* Replaces what is not finite with @previous, and makes a rotation a unit quaternion on the side of
- * @previous. Returns whether anything was replaced. */
+/* Replaces values that are not finite with @previous, and returns whether there were any. A
+ * rotation is also normalized, and negated if that brings it nearer to @previous. */
 static gboolean
-mend (PlugKind kind, float *values, const float *previous)
+repair (PlugKind kind, float *values, const float *previous)
 {
   gboolean finite = TRUE;
 
@@ -49,13 +52,13 @@ mend (PlugKind kind, float *values, const float *previous)
 }
 
 static void
-mend_transform (PlugTransform *transform)
+repair_transform (PlugTransform *transform)
 {
   static const PlugTransform identity = PLUG_TRANSFORM_IDENTITY;
 
-  mend (PLUG_KIND_TRANSLATION, transform->translation, identity.translation);
-  mend (PLUG_KIND_ROTATION, transform->rotation, identity.rotation);
-  mend (PLUG_KIND_SCALE, transform->scale, identity.scale);
+  repair (PLUG_KIND_TRANSLATION, transform->translation, identity.translation);
+  repair (PLUG_KIND_ROTATION, transform->rotation, identity.rotation);
+  repair (PLUG_KIND_SCALE, transform->scale, identity.scale);
 }
 
 typedef struct {
@@ -65,9 +68,16 @@ typedef struct {
   PlugPose *pose;
   PlugRemap *remap;
   PlugGltfFlat *flat;
-  int mended;  /* the first property that was not finite */
-  int sheared; /* the first node that lost more than the bound by being detached */
-  double distance;
+  double *origins;     /* by value of a flat frame, or NULL */
+  float *full_weights; /* by flat property */
+
+  /* What was lost, for warnings: the first or worst property or node, and by how much. */
+  int repaired; /* not finite */
+  guint64 n_repaired;
+  int sheared; /* by being detached */
+  double shear;
+  int rounded; /* by adding its origin */
+  double rounding;
 } Flattener;
 
 static void
@@ -97,7 +107,7 @@ flatten_header (Flattener *flattener, GError **error)
 
     if (flattener->detached[i])
       node.rest = plug_affine_to_transform (&flattener->pose->world[i]);
-    mend_transform (&node.rest);
+    repair_transform (&node.rest);
     plug_header_add_node_like (header, &node, flattener->detached[i] ? PLUG_NONE : node.parent);
     for (PlugKind kind = PLUG_KIND_TRANSLATION; kind <= PLUG_KIND_SCALE; kind++) {
       const int moved[] = { node.translation, node.rotation, node.scale };
@@ -112,7 +122,8 @@ flatten_header (Flattener *flattener, GError **error)
     if (plug_kind_is_motion (property.kind) ||
         (property.node != PLUG_NONE && source->nodes[property.node].moving_parent == (int) i))
       continue;
-    mend (property.kind, &property.default_value, &(float){ 0 });
+    repair (property.kind, &property.default_value, &(float){ 0 });
+    property.default_value /= plug_face_full_weight (source, (int) i);
     plug_header_add_property_like (header, &property, property.node);
   }
   return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;
@@ -128,11 +139,27 @@ place_detached (Flattener *flattener, const float *values, float *out)
 
     PlugTransform world = plug_affine_to_transform (&flattener->pose->world[i]);
     PlugAffine kept = plug_affine_from_transform (&world);
+    double shear = plug_node_distance (flattener->source, &flattener->pose->world[i], &kept);
 
     plug_frame_set_local (flattener->flat->header, out, (int) i, &world);
-    if (flattener->sheared == PLUG_NONE &&
-        plug_node_distance (&flattener->pose->world[i], &kept) > MAX (flattener->distance, 1e-5))
+    if (shear > flattener->shear) {
+      flattener->shear = shear;
       flattener->sheared = (int) i;
+    }
+  }
+}
+
+static void
+restore_scalar (Flattener *flattener, guint index, float *frame)
+{
+  guint at = flattener->flat->header->properties[index].offset;
+  double value = (frame[at] + (flattener->origins != NULL ? flattener->origins[at] : 0)) /
+      flattener->full_weights[index];
+
+  frame[at] = (float) value;
+  if (isfinite (frame[at]) && fabs (frame[at] - value) > flattener->rounding) {
+    flattener->rounding = fabs (frame[at] - value);
+    flattener->rounded = (int) index;
   }
 }
 
@@ -147,58 +174,117 @@ flatten_frame (Flattener *flattener, const float *values, const float *previous,
   for (guint i = 0; i < header->n_properties; i++) {
     const PlugProperty *property = &header->properties[i];
 
-    if (mend (property->kind, out + property->offset, previous + property->offset) &&
-        flattener->mended == PLUG_NONE)
-      flattener->mended = (int) i;
+    if (property->kind == PLUG_KIND_SCALAR)
+      restore_scalar (flattener, i, out);
+    if (repair (property->kind, out + property->offset, previous + property->offset) &&
+        flattener->n_repaired++ == 0)
+      flattener->repaired = (int) i;
   }
 }
 
-/* A frame replaces an earlier one whose time is the same float. */
-static void
-add_timed_frame (PlugGltfFlat *flat, guint64 time, const float *values)
-{
-  float seconds = (float) ((double) time / PLUG_SECOND);
-
-  if (flat->clip->n_frames > 0 && flat->seconds[flat->clip->n_frames - 1] == seconds)
-    flat->clip->n_frames--;
-  flat->seconds[flat->clip->n_frames] = seconds;
-  plug_clip_add_frame (flat->clip, time, 0, values);
-}
-
-static void
+static PlugClip *
 flatten_frames (Flattener *flattener, const PlugClip *clip)
 {
-  PlugGltfFlat *flat = flattener->flat;
-  gsize size = (flat->header->n_values + 1) * sizeof (float);
-  g_autofree float *previous = g_memdup2 (flat->header->defaults, size);
+  PlugHeader *header = flattener->flat->header;
+  gsize size = (header->n_values + 1) * sizeof (float);
+  g_autoptr (PlugRemap) remap = plug_remap_new (flattener->source, header);
+  g_autofree double *origins = plug_header_dup_origins (header);
+  g_autofree float *full_weights = g_new (float, header->n_properties + 1);
+  g_autofree float *previous = g_memdup2 (header->defaults, size);
   g_autofree float *values = g_malloc0 (size);
-  gboolean follows_gap = FALSE;
+  PlugClip *frames = plug_clip_new (header->n_values);
 
-  flat->clip = plug_clip_new (flat->header->n_values);
-  flat->seconds = g_new0 (double, (gsize) clip->n_frames + clip->n_gaps + 1);
+  for (guint i = 0; i < header->n_properties; i++)
+    full_weights[i] = plug_face_full_weight (header, (int) i);
+  flattener->remap = remap;
+  flattener->origins = origins;
+  flattener->full_weights = full_weights;
+
+  plug_clip_reserve (frames, clip->n_frames);
   for (PlugClipEntry entry = PLUG_CLIP_ENTRY_INIT; plug_clip_next (clip, &entry);) {
     if (entry.values == NULL) {
-      follows_gap = flat->clip->n_frames > 0;
+      plug_clip_add_gap (frames, entry.time, 0);
       continue;
     }
-    /* Late in a long take a float cannot tell one millisecond from the next. */
-    guint64 jump = MAX (JUMP_TIME, entry.time >> 22);
-
-    if (follows_gap && entry.time - flat->clip->end > 2 * jump)
-      add_timed_frame (flat, entry.time - jump, previous);
     flatten_frame (flattener, entry.values, previous, values);
-    add_timed_frame (flat, entry.time, values);
+    plug_clip_add_frame (frames, entry.time, 0, values);
     memcpy (previous, values, size);
-    follows_gap = FALSE;
   }
+  return frames;
+}
+
+static void G_GNUC_PRINTF (3, 4)
+    warn_about (const PlugGltfOptions *options, const char *name, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  g_autofree char *message = g_strconcat (plug_excerpt (name, -1).text, " ", cause, NULL);
+
+  options->warn (options->user_data, message);
+}
+
+/* Nanoseconds from the start of each gap to the frame that ends it. */
+static guint64
+measure_gaps (const PlugClip *frames)
+{
+  guint64 total = 0;
+
+  for (guint i = 0; i < frames->n_gaps; i++) {
+    const PlugGap *gap = &frames->gaps[i];
+
+    if (gap->next_frame < frames->n_frames && (i == 0 || gap[-1].next_frame != gap->next_frame))
+      total += frames->times[gap->next_frame] - gap->time;
+  }
+  return total;
 }
 
 static void
-warn_about (const PlugGltfOptions *options, const char *name, const char *cause)
+warn_of_losses (const Flattener *flattener, guint64 held, const PlugGltfOptions *options)
 {
-  g_autofree char *message = g_strconcat (plug_excerpt (name, -1).text, cause, NULL);
+  const PlugHeader *header = flattener->flat->header;
+  const PlugGltfSamples *samples = &flattener->flat->samples;
 
-  options->warn (options->user_data, message);
+  if (flattener->n_repaired > 0) {
+    g_autofree char *name = plug_header_dup_property_name (header, flattener->repaired);
+
+    warn_about (options, name,
+        "has values that are missing or not finite; in glTF it keeps its last good value there "
+        "(%" G_GUINT64_FORMAT " such in the stream)",
+        flattener->n_repaired);
+  }
+  if (flattener->shear > MAX (options->bound.distance, MIN_LOSS))
+    warn_about (options, header->nodes[flattener->sheared].label,
+        "changes parent under an uneven scale; glTF keeps its position, but not its shear of %s mm",
+        plug_number_text ("%.2f", flattener->shear * 1000).text);
+  if (held > 0)
+    warn_about (options, header->name,
+        "has %s s in which nothing was measured; glTF has no gaps, so values are held there",
+        plug_number_text ("%.3f", (double) held / PLUG_SECOND).text);
+  if (samples->n_crowded > 0)
+    warn_about (options, header->name,
+        "has frames too near the next for glTF's float32 times (%u, the first at %s s); the error "
+        "bound does not hold for those",
+        samples->n_crowded,
+        plug_number_text ("%.3f", (double) samples->first_crowded / PLUG_SECOND).text);
+}
+
+static gboolean
+check_rounding (const Flattener *flattener, const PlugGltfOptions *options, GError **error)
+{
+  if (flattener->rounding <= MAX (options->bound.tolerance, MIN_LOSS))
+    return TRUE;
+
+  g_autofree char *name =
+      plug_header_dup_property_name (flattener->flat->header, flattener->rounded);
+
+  return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+      "%s has more digits than glTF's float32 holds, and would be off by up to %s; leave it out "
+      "with --select, or raise --tolerance",
+      plug_excerpt (name, -1).text, plug_number_text ("%.2g", flattener->rounding).text);
 }
 
 gboolean
@@ -218,27 +304,19 @@ plug_gltf_flatten (const PlugGltfStream *stream, const PlugGltfOptions *options,
     .detached = detached,
     .pose = pose,
     .flat = flat,
-    .mended = PLUG_NONE,
-    .sheared = PLUG_NONE,
-    .distance = options->bound.distance,
   };
 
   find_detached (&flattener, clip);
   flat->header = flatten_header (&flattener, error);
   if (flat->header == NULL)
     return FALSE;
-  flattener.remap = plug_remap_new (source, flat->header);
-  flatten_frames (&flattener, clip);
-  plug_remap_free (flattener.remap);
 
-  if (flattener.mended != PLUG_NONE) {
-    g_autofree char *name = plug_header_dup_property_name (flat->header, flattener.mended);
+  g_autoptr (PlugClip) frames = flatten_frames (&flattener, clip);
 
-    warn_about (options, name,
-        " has values that are missing or not finite; in glTF it keeps its last good value there");
-  }
-  if (flattener.sheared != PLUG_NONE)
-    warn_about (options, flat->header->nodes[flattener.sheared].label,
-        " changes parent under an uneven scale; glTF keeps its position, but not its shear");
+  g_clear_pointer (&clip, plug_clip_free);
+  if (!check_rounding (&flattener, options, error))
+    return FALSE;
+  flat->samples = plug_gltf_sample (flat->header, frames, plug_bound_is_lossless (options->bound));
+  warn_of_losses (&flattener, measure_gaps (frames), options);
   return TRUE;
 }

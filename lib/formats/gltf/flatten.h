@@ -1,14 +1,14 @@
-/* A collected stream, reduced to what glTF can say. */
+/* A collected stream, reduced to what glTF can hold. */
 #pragma once
 
 #include "formats/gltf/gltf.h"
-#include "model/clip.h"
+#include "formats/gltf/key-times.h"
 
-/* One header, a fixed hierarchy, finite values, unit quaternions and no gaps. */
+/* One header, a fixed hierarchy, finite values, unit quaternions and no gaps. Scalars have
+ * their true values, and a full weight is 1. */
 typedef struct {
   PlugHeader *header;
-  PlugClip *clip;
-  double *seconds; /* by frame: distinct values that a float can hold */
+  PlugGltfSamples samples;
 } PlugGltfFlat;
 
 void plug_gltf_flat_clear (PlugGltfFlat *flat);

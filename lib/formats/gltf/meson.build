@@ -1,6 +1,7 @@
 lib_sources += files(
   'document.c',
   'flatten.c',
+  'key-times.c',
   'stand-in.c',
   'stream.c',
   'writer.c',

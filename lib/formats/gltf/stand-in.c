@@ -1,6 +1,7 @@
 #include "formats/gltf/stand-in.h"
 
 #include "model/pose.h"
+#include "rig/face.h"
 
 /* In metres. A short bone is thinner than this. */
 #define RADIUS 0.02
@@ -48,7 +49,7 @@ add_octahedron (Mesh *mesh, PlugVec head, PlugVec tail, double waist, double rad
   add_vertex (mesh, tail, joint);
 }
 
-/* As hips do over a root on the floor. */
+/* Whether a node is a moving child of a root, as hips are over a root on the floor. */
 static gboolean
 roams (const PlugHeader *header, const PlugNode *node)
 {
@@ -109,8 +110,7 @@ add_skin (PlugGltfDocument *document, const PlugPose *rest, guint first_node)
   GString *out = plug_gltf_open (document, PLUG_GLTF_SKINS, &index);
 
   plug_json_add_string_member (out, "name", rest->header->name);
-  plug_json_add_key (out, "joints");
-  plug_json_open (out, '[');
+  plug_json_open_member (out, "joints", '[');
   for (guint i = 0; i < n_nodes; i++) {
     plug_json_add_int (out, first_node + i);
     store_inverse (&rest->world[i], inverses + (gsize) i * 16);
@@ -216,6 +216,7 @@ plug_gltf_add_bars (
 {
   g_autofree float *positions = g_new0 (float, (gsize) n_bars * 4 * 3);
   g_autoptr (GArray) indices = g_array_new (FALSE, FALSE, sizeof (guint32));
+  PlugFaceMap face = plug_face_map (header);
   guint index;
 
   for (guint32 bar = 0; bar < n_bars; bar++) {
@@ -242,8 +243,10 @@ plug_gltf_add_bars (
   g_string_append (out, "],\"extras\":{\"targetNames\":[");
   for (guint i = 0; i < n_bars; i++) {
     g_autofree char *name = plug_header_dup_property_name (header, properties[i]);
+    gboolean is_shape = header->properties[properties[i]].node == PLUG_NONE &&
+        plug_face_map_shape (&face, properties[i]) != PLUG_NONE;
 
-    plug_json_add_string (out, name);
+    plug_json_add_string (out, is_shape ? plug_face_map_name (&face, header, properties[i]) : name);
   }
   g_string_append (out, "]}}");
   return index;

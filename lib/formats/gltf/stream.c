@@ -1,5 +1,6 @@
 #include "formats/gltf/stream.h"
 
+#include "base/containers.h"
 #include "model/remap.h"
 
 /* The frames under one header. */
@@ -34,8 +35,7 @@ plug_gltf_stream_new (void)
 {
   PlugGltfStream *stream = g_new0 (PlugGltfStream, 1);
 
-  stream->parts = g_array_new (FALSE, FALSE, sizeof (Part));
-  g_array_set_clear_func (stream->parts, clear_part);
+  stream->parts = plug_array_new (sizeof (Part), clear_part);
   return stream;
 }
 
@@ -70,10 +70,7 @@ plug_gltf_stream_add_frame (PlugGltfStream *stream, guint64 time, const float *v
   if (stream->merged == NULL)
     return;
   stream->latest = MAX (stream->latest, time);
-  if (values != NULL)
-    plug_clip_add_frame (last_part (stream)->clip, stream->latest, 0, values);
-  else
-    plug_clip_add_gap (last_part (stream)->clip, stream->latest, 0);
+  plug_clip_add (last_part (stream)->clip, stream->latest, 0, values);
 }
 
 void
@@ -100,17 +97,13 @@ plug_gltf_stream_merge (const PlugGltfStream *stream)
   PlugClip *merged = plug_clip_new (stream->merged->n_values);
   g_autofree float *values = g_new (float, merged->n_values + 1);
 
-  for (guint i = 0; i < stream->parts->len; i++) {
-    const Part *part = &g_array_index (stream->parts, Part, i);
+  PLUG_FOR_ELEMENTS (const Part, part, stream->parts) {
     g_autoptr (PlugRemap) remap = plug_remap_new (part->header, stream->merged);
 
     for (PlugClipEntry entry = PLUG_CLIP_ENTRY_INIT; plug_clip_next (part->clip, &entry);) {
-      if (entry.values == NULL) {
-        plug_clip_add_gap (merged, entry.time, 0);
-        continue;
-      }
-      plug_remap_apply (remap, entry.values, values);
-      plug_clip_add_frame (merged, entry.time, 0, values);
+      if (entry.values != NULL)
+        plug_remap_apply (remap, entry.values, values);
+      plug_clip_add (merged, entry.time, 0, entry.values != NULL ? values : NULL);
     }
   }
   return merged;

@@ -1,12 +1,12 @@
-/* A stream becomes its nodes, then a node for each mesh of bars, then one that holds all of those
- * and has the stream's name, and last one for the bones, which glTF wants at the top. */
+/* A stream becomes these glTF nodes, in order: its own, one for each mesh of bars, a parent of all
+ * those with the stream's name, and one for the mesh of bones, which must be a root. */
+#include "codec/keys/motion.h"
 #include "formats/gltf/flatten.h"
 #include "formats/gltf/stand-in.h"
-#include "formats/keys/motion.h"
 
 #include <string.h>
 
-/* A viewer gives each target a copy of the whole mesh, so many small meshes beat one large one. */
+/* A viewer gives each target a copy of the whole mesh, so several small meshes take less memory. */
 #define MAX_BARS 256
 
 typedef struct {
@@ -183,14 +183,14 @@ add_values (Writer *writer, const PlugKeyJob *job, PlugKind kind, GString *roots
 static void
 add_stream_node (Writer *writer, const PlugHeader *header, const GString *children)
 {
+  PlugBound bound = plug_bound_add (header->bound, writer->options->bound);
   guint node;
   GString *out = open_named_node (writer, header, "", &node);
 
   add_children (out, children);
-  g_string_append (out, ",\"extras\":{\"tolerance\":");
-  plug_json_add_double (out, header->bound.tolerance + writer->options->bound.tolerance);
-  plug_json_add_key (out, "distance");
-  plug_json_add_double (out, header->bound.distance + writer->options->bound.distance);
+  plug_json_open_member (out, "extras", '{');
+  plug_json_add_double_member (out, "tolerance", bound.tolerance);
+  plug_json_add_double_member (out, "distance", bound.distance);
   g_string_append (out, "}}");
   plug_json_add_int (writer->document.lists[PLUG_GLTF_ROOTS], node);
 }
@@ -216,13 +216,14 @@ add_bones (Writer *writer, PlugHeader *header, guint first_node)
 static void
 add_stream (Writer *writer, const PlugGltfFlat *flat)
 {
-  PlugKeyJob job = { flat->header, flat->clip, flat->seconds, writer->options->bound,
+  PlugKeyJob job = { flat->header, flat->samples.clip, flat->samples.seconds,
+    writer->options->bound,
     writer->options->allow_cubic ? PLUG_SLOPES_BY_CURVE : PLUG_SLOPES_NEVER };
   guint first_node = writer->document.lengths[PLUG_GLTF_NODES];
   g_autoptr (GString) roots = g_string_new (NULL);
 
   add_nodes (writer, flat->header, roots);
-  if (flat->clip->n_frames > 0)
+  if (flat->samples.clip->n_frames > 0)
     add_motion (writer, &job, first_node);
   add_values (writer, &job, PLUG_KIND_SCALAR, roots);
   add_values (writer, &job, PLUG_KIND_DISCRETE, roots);
@@ -244,7 +245,7 @@ plug_gltf_write (const GPtrArray *streams, const PlugGltfOptions *options, GErro
     g_auto (PlugGltfFlat) flat = { 0 };
 
     flattened = plug_gltf_flatten (streams->pdata[i], options, &flat, error);
-    if (flat.header != NULL)
+    if (flattened && flat.header != NULL)
       add_stream (&writer, &flat);
   }
 

@@ -23,11 +23,9 @@ expect_name (const PlugJsonSchema *schema, const PlugJsonValue *value, GError **
   if (!plug_json_expect (schema->json, value, PLUG_JSON_STRING, "a name", error))
     return FALSE;
   /* Room for the names of a node and of its property, each with a number. */
-  if (strlen (value->string) <= 2 * PLUG_MAX_NAME_SIZE + 32)
-    return TRUE;
-  plug_json_set_error (
-      schema->json, value, error, PLUG_ERROR_LIMIT, "the name is longer than the limit of 1 KiB");
-  return FALSE;
+  return strlen (value->string) <= 2 * PLUG_MAX_NAME_SIZE + 32 ||
+      plug_json_fail_limit (
+          schema->json, value, error, "the name is longer than the limit of 1 KiB");
 }
 
 static gboolean
@@ -110,11 +108,9 @@ read_node (PlugJsonSchema *schema, const PlugJsonValue *object, GError **error)
 static gboolean
 read_nodes (PlugJsonSchema *schema, const PlugJsonValue *list, GError **error)
 {
-  if (list->length > PLUG_MAX_NODES) {
-    plug_json_set_error (schema->json, list, error, PLUG_ERROR_LIMIT,
-        "%u nodes are more than the limit of 100,000", list->length);
-    return FALSE;
-  }
+  if (list->length > PLUG_MAX_NODES)
+    return plug_json_fail_limit (
+        schema->json, list, error, "%u nodes are more than the limit of 100,000", list->length);
   PLUG_JSON_FOR_ITEMS (item, list) {
     if (!read_node (schema, item, error))
       return FALSE;
@@ -325,6 +321,7 @@ check_keys (
 {
   gboolean seen[G_N_ELEMENTS (fields)] = { FALSE };
   const PlugJsonValue *unknown = NULL;
+  guint n_known = 0;
 
   PLUG_JSON_FOR_KEYS (key, declared) {
     guint i = 0;
@@ -333,14 +330,20 @@ check_keys (
       return FALSE;
     while (i < G_N_ELEMENTS (fields) && !plug_json_is_word (key, fields[i].key))
       i++;
+    n_known += i < G_N_ELEMENTS (fields);
     if (i == G_N_ELEMENTS (fields))
       unknown = unknown != NULL ? unknown : key;
     else if (seen[i]++)
       return plug_json_fail (schema->json, key, error, "\"%s\" is here twice", fields[i].key);
   }
-  if (unknown != NULL)
-    plug_reader_warn (reader, "the header has the unknown key %s, which is ignored",
+  if (unknown != NULL && n_known == 0)
+    return plug_json_fail (schema->json, unknown, error,
+        "this is not Plug JSON: its header has %s, and none of Plug's keys, such as \"rate\"",
         plug_excerpt (unknown->string, -1).text);
+  if (unknown != NULL)
+    plug_reader_warn (reader, "the header has the unknown key %s%s, which is ignored",
+        plug_excerpt (unknown->string, -1).text,
+        declared->length - n_known > 1 ? " among others" : "");
   return TRUE;
 }
 
@@ -405,8 +408,8 @@ plug_json_schema_use (PlugJsonSchema *schema, const PlugJsonValue *key, GError *
   return add_property (schema, key, key->string, PLUG_KIND_SCALAR, PLUG_NONE);
 }
 
-/* A property that has only a default is carried as a constant, unless it is in a group: a header
- * gives the defaults of every set, and the stream drives one. */
+/* A property that has only a default becomes a constant, unless it is in a group: a header lists
+ * the defaults of all a group's sets, of which the stream drives only one. */
 static gboolean
 apply_defaults (PlugJsonSchema *schema, GError **error)
 {

@@ -1,24 +1,24 @@
+#include "base/containers.h"
+#include "base/unique-name.h"
 #include "base/wire.h"
+#include "formats/csv/conventions.h"
 #include "formats/json/header.h"
 #include "formats/json/json.h"
 #include "formats/json/printer.h"
+#include "model/origin.h"
+#include "model/source-angles.h"
 
 GStrv
 plug_json_name_properties (const PlugHeader *header)
 {
-  g_autoptr (GHashTable) taken = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) taken = plug_name_set_new ();
   GStrv names = g_new0 (char *, header->n_properties + 1);
 
   /* Labels are distinct within a node, but a scalar can be called "Hips.rotation". */
   for (guint i = 0; i < header->n_properties; i++) {
     g_autofree char *name = plug_header_dup_property_name (header, (int) i);
 
-    names[i] = g_strdup (name);
-    for (guint number = 2; g_hash_table_contains (taken, names[i]); number++) {
-      g_free (names[i]);
-      names[i] = g_strdup_printf ("%s#%u", name, number);
-    }
-    g_hash_table_add (taken, names[i]);
+    names[i] = g_strdup (plug_unique_name (taken, name));
   }
   return names;
 }
@@ -43,9 +43,14 @@ plug_json_needs_header (const PlugHeader *header, const PlugJsonTiming *timing)
     if (!is_plain (&header->properties[i]) || has_default (&header->properties[i]))
       return TRUE;
   }
+
+  /* The heading of a table's times is not worth a header that some programs cannot read. */
+  PLUG_FOR_TREE (entry, header->metadata) {
+    if (!g_str_equal (g_tree_node_key (entry), PLUG_CSV_TIME_COLUMN))
+      return TRUE;
+  }
   return timing->rate.n != PLUG_JSON_BARE_RATE || timing->rate.d != 1 || timing->times != NULL ||
-      timing->gaps->len > 0 || header->player_id != 0 || header->n_nodes > 0 ||
-      header->n_sets > 0 || g_tree_nnodes (header->metadata) > 0;
+      timing->gaps->len > 0 || header->player_id != 0 || header->n_nodes > 0 || header->n_sets > 0;
 }
 
 /* Opens the object @key of the header ahead of its first member, so that an empty one is left out.
@@ -65,12 +70,15 @@ write_metadata (const PlugHeader *header, GString *out)
 {
   gboolean opened = FALSE;
 
-  for (GTreeNode *entry = g_tree_node_first (header->metadata); entry != NULL;
-       entry = g_tree_node_next (entry)) {
-    if (g_str_equal (g_tree_node_key (entry), PLUG_JSON_HOLD_METADATA))
+  PLUG_FOR_TREE (entry, header->metadata) {
+    const char *key = g_tree_node_key (entry);
+
+    /* Values are written with their origins added. */
+    if (g_str_equal (key, PLUG_JSON_HOLD_METADATA) || plug_source_angles_has_key (key) ||
+        g_str_has_prefix (key, PLUG_ORIGIN_KEY_PREFIX))
       continue;
     open_once (out, "metadata", &opened);
-    plug_json_add_line_key (out, 3, g_tree_node_key (entry));
+    plug_json_add_line_key (out, 3, key);
     plug_json_add_string (out, g_tree_node_value (entry));
   }
   g_string_append (out, opened ? "}" : "");
@@ -90,8 +98,7 @@ write_groups (const PlugHeader *header, GString *out)
       plug_json_add_line_key (out, 3, set->group);
       plug_json_open (out, '{');
     }
-    plug_json_add_key (out, set->name);
-    plug_json_open (out, '[');
+    plug_json_open_member (out, set->name, '[');
     for (GStrv name = set->properties; *name != NULL; name++)
       plug_json_add_string (out, *name);
     g_string_append_c (out, ']');

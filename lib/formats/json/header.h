@@ -1,4 +1,4 @@
-/* The "header" of a wrapped document, but for its timing. */
+/* The "header" of a wrapped document, except for the keys in timing.h. */
 #pragma once
 
 #include "formats/json/timing.h"

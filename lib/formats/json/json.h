@@ -22,7 +22,8 @@ typedef struct {
 /* Reads either form. @rate is for a file that states none. */
 PlugReader *plug_json_reader_new (PlugRate rate);
 
-/* Whether @text is sound JSON, and plainly of some other kind than Plug's. */
+/* Whether @text is valid JSON that is clearly not Plug's. */
 gboolean plug_json_is_foreign (const char *text);
 
-PlugWriter *plug_json_writer_new (const PlugJsonOptions *options);
+/* @options is a PlugJsonOptions. */
+PlugWriter *plug_json_writer_new (gconstpointer options);

@@ -59,6 +59,7 @@ skip_comment (Parser *parser)
 {
   const char *end = parser->at[1] == '*' ? strstr (parser->at + 2, "*/") : NULL;
 
+  parser->json->n_comments++;
   parser->at = end != NULL ? end + 2 : parser->at + strcspn (parser->at, "\n");
 }
 
@@ -215,11 +216,9 @@ parse_container (Parser *parser, PlugJsonType type, char close, guint depth)
   guint index = parser->values->len;
   char expected[] = "\",\" or \"?\"";
 
-  if (depth == PLUG_MAX_JSON_NESTING) {
-    plug_json_set_error (parser->json, &container, parser->error, PLUG_ERROR_LIMIT,
+  if (depth == PLUG_MAX_JSON_NESTING)
+    return plug_json_fail_limit (parser->json, &container, parser->error,
         "the nesting is deeper than the limit of %d", PLUG_MAX_JSON_NESTING);
-    return FALSE;
-  }
   *strchr (expected, '?') = close;
   g_array_append_val (parser->values, container);
   parser->at++;
@@ -340,9 +339,9 @@ static gboolean
 get_float (
     const PlugJson *json, const PlugJsonValue *value, const char *what, float *out, GError **error)
 {
-  double number;
+  double number = NAN;
 
-  if (!plug_json_get_number (json, value, what, &number, error))
+  if (value->type != PLUG_JSON_NULL && !plug_json_get_number (json, value, what, &number, error))
     return FALSE;
   *out = (float) number;
   return isfinite (*out) || !isfinite (number) ||
@@ -355,6 +354,11 @@ plug_json_get_floats (const PlugJson *json, const PlugJsonValue *value, const ch
 {
   if (n_floats == 1)
     return get_float (json, value, what, floats, error);
+  if (value->type == PLUG_JSON_NULL) {
+    for (guint i = 0; i < n_floats; i++)
+      floats[i] = NAN;
+    return TRUE;
+  }
   if (value->type != PLUG_JSON_LIST || value->length != n_floats)
     return plug_json_fail (json, value, error, "%s must be a list of %u numbers", what, n_floats);
 

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   const char *text;
   const PlugJsonValue *root;
+  guint n_comments;
 
   /* Private. */
   GStringChunk *strings;
@@ -58,6 +59,8 @@ void plug_json_set_error (const PlugJson *json, const PlugJsonValue *value, GErr
     PlugError code, const char *format, ...) G_GNUC_PRINTF (5, 6);
 #define plug_json_fail(json, value, error, ...) \
   (plug_json_set_error (json, value, error, PLUG_ERROR_INVALID, __VA_ARGS__), FALSE)
+#define plug_json_fail_limit(json, value, error, ...) \
+  (plug_json_set_error (json, value, error, PLUG_ERROR_LIMIT, __VA_ARGS__), FALSE)
 
 /* The rest fail if @value is something else. @what names it in the message, as in "the rate". */
 

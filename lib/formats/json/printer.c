@@ -43,8 +43,10 @@ plug_json_add_line_key (GString *out, guint depth, const char *key)
 void
 plug_json_add_string (GString *out, const char *text)
 {
+  g_autofree char *valid = g_utf8_validate (text, -1, NULL) ? NULL : g_utf8_make_valid (text, -1);
+
   plug_json_open (out, '"');
-  for (const char *at = text; *at != '\0'; at = g_utf8_next_char (at)) {
+  for (const char *at = valid != NULL ? valid : text; *at != '\0'; at = g_utf8_next_char (at)) {
     gunichar character = g_utf8_get_char (at);
 
     /* Besides what JSON demands, whatever a terminal would obey or JavaScript take for a break. */
@@ -90,7 +92,34 @@ void
 plug_json_add_string_member (GString *out, const char *key, const char *text)
 {
   plug_json_add_key (out, key);
-  plug_json_add_string (out, text);
+  if (text != NULL)
+    plug_json_add_string (out, text);
+  else
+    plug_json_add_word (out, "null");
+}
+
+void
+plug_json_add_double_member (GString *out, const char *key, double value)
+{
+  plug_json_add_key (out, key);
+  if (isfinite (value))
+    plug_json_add_double (out, value);
+  else
+    plug_json_add_word (out, "null");
+}
+
+void
+plug_json_add_boolean_member (GString *out, const char *key, gboolean value)
+{
+  plug_json_add_key (out, key);
+  plug_json_add_word (out, value ? "true" : "false");
+}
+
+void
+plug_json_open_member (GString *out, const char *key, char bracket)
+{
+  plug_json_add_key (out, key);
+  plug_json_open (out, bracket);
 }
 
 static void

@@ -19,9 +19,12 @@ void plug_json_add_int (GString *out, gint64 value);
 void plug_json_add_double (GString *out, double value);
 void plug_json_add_word (GString *out, const char *word); /* true, false or null */
 
-/* A key and its value. */
+/* A key and its value. NULL, and a number that is not finite, become null. */
 void plug_json_add_int_member (GString *out, const char *key, gint64 value);
 void plug_json_add_string_member (GString *out, const char *key, const char *text);
+void plug_json_add_double_member (GString *out, const char *key, double value);
+void plug_json_add_boolean_member (GString *out, const char *key, gboolean value);
+void plug_json_open_member (GString *out, const char *key, char bracket);
 
 /* One number if @n_floats is 1, and otherwise a list. JSON has no numbers that are not finite, so
  * those become the strings "NaN", "Infinity" and "-Infinity". */

@@ -1,5 +1,6 @@
 #include "formats/json/timing.h"
 
+#include "base/containers.h"
 #include "base/units.h"
 #include "codec/curves.h"
 #include "formats/json/json.h"
@@ -7,12 +8,11 @@
 #include "model/resample.h"
 
 #include <math.h>
-#include <string.h>
 
 #define MAX_SECONDS 4e9
 
 /* How far a frame may be from its place at an even rate. */
-#define SLACK PLUG_CURVES_TIME_TOLERANCE
+#define TIME_TOLERANCE PLUG_CURVES_TIME_TOLERANCE
 
 void
 plug_json_timing_clear (PlugJsonTiming *timing)
@@ -27,16 +27,14 @@ is_rate_part (double number)
   return number >= 1 && number <= G_MAXINT && number == rint (number);
 }
 
-/* 29.97 and its like are short for the NTSC rates. */
 static PlugRate
 rate_from_number (double number)
 {
-  double whole = rint (number * 1.001);
+  PlugRate rate;
   guint denominator = 1;
 
-  if (number != rint (number) && whole >= 24 && whole <= 240 && fmod (whole, 6) == 0 &&
-      fabs (whole / 1.001 - number) < 0.005)
-    return (PlugRate){ (guint) whole * 1000, 1001 };
+  if (plug_rate_from_ntsc (number, &rate))
+    return rate;
   while (denominator < 1000000 && number * denominator * 10 < G_MAXINT)
     denominator *= 10;
   return (PlugRate){ (guint) rint (number * denominator), denominator };
@@ -178,9 +176,7 @@ plug_json_timing_write (const PlugJsonTiming *timing, GString *out)
   if (timing->gaps->len > 0) {
     plug_json_add_line_key (out, 2, "gaps");
     plug_json_open (out, '[');
-    for (guint i = 0; i < timing->gaps->len; i++) {
-      const PlugGap *gap = &g_array_index (timing->gaps, PlugGap, i);
-
+    PLUG_FOR_ELEMENTS (const PlugGap, gap, timing->gaps) {
       plug_json_open (out, '[');
       write_seconds (out, gap->time);
       write_seconds (out, gap->time + gap->duration);
@@ -204,7 +200,7 @@ number_by_rate (
     guint number = (guint) numbers[i];
     guint64 time = plug_json_timing_time (timing, number);
 
-    if (MAX (time, clip->times[i]) - MIN (time, clip->times[i]) > SLACK)
+    if (MAX (time, clip->times[i]) - MIN (time, clip->times[i]) > TIME_TOLERANCE)
       return FALSE;
     for (guint skipped = i > 0 && !may_skip ? (guint) numbers[i - 1] + 1 : number; skipped < number;
          skipped++) {
@@ -227,7 +223,7 @@ plug_json_timing_plan (PlugJsonTiming *timing, const PlugClip *clip, gboolean ma
   g_array_append_vals (timing->gaps, clip->gaps, clip->n_gaps);
   if (stated.n == 0)
     timing->rate = (PlugRate){ PLUG_JSON_BARE_RATE, 1 };
-  /* Curves of no values have no keys to tell where the frames are. */
+  /* A stream with no values has no curves to show where its frames are, so it needs the list. */
   if ((may_skip || clip->n_values > 0 || clip->n_frames == 0) &&
       number_by_rate (timing, clip, may_skip, numbers))
     return numbers;
@@ -254,11 +250,9 @@ plug_json_timing_get_number (const PlugJsonTiming *timing, const PlugJson *json,
         plug_json_fail (json, value, error, "the header has times for only the first %u frames",
             timing->times->len);
   if (*number > PLUG_JSON_MAX_FRAME ||
-      (*number + 1) * timing->rate.d / timing->rate.n > MAX_SECONDS) {
-    plug_json_set_error (json, value, error, PLUG_ERROR_LIMIT,
+      (*number + 1) * timing->rate.d / timing->rate.n > MAX_SECONDS)
+    return plug_json_fail_limit (json, value, error,
         "the frame is past the limit of 100,000,000 frames or 4,000,000,000 seconds");
-    return FALSE;
-  }
   return TRUE;
 }
 
@@ -288,7 +282,7 @@ plug_json_timing_skips (const PlugJsonTiming *timing, guint *gap, guint number)
   if (timing->times != NULL)
     return FALSE;
 
-  guint64 time = plug_json_timing_time (timing, number) + SLACK;
+  guint64 time = plug_json_timing_time (timing, number) + TIME_TOLERANCE;
 
   for (; *gap < timing->gaps->len; (*gap)++) {
     const PlugGap *next = &g_array_index (timing->gaps, PlugGap, *gap);
@@ -297,4 +291,20 @@ plug_json_timing_skips (const PlugJsonTiming *timing, guint *gap, guint number)
       return time >= next->time;
   }
   return FALSE;
+}
+
+gboolean
+plug_json_timing_fill (const PlugJsonTiming *timing, PlugFill *fill, guint *next_gap, guint64 from,
+    guint64 to, GError **error)
+{
+  for (; *next_gap < timing->gaps->len; (*next_gap)++) {
+    const PlugGap *gap = &g_array_index (timing->gaps, PlugGap, *next_gap);
+
+    if (!plug_fill_add (fill, from, MIN (gap->time, to), timing->rate.n, timing->rate.d, error))
+      return FALSE;
+    if (gap->time + gap->duration >= to)
+      return TRUE;
+    from = MAX (from, gap->time + gap->duration);
+  }
+  return plug_fill_add (fill, from, to, timing->rate.n, timing->rate.d, error);
 }

@@ -1,11 +1,12 @@
-/* When the frames of a document are. Times are nanoseconds. */
+/* The times of a document's frames, in nanoseconds. */
 #pragma once
 
+#include "base/fill.h"
 #include "formats/json/parser.h"
 #include "formats/rate.h"
 #include "model/clip.h"
 
-/* Two keys can stand for any number of frames. This is 38 days at 30 frames a second. */
+/* This is 38 days at 30 frames a second. */
 #define PLUG_JSON_MAX_FRAME 100000000
 
 typedef struct {
@@ -41,3 +42,8 @@ guint64 plug_json_timing_end (const PlugJsonTiming *timing, guint number);
 /* Whether a gap takes the place of a frame. Numbers must not fall between calls that share @gap,
  * which starts at 0. */
 gboolean plug_json_timing_skips (const PlugJsonTiming *timing, guint *gap, guint number);
+
+/* As plug_fill_add() at timing->rate, leaving out the gaps. Times must not fall between calls that
+ * share @next_gap, which starts at 0. */
+gboolean plug_json_timing_fill (const PlugJsonTiming *timing, PlugFill *fill, guint *next_gap,
+    guint64 from, guint64 to, GError **error);

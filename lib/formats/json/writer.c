@@ -1,18 +1,23 @@
+#include "codec/keys/motion.h"
+#include "formats/csv/conventions.h"
 #include "formats/json/header.h"
 #include "formats/json/json.h"
 #include "formats/json/printer.h"
-#include "formats/keys/motion.h"
 #include "formats/text.h"
+#include "model/origin.h"
+
+#include <math.h>
 
 typedef struct {
   PlugWriter writer;
   PlugJsonOptions options;
   PlugHeader *header; /* as the document has it; its frames are those of writer.header */
   GStrv names;
+  double *origins; /* by value, or NULL */
   PlugClip *clip;
 } JsonWriter;
 
-/* All that a bare document can say of @header: some scalars at a fixed rate. */
+/* Reduces @header to what a bare document holds: scalars at a fixed rate. */
 static PlugHeader *
 strip_header (const PlugHeader *header, const char *const *names, GError **error)
 {
@@ -20,11 +25,9 @@ strip_header (const PlugHeader *header, const char *const *names, GError **error
 
   plug_header_set_rate (bare, PLUG_JSON_BARE_RATE, 1);
   for (guint i = 0; i < header->n_properties; i++) {
-    if (plug_kind_is_motion (header->properties[i].kind)) {
-      plug_set_error (error, PLUG_ERROR_UNSUPPORTED,
+    if (plug_kind_is_motion (header->properties[i].kind))
+      return plug_fail_null (error, PLUG_ERROR_UNSUPPORTED,
           "bare JSON holds only scalars, and the stream has %s", plug_excerpt (names[i], -1).text);
-      return NULL;
-    }
     plug_header_add_value (bare, names[i], PLUG_KIND_SCALAR, PLUG_NONE, 0);
   }
   return plug_header_seal (bare, error) ? g_steal_pointer (&bare) : NULL;
@@ -36,6 +39,7 @@ json_begin (PlugWriter *writer, GError **error)
   JsonWriter *self = (JsonWriter *) writer;
 
   self->names = plug_json_name_properties (writer->header);
+  self->origins = plug_header_dup_origins (writer->header);
   self->clip = plug_clip_new (writer->header->n_values);
   if (!self->options.bare) {
     self->header = plug_header_ref (writer->header);
@@ -52,11 +56,21 @@ json_write_frame (
 {
   JsonWriter *self = (JsonWriter *) writer;
 
-  if (values != NULL)
-    plug_clip_add_frame (self->clip, time, duration, values);
-  else
-    plug_clip_add_gap (self->clip, time, duration);
+  plug_clip_add (self->clip, time, duration, values);
   return TRUE;
+}
+
+static void
+write_value (const JsonWriter *self, const PlugProperty *property, const float *value, GString *out)
+{
+  double origin = self->origins != NULL ? self->origins[property->offset] : 0;
+
+  if (origin != 0 && isfinite (*value)) {
+    plug_json_add_word (out, "");
+    plug_append_float_from_origin (out, *value, origin);
+  } else {
+    plug_json_add_floats (out, value, plug_kind_width (property->kind));
+  }
 }
 
 static void
@@ -80,8 +94,7 @@ write_frames (const JsonWriter *self, const double *numbers, guint depth, GStrin
       const PlugProperty *property = &header->properties[i];
 
       g_string_append (out, keys->pdata[i]);
-      plug_json_add_floats (out, plug_clip_frame (self->clip, frame) + property->offset,
-          plug_kind_width (property->kind));
+      write_value (self, property, plug_clip_frame (self->clip, frame) + property->offset, out);
     }
     g_string_append_c (out, '}');
   }
@@ -94,8 +107,8 @@ is_flat (const PlugCurve *curve)
       memcmp (curve->values, plug_curve_values (curve, 1), curve->width * sizeof (float)) == 0;
 }
 
-/* A curve holds after its last key, so a flat one needs only its first. One curve has to say where
- * the take ends. */
+/* A curve holds after its last key, so a flat one needs only its first. One curve keeps its last
+ * key, to mark the end of the take. */
 static void
 shorten_flat_curves (GPtrArray *curves)
 {
@@ -129,12 +142,13 @@ fit_curves (const JsonWriter *self, const double *numbers)
 }
 
 static void
-write_keys (const PlugCurve *curve, GString *out)
+write_keys (
+    const JsonWriter *self, const PlugProperty *property, const PlugCurve *curve, GString *out)
 {
   for (guint key = 0; key < curve->n_keys; key++) {
     plug_json_open (out, '[');
     plug_json_add_int (out, (gint64) curve->positions[key]);
-    plug_json_add_floats (out, plug_curve_values (curve, key), curve->width);
+    write_value (self, property, plug_curve_values (curve, key), out);
     if (curve->has_slopes[key]) {
       plug_json_add_floats (out, plug_curve_slopes (curve, key, PLUG_SLOPE_IN), curve->width);
       plug_json_add_floats (out, plug_curve_slopes (curve, key, PLUG_SLOPE_OUT), curve->width);
@@ -151,10 +165,9 @@ write_curves (const JsonWriter *self, const double *numbers, guint depth, GStrin
   for (guint i = 0; i < self->header->n_properties; i++) {
     if (i > 0 || depth > 0)
       plug_json_break_line (out, MAX (depth, 1));
-    plug_json_add_key (out, self->names[i]);
-    plug_json_open (out, '[');
+    plug_json_open_member (out, self->names[i], '[');
     if (curves != NULL)
-      write_keys (curves->pdata[i], out);
+      write_keys (self, &self->header->properties[i], curves->pdata[i], out);
     g_string_append_c (out, ']');
   }
 }
@@ -175,7 +188,11 @@ json_finish (PlugWriter *writer, GError **error)
   g_autofree double *numbers = plug_json_timing_plan (&timing, self->clip, !as_curves);
   gboolean wrapped = !self->options.bare && plug_json_needs_header (self->header, &timing);
   PlugBound bound = self->header->bound;
+  const char *time_heading = plug_header_get_metadata (self->header, PLUG_CSV_TIME_COLUMN);
 
+  if (!wrapped && time_heading != NULL)
+    plug_writer_warn (writer, "the source's column %s is written as frame numbers, at %d a second",
+        plug_excerpt (time_heading, -1).text, PLUG_JSON_BARE_RATE);
   if (as_curves)
     bound = plug_bound_add (bound, self->options.bound);
   if (wrapped) {
@@ -201,10 +218,11 @@ json_clear (PlugWriter *writer)
   g_clear_pointer (&self->header, plug_header_unref);
   g_clear_pointer (&self->clip, plug_clip_free);
   g_strfreev (self->names);
+  g_free (self->origins);
 }
 
 PlugWriter *
-plug_json_writer_new (const PlugJsonOptions *options)
+plug_json_writer_new (gconstpointer options)
 {
   static const PlugWriterClass klass = {
     .size = sizeof (JsonWriter),
@@ -215,6 +233,6 @@ plug_json_writer_new (const PlugJsonOptions *options)
   };
   JsonWriter *self = plug_writer_new (&klass);
 
-  self->options = *options;
+  self->options = *(const PlugJsonOptions *) options;
   return &self->writer;
 }

@@ -18,8 +18,9 @@ typedef enum {
   PLUG_SAMPLE_FAILED,       /* the error says why; the pose is as it was */
   PLUG_SAMPLE_MEASURED,     /* on a frame, or interpolated between two */
   PLUG_SAMPLE_BEFORE_START, /* the pose is the first frame's, or the defaults if there is none */
-  PLUG_SAMPLE_IN_GAP,       /* nothing was measured, or it is damaged: the last pose is held */
-  PLUG_SAMPLE_AFTER_END,    /* the last pose is held */
+  PLUG_SAMPLE_IN_GAP,    /* nothing was measured, or it is lost: the last pose is held, if there is
+                          * one, and otherwise as before the start */
+  PLUG_SAMPLE_AFTER_END, /* the last pose is held */
 } PlugSampleResult;
 
 typedef struct _PlugSampler PlugSampler;

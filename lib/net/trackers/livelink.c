@@ -2,33 +2,36 @@
 
 #include "base/error.h"
 #include "base/units.h"
-#include "model/names.h"
-#include "net/trackers/big-endian.h"
+#include "base/wire.h"
+#include "model/timecode.h"
+#include "net/sequence.h"
+#include "rig/face.h"
 
 #include <math.h>
 
 #define VERSION 6
-#define DEFAULT_BASE 60
-#define MAX_BASE 1000
 /* Leaves room for both names and all values in one datagram. */
 #define MAX_NAME_SIZE 255
-#define DAY (24 * 60 * 60)
+
+/* The device ids that Plug sends start with "PLUG" in hexadecimal. */
+#define OWN_DEVICE "504C5547-"
 
 typedef struct {
+  PlugCursor device;
   PlugCursor subject;
   gsize identity_size; /* of the device's id and the subject, with their lengths */
   gint32 tick;
   float fraction;
-  guint32 rate_n, rate_d; /* of ticks, which frames need not keep to */
-  guint n_values;         /* 0 with no face in view */
+  PlugTimecodeRate rate; /* of ticks, which frames need not keep to; 0/1 if it makes no sense */
+  guint n_values;        /* 0 with no face in view */
   PlugCursor values;
 } Packet;
 
 static PlugCursor
-take_name (PlugCursor *cursor)
+parse_name (PlugCursor *cursor)
 {
-  guint32 size = plug_cursor_be32 (cursor);
-  const guint8 *name = plug_cursor_take (cursor, size);
+  guint32 size = plug_cursor_be (cursor, 4);
+  const guint8 *name = plug_cursor_read (cursor, size);
 
   cursor->failed |= size > MAX_NAME_SIZE;
   return plug_cursor (name, cursor->failed ? 0 : size);
@@ -41,23 +44,25 @@ parse (const guint8 *data, gsize size, Packet *packet)
 
   if (plug_cursor_u8 (&cursor) != VERSION)
     return FALSE;
-  take_name (&cursor);
-  packet->subject = take_name (&cursor);
+  packet->device = parse_name (&cursor);
+  packet->subject = parse_name (&cursor);
   packet->identity_size = (gsize) (cursor.at - data) - 1;
-  packet->tick = (gint32) plug_cursor_be32 (&cursor);
-  packet->fraction = plug_cursor_be_float (&cursor);
-  packet->rate_n = plug_cursor_be32 (&cursor);
-  packet->rate_d = plug_cursor_be32 (&cursor);
+  packet->tick = (gint32) plug_cursor_be (&cursor, 4);
+  packet->fraction = plug_float_from_bits (plug_cursor_be (&cursor, 4));
 
-  const guint8 *count = plug_cursor_left (&cursor) > 0 ? plug_cursor_take (&cursor, 1) : NULL;
+  guint32 rate_n = plug_cursor_be (&cursor, 4);
+  guint32 rate_d = plug_cursor_be (&cursor, 4);
+
+  /* PyLiveLinkFace declares 30 frames a second as 30/0. */
+  if (!plug_timecode_rate_init (&packet->rate, rate_n, MAX (rate_d, 1)))
+    packet->rate = PLUG_TIMECODE_WHOLE_RATE (0);
+
+  const guint8 *count = plug_cursor_left (&cursor) > 0 ? plug_cursor_read (&cursor, 1) : NULL;
 
   packet->n_values = count != NULL ? *count : 0;
   packet->values = cursor;
 
-  return !cursor.failed && packet->n_values <= PLUG_FACE_N_VALUES &&
-      plug_cursor_left (&cursor) == packet->n_values * sizeof (float) && packet->rate_d > 0 &&
-      packet->rate_n >= packet->rate_d && packet->rate_n <= G_MAXINT &&
-      packet->rate_n / packet->rate_d < MAX_BASE;
+  return !cursor.failed && plug_cursor_left (&cursor) == packet->n_values * sizeof (float);
 }
 
 static gboolean
@@ -68,8 +73,15 @@ recognise (
 
   if (!parse (data, size, &packet))
     return FALSE;
-  identity->device = data + 1;
-  identity->device_size = packet.identity_size;
+
+  /* Plug makes a new id for each run, so only the subject's name outlasts a restart. */
+  identity->device_is_shared = plug_cursor_left (&packet.device) > strlen (OWN_DEVICE) &&
+      memcmp (packet.device.at, OWN_DEVICE, strlen (OWN_DEVICE)) == 0;
+
+  gsize skipped = identity->device_is_shared ? 4 + plug_cursor_left (&packet.device) : 0;
+
+  identity->device = data + 1 + skipped;
+  identity->device_size = packet.identity_size - skipped;
   return TRUE;
 }
 
@@ -80,43 +92,14 @@ to_name_index (const PlugProtocolOptions *options, guint index)
   return options->swap_left_right ? plug_face_swap_left_right (index) : index;
 }
 
-static guint
-get_base (const PlugHeader *header)
-{
-  const char *text = plug_header_get_metadata (header, "timecode-base");
-  guint64 base = DEFAULT_BASE;
-
-  if (text != NULL)
-    g_ascii_string_to_unsigned (text, 10, 1, MAX_BASE, &base, NULL);
-  return (guint) base;
-}
-
 void
 plug_livelink_set_origin (PlugHeader *header, gint64 origin)
 {
-  gint64 per_second = get_base (header) * 1000, per_day = per_second * DAY;
-  gint64 thousandths = llround ((double) origin / PLUG_SECOND * (double) per_second);
-  gint64 of_day = (thousandths % per_day + per_day) % per_day;
-  int seconds = (int) (of_day / per_second), rest = (int) (of_day % per_second);
-  g_autofree char *timecode = g_strdup_printf ("%02d:%02d:%02d:%02d.%03d", seconds / 3600,
-      seconds / 60 % 60, seconds % 60, rest / 1000, rest % 1000);
+  PlugClock clock = plug_clock_from_header (header);
+  gint64 day = plug_timecode_day (clock.rate);
 
-  plug_header_set_metadata (header, "timecode", timecode);
-}
-
-/* The ticks at running time 0. */
-static double
-get_origin (const PlugHeader *header)
-{
-  const char *timecode = plug_header_get_metadata (header, "timecode");
-  g_auto (GStrv) fields = g_strsplit (timecode != NULL ? timecode : "", ":", 4);
-  double ticks = 0;
-
-  if (g_strv_length (fields) < 4)
-    return 0;
-  for (guint i = 0; i < 4; i++)
-    ticks = ticks * (i < 3 ? 60 : get_base (header)) + g_ascii_strtod (fields[i], NULL);
-  return ticks >= 0 && ticks < G_MAXINT ? ticks : 0;
+  clock.timecode_origin = (origin % day + day) % day;
+  plug_clock_store_timecode (&clock, header);
 }
 
 typedef struct {
@@ -149,15 +132,15 @@ make_header (const Packet *packet)
 {
   g_autofree char *subject =
       g_strndup ((const char *) packet->subject.at, plug_cursor_left (&packet->subject));
-  g_autofree char *base = g_strdup_printf ("%u", (packet->rate_n - 1) / packet->rate_d + 1);
   PlugHeader *header = plug_header_new (subject);
 
-  plug_header_set_rate (header, packet->rate_n, packet->rate_d);
+  plug_header_set_rate (header, packet->rate.n, packet->rate.d);
   plug_header_set_metadata (header, "csv", "livelink");
-  plug_header_set_metadata (header, "timecode-base", base);
+  if (packet->rate.n > 0)
+    plug_timecode_rate_store (packet->rate, header);
   for (guint i = 0; i < PLUG_FACE_N_VALUES; i++)
     plug_header_add_value (header, plug_face_names[i], PLUG_KIND_SCALAR, PLUG_NONE, 0);
-  /* Parsing has checked all that could be wrong with it. */
+  /* Sealing cannot fail, since parsing has checked the name and the rate. */
   plug_header_seal (header, NULL);
   return header;
 }
@@ -171,24 +154,27 @@ read_datagram (gpointer data, const guint8 *datagram, gsize size, guint64 arriva
 
   if (!parse (datagram, size, &packet))
     return FALSE;
-  if (reader->header == NULL ||
-      (guint64) reader->header->rate_n * packet.rate_d !=
-          (guint64) reader->header->rate_d * packet.rate_n) {
+  if (reader->header == NULL || reader->header->rate_n != packet.rate.n ||
+      reader->header->rate_d != packet.rate.d) {
     g_clear_pointer (&reader->header, plug_header_unref);
     reader->header = make_header (&packet);
   }
-  for (guint i = 0; i < packet.n_values; i++)
-    values[to_name_index (reader->options, i)] = plug_cursor_be_float (&packet.values);
+  for (guint i = 0; i < MIN (packet.n_values, PLUG_FACE_N_VALUES); i++)
+    values[to_name_index (reader->options, i)] =
+        plug_float_from_bits (plug_cursor_be (&packet.values, 4));
+  if (packet.n_values > PLUG_FACE_N_VALUES)
+    plug_tally_add (reader->options->unstored, "Live Link values", "after the 61st");
 
   double fraction = packet.fraction >= 0 && packet.fraction <= 1 ? packet.fraction : 0;
   PlugReading reading = {
     .header = reader->header,
     .values = packet.n_values > 0 ? values : NULL,
     .arrival = arrival,
-    .has_time = TRUE,
-    .time = llround ((packet.tick + fraction) * packet.rate_d / packet.rate_n * PLUG_SECOND),
+    .has_time = packet.rate.n > 0,
   };
 
+  if (reading.has_time)
+    reading.time = llround ((packet.tick + fraction) * packet.rate.d / packet.rate.n * PLUG_SECOND);
   reader->emit (&reading, reader->user_data);
   return TRUE;
 }
@@ -199,9 +185,9 @@ typedef struct {
   gpointer user_data;
   GByteArray *datagram;
   guint identity_end;              /* what comes before is the same in every datagram */
-  int offsets[PLUG_FACE_N_VALUES]; /* in a frame, by name; or PLUG_NONE */
-  guint base;
-  double origin;
+  int offsets[PLUG_FACE_N_VALUES]; /* in a frame, for each of the app's headings; or PLUG_NONE */
+  float full_weights[PLUG_FACE_N_VALUES];
+  PlugClock clock;
 } Writer;
 
 static gpointer
@@ -231,15 +217,19 @@ append_name (GByteArray *out, const char *name)
 
   /* Finds the last whole character. */
   g_utf8_validate_len (name, MIN (strlen (name), MAX_NAME_SIZE), &end);
-  plug_append_be32 (out, (guint32) (end - name));
+  plug_append_be (out, (guint32) (end - name), 4);
   g_byte_array_append (out, (const guint8 *) name, (guint) (end - name));
 }
 
-/* Some receivers assume an id of 36 characters, as the app's UUID has. */
+/* Unreal takes one subject from each device id, so no two senders may share one. Some receivers
+ * assume an id of 36 characters, as the app's UUID has. */
 static void
 write_identity (Writer *writer, const PlugHeader *header, guint player_id)
 {
-  g_autofree char *device = g_strdup_printf ("504C5547-0000-4000-8000-%012X", player_id);
+  guint32 subject =
+      plug_sequence_fingerprint ((const guint8 *) header->name, strlen (header->name));
+  g_autofree char *device = g_strdup_printf (OWN_DEVICE "%04X-4000-8%03X-%04X%08X", subject >> 16,
+      player_id & 0xfff, subject & 0xffff, writer->options->seed);
 
   g_byte_array_set_size (writer->datagram, 0);
   plug_append_u8 (writer->datagram, VERSION);
@@ -252,29 +242,25 @@ static gboolean
 set_header (gpointer data, PlugHeader *header, guint player_id, char **warning, GError **error)
 {
   Writer *writer = data;
-  guint n_found = 0;
+  PlugFaceMap map = plug_face_map (header);
 
-  for (guint i = 0; i < PLUG_FACE_N_VALUES; i++)
-    writer->offsets[i] = PLUG_NONE;
-  for (guint i = 0; i < header->n_properties; i++) {
-    int index = plug_face_find (header->properties[i].name);
+  for (guint i = 0; i < PLUG_FACE_N_VALUES; i++) {
+    int property = plug_face_map_app_value (&map, i);
 
-    if (index >= 0 && writer->offsets[index] == PLUG_NONE) {
-      writer->offsets[index] = (int) header->properties[i].offset;
-      n_found++;
-    }
+    writer->offsets[i] =
+        property != PLUG_NONE ? (int) header->properties[property].offset : PLUG_NONE;
+    writer->full_weights[i] = property != PLUG_NONE ? plug_face_full_weight (header, property) : 1;
   }
-  if (n_found == 0)
+  if (map.n_found == 0)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
         "Live Link Face carries ARKit's shapes, such as JawOpen, and the stream \"%s\" has none",
         header->name);
-  if (n_found < header->n_properties)
+  if (map.n_found < header->n_properties)
     *warning = g_strdup_printf (
         "Live Link Face carries only ARKit's shapes: %u of the stream's %u properties are sent",
-        n_found, header->n_properties);
+        map.n_found, header->n_properties);
 
-  writer->base = get_base (header);
-  writer->origin = get_origin (header);
+  writer->clock = plug_clock_from_header (header);
   write_identity (writer, header, player_id);
   return TRUE;
 }
@@ -284,26 +270,35 @@ write_frame (gpointer data, guint64 time, const float *values)
 {
   Writer *writer = data;
   GByteArray *out = writer->datagram;
-  /* Rounded to the clock's nanoseconds, a frame on a tick may fall just short of it. */
-  double ticks = writer->origin + (double) (time + 1) / PLUG_SECOND * writer->base;
+  PlugTimecodeRate rate = writer->clock.rate;
+  double ticks =
+      ((double) writer->clock.timecode_origin + (double) time) / PLUG_SECOND * rate.n / rate.d;
 
+  /* Times are rounded where they are stored, so a frame on a tick may fall just short of it. */
+  if (ceil (ticks) - ticks < 1.0 / PLUG_TICK_PARTS)
+    ticks = ceil (ticks);
   g_byte_array_set_size (out, writer->identity_end);
-  plug_append_be32 (out, (guint32) fmod (ticks, G_MAXINT + 1.0));
-  plug_append_be_float (out, fminf ((float) fmod (ticks, 1), nextafterf (1, 0)));
-  plug_append_be32 (out, writer->base);
-  plug_append_be32 (out, 1);
+  plug_append_be (out, (guint32) fmod (ticks, G_MAXINT + 1.0), 4);
+  plug_append_be (out, plug_float_to_bits ((float) fmod (ticks, 1)), 4);
+  plug_append_be (out, rate.n, 4);
+  plug_append_be (out, rate.d, 4);
   if (values != NULL)
     plug_append_u8 (out, PLUG_FACE_N_VALUES);
   for (guint i = 0; values != NULL && i < PLUG_FACE_N_VALUES; i++) {
-    int offset = writer->offsets[to_name_index (writer->options, i)];
+    guint index = to_name_index (writer->options, i);
+    int offset = writer->offsets[index];
 
-    plug_append_be_float (out, offset != PLUG_NONE ? values[offset] : 0);
+    plug_append_be (out,
+        plug_float_to_bits (offset != PLUG_NONE ? values[offset] / writer->full_weights[index] : 0),
+        4);
   }
   writer->send (out->data, out->len, writer->user_data);
 }
 
 const PlugProtocol plug_livelink_protocol = {
   .name = "livelink",
+  .description = "Live Link Face",
+  .default_port = 11111,
   .order = PLUG_ORDER_TIME,
   .recognise = recognise,
   .reader_new = reader_new,

@@ -1,9 +1,7 @@
 /* Version 6 of the datagram that Epic's Live Link Face app sends in its ARKit mode. */
 #pragma once
 
-#include "net/protocol.h"
-
-extern const PlugProtocol plug_livelink_protocol;
+#include "net/protocols.h"
 
 /* Notes in an unsealed copy of a reader's header that the phone's clock read @origin at running
  * time 0, so that the stream is exported with the phone's timecodes. */

@@ -1,5 +1,4 @@
 lib_sources += files(
-  'humanoid.c',
   'livelink.c',
   'osc.c',
   'vmc-channels.c',

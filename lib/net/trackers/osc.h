@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "net/trackers/big-endian.h"
+#include "base/wire.h"
 
 /* Points into the packet. The arguments are known to match their types. */
 typedef struct {
@@ -19,9 +19,11 @@ typedef void (*PlugOscFunc) (PlugOscMessage *message, gpointer user_data);
  * tags. Stops and returns FALSE where the packet is malformed. */
 gboolean plug_osc_walk (const guint8 *data, gsize size, PlugOscFunc visit, gpointer user_data);
 
-/* These take the next arguments, and fail if there are too few or they are of another type. */
-const char *plug_osc_take_string (PlugOscMessage *message);
-gboolean plug_osc_take_floats (PlugOscMessage *message, float *values, guint n_values);
+/* These take the next arguments, and fail if there are too few or they are of another type. Many
+ * senders choose a number's type by its value, so any numeric type or boolean is a number. */
+const char *plug_osc_read_string (PlugOscMessage *message);
+gboolean plug_osc_read_number (PlugOscMessage *message, double *value);
+gboolean plug_osc_read_floats (PlugOscMessage *message, float *values, guint n_values);
 
 /* Empties @out and starts a bundle, to be acted on at once. Elements follow, each after its size.
  */

@@ -1,6 +1,8 @@
 #include "net/trackers/vmc-channels.h"
 
-#include "net/trackers/humanoid.h"
+#include "base/containers.h"
+#include "rig/face.h"
+#include "rig/humanoid.h"
 
 #include <math.h>
 #include <string.h>
@@ -126,13 +128,12 @@ static void
 build_header (PlugVmcChannels *channels)
 {
   channels->header = plug_header_new ("vmc");
+  plug_header_set_metadata (channels->header, PLUG_FACE_NAMING, PLUG_FACE_NAMING_VMC);
   g_ptr_array_set_size (channels->frame_order, 0);
 
   int root = add_humanoid (channels);
 
-  for (guint i = 0; i < channels->all->len; i++) {
-    PlugVmcChannel *channel = channels->all->pdata[i];
-
+  PLUG_FOR_POINTERS (PlugVmcChannel, channel, channels->all) {
     if (channel->frame == 0 || channel->kind == PLUG_VMC_ROOT || channel->bone != PLUG_NONE)
       continue;
     if (channel->kind == PLUG_VMC_BLEND) {
@@ -143,7 +144,7 @@ build_header (PlugVmcChannels *channels)
     }
   }
 
-  /* The limits above leave nothing that could be wrong with it. */
+  /* Sealing cannot fail, given the limits above. */
   plug_header_seal (channels->header, NULL);
   channels->frame = g_renew (float, channels->frame, channels->header->n_values);
 }
@@ -156,8 +157,7 @@ plug_vmc_channels_read (PlugVmcChannels *channels, PlugReading *reading)
 
   float *out = channels->frame;
 
-  for (guint i = 0; i < channels->frame_order->len; i++) {
-    const PlugVmcChannel *channel = channels->frame_order->pdata[i];
+  PLUG_FOR_POINTERS (const PlugVmcChannel, channel, channels->frame_order) {
     guint n_floats = plug_vmc_count_floats (channel->kind);
 
     memcpy (out, channel->values, n_floats * sizeof (float));

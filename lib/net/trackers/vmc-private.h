@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/protocol.h"
+#include "net/trackers/osc.h"
 
 #define PLUG_VMC_APPLY "/VMC/Ext/Blend/Apply"
 #define PLUG_VMC_OK "/VMC/Ext/OK"
@@ -39,10 +40,14 @@ char *plug_vmc_dup_node_id (PlugVmcKind kind, const char *name);
 /* Between Unity's space and Plug's, either way. */
 void plug_vmc_mirror_pose (float *pose);
 
+/* Gives @reading the time in a T message. FALSE if that holds none. */
+gboolean plug_vmc_read_time (PlugOscMessage *message, PlugReading *reading);
+
 gpointer plug_vmc_reader_new (
     const PlugProtocolOptions *options, PlugReadingFunc emit, gpointer user_data);
 void plug_vmc_reader_free (gpointer data);
 gboolean plug_vmc_read (gpointer data, const guint8 *datagram, gsize size, guint64 arrival);
+void plug_vmc_restart (gpointer data);
 guint64 plug_vmc_get_deadline (gpointer data);
 void plug_vmc_time_out (gpointer data);
 

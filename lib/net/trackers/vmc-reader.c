@@ -3,18 +3,27 @@
  *   - with a datagram that holds T, or that holds OK if the sender sends no T;
  *   - ahead of a message that would set a channel a second time, or that follows an OK;
  *   - after a silence.
+ *
+ * A sender may leave out any bone, so a missing one proves no loss. A missing T can: an update is
+ * torn if it lacks the datagram that has always brought T and the rest of the skeleton.
  */
+#include "base/containers.h"
 #include "base/units.h"
-#include "net/trackers/humanoid.h"
 #include "net/trackers/osc.h"
 #include "net/trackers/vmc-channels.h"
+#include "rig/humanoid.h"
 
-#include <math.h>
+/* A T that falls by more than this is from a sender that has started again. */
+#define MIN_RESTART (500 * PLUG_MILLISECOND)
 
-/* Beyond this many seconds, nanoseconds overflow. */
-#define MAX_TIME 9e9F
-/* A T that falls by more seconds than this is from a sender that has started again. */
-#define MIN_RESTART 0.5F
+/* Torn updates are believed only while a sender has this much credit. Each split update that
+ * follows a whole one earns 1, and each torn one costs TEAR_COST. */
+#define MIN_CREDIT 8
+#define MAX_CREDIT 32
+#define TEAR_COST 2
+
+/* More updates than this in a row without T are a change in what the sender sends. */
+#define MAX_TORN 4
 
 /* How a sender ended its last frame. */
 typedef enum {
@@ -24,7 +33,7 @@ typedef enum {
   ENDING_TIME,
 } Ending;
 
-/* The silence that ends a frame. It is long where a marker should come to do so. */
+/* The silence that ends a frame. It is long if the sender usually ends its frames with a marker. */
 static const guint64 silences[] = {
   [ENDING_UNKNOWN] = 40 * PLUG_MILLISECOND,
   [ENDING_NONE] = 8 * PLUG_MILLISECOND,
@@ -33,14 +42,15 @@ static const guint64 silences[] = {
 };
 
 typedef struct {
-  guint64 arrival;
+  PlugReading reading; /* its arrival and its time */
   gboolean has_changes, has_bones, has_hips;
-  gboolean has_apply, has_ok, has_time;
+  gboolean has_apply, has_ok;
   gboolean awaits_time; /* an earlier datagram held its OK */
-  float time;
+  guint64 first_bone_datagram, time_datagram;
 } OpenFrame;
 
 typedef struct {
+  PlugTally *unstored;
   PlugReadingFunc emit;
   gpointer user_data;
   PlugVmcChannels channels;
@@ -53,11 +63,18 @@ typedef struct {
   OpenFrame open;
   Ending ending;
   gboolean sends_apply;
-  float last_time;
+  gint64 last_time;        /* or G_MININT64 */
+  guint64 first_of_socket; /* the number of the first frame from the sender's present socket */
+  gboolean has_restarted;
 
-  /* A first frame without hips may be just the tail of an update. The second will tell. */
-  PlugReading held;
-  float *held_values;
+  const PlugVmcChannel *timed_bone; /* one that came in the datagram of the last T, or NULL */
+  gint64 time_step;                 /* of T, between the last two frames in a row that had one */
+  guint credit;
+
+  /* Frames that may be just part of an update: a first one without hips, or ones that look torn.
+   * The next frame will tell. */
+  PlugReading held[MAX_TORN];
+  guint n_held;
 } Reader;
 
 gpointer
@@ -65,7 +82,12 @@ plug_vmc_reader_new (const PlugProtocolOptions *options, PlugReadingFunc emit, g
 {
   Reader *reader = g_new (Reader, 1);
 
-  *reader = (Reader){ .emit = emit, .user_data = user_data, .frame_number = 1, .last_time = NAN };
+  *reader = (Reader){ .unstored = options->unstored,
+    .emit = emit,
+    .user_data = user_data,
+    .frame_number = 1,
+    .last_time = G_MININT64,
+    .first_of_socket = 1 };
   plug_vmc_channels_init (&reader->channels);
   return reader;
 }
@@ -73,19 +95,26 @@ plug_vmc_reader_new (const PlugProtocolOptions *options, PlugReadingFunc emit, g
 static void
 hold (Reader *reader, const PlugReading *reading)
 {
-  reader->held = *reading;
-  reader->held.values = reader->held_values =
-      g_memdup2 (reading->values, reading->header->n_values * sizeof (float));
-  plug_header_ref (reading->header);
+  PlugReading *held = &reader->held[reader->n_held++];
+
+  *held = *reading;
+  held->values = g_memdup2 (reading->values, reading->header->n_values * sizeof (float));
+  plug_header_ref (held->header);
 }
 
+/* Emits the held frames, unless there is a @fault to count them under. */
 static void
-end_hold (Reader *reader, gboolean is_whole)
+end_hold (Reader *reader, const char *fault)
 {
-  if (reader->held.header != NULL && is_whole)
-    reader->emit (&reader->held, reader->user_data);
-  g_clear_pointer (&reader->held.header, plug_header_unref);
-  g_clear_pointer (&reader->held_values, g_free);
+  for (PlugReading *held = reader->held; held < reader->held + reader->n_held; held++) {
+    if (fault == NULL)
+      reader->emit (held, reader->user_data);
+    else
+      plug_tally_add (reader->unstored, "a VMC update", fault);
+    plug_header_unref (held->header);
+    g_free ((gpointer) held->values);
+  }
+  reader->n_held = 0;
 }
 
 void
@@ -93,22 +122,75 @@ plug_vmc_reader_free (gpointer data)
 {
   Reader *reader = data;
 
-  end_hold (reader, FALSE);
+  reader->unstored = NULL;
+  end_hold (reader, "");
   plug_vmc_channels_clear (&reader->channels);
   g_free (reader);
 }
 
-/* A bone that the sender's new model lacks must no longer move those below it. */
+/* After a restart, shapes and bones that the sender no longer sends go back to rest. */
 static void
-reset_unsent_bones (Reader *reader)
+reset_unsent (Reader *reader, PlugVmcKind kind)
 {
   static const float identity[PLUG_VMC_POSE_SIZE] = { [6] = 1 };
 
-  for (guint i = 0; i < reader->channels.all->len; i++) {
-    PlugVmcChannel *channel = reader->channels.all->pdata[i];
-
-    if (channel->kind == PLUG_VMC_BONE && channel->frame != reader->frame_number)
+  PLUG_FOR_POINTERS (PlugVmcChannel, channel, reader->channels.all) {
+    if (channel->kind == kind && channel->frame != reader->frame_number)
       memcpy (channel->values, identity, sizeof identity);
+  }
+}
+
+/* A bone that came with the open frame's T, if others came in an earlier datagram. */
+static const PlugVmcChannel *
+find_timed_bone (const Reader *reader)
+{
+  if (reader->open.first_bone_datagram == reader->open.time_datagram)
+    return NULL;
+  PLUG_FOR_POINTERS (const PlugVmcChannel, channel, reader->channels.all) {
+    if (channel->kind == PLUG_VMC_BONE && channel->datagram == reader->open.time_datagram)
+      return channel;
+  }
+  return NULL;
+}
+
+static gboolean
+looks_torn (const Reader *reader)
+{
+  return !reader->open.reading.has_time && reader->open.has_bones && reader->timed_bone != NULL &&
+      reader->timed_bone->frame != reader->frame_number && reader->credit >= MIN_CREDIT &&
+      reader->n_held < MAX_TORN && !reader->has_restarted;
+}
+
+/* The held frames were torn if the missing datagram is back, and T has gone on without it. */
+static gboolean
+confirms_tear (const Reader *reader)
+{
+  const OpenFrame *open = &reader->open;
+
+  return reader->n_held > 0 && reader->timed_bone != NULL && open->reading.has_time &&
+      reader->timed_bone->datagram == open->time_datagram && !reader->has_restarted &&
+      (double) open->reading.time - (double) reader->last_time > 1.5 * (double) reader->time_step;
+}
+
+/* Follows how the sender splits its updates, from a frame that does not look torn. */
+static void
+learn_split (Reader *reader, gboolean follows_tear)
+{
+  const OpenFrame *open = &reader->open;
+  const PlugVmcChannel *bone = open->reading.has_time ? find_timed_bone (reader) : NULL;
+
+  if (!open->reading.has_time || reader->has_restarted) {
+    reader->timed_bone = NULL;
+  } else if (bone != NULL) {
+    reader->timed_bone = bone;
+  }
+  if (follows_tear) {
+    reader->credit -= TEAR_COST;
+  } else if (reader->n_held > 0 || reader->timed_bone == NULL) {
+    reader->credit = 0;
+  } else if (bone != NULL && reader->ending == ENDING_TIME) {
+    reader->credit = MIN (reader->credit + 1, MAX_CREDIT);
+    reader->time_step = (gint64) ((guint64) open->reading.time - (guint64) reader->last_time);
   }
 }
 
@@ -116,23 +198,38 @@ static void
 close_frame (Reader *reader)
 {
   const OpenFrame *open = &reader->open;
-  PlugReading reading = { .arrival = open->arrival };
+  PlugReading reading = open->reading;
+  gboolean is_torn = looks_torn (reader);
+  gboolean has_fallen =
+      reading.has_time && (double) reading.time < (double) reader->last_time - MIN_RESTART;
 
-  if (open->has_time && open->time < reader->last_time - MIN_RESTART && open->has_hips)
-    reset_unsent_bones (reader);
-  if (open->has_time) {
-    plug_reading_set_seconds (&reading, open->time);
-    reader->last_time = open->time;
-  }
+  reading.follows_loss = confirms_tear (reader);
+  if (!is_torn)
+    learn_split (reader, reading.follows_loss);
+
+  /* Some senders give only the shapes that change, so a clock that merely steps back resets none.
+   */
+  if (reader->has_restarted || (has_fallen && reading.time < reader->last_time / 2))
+    reset_unsent (reader, PLUG_VMC_BLEND);
+  if ((reader->has_restarted || has_fallen) && open->has_hips)
+    reset_unsent (reader, PLUG_VMC_BONE);
+  if (reading.has_time)
+    reader->last_time = reading.time;
+  reader->has_restarted = FALSE;
   plug_vmc_channels_read (&reader->channels, &reading);
 
-  end_hold (reader, !open->has_hips);
-  if (reader->frame_number == 1 && open->has_bones && !open->has_hips)
+  if (reading.follows_loss)
+    end_hold (reader, "whose end was lost");
+  else if (!is_torn)
+    end_hold (
+        reader, reader->frame_number == 2 && open->has_hips ? "whose start was missed" : NULL);
+  if (is_torn || (reader->frame_number == 1 && open->has_bones && !open->has_hips))
     hold (reader, &reading);
   else
     reader->emit (&reading, reader->user_data);
 
-  reader->ending = open->has_time ? ENDING_TIME : open->has_ok ? ENDING_OK : ENDING_NONE;
+  if (!is_torn)
+    reader->ending = reading.has_time ? ENDING_TIME : open->has_ok ? ENDING_OK : ENDING_NONE;
   reader->open = (OpenFrame){ 0 };
   reader->frame_number++;
 }
@@ -141,9 +238,11 @@ static void
 set_channel (Reader *reader, PlugVmcChannel *channel, const float *values)
 {
   if (!reader->open.has_changes)
-    reader->open.arrival = reader->arrival;
+    reader->open.reading.arrival = reader->arrival;
   plug_vmc_channels_set (&reader->channels, channel, values, reader->frame_number);
   reader->open.has_changes = TRUE;
+  if (channel->kind == PLUG_VMC_BONE && !reader->open.has_bones)
+    reader->open.first_bone_datagram = reader->n_datagrams;
   reader->open.has_bones |= channel->kind == PLUG_VMC_BONE;
   reader->open.has_hips |= channel->bone == PLUG_HUMANOID_HIPS;
 }
@@ -157,22 +256,28 @@ starts_another_frame (const Reader *reader, const PlugVmcChannel *channel)
     return TRUE;
   if (channel->frame != reader->frame_number)
     return FALSE;
-  /* With no marker between, a name that comes twice in one datagram is a model's namesake. */
-  return channel->datagram != reader->n_datagrams || open->has_apply || open->has_time;
+  /* A name that comes twice in one datagram, with no marker between, is two parts of the model with
+   * the same name, and does not start a new frame. */
+  return channel->datagram != reader->n_datagrams || open->has_apply || open->reading.has_time;
 }
 
 static void
 read_channel (Reader *reader, PlugVmcKind kind, PlugOscMessage *message)
 {
-  const char *name = plug_osc_take_string (message);
+  const char *name = plug_osc_read_string (message);
   float values[PLUG_VMC_MAX_FLOATS];
 
-  if (name == NULL || !plug_osc_take_floats (message, values, plug_vmc_count_floats (kind)))
+  if (name == NULL || !plug_osc_read_floats (message, values, plug_vmc_count_floats (kind))) {
+    plug_tally_add (reader->unstored, message->address, "with the wrong arguments");
     return;
+  }
+  if (*message->types != '\0')
+    plug_tally_add (reader->unstored, "extra arguments of", message->address);
 
   PlugVmcChannel *channel = plug_vmc_channels_get (&reader->channels, kind, name);
 
   if (channel == NULL) {
+    plug_tally_add (reader->unstored, message->address, "with too many or too long names");
     reader->is_over_limit = TRUE;
     return;
   }
@@ -183,6 +288,8 @@ read_channel (Reader *reader, PlugVmcKind kind, PlugOscMessage *message)
   if (kind != PLUG_VMC_BLEND)
     plug_vmc_mirror_pose (values);
   if (kind == PLUG_VMC_BLEND && reader->sends_apply) {
+    if (channel->is_staged && channel->staged_weight != values[0])
+      plug_tally_add (reader->unstored, message->address, "replaced before Apply");
     channel->staged_weight = values[0];
     channel->is_staged = TRUE;
   } else {
@@ -193,9 +300,7 @@ read_channel (Reader *reader, PlugVmcKind kind, PlugOscMessage *message)
 static void
 apply_weights (Reader *reader)
 {
-  for (guint i = 0; i < reader->channels.all->len; i++) {
-    PlugVmcChannel *channel = reader->channels.all->pdata[i];
-
+  PLUG_FOR_POINTERS (PlugVmcChannel, channel, reader->channels.all) {
     if (channel->is_staged)
       set_channel (reader, channel, &channel->staged_weight);
     channel->is_staged = FALSE;
@@ -206,14 +311,18 @@ apply_weights (Reader *reader)
 static void
 read_time (Reader *reader, PlugOscMessage *message)
 {
-  float time;
+  PlugReading stamp = { 0 };
 
-  if (!plug_osc_take_floats (message, &time, 1) || !(fabsf (time) < MAX_TIME))
+  if (!plug_vmc_read_time (message, &stamp)) {
+    plug_tally_add (reader->unstored, message->address, "with the wrong arguments");
     return;
-  if (reader->open.has_time && reader->open.has_changes)
+  }
+  if (reader->open.reading.has_time && reader->open.has_changes)
     close_frame (reader);
-  reader->open.has_time = TRUE;
-  reader->open.time = time;
+  /* Not the frame's first arrival, which after a loss can be that of the update before. */
+  stamp.arrival = reader->arrival;
+  reader->open.reading = stamp;
+  reader->open.time_datagram = reader->n_datagrams;
 }
 
 static void
@@ -233,6 +342,8 @@ read_message (PlugOscMessage *message, gpointer data)
     read_time (reader, message);
   else if (g_str_equal (message->address, PLUG_VMC_OK))
     reader->open.has_ok = TRUE;
+  else
+    plug_tally_add (reader->unstored, message->address, "");
 }
 
 gboolean
@@ -248,17 +359,35 @@ plug_vmc_read (gpointer data, const guint8 *datagram, gsize size, guint64 arriva
 
   if (!open->has_changes) {
     /* These markers came after their frame was closed. The next frame will wait for its own. */
-    if (open->has_time)
+    if (open->reading.has_time)
       reader->ending = ENDING_TIME;
     else if (open->has_ok && reader->ending == ENDING_NONE)
       reader->ending = ENDING_OK;
     *open = (OpenFrame){ 0 };
-  } else if (open->has_time || (open->has_ok && reader->ending == ENDING_OK)) {
+  } else if (open->reading.has_time || (open->has_ok && reader->ending == ENDING_OK)) {
     close_frame (reader);
   } else {
     open->awaits_time = open->has_ok;
   }
   return !reader->is_over_limit;
+}
+
+void
+plug_vmc_restart (gpointer data)
+{
+  Reader *reader = data;
+
+  /* Some programs open a new socket for every message or frame. */
+  if (reader->frame_number > reader->first_of_socket + 2) {
+    plug_vmc_time_out (reader);
+    reader->has_restarted = TRUE;
+
+    /* It may be another program, which never sends Apply. */
+    reader->sends_apply = FALSE;
+    PLUG_FOR_POINTERS (PlugVmcChannel, channel, reader->channels.all)
+      channel->is_staged = FALSE;
+  }
+  reader->first_of_socket = reader->frame_number;
 }
 
 guint64
@@ -268,7 +397,7 @@ plug_vmc_get_deadline (gpointer data)
 
   if (reader->open.has_changes)
     return reader->arrival + silences[reader->ending];
-  return reader->held.header != NULL ? reader->arrival + silences[ENDING_UNKNOWN] : PLUG_NEVER;
+  return reader->n_held > 0 ? reader->arrival + silences[ENDING_UNKNOWN] : PLUG_NO_TIME;
 }
 
 void
@@ -278,5 +407,5 @@ plug_vmc_time_out (gpointer data)
 
   if (reader->open.has_changes)
     close_frame (reader);
-  end_hold (reader, TRUE);
+  end_hold (reader, NULL);
 }

@@ -1,9 +1,12 @@
+#include "base/containers.h"
 #include "base/error.h"
 #include "base/units.h"
-#include "net/bones.h"
-#include "net/trackers/humanoid.h"
+#include "model/frame.h"
+#include "model/origin.h"
 #include "net/trackers/osc.h"
 #include "net/trackers/vmc-private.h"
+#include "rig/face.h"
+#include "rig/humanoid.h"
 
 /* The largest that UDP carries over IPv4. */
 #define MAX_DATAGRAM_SIZE 65507
@@ -15,6 +18,8 @@ typedef struct {
   int node;     /* PLUG_NONE for the identity */
   int ancestor; /* what its pose is relative to */
   int property; /* a weight or a field of view, or PLUG_NONE */
+  float full_weight;
+  double origin;
 } Item;
 
 typedef struct {
@@ -27,7 +32,7 @@ typedef struct {
   GByteArray *message;
   GByteArray *bundle;
 
-  guint64 last_time; /* or PLUG_NEVER */
+  guint64 last_time; /* or PLUG_NO_TIME */
   guint64 elapsed;
 } Writer;
 
@@ -43,7 +48,7 @@ plug_vmc_writer_new (const PlugProtocolOptions *options, PlugDatagramFunc send, 
     .items = g_array_new (FALSE, FALSE, sizeof (Item)),
     .message = g_byte_array_new (),
     .bundle = g_byte_array_new (),
-    .last_time = PLUG_NEVER,
+    .last_time = PLUG_NO_TIME,
   };
   return writer;
 }
@@ -77,12 +82,12 @@ add_humanoid (Writer *writer, int root, char **warning)
     if (nodes[i] != PLUG_NONE)
       add_item (writer,
           (Item){ PLUG_VMC_BONE, plug_humanoid[i].name, nodes[i],
-              plug_humanoid_get_parent_node (nodes, i, root), PLUG_NONE });
+              plug_humanoid_get_parent_node (nodes, i, root), .property = PLUG_NONE });
     else if (plug_humanoid[i].is_required)
       g_string_append_printf (missing, ", %s", plug_humanoid[i].name);
   }
   if (writer->items->len > 0 || root != PLUG_NONE) {
-    Item placement = { PLUG_VMC_ROOT, "root", root, PLUG_NONE, PLUG_NONE };
+    Item placement = { PLUG_VMC_ROOT, "root", root, PLUG_NONE, .property = PLUG_NONE };
 
     g_array_prepend_val (writer->items, placement);
   }
@@ -114,8 +119,57 @@ add_if_from_vmc (Writer *writer, int index, int root)
     if (kind != PLUG_VMC_BLEND && g_str_equal (node->id, id))
       add_item (writer,
           (Item){ kind, node->name, index, kind == PLUG_VMC_BONE ? root : PLUG_NONE,
-              kind == PLUG_VMC_CAMERA ? find_field_of_view (writer->header, index) : PLUG_NONE });
+              .property = kind == PLUG_VMC_CAMERA ? find_field_of_view (writer->header, index)
+                                                  : PLUG_NONE });
   }
+}
+
+static void
+add_weights (Writer *writer)
+{
+  const PlugHeader *header = writer->header;
+  PlugFaceMap map = plug_face_map (header);
+  g_autofree double *origins = plug_header_dup_origins (header);
+
+  for (int i = 0; i < (int) header->n_properties; i++) {
+    if (header->properties[i].node == PLUG_NONE || plug_face_map_shape (&map, i) != PLUG_NONE)
+      add_item (writer,
+          (Item){ PLUG_VMC_BLEND, plug_face_map_name (&map, header, i), PLUG_NONE, PLUG_NONE, i,
+              plug_face_full_weight (header, i),
+              origins != NULL ? origins[header->properties[i].offset] : 0 });
+  }
+}
+
+/* Adds to @warning how many properties go into no message. Joints above a bone are part of it. */
+static void
+warn_of_unsent (const Writer *writer, char **warning)
+{
+  const PlugHeader *header = writer->header;
+  g_autofree gboolean *moves_a_bone = g_new0 (gboolean, header->n_nodes + 1);
+  g_autofree gboolean *is_sent = g_new0 (gboolean, header->n_properties + 1);
+  g_autofree char *first = NULL;
+  guint n_unsent = 0;
+
+  PLUG_FOR_ELEMENTS (const Item, item, writer->items) {
+    if (item->property != PLUG_NONE)
+      is_sent[item->property] = TRUE;
+    for (int node = item->node; node != PLUG_NONE; node = header->nodes[node].parent)
+      moves_a_bone[node] = TRUE;
+  }
+  for (int i = 0; i < (int) header->n_properties; i++) {
+    const PlugProperty *property = &header->properties[i];
+
+    if (!is_sent[i] && !(plug_kind_is_motion (property->kind) && moves_a_bone[property->node]) &&
+        n_unsent++ == 0)
+      first = plug_header_dup_property_name (header, i);
+  }
+  if (n_unsent == 0)
+    return;
+
+  g_autofree char *earlier = *warning;
+
+  *warning = g_strdup_printf ("VMC has no place for %u of the stream's properties, such as %s%s%s",
+      n_unsent, first, earlier != NULL ? "; " : "", earlier != NULL ? earlier : "");
 }
 
 gboolean
@@ -133,11 +187,8 @@ plug_vmc_set_header (
   add_humanoid (writer, root, warning);
   for (guint i = 0; i < header->n_nodes; i++)
     add_if_from_vmc (writer, (int) i, root);
-  for (guint i = 0; i < header->n_properties; i++) {
-    if (header->properties[i].node == PLUG_NONE)
-      add_item (writer,
-          (Item){ PLUG_VMC_BLEND, header->properties[i].name, PLUG_NONE, PLUG_NONE, (int) i });
-  }
+  add_weights (writer);
+  warn_of_unsent (writer, warning);
 
   if (writer->items->len > 0)
     return TRUE;
@@ -167,7 +218,7 @@ finish_message (Writer *writer)
 {
   if (writer->bundle->len + sizeof (guint32) + writer->message->len > writer->size_limit)
     send_bundle (writer);
-  plug_append_be32 (writer->bundle, writer->message->len);
+  plug_append_be (writer->bundle, writer->message->len, 4);
   g_byte_array_append (writer->bundle, writer->message->data, writer->message->len);
 }
 
@@ -179,7 +230,8 @@ write_item (Writer *writer, const Item *item, const float *frame)
   char types[] = ",sffffffff";
 
   if (item->node != PLUG_NONE) {
-    PlugTransform pose = plug_get_bone_pose (writer->header, frame, item->node, item->ancestor);
+    PlugTransform pose =
+        plug_frame_get_relative (writer->header, frame, item->node, item->ancestor);
 
     memcpy (values, pose.translation, sizeof pose.translation);
     memcpy (values + 3, pose.rotation, sizeof pose.rotation);
@@ -187,12 +239,14 @@ write_item (Writer *writer, const Item *item, const float *frame)
   }
   if (item->property != PLUG_NONE)
     values[n_floats - 1] = frame[writer->header->properties[item->property].offset];
+  if (item->kind == PLUG_VMC_BLEND)
+    values[0] = (float) ((item->origin + values[0]) / item->full_weight);
 
   types[2 + n_floats] = '\0';
   start_message (writer, plug_vmc_addresses[item->kind], types);
   plug_osc_append_string (writer->message, item->name);
   for (guint i = 0; i < n_floats; i++)
-    plug_append_be_float (writer->message, values[i]);
+    plug_append_be (writer->message, plug_float_to_bits (values[i]), 4);
   finish_message (writer);
 }
 
@@ -211,9 +265,7 @@ plug_vmc_write (gpointer data, guint64 time, const float *values)
   writer->last_time = time;
 
   plug_osc_start_bundle (writer->bundle);
-  for (guint i = 0; i < writer->items->len; i++) {
-    const Item *item = &g_array_index (writer->items, Item, i);
-
+  PLUG_FOR_ELEMENTS (const Item, item, writer->items) {
     write_item (writer, item, values);
     has_weights |= item->kind == PLUG_VMC_BLEND;
   }
@@ -222,10 +274,11 @@ plug_vmc_write (gpointer data, guint64 time, const float *values)
     finish_message (writer);
   }
   start_message (writer, PLUG_VMC_OK, ",i");
-  plug_append_be32 (writer->message, 1);
+  plug_append_be (writer->message, 1, 4);
   finish_message (writer);
   start_message (writer, PLUG_VMC_TIME, ",f");
-  plug_append_be_float (writer->message, (float) ((double) writer->elapsed / PLUG_SECOND));
+  plug_append_be (
+      writer->message, plug_float_to_bits ((float) ((double) writer->elapsed / PLUG_SECOND)), 4);
   finish_message (writer);
   send_bundle (writer);
 }

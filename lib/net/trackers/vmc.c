@@ -1,8 +1,11 @@
-#include "net/trackers/vmc.h"
-
+/* The Virtual Motion Capture protocol: a humanoid's bones and expressions, as OSC messages. */
 #include "model/space.h"
+#include "net/protocols.h"
 #include "net/trackers/osc.h"
 #include "net/trackers/vmc-private.h"
+
+/* Beyond this many seconds, nanoseconds overflow. */
+#define MAX_TIME 9e9
 
 const char *const plug_vmc_addresses[PLUG_VMC_N_KINDS] = {
   [PLUG_VMC_ROOT] = "/VMC/Ext/Root/Pos",
@@ -30,28 +33,61 @@ plug_vmc_mirror_pose (float *pose)
   plug_mirror_x (PLUG_KIND_ROTATION, pose + 3);
 }
 
-static void
-note_if_vmc (PlugOscMessage *message, gpointer found)
+gboolean
+plug_vmc_read_time (PlugOscMessage *message, PlugReading *reading)
 {
-  *(gboolean *) found |= g_str_has_prefix (message->address, "/VMC/");
+  gboolean is_float = *message->types == 'f';
+  double seconds;
+
+  if (!plug_osc_read_number (message, &seconds) || !(fabs (seconds) < MAX_TIME))
+    return FALSE;
+  plug_reading_set_seconds (reading, (float) seconds);
+  if (!is_float) {
+    reading->time = llround (seconds * PLUG_SECOND);
+    reading->resolution = 0;
+  }
+  return TRUE;
+}
+
+typedef struct {
+  gboolean is_vmc;
+  PlugReading clock;
+} Survey;
+
+static void
+survey_message (PlugOscMessage *message, gpointer data)
+{
+  Survey *survey = data;
+
+  survey->is_vmc |= g_str_has_prefix (message->address, "/VMC/");
+  if (g_str_equal (message->address, PLUG_VMC_TIME))
+    plug_vmc_read_time (message, &survey->clock);
 }
 
 static gboolean
 recognise (
     const PlugProtocolOptions *options, const guint8 *data, gsize size, PlugIdentity *identity)
 {
-  gboolean found = FALSE;
+  Survey survey = { 0 };
 
-  return plug_osc_walk (data, size, note_if_vmc, &found) && found;
+  if (!plug_osc_walk (data, size, survey_message, &survey) || !survey.is_vmc)
+    return FALSE;
+  identity->has_uptime = survey.clock.has_time;
+  identity->uptime = survey.clock.time;
+  return TRUE;
 }
 
 const PlugProtocol plug_vmc_protocol = {
   .name = "vmc",
-  .order = PLUG_ORDER_ARRIVAL,
+  .description = "Virtual Motion Capture, over OSC",
+  .default_port = 39539,
+  .sends_uptime = TRUE,
+  .order = PLUG_ORDER_UNEVEN_TIME,
   .recognise = recognise,
   .reader_new = plug_vmc_reader_new,
   .reader_free = plug_vmc_reader_free,
   .read = plug_vmc_read,
+  .restart = plug_vmc_restart,
   .get_deadline = plug_vmc_get_deadline,
   .time_out = plug_vmc_time_out,
   .writer_new = plug_vmc_writer_new,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gst/gst.h>
+#include "common/pipeline.h"
 
 typedef enum {
   CLI_AUDIO_AUTO, /* FLAC for PCM of 16 and 24 bits, other audio unchanged */
@@ -9,6 +9,11 @@ typedef enum {
   CLI_AUDIO_PCM, /* in a format that a WAV file can hold */
 } CliAudioCodec;
 
-/* An element that takes PCM, FLAC or Opus, and gives @codec. It chooses its parts when it sees the
- * caps. What is in that codec already passes untouched, and it warns of any loss but Opus's own. */
+extern const char *const cli_audio_codec_names[];
+
+/* A plugaudiotranscode that gives @codec. */
 GstElement *cli_audio_coder_new (CliAudioCodec codec);
+
+/* Appends an audioconvert for stereo. It can also mix separate tracks, which have no speakers to
+ * go by: each goes equally to both sides. */
+GstElement *cli_append_mixdown (CliPipeline *pipeline, GstElement *tail);

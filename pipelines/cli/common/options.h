@@ -2,23 +2,22 @@
  * G_OPTION_ARG_STRING refuses names in other scripts under the C locale. */
 #pragma once
 
+#include "codec/bound.h"
 #include "common/audio.h"
-#include "model/header.h"
+#include "formats/options.h"
 
 /* Sets an error that means wrong usage. It is FALSE, for `return cli_usage_error (...)`. */
 #define cli_usage_error(error, ...) \
   (g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, __VA_ARGS__), FALSE)
 
-/* Returns what is left of @arguments after the options and the subcommand's name, or NULL. */
-GStrv cli_parse_options (GOptionContext *context, char **arguments, GError **error);
+/* Returns what is left of @arguments after the options and the subcommand's name, or NULL. An
+ * option that is given twice with different values is an error, unless its long name, as
+ * "--listen", is in @repeatable, which may be NULL. */
+GStrv cli_parse_options (
+    GOptionContext *context, char **arguments, const char *const *repeatable, GError **error);
 
-/* A finite number from @low to @high. @option is its name, for the message. */
-gboolean cli_parse_number (
-    const char *option, const char *text, double low, double high, double *number, GError **error);
-
-/* The same for a whole number. */
-gboolean cli_parse_count (
-    const char *option, const char *text, guint low, guint high, guint *count, GError **error);
+gboolean cli_fail_as_repeated (
+    const char *option, const char *first, const char *second, GError **error);
 
 /* One of the NULL-terminated @choices, in any letter case. */
 gboolean cli_parse_choice (
@@ -26,14 +25,17 @@ gboolean cli_parse_choice (
 
 /* How animation and audio are coded. */
 typedef struct {
-  PlugBound bound;
+  PlugBound asked;    /* PLUG_LIMIT_UNSET where no option gave a limit */
+  PlugBound bound;    /* the same, with the defaults */
   gboolean has_bound; /* an option gave it */
   CliAudioCodec audio_codec;
 
   /* Private. */
   gboolean lossless;
-  gboolean has_limit;
 } CliCoding;
+
+/* Sets those of an encoder's two tolerances that @asked has. It chooses the others itself. */
+void cli_set_tolerances (gpointer encoder, PlugBound asked);
 
 /* Sets @coding to the defaults. Returns a context with @own_entries and the options that change
  * @coding: --tolerance, --distance-tolerance, --lossless and --audio-codec. Callbacks get @coding

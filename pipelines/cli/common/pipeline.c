@@ -1,62 +1,15 @@
 #include "common/pipeline.h"
 
 #include "common/report.h"
-
-#include <gio/gio.h>
-#include <signal.h>
+#include "common/threads.h"
 
 #define TICK (200 * GST_MSECOND)
-/* This many end the process even if it is stuck, as on a pipe that nobody reads. */
-#define INSISTENT_SIGNALS 3
+/* `timeout` and a closing terminal signal twice at once, which counts as one request to stop. */
+#define SAME_REQUEST (50 * G_TIME_SPAN_MILLISECOND)
+/* An impatient user's second Ctrl-C still leaves this long to finish. */
+#define TIME_TO_FINISH (2 * G_TIME_SPAN_SECOND)
 #define PREFACE_KEY "plug-preface"
 #define SUBJECT_KEY "plug-subject"
-
-static int caught_signal;
-static int n_signals;
-
-static void
-note_signal (int number)
-{
-  g_atomic_int_set (&caught_signal, number);
-  if (g_atomic_int_add (&n_signals, 1) + 1 >= INSISTENT_SIGNALS)
-    cli_raise_caught_signal ();
-}
-
-void
-cli_catch_signals (void)
-{
-  const struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART };
-  struct sigaction hangup;
-
-  sigaction (SIGINT, &action, NULL);
-  sigaction (SIGTERM, &action, NULL);
-  /* nohup has its way. */
-  if (sigaction (SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-    sigaction (SIGHUP, &action, NULL);
-  /* These become errors of the write that raised them. */
-  signal (SIGPIPE, SIG_IGN);
-  signal (SIGXFSZ, SIG_IGN);
-}
-
-gboolean
-cli_check_not_interrupted (GError **error)
-{
-  if (g_atomic_int_get (&n_signals) == 0)
-    return TRUE;
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "interrupted");
-  return FALSE;
-}
-
-void
-cli_raise_caught_signal (void)
-{
-  int number = g_atomic_int_get (&caught_signal);
-
-  if (number != 0) {
-    signal (number, SIG_DFL);
-    raise (number);
-  }
-}
 
 CliPipeline *
 cli_pipeline_new (void)
@@ -66,6 +19,7 @@ cli_pipeline_new (void)
   pipeline->bin = gst_object_ref_sink (gst_pipeline_new (NULL));
   pipeline->said = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_hook_list_init (&pipeline->kept, sizeof (GHook));
+  cli_guard_threads (pipeline->bin, &pipeline->build_error);
   return pipeline;
 }
 
@@ -122,7 +76,7 @@ cli_pipeline_link_pad (CliPipeline *pipeline, GstElement *tail, GstElement *next
 }
 
 GstElement *
-cli_pipeline_take (CliPipeline *pipeline, GstElement *tail, GstElement *element)
+cli_pipeline_adopt (CliPipeline *pipeline, GstElement *tail, GstElement *element)
 {
   g_object_set_data_full (G_OBJECT (element), SUBJECT_KEY, g_strdup (pipeline->subject), g_free);
   gst_bin_add (GST_BIN (pipeline->bin), element);
@@ -131,47 +85,35 @@ cli_pipeline_take (CliPipeline *pipeline, GstElement *tail, GstElement *element)
   return element;
 }
 
-static GstElement *
-make_element (CliPipeline *pipeline, GstElement *tail, const char *factory, const char *first,
-    va_list properties)
+GstElement *
+cli_pipeline_append (CliPipeline *pipeline, GstElement *tail, const char *factory, ...)
 {
   if (pipeline->build_error != NULL)
     return NULL;
 
   GstElement *element = gst_element_factory_make (factory, NULL);
+  va_list properties;
 
   if (element == NULL) {
     g_set_error (&pipeline->build_error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN,
         CLI_MISSING_ELEMENT, factory);
     return NULL;
   }
-  if (first != NULL)
-    g_object_set_valist (G_OBJECT (element), first, properties);
-  return cli_pipeline_take (pipeline, tail, element);
-}
-
-GstElement *
-cli_pipeline_add (CliPipeline *pipeline, const char *factory, ...)
-{
-  va_list properties;
-
   va_start (properties, factory);
   const char *first = va_arg (properties, const char *);
-  GstElement *element = make_element (pipeline, NULL, factory, first, properties);
+  g_object_set_valist (G_OBJECT (element), first, properties);
   va_end (properties);
-  return element;
+  return cli_pipeline_adopt (pipeline, tail, element);
 }
 
-GstElement *
-cli_pipeline_append (CliPipeline *pipeline, GstElement *tail, const char *factory, ...)
+void
+cli_element_add_probe (GstElement *element, const char *pad_name, GstPadProbeType type,
+    GstPadProbeCallback callback, gpointer data)
 {
-  va_list properties;
+  g_autoptr (GstPad) pad = element != NULL ? gst_element_get_static_pad (element, pad_name) : NULL;
 
-  va_start (properties, factory);
-  const char *first = va_arg (properties, const char *);
-  GstElement *element = make_element (pipeline, tail, factory, first, properties);
-  va_end (properties);
-  return element;
+  if (pad != NULL)
+    gst_pad_add_probe (pad, type, callback, data, NULL);
 }
 
 void
@@ -190,28 +132,14 @@ dup_inherited (GstObject *source, const char *key)
   return text != NULL || parent == NULL ? g_strdup (text) : dup_inherited (parent, key);
 }
 
-/* GStreamer's file sinks name a temporary file, and leave the reason to the end of the debug text.
- */
-static char *
-dup_write_failure (const GError *error, const char *debug)
+/* @message is an error. */
+static gboolean
+lacks_thread (GstMessage *message)
 {
-  const char *reason = debug != NULL ? g_strrstr (debug, ": ") : NULL;
-  const char *last_line = debug != NULL ? strrchr (debug, '\n') : NULL;
+  g_autoptr (GError) error = NULL;
 
-  if (error->code == GST_RESOURCE_ERROR_NO_SPACE_LEFT)
-    return g_strdup ("cannot write: the disk is full");
-  if (last_line == NULL)
-    return g_strdup (error->message);
-  return g_strconcat ("cannot write: ", reason > last_line ? reason + 2 : last_line + 1, NULL);
-}
-
-/* The command's options have the names of the properties that they set. */
-static char *
-dup_with_options (const char *text)
-{
-  g_autoptr (GRegex) property = g_regex_new ("the ([a-z-]+) property(?=,|$)", G_REGEX_RAW, 0, NULL);
-
-  return g_regex_replace (property, text, -1, 0, "--\\1", 0, NULL);
+  gst_message_parse_error (message, &error, NULL);
+  return g_error_matches (error, GST_CORE_ERROR, GST_CORE_ERROR_THREAD);
 }
 
 /* What an error, warning or info message has to say to a user. */
@@ -232,15 +160,12 @@ describe (GstMessage *message)
 
   if (details != NULL && gst_structure_has_field (details, "cause"))
     cause = g_strdup (gst_structure_get_string (details, "cause"));
-  else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT) ||
-      g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE))
-    cause = dup_write_failure (error, gst_structure_get_string (fields, "debug"));
-  else if (preface != NULL && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+  else if (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT))
+    cause = g_strdup ("cannot write: the disk is full");
+  else if (preface != NULL && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+      !lacks_thread (message))
     cause = g_strconcat (preface, ": ", error->message, NULL);
-
-  g_autofree char *text = dup_with_options (cause != NULL ? cause : error->message);
-
-  return g_strconcat (subject, ": ", text, NULL);
+  return g_strconcat (subject, ": ", cause != NULL ? cause : error->message, NULL);
 }
 
 static void
@@ -266,7 +191,10 @@ handle_message (CliPipeline *pipeline, GstMessage *message, GError **error)
     case GST_MESSAGE_ERROR: {
       g_autofree char *text = describe (message);
 
-      g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, text);
+      if (lacks_thread (message))
+        g_set_error_literal (error, G_THREAD_ERROR, G_THREAD_ERROR_AGAIN, text);
+      else
+        g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, text);
       return FALSE;
     }
     case GST_MESSAGE_WARNING:
@@ -275,6 +203,9 @@ handle_message (CliPipeline *pipeline, GstMessage *message, GError **error)
       break;
     case GST_MESSAGE_LATENCY:
       gst_bin_recalculate_latency (GST_BIN (pipeline->bin));
+      break;
+    case GST_MESSAGE_ASYNC_DONE:
+      pipeline->is_prerolling = FALSE;
       break;
     case GST_MESSAGE_EOS:
       pipeline->has_ended = TRUE;
@@ -285,14 +216,16 @@ handle_message (CliPipeline *pipeline, GstMessage *message, GError **error)
   return TRUE;
 }
 
-/* Returns at EOS, or when @wait has passed and no message is left. */
+/* Returns at EOS or the end of prerolling, or when @wait has passed, however many messages keep
+ * coming. With a @wait of 0, it handles all that there are. */
 static gboolean
 handle_messages (CliPipeline *pipeline, GstClockTime wait, GError **error)
 {
   g_autoptr (GstBus) bus = gst_element_get_bus (pipeline->bin);
   GstClockTime deadline = gst_util_get_timestamp () + wait;
+  gboolean was_prerolling = pipeline->is_prerolling;
 
-  while (!pipeline->has_ended) {
+  while (!pipeline->has_ended && pipeline->is_prerolling == was_prerolling) {
     GstClockTimeDiff left = GST_CLOCK_DIFF (gst_util_get_timestamp (), deadline);
     g_autoptr (GstMessage) message = gst_bus_timed_pop (bus, MAX (left, 0));
 
@@ -300,6 +233,8 @@ handle_messages (CliPipeline *pipeline, GstClockTime wait, GError **error)
       break;
     if (!handle_message (pipeline, message, error))
       return FALSE;
+    if (wait > 0 && left <= 0)
+      break;
   }
   return TRUE;
 }
@@ -311,7 +246,18 @@ cli_pipeline_start (CliPipeline *pipeline, GError **error)
     g_propagate_error (error, g_error_copy (pipeline->build_error));
     return FALSE;
   }
-  if (gst_element_set_state (pipeline->bin, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
+
+  /* Sent straight to PLAYING, a bin would go on from PAUSED in a thread that it starts for the
+   * purpose, and would stall in silence if it could not. */
+  GstStateChangeReturn paused = gst_element_set_state (pipeline->bin, GST_STATE_PAUSED);
+
+  pipeline->is_prerolling = paused == GST_STATE_CHANGE_ASYNC;
+  while (pipeline->is_prerolling && !pipeline->has_ended) {
+    if (!handle_messages (pipeline, TICK, error) || !cli_check_not_interrupted (error))
+      return FALSE;
+  }
+  if (paused != GST_STATE_CHANGE_FAILURE &&
+      gst_element_set_state (pipeline->bin, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
     return TRUE;
   if (handle_messages (pipeline, 0, error))
     g_set_error_literal (
@@ -328,22 +274,26 @@ cli_pipeline_check (CliPipeline *pipeline, GError **error)
 gboolean
 cli_pipeline_run (CliPipeline *pipeline, GError **error)
 {
-  int tolerated = pipeline->finishes_on_signal ? 1 : 0;
-  gboolean is_finishing = FALSE;
+  gint64 finish_deadline = 0;
+  int first_signals = 0;
 
   if (!cli_pipeline_start (pipeline, error))
     return FALSE;
   while (handle_messages (pipeline, TICK, error)) {
-    int signals = g_atomic_int_get (&n_signals);
+    int signals = cli_count_signals ();
 
     if (pipeline->has_ended)
       return TRUE;
-    if (signals > tolerated)
+    if (signals > 0 && !pipeline->finishes_on_signal)
       return cli_check_not_interrupted (error);
-    if (signals > 0 && !is_finishing) {
-      is_finishing = TRUE;
+    if (signals > 0 && finish_deadline == 0) {
+      finish_deadline = g_get_monotonic_time () + TIME_TO_FINISH;
       gst_element_send_event (pipeline->bin, gst_event_new_eos ());
+      g_usleep (SAME_REQUEST);
+      first_signals = cli_count_signals ();
     }
+    if (signals > first_signals && g_get_monotonic_time () >= finish_deadline)
+      return cli_check_not_interrupted (error);
     if (pipeline->on_tick != NULL)
       pipeline->on_tick (pipeline->data);
   }

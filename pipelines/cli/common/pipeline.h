@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "common/signals.h"
+
 #include <gst/gst.h>
 
 #define CLI_MISSING_ELEMENT "GStreamer has no %s element: install its base and good plugins"
@@ -13,11 +15,13 @@ typedef struct _CliPipeline CliPipeline;
 
 struct _CliPipeline {
   GstElement *bin;
-  char *subject; /* see cli_pipeline_set_subject() */
+  char *subject;       /* see cli_pipeline_set_subject() */
+  GError *build_error; /* of the first step of building that failed */
 
   /* The rest is optional. Hooks are called in the thread that runs the pipeline. */
   gboolean is_quiet; /* print no warnings or notes */
-  /* SIGINT and SIGTERM send EOS, where they would otherwise fail the run. A second one fails it. */
+  /* SIGINT and SIGTERM send EOS, where they would otherwise fail the run. A second one fails it if
+   * it has not ended 2 s after the first. */
   gboolean finishes_on_signal;
   /* Sees each message first. TRUE means that it has been dealt with, even if it is an error. */
   gboolean (*on_message) (GstMessage *message, gpointer data);
@@ -26,9 +30,9 @@ struct _CliPipeline {
   gpointer data;
 
   /* Private. */
-  GError *build_error;
   GHashTable *said;
   GHookList kept;
+  gboolean is_prerolling;
   gboolean has_ended;
 };
 
@@ -46,19 +50,22 @@ void cli_pipeline_keep (CliPipeline *pipeline, gpointer data, GDestroyNotify fre
  */
 void cli_pipeline_set_subject (CliPipeline *pipeline, const char *subject);
 
+/* Does nothing if @element is NULL. */
+void cli_element_add_probe (GstElement *element, const char *pad_name, GstPadProbeType type,
+    GstPadProbeCallback callback, gpointer data);
+
 /* Puts @preface, which is not copied, ahead of errors from @element or from inside it. */
 void cli_element_preface_errors (GstElement *element, const char *preface);
 
-/* Adds an element, with properties as for g_object_set(). The pipeline owns what is returned. */
-GstElement *cli_pipeline_add (
-    CliPipeline *pipeline, const char *factory, ...) G_GNUC_NULL_TERMINATED;
-
-/* The same, and links it after @tail. */
+/* Adds an element, with properties as for g_object_set(), and links it after @tail unless that is
+ * NULL. The pipeline owns what is returned. */
 GstElement *cli_pipeline_append (
     CliPipeline *pipeline, GstElement *tail, const char *factory, ...) G_GNUC_NULL_TERMINATED;
 
+#define cli_pipeline_add(pipeline, ...) cli_pipeline_append (pipeline, NULL, __VA_ARGS__)
+
 /* Adds @element, which is floating, and links it after @tail unless that is NULL. */
-GstElement *cli_pipeline_take (CliPipeline *pipeline, GstElement *tail, GstElement *element);
+GstElement *cli_pipeline_adopt (CliPipeline *pipeline, GstElement *tail, GstElement *element);
 
 /* Links @tail to the pad of @next that has the name or template @pad, or to any if that is NULL. */
 void cli_pipeline_link (CliPipeline *pipeline, GstElement *tail, GstElement *next, const char *pad);
@@ -74,10 +81,3 @@ gboolean cli_pipeline_run (CliPipeline *pipeline, GError **error);
 /* For a caller that has a loop of its own. The second deals with the messages that are waiting. */
 gboolean cli_pipeline_start (CliPipeline *pipeline, GError **error);
 gboolean cli_pipeline_check (CliPipeline *pipeline, GError **error);
-
-/* SIGINT, SIGTERM and SIGHUP are only noted, so that work can be finished or removed. */
-void cli_catch_signals (void);
-gboolean cli_check_not_interrupted (GError **error);
-
-/* Ends the process by the signal that was caught, if any, so that a shell's loop stops too. */
-void cli_raise_caught_signal (void);

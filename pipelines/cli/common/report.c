@@ -1,6 +1,9 @@
 #include "common/report.h"
 
-#include <stdio.h>
+#include "common/disk.h"
+
+#include <errno.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -9,8 +12,11 @@
 #define PROGRESS_INTERVAL (300 * G_TIME_SPAN_MILLISECOND)
 
 static GMutex lock;
+static CliWarnings warnings;
+static GHashTable *said; /* with CLI_WARN_ONCE */
 static gboolean status_is_shown;
 static gint64 progress_due; /* 0 until work begins */
+static int output_failure;  /* the errno of the first line that standard output did not take */
 
 static gboolean
 steers_terminal (gunichar c)
@@ -41,8 +47,7 @@ escape (const char *text)
   return g_string_free (safe, FALSE);
 }
 
-static char *format_safely (const char *format, va_list arguments) G_GNUC_PRINTF (1, 0);
-
+G_GNUC_PRINTF (1, 0)
 static char *
 format_safely (const char *format, va_list arguments)
 {
@@ -51,41 +56,86 @@ format_safely (const char *format, va_list arguments)
   return escape (text);
 }
 
+/* The lock is held. stdio would drop what a non-blocking pipe or terminal does not take at once. */
+static void
+write_text (int fd, const char *text)
+{
+  if (!cli_write_all (fd, text, strlen (text), NULL) && fd == STDOUT_FILENO && output_failure == 0)
+    output_failure = errno;
+}
+
 /* The lock is held. */
 static void
 erase_status (void)
 {
   if (status_is_shown)
-    fputs (ERASE_LINE, stderr);
+    write_text (STDERR_FILENO, ERASE_LINE);
   status_is_shown = FALSE;
 }
 
-/* Takes @line. */
-static void
-write_line (FILE *stream, const char *prefix, char *line)
+void
+cli_set_warnings (CliWarnings how_often)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  erase_status ();
-  fprintf (stream, "%s%s\n", prefix, line);
-  fflush (stream);
-  g_free (line);
+  warnings = how_often;
 }
 
-#define DEFINE_PRINTER(name, stream, prefix) \
+/* The lock is held. */
+static gboolean
+is_due (const char *warning)
+{
+  if (warnings != CLI_WARN_ONCE)
+    return warnings == CLI_WARN_ALWAYS;
+  if (said == NULL)
+    said = g_hash_table_new (g_str_hash, g_str_equal);
+  return !g_hash_table_contains (said, warning) && g_hash_table_add (said, g_strdup (warning));
+}
+
+/* Frees @line. */
+static void
+write_line (int fd, const char *prefix, gboolean is_warning, char *line)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  g_autofree char *text = g_strconcat (prefix, line, "\n", NULL);
+
+  g_free (line);
+  if (is_warning && !is_due (text))
+    return;
+  erase_status ();
+  write_text (fd, text);
+}
+
+void
+cli_print_help (const char *text)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  write_text (STDOUT_FILENO, text);
+}
+
+int
+cli_get_print_failure (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  return output_failure;
+}
+
+#define DEFINE_PRINTER(name, fd, prefix, is_warning) \
   void name (const char *format, ...) \
   { \
     va_list arguments; \
 \
     va_start (arguments, format); \
-    write_line (stream, prefix, format_safely (format, arguments)); \
+    write_line (fd, prefix, is_warning, format_safely (format, arguments)); \
     va_end (arguments); \
   }
 
-DEFINE_PRINTER (cli_print, stdout, "")
-DEFINE_PRINTER (cli_note, stderr, "")
-DEFINE_PRINTER (cli_warn, stderr, "plug: warning: ")
-DEFINE_PRINTER (cli_error, stderr, "plug: ")
+DEFINE_PRINTER (cli_print, STDOUT_FILENO, "", FALSE)
+DEFINE_PRINTER (cli_note, STDERR_FILENO, "", TRUE)
+DEFINE_PRINTER (cli_warn, STDERR_FILENO, "plug: warning: ", TRUE)
+DEFINE_PRINTER (cli_error, STDERR_FILENO, "plug: ", FALSE)
 
 /* A line that wrapped could not be erased. */
 static void
@@ -117,7 +167,8 @@ cli_status (const char *format, ...)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   cut_to_terminal (line);
-  fprintf (stderr, ERASE_LINE "%s", line);
+  write_text (STDERR_FILENO, ERASE_LINE);
+  write_text (STDERR_FILENO, line);
   status_is_shown = TRUE;
 }
 
@@ -130,7 +181,7 @@ cli_status_clear (void)
 }
 
 static gboolean
-take_progress_turn (void)
+is_progress_due (void)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   gint64 now = g_get_monotonic_time ();
@@ -145,7 +196,7 @@ take_progress_turn (void)
 void
 cli_progress (const char *activity, double done)
 {
-  if (take_progress_turn ())
+  if (is_progress_due ())
     cli_status ("%s: %d%%", activity, (int) (100 * MIN (done, 1)));
 }
 
@@ -157,8 +208,7 @@ cli_progress_disable (void)
   progress_due = G_MAXINT64;
 }
 
-static CliText text_printf (const char *format, ...) G_GNUC_PRINTF (1, 2);
-
+G_GNUC_PRINTF (1, 2)
 static CliText
 text_printf (const char *format, ...)
 {
@@ -216,4 +266,48 @@ CliText
 cli_count (guint64 n, const char *noun)
 {
   return text_printf ("%" G_GUINT64_FORMAT " %s%s", n, noun, n == 1 ? "" : "s");
+}
+
+/* The end of the line that starts at @at: after a comma or an opening bracket, or before a closing
+ * one. An empty list or object stays on one line. Sets @colon if the line has a key. */
+static const char *
+find_line_end (const char *at, const char **colon)
+{
+  gboolean in_string = FALSE;
+
+  for (; *at != '\0'; at++) {
+    if (*at == '\\')
+      at++;
+    else if (*at == '"')
+      in_string = !in_string;
+    if (in_string)
+      continue;
+    if (*at == ':')
+      *colon = at;
+
+    gboolean opens = strchr ("[{", *at) != NULL;
+    gboolean next_closes = at[1] == ']' || at[1] == '}';
+
+    if (*at == ',' || opens != next_closes)
+      return at + 1;
+  }
+  return at;
+}
+
+void
+cli_json_print (const GString *json)
+{
+  int depth = 0;
+
+  for (const char *at = json->str; *at != '\0';) {
+    const char *colon = NULL;
+    const char *end = find_line_end (at, &colon);
+    const char *value = colon != NULL ? colon + 1 : at;
+
+    depth -= *at == ']' || *at == '}';
+    cli_print ("%*s%.*s%s%.*s", 2 * depth, "", colon != NULL ? (int) (colon - at) : 0, at,
+        colon != NULL ? " : " : "", (int) (end - value), value);
+    depth += end[-1] == '[' || end[-1] == '{';
+    at = end;
+  }
 }

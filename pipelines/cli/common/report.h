@@ -8,10 +8,28 @@
 /* A result, on standard output. */
 void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
+/* Lines of the program's own, on standard output as they stand. */
+void cli_print_help (const char *text);
+
+/* Prints @json, which has no white space, on standard output: indented, one value a line. */
+void cli_json_print (const GString *json);
+
+/* The errno of the first failure to print on standard output, or 0. */
+int cli_get_print_failure (void);
+
 /* On standard error: as it stands, after "plug: warning: ", and after "plug: ". */
 void cli_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void cli_error (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+typedef enum {
+  CLI_WARN_ALWAYS,
+  CLI_WARN_ONCE,  /* for work that reads the same input several times */
+  CLI_WARN_NEVER, /* for a rehearsal of work that will be done again */
+} CliWarnings;
+
+/* Sets how often the same note or warning is printed. */
+void cli_set_warnings (CliWarnings how_often);
 
 /* A line that the next one replaces, cut to fit. It is shown only on a terminal. */
 void cli_status (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -1,58 +1,58 @@
 /* plug compare */
 #include "base/error.h"
 #include "commands.h"
-#include "common/json.h"
 #include "common/options.h"
 #include "common/report.h"
-#include "compare/comparison.h"
 #include "compare/pairing.h"
-#include "take/reader.h"
+#include "formats/json/printer.h"
+#include "input/reader.h"
+#include "model/timecode.h"
+
+/* A timecode is rounded to a thousandth of a frame. */
+#define TIMECODE_ROUNDING (100 * (gint64) GST_USECOND)
 
 typedef struct {
   CliStream *streams[2];
-  CliComparison result;
+  PlugComparison result;
 } Pair;
 
 static void
 pair_clear (gpointer data)
 {
-  cli_comparison_clear (&((Pair *) data)->result);
+  plug_comparison_clear (&((Pair *) data)->result);
 }
 
 static gboolean
 share_anything (const CliStream *a, const CliStream *b)
 {
-  CliPairing *pairing = cli_pairing_new (a->header, b->header);
-  CliOverlap overlap = cli_pairing_get_overlap (pairing);
+  PlugPairing *pairing = plug_pairing_new (a->info->header, b->info->header);
+  PlugOverlap overlap = plug_pairing_get_overlap (pairing);
 
-  cli_pairing_free (pairing);
+  plug_pairing_free (pairing);
   return overlap.n_nodes + overlap.n_scalars > 0;
 }
 
-/* An exported file may have any name. Sets @match to the only one of @candidates that @stream could
- * have come from, if there is just one. */
-static gboolean
-find_by_content (CliStream *stream, const GPtrArray *candidates, CliStream **match, GError **error)
+/* An exported file may have any name. Returns the only one of @candidates that @stream could have
+ * come from, if there is just one. */
+static CliStream *
+find_by_content (const CliStream *stream, const GPtrArray *candidates)
 {
+  CliStream *match = NULL;
   guint n_matches = 0;
 
-  if (candidates->len == 1)
-    *match = g_ptr_array_index (candidates, 0);
-  if (candidates->len <= 1 || stream->kind != PLUG_PLM_ANIMATION)
-    return TRUE;
-  if (!cli_stream_peek_header (stream, error))
-    return FALSE;
-  for (guint i = 0; i < candidates->len; i++) {
-    if (share_anything (stream, g_ptr_array_index (candidates, i)))
-      *match = n_matches++ == 0 ? g_ptr_array_index (candidates, i) : NULL;
+  PLUG_FOR_POINTERS (CliStream, candidate, candidates) {
+    if (candidates->len == 1 ||
+        (stream->info->header != NULL && share_anything (stream, candidate))) {
+      match = candidate;
+      n_matches++;
+    }
   }
-  return TRUE;
+  return n_matches == 1 ? match : NULL;
 }
 
 /* Takes each stream of the file that has fewer, and looks for it in the other. */
-static gboolean
-pair_kind (
-    CliSource *const *sources, PlugPlmKind kind, const char *wanted, GArray *pairs, GError **error)
+static void
+pair_kind (CliSource *const *sources, PlugStreamKind kind, const char *wanted, GArray *pairs)
 {
   g_autoptr (GPtrArray) first = cli_streams_of_kind (sources[0]->streams, kind);
   g_autoptr (GPtrArray) second = cli_streams_of_kind (sources[1]->streams, kind);
@@ -60,16 +60,16 @@ pair_kind (
   const GPtrArray *few = side == 1 ? second : first;
   const GPtrArray *many = side == 1 ? first : second;
 
-  for (guint i = 0; i < few->len; i++) {
-    CliStream *stream = g_ptr_array_index (few, i);
+  PLUG_FOR_POINTERS (CliStream, stream, few) {
     CliStream *match = cli_streams_find (many, wanted != NULL ? wanted : stream->name);
     Pair pair = { 0 };
 
     if (wanted != NULL && few->len > 1 && cli_streams_find (few, wanted) != stream)
       continue;
-    if (wanted == NULL && match == NULL && few->len == 1 &&
-        !find_by_content (stream, many, &match, error))
-      return FALSE;
+    /* In a take made of t1.bvh and t1.csv, only one of them has kept its name. */
+    if (wanted == NULL && few->len == 1 &&
+        (match == NULL || (stream->info->header != NULL && !share_anything (stream, match))))
+      match = find_by_content (stream, many);
     if (wanted != NULL && many->len == 1 && cli_streams_find (few, wanted) == stream)
       match = g_ptr_array_index (many, 0);
     if (match == NULL)
@@ -78,16 +78,13 @@ pair_kind (
     pair.streams[1 - side] = match;
     g_array_append_val (pairs, pair);
   }
-  return TRUE;
 }
 
 static gboolean
 pair_streams (CliSource *const *sources, const char *wanted, GArray *pairs, GError **error)
 {
-  for (PlugPlmKind kind = 0; kind < PLUG_PLM_N_KINDS; kind++) {
-    if (!pair_kind (sources, kind, wanted, pairs, error))
-      return FALSE;
-  }
+  for (PlugStreamKind kind = PLUG_STREAM_ANIMATION; kind <= PLUG_STREAM_SAMPLES; kind++)
+    pair_kind (sources, kind, wanted, pairs);
 
   g_autofree char *first = cli_streams_dup_names (sources[0]->streams);
   g_autofree char *second = cli_streams_dup_names (sources[1]->streams);
@@ -96,36 +93,70 @@ pair_streams (CliSource *const *sources, const char *wanted, GArray *pairs, GErr
     return plug_fail (error, PLUG_ERROR_NOT_FOUND,
         "no stream of %s (%s) goes with one of %s (%s); --stream can name one", sources[0]->path,
         first, sources[1]->path, second);
-  if (sources[0]->plm != NULL && sources[1]->plm != NULL && wanted == NULL &&
+  if (wanted == NULL && (sources[0]->file->plm != NULL) == (sources[1]->file->plm != NULL) &&
       pairs->len < MAX (sources[0]->streams->len, sources[1]->streams->len))
     cli_warn ("the files have different streams: %s in %s, and %s in %s", first, sources[0]->path,
         second, sources[1]->path);
   return TRUE;
 }
 
-/* A BVH file does not state its unit, but a take that was made from it does. */
-static void
-borrow_unit (CliStream *stream, const CliStream *other)
+/* A text file leaves its unit and axes to be guessed. A take that was made from it states them, and
+ * of two text files the one with more nodes gives the better guess. */
+static gboolean
+read_alike (CliStream *a, CliStream *b, GError **error)
 {
-  if (other->stored != NULL && other->header != NULL && stream->source->hints.unit == 0)
-    stream->source->hints.unit = cli_header_get_unit (other->header);
+  if (a->info->header == NULL)
+    return TRUE;
+  if (a->info->stored != NULL ||
+      (b->info->stored == NULL && a->info->header->n_nodes >= b->info->header->n_nodes))
+    return cli_source_read_like (b->source, a->info->header, error);
+  return cli_source_read_like (a->source, b->info->header, error);
 }
 
-/* A guess goes by the skeleton's size, which says nothing of a file that has only some joints. */
-static gboolean
-share_guessed_unit (CliStream *a, CliStream *b, GError **error)
+/* A reader states in the header what float32 could not hold of a text file's digits. */
+static void
+note_rounding (const CliStream *stream)
 {
-  const CliFormat *bvh = cli_format_get (CLI_FORMAT_BVH);
+  if (stream->info->stored == NULL && stream->info->header != NULL &&
+      !plug_bound_is_lossless (stream->info->header->bound))
+    cli_note ("%s: %s is itself read with an %s", stream->source->label, stream->name,
+        cli_bound (stream->info->header->bound).text);
+}
 
-  if (a->source->format != bvh || b->source->format != bvh || a->source->hints.unit > 0)
-    return TRUE;
-  if (!cli_stream_peek_header (a, error) || !cli_stream_peek_header (b, error))
+/* How long after @a it is that @b starts by their timecodes, or 0 unless both have them. */
+static gint64
+find_timecode_delay (const CliStream *a, const CliStream *b)
+{
+  if (a->info->header == NULL ||
+      plug_header_get_metadata (a->info->header, PLUG_CLOCK_TIMECODE) == NULL ||
+      plug_header_get_metadata (b->info->header, PLUG_CLOCK_TIMECODE) == NULL)
+    return 0;
+
+  gint64 delay = (gint64) plug_clock_from_header (b->info->header).timecode_origin -
+      (gint64) plug_clock_from_header (a->info->header).timecode_origin;
+
+  return ABS (delay) > TIMECODE_ROUNDING ? delay : 0;
+}
+
+/* Lines the two up as `plug convert` would: by their timecodes if they overlap by those. */
+static gboolean
+compare_in_sync (Pair *pair, GError **error)
+{
+  gint64 delay = find_timecode_delay (pair->streams[0], pair->streams[1]);
+  CliStream *a = pair->streams[0];
+  CliStream *b = pair->streams[1];
+  PlugComparison *result = &pair->result;
+
+  if (delay != 0 && !cli_compare_streams (a, b, delay, CLI_READ_QUIET, result, error))
     return FALSE;
-  if (a->header->n_nodes > b->header->n_nodes)
-    b->source->hints.unit = cli_header_get_unit (a->header);
-  else if (a->header->n_nodes < b->header->n_nodes)
-    a->source->hints.unit = cli_header_get_unit (b->header);
-  return TRUE;
+  if (result->n_unmatched < result->counts[1])
+    cli_note ("%s: frames are paired by timecode, by which %s starts %s later", a->name,
+        (delay > 0 ? b : a)->source->label, cli_duration (ABS (delay)).text);
+  else
+    delay = 0;
+  plug_comparison_clear (result);
+  *result = (PlugComparison){ 0 };
+  return cli_compare_streams (a, b, delay, 0, result, error);
 }
 
 static gboolean
@@ -133,14 +164,14 @@ compare_pair (Pair *pair, GError **error)
 {
   CliStream *a = pair->streams[0];
   CliStream *b = pair->streams[1];
-  const CliComparison *result = &pair->result;
+  const PlugComparison *result = &pair->result;
 
-  borrow_unit (a, b);
-  borrow_unit (b, a);
-  if (!share_guessed_unit (a, b, error) || !cli_compare_streams (a, b, 0, &pair->result, error))
+  if (!read_alike (a, b, error) || !compare_in_sync (pair, error))
     return FALSE;
-  if (a->kind != PLUG_PLM_ANIMATION || result->scalar.is_measured || result->distance.is_measured ||
-      result->counts[0] + result->counts[1] == 0)
+  note_rounding (a);
+  note_rounding (b);
+  if (a->info->kind != PLUG_STREAM_ANIMATION || result->scalar.is_measured ||
+      result->distance.is_measured || result->counts[0] + result->counts[1] == 0)
     return TRUE;
   return plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s in %s and %s in %s share no %s", a->name,
       a->source->path, b->name, b->source->path,
@@ -150,10 +181,10 @@ compare_pair (Pair *pair, GError **error)
 static void
 warn_of_mismatch (const Pair *pair)
 {
-  const CliComparison *result = &pair->result;
+  const PlugComparison *result = &pair->result;
   const char *name = pair->streams[0]->name;
   const char *paths[] = { pair->streams[0]->source->path, pair->streams[1]->source->path };
-  const char *unit = pair->streams[0]->kind == PLUG_PLM_ANIMATION ? "frame" : "sample";
+  const char *unit = pair->streams[0]->info->kind == PLUG_STREAM_ANIMATION ? "frame" : "sample";
 
   if (result->counts[0] != result->counts[1])
     cli_warn ("%s: %s has %s, and %s has %" G_GUINT64_FORMAT, name, paths[0],
@@ -172,7 +203,7 @@ warn_of_mismatch (const Pair *pair)
 }
 
 static void
-print_worst (const char *stream, const char *measure, const char *amount, const CliWorst *worst)
+print_worst (const char *stream, const char *measure, const char *amount, const PlugWorst *worst)
 {
   if (!worst->is_measured)
     return;
@@ -189,84 +220,60 @@ print_worst (const char *stream, const char *measure, const char *amount, const 
 static void
 print_pair (const Pair *pair)
 {
-  const CliComparison *result = &pair->result;
+  const PlugComparison *result = &pair->result;
   const CliStream *stream = pair->streams[0];
   g_autofree char *scalar = g_strdup_printf ("%.4g", result->scalar.error);
 
   print_worst (
       stream->name, "distance", cli_distance (result->distance.error).text, &result->distance);
-  print_worst (
-      stream->name, stream->kind == PLUG_PLM_AUDIO ? "audio" : "scalar", scalar, &result->scalar);
-  if (stream->kind == PLUG_PLM_SAMPLES)
+  print_worst (stream->name, stream->info->kind == PLUG_STREAM_AUDIO ? "audio" : "scalar", scalar,
+      &result->scalar);
+  if (stream->info->kind == PLUG_STREAM_SAMPLES)
     cli_print ("%s: %s", stream->name, result->samples_differ ? "they differ" : "the same");
 }
 
 static void
-add_worst (JsonBuilder *json, const char *key, const char *name_key, const CliWorst *worst)
+add_worst (GString *json, const char *key, const char *name_key, const PlugWorst *worst)
 {
   if (!worst->is_measured)
     return;
-  cli_json_begin_object (json, key);
-  cli_json_add_double (json, "error", worst->error);
+  plug_json_open_member (json, key, '{');
+  plug_json_add_double_member (json, "error", worst->error);
   if (name_key != NULL)
-    cli_json_add_string (json, name_key, worst->name);
-  cli_json_add_int (json, "frame", (gint64) worst->index);
-  cli_json_add_int (json, "time_ns", (gint64) worst->time);
-  json_builder_end_object (json);
+    plug_json_add_string_member (json, name_key, worst->name);
+  plug_json_add_int_member (json, "frame", (gint64) worst->index);
+  plug_json_add_int_member (json, "time_ns", (gint64) worst->time);
+  g_string_append_c (json, '}');
 }
 
 static void
-add_pair (JsonBuilder *json, const Pair *pair)
+add_pair (GString *json, const Pair *pair)
 {
-  const CliComparison *result = &pair->result;
+  const PlugComparison *result = &pair->result;
   const CliStream *stream = pair->streams[0];
 
-  json_builder_begin_object (json);
-  cli_json_add_string (json, "kind", plug_plm_kind_name (stream->kind));
-  cli_json_add_string (json, "name", stream->name);
-  cli_json_add_int (json, "frames_a", (gint64) result->counts[0]);
-  cli_json_add_int (json, "frames_b", (gint64) result->counts[1]);
-  cli_json_add_boolean (
-      json, "one_to_one", cli_comparison_is_one_to_one (result) && !result->samples_differ);
+  plug_json_open (json, '{');
+  plug_json_add_string_member (json, "kind", plug_stream_kind_name (stream->info->kind));
+  plug_json_add_string_member (json, "name", stream->name);
+  plug_json_add_int_member (json, "frames_a", (gint64) result->counts[0]);
+  plug_json_add_int_member (json, "frames_b", (gint64) result->counts[1]);
+  plug_json_add_boolean_member (
+      json, "one_to_one", plug_comparison_is_one_to_one (result) && !result->samples_differ);
   add_worst (json, "distance", "node", &result->distance);
-  add_worst (json, "scalar", stream->kind == PLUG_PLM_AUDIO ? NULL : "property", &result->scalar);
-  json_builder_end_object (json);
+  add_worst (
+      json, "scalar", stream->info->kind == PLUG_STREAM_AUDIO ? NULL : "property", &result->scalar);
+  g_string_append_c (json, '}');
 }
 
 static void
 print_json (const GArray *pairs)
 {
-  g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
+  g_autoptr (GString) json = g_string_new ("{");
 
-  cli_json_begin_array (json, "streams");
+  plug_json_open_member (json, "streams", '[');
   for (guint i = 0; i < pairs->len; i++)
     add_pair (json, &g_array_index (pairs, Pair, i));
-  cli_json_print (json_builder_end_object (json_builder_end_array (json)));
-}
-
-static gboolean
-compare_files (
-    char **paths, const CliHints *hints, const char *stream, gboolean as_json, GError **error)
-{
-  g_autoptr (CliSource) a = cli_source_open (paths[0], NULL, hints, error);
-  g_autoptr (CliSource) b = a != NULL ? cli_source_open (paths[1], NULL, hints, error) : NULL;
-  g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, sizeof (Pair));
-
-  g_array_set_clear_func (pairs, pair_clear);
-  if (b == NULL || !pair_streams ((CliSource *[]){ a, b }, stream, pairs, error))
-    return FALSE;
-  for (guint i = 0; i < pairs->len; i++) {
-    Pair *pair = &g_array_index (pairs, Pair, i);
-
-    if (!compare_pair (pair, error))
-      return FALSE;
-    warn_of_mismatch (pair);
-    if (!as_json)
-      print_pair (pair);
-  }
-  if (as_json)
-    print_json (pairs);
-  return TRUE;
+  cli_json_print (g_string_append (json, "]}"));
 }
 
 gboolean
@@ -285,13 +292,30 @@ cli_compare (char **arguments, GError **error)
   g_option_context_set_summary (
       context, "Shows how far B is from A: the worst error, with its node or property and frame.");
   g_option_context_add_main_entries (context, entries, NULL);
-  cli_hints_add_options (&hints, context);
 
-  g_auto (GStrv) paths = cli_parse_options (context, arguments, error);
+  g_auto (GStrv) paths = cli_hints_parse (&hints, context, arguments, NULL, error);
 
-  if (paths == NULL || !cli_hints_settle (&hints, error))
+  if (paths == NULL)
     return FALSE;
   if (g_strv_length (paths) != 2)
     return cli_usage_error (error, "compare needs two files");
-  return compare_files (paths, &hints, stream, as_json, error);
+
+  g_autoptr (CliSource) a = cli_source_open (paths[0], NULL, hints.values, error);
+  g_autoptr (CliSource) b =
+      a != NULL ? cli_source_open (paths[1], NULL, hints.values, error) : NULL;
+  g_autoptr (GArray) pairs = plug_array_new (sizeof (Pair), pair_clear);
+
+  if (b == NULL || !cli_sources_check_hints ((CliSource *[]){ a, b }, 2, &hints, error) ||
+      !pair_streams ((CliSource *[]){ a, b }, stream, pairs, error))
+    return FALSE;
+  PLUG_FOR_ELEMENTS (Pair, pair, pairs) {
+    if (!compare_pair (pair, error))
+      return FALSE;
+    warn_of_mismatch (pair);
+    if (!as_json)
+      print_pair (pair);
+  }
+  if (as_json)
+    print_json (pairs);
+  return TRUE;
 }

@@ -1,7 +1,9 @@
 #include "convert/archive.h"
 
-#include "convert/outfile.h"
-#include "formats/json/json.h"
+#include "base/error.h"
+#include "common/disk.h"
+#include "common/outfile.h"
+#include "convert/format-table.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -10,91 +12,207 @@
 #define MAX_SIDE_FILE_SIZE (1 << 20)
 
 typedef struct {
-  const char *out_dir;
-  gboolean wants_only_plm;
+  const CliSettings *settings;
   const CliFormat *format;
   GPtrArray *entries;
+  GHashTable *takes;     /* of entries, by their stem and output */
+  GHashTable *claims;    /* of entries, by their output */
+  GHashTable *originals; /* the real paths of files that no output may replace */
   GHashTable *ancestors; /* the real paths of the folders being read, since links can loop */
 } Walk;
+
+static void
+file_free (gpointer data)
+{
+  g_free (((CliFile *) data)->path);
+  g_free (data);
+}
 
 static void
 entry_free (gpointer data)
 {
   CliEntry *entry = data;
 
-  if (entry == NULL)
-    return;
-  g_free (entry->input);
+  g_ptr_array_unref (entry->files);
   g_free (entry->output);
   g_free (entry->fault);
+  g_hash_table_unref (entry->claims);
+  g_hash_table_unref (entry->originals);
   g_free (entry);
 }
 
+const CliFile *
+cli_entry_get_first (const CliEntry *entry)
+{
+  return g_ptr_array_index (entry->files, 0);
+}
+
+/* Why @entry cannot write @output, or NULL. @other is an entry that would write it too, or NULL. */
+static char *
+dup_conflict (const CliEntry *entry, const char *output, const CliEntry *other)
+{
+  g_autofree char *real = realpath (output, NULL);
+
+  if (other != NULL)
+    return g_strdup_printf (
+        "not converted, since %s would also become %s", cli_entry_get_first (other)->path, output);
+  if (real != NULL && g_hash_table_contains (entry->originals, real))
+    return g_strdup_printf ("not converted, since it would replace the input %s", output);
+  return NULL;
+}
+
+char *
+cli_entry_dup_stream_output (const CliEntry *entry, const char *stream, GError **error)
+{
+  g_autofree char *folder = cli_path_dup_stem (entry->output);
+  /* A name comes from the file, and must not lead out of the folder or be hidden in it. */
+  g_autofree char *name = g_uri_escape_string (stream, " !#$&'()+,;=@[]", TRUE);
+  g_autofree char *path = g_strconcat (folder, G_DIR_SEPARATOR_S, name[0] == '.' ? "%2E" : "",
+      name + (name[0] == '.'), entry->output + strlen (folder), NULL);
+  g_autofree char *conflict = dup_conflict (entry, path, g_hash_table_lookup (entry->claims, path));
+
+  return conflict == NULL ? g_steal_pointer (&path)
+                          : plug_fail_null (error, PLUG_ERROR_INVALID, "%s", conflict);
+}
+
+static CliFile *
+add_file (CliEntry *entry, const char *path, gboolean is_expected)
+{
+  CliFile *file = g_new0 (CliFile, 1);
+
+  file->path = g_strdup (path);
+  file->is_expected = is_expected;
+  g_ptr_array_add (entry->files, file);
+  return file;
+}
+
+/* @output is NULL for a file that is not converted. */
 static CliEntry *
-add_entry (Walk *walk, const char *input, const char *relative)
+add_entry (Walk *walk, const char *output)
 {
   CliEntry *entry = g_new0 (CliEntry, 1);
-  g_autofree char *stem = cli_path_dup_stem (relative);
-  g_autofree char *name = g_strconcat (stem, walk->format->extension, NULL);
 
-  entry->input = g_strdup (input);
-  entry->output = g_build_filename (walk->out_dir, name, NULL);
+  entry->files = g_ptr_array_new_with_free_func (file_free);
+  entry->output = g_strdup (output);
+  entry->claims = g_hash_table_ref (walk->claims);
+  entry->originals = g_hash_table_ref (walk->originals);
   g_ptr_array_add (walk->entries, entry);
   return entry;
 }
 
+/* Adds an entry for a file that is not converted. */
+static CliEntry *
+refuse (Walk *walk, const char *path, const char *reason)
+{
+  CliEntry *entry = add_entry (walk, NULL);
+
+  add_file (entry, path, FALSE)->refusal = reason;
+  return entry;
+}
+
+static void
+protect (Walk *walk, const char *path)
+{
+  char *real = realpath (path, NULL);
+
+  if (real != NULL)
+    g_hash_table_add (walk->originals, real);
+}
+
+static char *
+dup_output (const Walk *walk, const char *relative)
+{
+  g_autofree char *stem = cli_path_dup_stem (relative);
+  g_autofree char *name = g_strconcat (stem, walk->format->extension, NULL);
+
+  return g_build_filename (walk->settings->out_dir, name, NULL);
+}
+
 static gboolean
-is_foreign_json (const char *path)
+has_path (gconstpointer file, gconstpointer path)
+{
+  return g_str_equal (((const CliFile *) file)->path, path);
+}
+
+static void
+add_to_take (Walk *walk, const char *path, const char *output, gboolean is_expected)
+{
+  g_autofree char *stem = cli_path_dup_stem (path);
+  char *key = g_strdup_printf ("%zu %s%s", strlen (stem), stem, output);
+  CliEntry *entry = g_hash_table_lookup (walk->takes, key);
+
+  if (entry == NULL)
+    entry = add_entry (walk, output);
+  g_hash_table_insert (walk->takes, key, entry);
+  if (!g_ptr_array_find_with_equal_func (entry->files, path, has_path, NULL))
+    add_file (entry, path, is_expected);
+  protect (walk, path);
+}
+
+static gboolean
+is_foreign (const PlugFormat *format, const char *path)
 {
   g_autofree char *text = NULL;
   struct stat status;
 
-  return stat (path, &status) == 0 && S_ISREG (status.st_mode) &&
-      status.st_size <= MAX_SIDE_FILE_SIZE && g_file_get_contents (path, &text, NULL, NULL) &&
-      plug_json_is_foreign (text);
+  return format != NULL && format->is_foreign != NULL && stat (path, &status) == 0 &&
+      S_ISREG (status.st_mode) && status.st_size <= MAX_SIDE_FILE_SIZE &&
+      g_file_get_contents (path, &text, NULL, NULL) && format->is_foreign (text);
+}
+
+/* A ".txt" file is seldom a table. */
+static gboolean
+is_named_as_animation (const char *path)
+{
+  const PlugFormat *format = plug_format_for_path (path);
+
+  return format != NULL && !format->is_audio &&
+      g_ascii_strcasecmp (strrchr (path, '.'), ".txt") != 0;
 }
 
 static void
 add_found_file (Walk *walk, const char *path, const char *relative)
 {
   const CliFormat *format = cli_format_for_path (path);
+  g_autofree char *output = dup_output (walk, relative);
 
-  if (format == NULL || format->decoder == NULL ||
-      (walk->wants_only_plm && format->id != CLI_FORMAT_PLM))
-    return;
-
-  CliEntry *entry = add_entry (walk, path, relative);
-
-  entry->is_foreign = format->id == CLI_FORMAT_JSON && is_foreign_json (path);
-  /* Converting a folder into itself finds the results of the run before. */
-  if (cli_is_same_file (entry->input, entry->output))
-    g_ptr_array_remove_index (walk->entries, walk->entries->len - 1);
-}
-
-static gboolean
-is_out_dir (const Walk *walk, const char *real_path)
-{
-  g_autofree char *real_out_dir = realpath (walk->out_dir, NULL);
-
-  return g_strcmp0 (real_path, real_out_dir) == 0;
+  if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
+    refuse (walk, path, "it is a pipe, socket or device");
+  } else if (walk->settings->copy && format != walk->format) {
+    refuse (walk, path, "--copy takes only .plm files");
+  } else if (cli_is_same_file (path, output)) {
+    /* Converting a folder into itself finds the results of the run before. */
+    refuse (walk, path, "it would be its own output");
+  } else if (format != NULL && is_foreign (format->registered, path)) {
+    refuse (walk, path, NULL)->foreign_to = format->registered->title;
+    protect (walk, path);
+  } else {
+    add_to_take (walk, path, output, is_named_as_animation (path));
+  }
 }
 
 static void
 add_folder (Walk *walk, const char *path, const char *relative)
 {
+  g_autofree char *real_out_dir = realpath (walk->settings->out_dir, NULL);
   g_autofree char *real = realpath (path, NULL);
   g_autoptr (GDir) folder = real != NULL ? g_dir_open (path, 0, NULL) : NULL;
   const char *name = NULL;
 
   if (folder == NULL) {
-    char *fault = g_strdup_printf ("%s: %s", path, g_strerror (errno));
+    char *fault = g_strdup (g_strerror (errno));
+    CliEntry *entry = add_entry (walk, NULL);
 
-    add_entry (walk, path, relative)->fault = fault;
+    add_file (entry, path, TRUE);
+    entry->fault = fault;
     return;
   }
-  if (g_hash_table_contains (walk->ancestors, real) ||
-      (*relative != '\0' && is_out_dir (walk, real)))
+  if (*relative != '\0' && g_strcmp0 (real, real_out_dir) == 0)
     return;
+  if (g_hash_table_contains (walk->ancestors, real)) {
+    refuse (walk, path, "it is a link to a folder that holds it");
+    return;
+  }
 
   g_hash_table_add (walk->ancestors, real);
   while ((name = g_dir_read_name (folder)) != NULL) {
@@ -103,8 +221,8 @@ add_folder (Walk *walk, const char *path, const char *relative)
 
     /* Hidden files are other programs' own, such as the "._NAME" that macOS leaves. */
     if (name[0] == '.')
-      continue;
-    if (g_file_test (child, G_FILE_TEST_IS_DIR))
+      refuse (walk, child, "it is hidden");
+    else if (g_file_test (child, G_FILE_TEST_IS_DIR))
       add_folder (walk, child, child_relative);
     else
       add_found_file (walk, child, child_relative);
@@ -113,80 +231,77 @@ add_folder (Walk *walk, const char *path, const char *relative)
 }
 
 static int
+compare_files (gconstpointer a, gconstpointer b)
+{
+  const CliFile *first = *(CliFile *const *) a;
+  const CliFile *second = *(CliFile *const *) b;
+  int order = second->is_expected - first->is_expected;
+
+  return order != 0 ? order : strcmp (first->path, second->path);
+}
+
+static int
 compare_entries (gconstpointer a, gconstpointer b)
 {
   const CliEntry *first = *(CliEntry *const *) a;
   const CliEntry *second = *(CliEntry *const *) b;
-  int order = strcmp (first->output, second->output);
+  int order = cli_entry_get_first (second)->is_expected - cli_entry_get_first (first)->is_expected;
 
-  return order != 0 ? order : strcmp (first->input, second->input);
+  /* Results that other shards write into the folder meanwhile must not move any take. */
+  if (order == 0)
+    order = (first->output == NULL) - (second->output == NULL);
+  if (order == 0)
+    order = g_strcmp0 (first->output, second->output);
+  return order != 0 ? order : compare_files (first->files->pdata, second->files->pdata);
 }
 
+/* The entries are sorted. A clash with a file that is not expected does not stop an expected one.
+ */
 static void
-mark_clash (CliEntry *entry, const CliEntry *other)
+mark_clashes (const Walk *walk)
 {
-  if (entry->fault == NULL)
-    entry->fault = g_strdup_printf ("%s: not converted, since %s would also become %s",
-        entry->input, other->input, entry->output);
-}
-
-/* @entries are sorted. */
-static void
-mark_clashes (const GPtrArray *entries)
-{
-  g_autoptr (GHashTable) inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  CliEntry *earlier = NULL;
-
-  for (guint i = 0; i < entries->len; i++) {
-    CliEntry *entry = g_ptr_array_index (entries, i);
-    char *real = realpath (entry->input, NULL);
-
-    if (real != NULL)
-      g_hash_table_add (inputs, real);
-    if (entry->is_foreign)
+  PLUG_FOR_POINTERS (CliEntry, entry, walk->entries) {
+    if (entry->output == NULL)
       continue;
-    if (earlier != NULL && g_str_equal (entry->output, earlier->output)) {
-      mark_clash (entry, earlier);
-      mark_clash (earlier, entry);
-    }
-    earlier = entry;
-  }
-  for (guint i = 0; i < entries->len; i++) {
-    CliEntry *entry = g_ptr_array_index (entries, i);
-    g_autofree char *real = realpath (entry->output, NULL);
 
-    if (entry->fault == NULL && real != NULL && g_hash_table_contains (inputs, real))
-      entry->fault = g_strdup_printf (
-          "%s: not converted, since it would replace the input %s", entry->input, entry->output);
+    CliEntry *earlier = g_hash_table_lookup (walk->claims, entry->output);
+
+    entry->fault = dup_conflict (entry, entry->output, earlier);
+    if (earlier == NULL)
+      g_hash_table_insert (walk->claims, entry->output, entry);
+    else if (earlier->fault == NULL && cli_entry_get_first (entry)->is_expected)
+      earlier->fault = dup_conflict (earlier, earlier->output, entry);
   }
 }
 
 GPtrArray *
-cli_list_archive (const CliSettings *settings, const CliFormat *format, GError **error)
+cli_list_archive (const CliSettings *settings, GError **error)
 {
   g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (entry_free);
+  g_autoptr (GHashTable) takes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) originals = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) claims = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) ancestors = g_hash_table_new (g_str_hash, g_str_equal);
-  Walk walk = { settings->out_dir, settings->copy, format, entries, ancestors };
+  const CliFormat *format = cli_settings_target (settings)->format;
+  Walk walk = { settings, format, entries, takes, claims, originals, ancestors };
 
   for (char **input = settings->inputs; *input != NULL; input++) {
     g_autofree char *name = g_path_get_basename (*input);
+    g_autofree char *output = dup_output (&walk, name);
 
     if (g_file_test (*input, G_FILE_TEST_IS_DIR))
       add_folder (&walk, *input, "");
     else
-      add_entry (&walk, *input, name);
+      add_to_take (&walk, *input, output, TRUE);
   }
   if (entries->len == 0) {
-    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT, "%s: it holds no %s file to convert",
-        settings->inputs[0], settings->copy ? ".plm" : ".bvh, .csv, .json or .plm");
+    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT, "%s: it holds no file to convert",
+        settings->inputs[0]);
     return NULL;
   }
+  PLUG_FOR_POINTERS (CliEntry, entry, entries)
+    g_ptr_array_sort (entry->files, compare_files);
   g_ptr_array_sort (entries, compare_entries);
-  mark_clashes (entries);
-
-  GPtrArray *share = g_ptr_array_new_with_free_func (entry_free);
-
-  for (guint i = settings->shard; i < entries->len; i += MAX (settings->n_shards, 1))
-    g_ptr_array_add (share, g_steal_pointer (&g_ptr_array_index (entries, i)));
-  return share;
+  mark_clashes (&walk);
+  return g_steal_pointer (&entries);
 }

@@ -1,15 +1,24 @@
-/* The elements between a take's streams and one output. */
+/* A branch is the elements between a take's streams and one output. This is what all share. */
 #pragma once
 
 #include "convert/plan.h"
-#include "take/feed.h"
+#include "input/feed.h"
 
 typedef struct {
   const CliPlan *plan;
   CliPipeline *pipeline;
   CliFeed *feed;
-  guint n_threads; /* for each encoder; 0 for as many as there are cores */
+  guint n_threads;         /* for each encoder; 0 for as many as there are cores */
+  gboolean has_met_damage; /* in an input, once the pipeline has run */
 } CliBuild;
 
-/* Adds all that @output needs. Running the pipeline then fills in its bound and unit. */
-gboolean cli_add_branch (const CliBuild *build, CliOutput *output, GError **error);
+/* Links an animation stream to the element that writes it, and notes what bound that gives. */
+void cli_link_animation (const CliBuild *build, CliOutput *output, GstElement *tail,
+    GstElement *writer, const char *pad_name);
+
+/* These add the branch for a .plm (muxer.c), and for audio and video (media.c). A preview draws the
+ * animation streams side by side, and mixes the audio. */
+GstElement *cli_add_muxer (const CliBuild *build, CliOutput *output);
+GstElement *cli_add_wav_encoder (const CliBuild *build, CliOutput *output);
+GstElement *cli_add_audio_encoder (const CliBuild *build, CliOutput *output);
+GstElement *cli_add_preview (const CliBuild *build, CliOutput *output);

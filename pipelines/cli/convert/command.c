@@ -1,53 +1,223 @@
-/* plug convert */
+/* plug convert: of a batch of takes, or of one take to several outputs. */
+#include "base/error.h"
 #include "commands.h"
 #include "common/report.h"
-#include "convert/batch.h"
+#include "common/threads.h"
+#include "convert/effects.h"
+#include "convert/entry.h"
 #include "convert/job.h"
+#include "convert/parts.h"
+#include "convert/routes.h"
+
+#include <stdatomic.h>
+
+#define STATUS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct {
+  const CliSettings *settings;
+  GPtrArray *entries; /* this shard's */
+  guint n_threads;    /* for each encoder */
+  atomic_uint next;
+  GAsyncQueue *results;
+} Batch;
+
+/* An option has to take effect somewhere in the archive, though not in every take or shard. The
+ * first take usually settles that. */
+static gboolean
+check_options_apply (const CliSettings *settings, const GPtrArray *entries, GError **error)
+{
+  g_autoptr (GHashTable) effects = cli_effects_new ();
+  gboolean is_settled = settings->given[0] == NULL && settings->hints.options->len == 0;
+
+  cli_set_warnings (CLI_WARN_NEVER);
+  for (guint i = 0; i < entries->len && !is_settled && cli_check_not_interrupted (NULL); i++) {
+    g_autoptr (CliPlan) plan = cli_entry_try_plan (g_ptr_array_index (entries, i), settings);
+
+    if (plan != NULL) {
+      cli_effects_add_plan (effects, plan);
+      is_settled = cli_effects_check (effects, NULL);
+    }
+  }
+  cli_set_warnings (CLI_WARN_ALWAYS);
+  return cli_check_not_interrupted (error) && cli_effects_check (effects, error);
+}
+
+static gpointer
+work (gpointer data)
+{
+  Batch *batch = data;
+
+  for (guint i = batch->next++; i < batch->entries->len; i = batch->next++) {
+    CliResult *result = g_new0 (CliResult, 1);
+
+    if (cli_check_not_interrupted (NULL))
+      *result = cli_entry_convert (
+          g_ptr_array_index (batch->entries, i), batch->settings, batch->n_threads);
+    g_async_queue_push (batch->results, result);
+  }
+  return NULL;
+}
 
 static void
-print_summary (const CliPlan *plan)
+add_result (CliResult *total, const CliResult *result)
+{
+  total->n_converted += result->n_converted;
+  total->n_skipped += result->n_skipped;
+  total->n_failed += result->n_failed;
+  total->size_before += result->size_before;
+  total->size_after += result->size_after;
+  total->n_left_out += result->n_left_out;
+  total->size_left_out += result->size_left_out;
+  cli_accuracy_add (&total->accuracy, &result->accuracy);
+}
+
+/* Makes do with fewer than @n_workers threads, if that is all that can be started. */
+static gboolean
+run (Batch *batch, guint n_workers, CliResult *total, GError **error)
+{
+  g_autoptr (GPtrArray) workers = g_ptr_array_new ();
+  guint n_entries = batch->entries->len;
+
+  while (workers->len < n_workers) {
+    GThread *worker = cli_thread_new ("plug-batch", work, batch, workers->len == 0 ? error : NULL);
+
+    if (worker == NULL && workers->len == 0)
+      return FALSE;
+    if (worker == NULL)
+      break;
+    g_ptr_array_add (workers, worker);
+  }
+  for (guint n_done = 0; n_done < n_entries;) {
+    g_autofree CliResult *result = g_async_queue_timeout_pop (batch->results, STATUS_INTERVAL);
+
+    if (result != NULL) {
+      n_done++;
+      add_result (total, result);
+    }
+    cli_status ("Converting: %u of %u done", n_done, n_entries);
+  }
+  for (guint i = 0; i < workers->len; i++)
+    g_thread_join (g_ptr_array_index (workers, i));
+  return cli_check_not_interrupted (error);
+}
+
+static void
+print_total (const CliResult *total)
+{
+  g_autoptr (GString) rest = g_string_new (NULL);
+
+  if (total->n_converted > 0)
+    g_string_printf (
+        rest, ": %s to %s", cli_size (total->size_before).text, cli_size (total->size_after).text);
+  cli_accuracy_append (&total->accuracy, rest);
+  if (total->n_left_out > 0)
+    g_string_append_printf (rest, "; %s (%s) left out", cli_count (total->n_left_out, "file").text,
+        cli_size (total->size_left_out).text);
+  cli_print ("%u converted, %u skipped, %u failed%s", total->n_converted, total->n_skipped,
+      total->n_failed, rest->str);
+}
+
+/* --out-dir. Goes on past a take that fails, and fails at the end. */
+static gboolean
+convert_batch (const CliSettings *settings, GError **error)
+{
+  g_autoptr (GPtrArray) entries = cli_list_archive (settings, error);
+  g_autoptr (GPtrArray) shard_entries = g_ptr_array_new ();
+  g_autoptr (GAsyncQueue) results = g_async_queue_new ();
+  guint n_cores = settings->jobs > 0 ? settings->jobs : g_get_num_processors ();
+  CliResult total = { 0 };
+  guint n_takes = 0;
+
+  cli_progress_disable ();
+  if (entries == NULL || !check_options_apply (settings, entries, error))
+    return FALSE;
+  for (guint i = settings->shard; i < entries->len; i += MAX (settings->n_shards, 1)) {
+    g_ptr_array_add (shard_entries, g_ptr_array_index (entries, i));
+    n_takes += ((const CliEntry *) g_ptr_array_index (entries, i))->output != NULL;
+  }
+
+  Batch batch = { settings, shard_entries, MAX (n_cores / MAX (n_takes, 1), 1), 0, results };
+
+  if (!run (&batch, MIN (n_cores, shard_entries->len), &total, error))
+    return FALSE;
+  print_total (&total);
+  n_takes = total.n_converted + total.n_skipped + total.n_failed;
+  if (n_takes == 0 && shard_entries->len == entries->len)
+    return plug_fail (
+        error, PLUG_ERROR_NOT_FOUND, "%s: it holds no file to convert", settings->inputs[0]);
+  return total.n_failed == 0 ||
+      plug_fail (error, PLUG_ERROR_INVALID, "%u of %s could not be converted", total.n_failed,
+          cli_count (n_takes, "take").text);
+}
+
+static void
+print_summary (const CliPlan *plan, void (*print) (const char *format, ...))
 {
   g_autoptr (GString) line = g_string_new (NULL);
-  gboolean is_piped = FALSE;
   CliAccuracy accuracy = { 0 };
-  guint64 before = 0;
   guint64 after = 0;
 
-  for (guint i = 0; i < plan->sources->len; i++)
-    before += ((const CliSource *) g_ptr_array_index (plan->sources, i))->size;
-  for (guint i = 0; i < plan->outputs->len; i++) {
-    const CliOutput *output = g_ptr_array_index (plan->outputs, i);
-
-    g_string_append_printf (line, "%s%s", i > 0 ? ", " : "", output->file->path);
-    is_piped |= output->file->is_direct;
+  PLUG_FOR_POINTERS (const CliOutput, output, plan->outputs) {
+    g_string_append_printf (line, "%s%s", line->len > 0 ? ", " : "", output->file->path);
     after += output->size;
     cli_accuracy_add (&accuracy, &output->accuracy);
   }
 
-  g_string_append_printf (line, ": %s", cli_size (before).text);
-  if (!is_piped)
+  g_string_append_printf (line, ": %s", cli_size (plan->input_size).text);
+  if (!plan->has_pipe)
     g_string_append_printf (line, " to %s", cli_size (after).text);
   cli_accuracy_append (&accuracy, line);
-  (is_piped ? cli_note : cli_print) ("%s", line->str);
+  print ("%s%s", line->str, plan->lost != NULL ? plan->lost : "");
+}
+
+/* Nothing is written until every part is planned, nor named until every part is written. */
+static gboolean
+convert_parts (const GPtrArray *parts, GError **error)
+{
+  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_plan_free);
+  g_autoptr (GHashTable) effects = cli_effects_new ();
+  gboolean is_piped = FALSE;
+
+  PLUG_FOR_POINTERS (const CliSettings, settings, parts) {
+    CliPlan *plan = cli_plan_new (settings, settings->inputs, cli_settings_target (settings),
+        settings->targets->len, CLI_OUTFILE_PARTIAL, settings->force, error);
+
+    if (plan == NULL)
+      return FALSE;
+    g_ptr_array_add (all, plan);
+    is_piped |= plan->has_pipe;
+    cli_effects_add_plan (effects, plan);
+  }
+  if (!cli_effects_check (effects, error))
+    return FALSE;
+
+  CliPlan **plans = (CliPlan **) all->pdata;
+
+  cli_warn_of_unused_streams (plans, all->len);
+  for (guint i = 0; i < all->len; i++) {
+    if (!cli_job_write (plans[i], plans[i]->settings->jobs, error))
+      return FALSE;
+  }
+  if (!cli_job_give_names (plans, all->len, error))
+    return FALSE;
+  for (guint i = 0; i < all->len; i++)
+    print_summary (plans[i], is_piped ? cli_note : cli_print);
+  return TRUE;
 }
 
 gboolean
 cli_convert (char **arguments, GError **error)
 {
-  g_auto (CliSettings) settings = { 0 };
+  g_autoptr (GPtrArray) parts = cli_parse_parts (arguments, error);
 
-  if (!cli_settings_parse (&settings, arguments, error))
+  if (parts == NULL)
     return FALSE;
-  if (settings.out_dir != NULL)
-    return cli_convert_batch (&settings, error);
 
-  g_autoptr (CliPlan) plan =
-      cli_plan_new (&settings, settings.inputs, &g_array_index (settings.targets, CliTarget, 0),
-          settings.targets->len, settings.force, error);
+  const CliSettings *first = g_ptr_array_index (parts, 0);
 
-  if (plan == NULL || !cli_job_write (plan, settings.jobs, error) ||
-      !cli_job_give_names (plan, error))
-    return FALSE;
-  print_summary (plan);
-  return TRUE;
+  if (first->out_dir != NULL)
+    return convert_batch (first, error);
+  if (parts->len > 1)
+    cli_set_warnings (CLI_WARN_ONCE);
+  return convert_parts (parts, error);
 }

@@ -1,16 +1,17 @@
-/* Shares out the options that change a take among its streams. */
+/* Turns the options that change a take into the edit of each stream. */
 #pragma once
 
 #include "convert/plan.h"
 
-/* Gives each animation stream those parts of --select and --choose that concern it. Returns the
- * streams that are left: one in which no glob matches is dropped. */
-GPtrArray *cli_plan_select (CliPlan *plan, GError **error);
+/* Gives each stream a step for each row of edit-table.h that applies to it. */
+gboolean cli_plan_add_filters (CliPlan *plan, GError **error);
 
-/* Applies --offset, --rate, --start and --end. Where an offset would put a frame before time 0, the
- * whole take starts later instead. */
+/* The name of the option that leaves @stream out by matching nothing in it, or NULL. */
+const char *cli_plan_why_dropped (const CliPlan *plan, const CliStream *stream);
+
+/* Applies --offset, --start and --end. Where an offset would put a frame before time 0, the whole
+ * take starts later instead. */
 gboolean cli_plan_place_in_time (CliPlan *plan, GError **error);
 
-/* --select and --rate make other frames than those that PLUME recorded, so the rest of what those
- * held has no place any more. This leaves it out, with a warning. */
-void cli_plan_drop_stale_frames (CliPlan *plan);
+/* Names the edits that change motion on purpose, which the printed bound does not cover. */
+void cli_output_note_changed_motion (const CliOutput *output);

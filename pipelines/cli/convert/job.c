@@ -1,16 +1,111 @@
 #include "convert/job.h"
 
 #include "base/error.h"
+#include "base/fill.h"
+#include "base/limits.h"
 #include "common/report.h"
-#include "convert/branch.h"
+#include "convert/edits.h"
+#include "convert/format-table.h"
+#include "convert/losses.h"
+#include "input/picture.h"
+#include "input/reader.h"
+#include "plm/copy.h"
 
 /* Recorders that are stopped together still end a few frames apart. */
 #define NOTABLE_DIFFERENCE (250 * GST_MSECOND)
 
-static void
-show_progress (gpointer feed)
+/* Which time an output fills with frames. */
+typedef enum {
+  FILLS_NOTHING,
+  FILLS_STEPS, /* between frames: the resampler, which counts for itself as the stream is read */
+  FILLS_GAPS,  /* a table, with blank rows */
+  FILLS_ALL,   /* a video */
+} Filling;
+
+static Filling
+find_filling (const CliOutput *output, const CliStream *stream, gboolean has_pipe)
 {
-  cli_progress ("Converting", cli_feed_get_progress (feed));
+  if (stream->info->kind != PLUG_STREAM_ANIMATION || !(has_pipe || output->format->is_video))
+    return FILLS_NOTHING;
+  if (output->format->is_video)
+    return FILLS_ALL;
+  if (output->format->form.flags & PLUG_FORM_FILLS_GAPS)
+    return FILLS_GAPS;
+  return cli_edit_get_rate (&stream->edit).n > 0 ? FILLS_STEPS : FILLS_NOTHING;
+}
+
+static PlugRate
+find_rate (const CliStream *stream, Filling filling)
+{
+  if (cli_edit_get_rate (&stream->edit).n > 0)
+    return cli_edit_get_rate (&stream->edit);
+  if (filling == FILLS_ALL)
+    return CLI_PICTURE_RATE;
+  return (PlugRate){ stream->info->header->rate_n, stream->info->header->rate_d };
+}
+
+static gboolean
+check_filling (CliStream *stream, Filling filling, GError **error)
+{
+  PlugRate rate = find_rate (stream, filling);
+
+  if (stream->info->stored != NULL &&
+      (double) stream->end / GST_SECOND * rate.n / rate.d < PLUG_MAX_FILLED_FRAMES)
+    return TRUE;
+
+  g_autoptr (CliReader) reader = cli_reader_new (stream, CLI_READ_QUIET, error);
+  g_autoptr (PlugItem) item = NULL;
+  PlugFill fill = { 0 };
+  /* The time that --offset adds was asked for, so it does not count. */
+  guint64 from = (guint64) MAX (stream->edit.shift, 0);
+
+  while (reader != NULL && cli_reader_next (reader, &item, error)) {
+    if (item == NULL)
+      return TRUE;
+    if (filling != FILLS_STEPS && !plug_fill_add (&fill, from, item->time, rate.n, rate.d, error)) {
+      g_prefix_error (error, "%s: ", stream->source->label);
+      break;
+    }
+    from = item->time;
+    if (filling == FILLS_GAPS && GST_CLOCK_TIME_IS_VALID (item->duration))
+      from += item->duration;
+  }
+  return FALSE;
+}
+
+/* Refuses a conversion that would make frames without end. Elements refuse too, but only when they
+ * come to the place. By then a pipe has had the start of the file, and a video has been drawn at
+ * length. So for those the streams are first read through. */
+static gboolean
+check_made_frames (const CliPlan *plan, GError **error)
+{
+  PLUG_FOR_POINTERS (const CliOutput, output, plan->outputs) {
+    PLUG_FOR_POINTERS (CliStream, stream, output->streams) {
+      Filling filling = find_filling (output, stream, plan->has_pipe);
+
+      if (filling != FILLS_NOTHING && !check_filling (stream, filling, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void
+show_progress (gpointer build)
+{
+  cli_progress ("Converting", cli_feed_get_progress (((CliBuild *) build)->feed));
+}
+
+static gboolean
+notice_damage (GstMessage *message, gpointer build)
+{
+  g_autoptr (GError) warning = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning (message, &warning, NULL);
+  if (g_error_matches (warning, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE))
+    ((CliBuild *) build)->has_met_damage = TRUE;
+  return FALSE;
 }
 
 /* The end of the last stream that is used, or none. */
@@ -19,9 +114,7 @@ length_of (const CliPlan *plan, const CliSource *source)
 {
   GstClockTime length = GST_CLOCK_TIME_NONE;
 
-  for (guint i = 0; i < source->streams->len; i++) {
-    const CliStream *stream = g_ptr_array_index (source->streams, i);
-
+  PLUG_FOR_POINTERS (const CliStream, stream, source->streams) {
     if (cli_plan_uses (plan, stream) && (!GST_CLOCK_TIME_IS_VALID (length) || stream->end > length))
       length = stream->end;
   }
@@ -36,8 +129,7 @@ warn_of_different_lengths (const CliPlan *plan)
   GstClockTime shortest = GST_CLOCK_TIME_NONE;
   GstClockTime longest = 0;
 
-  for (guint i = 0; i < plan->sources->len; i++) {
-    const CliSource *source = g_ptr_array_index (plan->sources, i);
+  PLUG_FOR_POINTERS (const CliSource, source, plan->sources) {
     GstClockTime length = length_of (plan, source);
 
     if (!GST_CLOCK_TIME_IS_VALID (length))
@@ -56,40 +148,50 @@ run_pipeline (CliPlan *plan, guint n_threads, GError **error)
 {
   const CliSettings *settings = plan->settings;
   g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
-  CliBuild build = { plan, pipeline, cli_feed_new (pipeline), n_threads };
+  CliBuild build = { plan, pipeline, cli_feed_new (pipeline), n_threads, FALSE };
 
-  for (guint i = 0; i < plan->outputs->len; i++) {
-    if (!cli_add_branch (&build, g_ptr_array_index (plan->outputs, i), error))
-      return FALSE;
+  PLUG_FOR_POINTERS (CliOutput, output, plan->outputs) {
+    /* A muxer with no input would never end. */
+    if (output->streams->len == 0)
+      return plug_fail (error, PLUG_ERROR_NOT_FOUND,
+          "%s: there is no stream that can be read for it", output->file->path);
+    cli_output_note_changed_motion (output);
+    cli_add_branch (&build, output);
   }
   pipeline->on_tick = show_progress;
-  pipeline->data = build.feed;
-  if (!cli_pipeline_run (pipeline, error))
+  pipeline->on_message = notice_damage;
+  pipeline->data = &build;
+  if (!cli_pipeline_run (pipeline, error) ||
+      (build.has_met_damage && !cli_plan_find_losses (plan, error)))
     return FALSE;
+  for (guint i = 0; i < plan->sources->len; i++)
+    cli_source_warn_of_unknown (g_ptr_array_index (plan->sources, i), "it is left out");
 
-  if (settings->start > 0 && !cli_feed_has_delivered (build.feed))
+  if (settings->start > 0 && !build.feed->has_delivered)
     return plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s: nothing is left from --start %s on",
         ((const CliSource *) g_ptr_array_index (plan->sources, 0))->path,
         cli_duration (settings->start).text);
-  /* Reading stops at --end, so then the lengths are not known. */
-  if (!GST_CLOCK_TIME_IS_VALID (settings->end))
+  /* Reading stops at --end, so then the lengths are not known. Inputs that timecodes have lined
+   * up are of one take, whatever their lengths. */
+  if (!GST_CLOCK_TIME_IS_VALID (settings->end) && !plan->is_aligned)
     warn_of_different_lengths (plan);
   return TRUE;
 }
 
-/* Besides --copy, this is how a cut recording is made whole with nothing coded again. PLUME's own
- * frames go into curves unless --copy says otherwise. */
+/* Besides --copy, this is how a cut recording is made whole with nothing coded again, and how a
+ * stream from a later version is kept. PLUME's own frames go into curves unless --copy says
+ * otherwise. */
 static gboolean
 is_copy (const CliPlan *plan)
 {
   const CliSource *source = g_ptr_array_index (plan->sources, 0);
   const CliOutput *output = g_ptr_array_index (plan->outputs, 0);
 
-  if (plan->sources->len > 1 || plan->outputs->len > 1 || source->plm == NULL ||
-      output->format->id != CLI_FORMAT_PLM || cli_settings_change_streams (plan->settings))
+  if (plan->sources->len > 1 || plan->outputs->len > 1 || source->file->plm == NULL ||
+      !output->format->is_container || cli_settings_change_streams (plan->settings))
     return FALSE;
-  return plan->settings->copy || source->streams->len == 0 ||
-      (source->plm->faults->len > 0 && !source->plm->index->has_frames);
+  return plan->settings->copy || source->streams->len == 0 || cli_source_has_unknown (source) ||
+      (source->file->plm->faults->len > 0 && !source->file->plm->index->has_frames);
 }
 
 typedef struct {
@@ -112,10 +214,12 @@ write_copy (GBytes *bytes, gpointer data, GError **error)
 }
 
 static gboolean
-copy_records (const CliSettings *settings, CliSource *source, CliOutput *output, GError **error)
+copy_records (CliPlan *plan, GError **error)
 {
+  CliSource *source = g_ptr_array_index (plan->sources, 0);
+  CliOutput *output = g_ptr_array_index (plan->outputs, 0);
   const char *sha256 = cli_source_get_sha256 (source, error);
-  PlugPlmIndex *index = source->plm->index;
+  PlugPlmIndex *index = source->file->plm->index;
   Copy copy = { .file = output->file, .source_size = source->size };
 
   if (sha256 == NULL)
@@ -123,19 +227,20 @@ copy_records (const CliSettings *settings, CliSource *source, CliOutput *output,
   g_array_set_size (index->sources, 0);
   plug_plm_index_add_source (index, source->name, sha256);
   g_free (index->options);
-  index->options = cli_settings_dup_description (settings);
-  if (!plug_plm_file_copy (source->plm, write_copy, &copy, error)) {
+  index->options = cli_settings_dup_description (plan->settings);
+  if (!plug_plm_file_copy (source->file->plm, write_copy, &copy, error)) {
     if (!copy.has_failed)
       g_prefix_error (error, "%s: ", source->path);
     return FALSE;
   }
 
   cli_source_warn_of_faults (source);
-  for (guint i = 0; i < source->streams->len; i++) {
-    const CliStream *stream = g_ptr_array_index (source->streams, i);
-
-    if (stream->header != NULL)
-      cli_output_note_header (output, stream->header, (PlugBound){ 0, 0 });
+  cli_source_warn_of_unknown (source, "it is copied as it is");
+  if (source->file->plm->faults->len > 0 && !cli_plan_find_losses (plan, error))
+    return FALSE;
+  PLUG_FOR_POINTERS (const CliStream, stream, source->streams) {
+    if (stream->info->header != NULL)
+      cli_output_note_header (output, stream->info->header);
   }
   return TRUE;
 }
@@ -144,26 +249,22 @@ gboolean
 cli_job_write (CliPlan *plan, guint n_threads, GError **error)
 {
   gboolean is_written = is_copy (plan)
-      ? copy_records (plan->settings, g_ptr_array_index (plan->sources, 0),
-            g_ptr_array_index (plan->outputs, 0), error)
-      : run_pipeline (plan, n_threads, error);
+      ? copy_records (plan, error)
+      : check_made_frames (plan, error) && run_pipeline (plan, n_threads, error);
 
-  for (guint i = 0; is_written && i < plan->outputs->len; i++) {
-    CliOutput *output = g_ptr_array_index (plan->outputs, i);
-
-    is_written = cli_outfile_sync (output->file, &output->size, error);
-  }
+  PLUG_FOR_POINTERS (CliOutput, output, plan->outputs)
+    is_written = is_written && cli_outfile_sync (output->file, &output->size, error);
   return is_written;
 }
 
 gboolean
-cli_job_give_names (CliPlan *plan, GError **error)
+cli_job_give_names (CliPlan *const *plans, guint n_plans, GError **error)
 {
-  for (guint i = 0; i < plan->outputs->len; i++) {
-    CliOutput *output = g_ptr_array_index (plan->outputs, i);
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
 
-    if (!cli_outfile_give_name (output->file, error))
-      return FALSE;
+  for (guint i = 0; i < n_plans; i++) {
+    PLUG_FOR_POINTERS (CliOutput, output, plans[i]->outputs)
+      g_ptr_array_add (files, output->file);
   }
-  return TRUE;
+  return cli_outfiles_give_names (files, error);
 }

@@ -7,4 +7,5 @@
  * means as many as there are cores. */
 gboolean cli_job_write (CliPlan *plan, guint n_threads, GError **error);
 
-gboolean cli_job_give_names (CliPlan *plan, GError **error);
+/* Names the outputs of all @plans together. */
+gboolean cli_job_give_names (CliPlan *const *plans, guint n_plans, GError **error);

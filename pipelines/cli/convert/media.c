@@ -1,37 +1,39 @@
-#include "convert/media.h"
+#include "convert/branch.h"
 
-#include "take/picture.h"
+#include "convert/align.h"
+#include "input/media-file.h"
+#include "input/picture.h"
 
 #define VIDEO_BITRATE_PER_STREAM 1500000
-/* A plain WAV file counts its bytes in 32 bits. */
-#define MAX_WAV_SIZE 4000000000.0
 
 /* Silence cannot be put into Opus without coding it again. */
 static gboolean
 needs_silence (const CliStream *stream)
 {
-  if (stream->start + stream->edit.shift > 0)
+  const CliMediaFile *file = cli_media_file_from_source (stream->source->file);
+
+  if (stream->start + stream->edit.shift > 0 || (file != NULL && file->damage.has_holes))
     return TRUE;
-  if (!cli_stream_is_stored_as (stream, PLUG_PLM_OPUS))
-    return stream->stored != NULL;
-  return !plug_plm_file_scan (stream->source->plm, NULL) ||
-      gst_util_uint64_scale (stream->stored->n_frames, GST_SECOND, PLUG_PLM_OPUS_RATE) +
+  if (stream->info->stored == NULL)
+    return stream->info->start > 0;
+  if (!cli_stream_is_stored_as (stream, PLUG_ENCODING_OPUS))
+    return TRUE;
+  return !plug_plm_file_scan (stream->source->file->plm, NULL) ||
+      gst_util_uint64_scale (stream->info->stored->n_frames, GST_SECOND, PLUG_OPUS_RATE) +
           GST_MSECOND <
       stream->end;
 }
 
-static gboolean
-may_overflow_wav (const CliStream *stream)
+/* After the edit; or GST_CLOCK_TIME_NONE if the file does not state its length. */
+static GstClockTime
+expected_duration (const CliStream *stream)
 {
-  if (stream->stored == NULL || stream->stored->setups->len == 0)
-    return stream->source->size > MAX_WAV_SIZE;
+  GstClockTime end = stream->info->end;
 
-  const PlugPlmSetup *setup = g_ptr_array_index (stream->stored->setups, 0);
-  guint frame_size = MAX (plug_plm_setup_frame_size (setup), 3 * setup->channels);
-  GstClockTime end = MIN (stream->end + stream->edit.shift, stream->edit.end);
-
-  return (double) GST_CLOCK_DIFF (stream->edit.start, end) / GST_SECOND * setup->rate * frame_size >
-      MAX_WAV_SIZE;
+  if (GST_CLOCK_TIME_IS_VALID (end))
+    end = MAX ((gint64) end + stream->edit.shift, 0);
+  end = MIN (end, stream->edit.end);
+  return GST_CLOCK_TIME_IS_VALID (end) ? end - MIN (stream->edit.start, end) : end;
 }
 
 /* Encoders that are given nothing write a file that cannot be read. */
@@ -51,77 +53,58 @@ static GstElement *
 append_emptiness_check (CliPipeline *pipeline, GstElement *tail)
 {
   GstElement *check = cli_pipeline_append (pipeline, tail, "identity", NULL);
-  g_autoptr (GstPad) pad = check != NULL ? gst_element_get_static_pad (check, "sink") : NULL;
 
-  if (pad != NULL)
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
-        refuse_emptiness, NULL, NULL);
+  cli_element_add_probe (check, "sink",
+      GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, refuse_emptiness, NULL);
   return check;
 }
 
-/* wavenc ends by adding tags and going back to write the length, which a pipe cannot do. Its first
- * header says that all that follows is samples, so nothing else may. */
-static GstPadProbeReturn
-keep_only_samples (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+GstElement *
+cli_add_wav_encoder (const CliBuild *build, CliOutput *output)
 {
-  gboolean *has_header = data;
-  GstMiniObject *item = GST_PAD_PROBE_INFO_DATA (info);
-  gboolean is_buffer = GST_IS_BUFFER (item);
-  gboolean is_wanted = !*has_header ||
-      (is_buffer ? GST_BUFFER_PTS_IS_VALID (item) : GST_EVENT_TYPE (item) != GST_EVENT_SEGMENT);
+  CliStream *stream = g_ptr_array_index (output->streams, 0);
+  GstElement *tail =
+      append_emptiness_check (build->pipeline, cli_feed_tap (build->feed, stream, CLI_TAP_DECODED));
 
-  *has_header |= is_buffer;
-  return is_wanted ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
-}
-
-static GstElement *
-append_wav_encoder (CliPipeline *pipeline, GstElement *tail, const CliOutput *output)
-{
-  gboolean is_large = may_overflow_wav (g_ptr_array_index (output->streams, 0));
-  g_autoptr (GstCaps) caps = gst_caps_new_empty_simple (is_large ? "audio/x-rf64" : "audio/x-wav");
-
-  tail = cli_pipeline_append (pipeline, tail, "wavenc", NULL);
-  tail = cli_pipeline_append (pipeline, tail, "capsfilter", "caps", caps, NULL);
-  if (tail != NULL && output->file->is_direct) {
-    g_autoptr (GstPad) pad = gst_element_get_static_pad (tail, "sink");
-
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
-        keep_only_samples, g_new0 (gboolean, 1), g_free);
-  }
-  return tail;
+  return cli_pipeline_append (build->pipeline, tail, output->format->element, "expected-duration",
+      expected_duration (stream), "time-reference", cli_plan_get_timecode (build->plan), NULL);
 }
 
 GstElement *
-cli_add_audio_encoder (const CliBuild *build, const CliOutput *output)
+cli_add_audio_encoder (const CliBuild *build, CliOutput *output)
 {
   CliPipeline *pipeline = build->pipeline;
+  const CliFormat *format = output->format;
   CliStream *stream = g_ptr_array_index (output->streams, 0);
-  CliFormatId id = output->format->id;
-  GstElement *tail = id == CLI_FORMAT_OPUS && !needs_silence (stream)
-      ? cli_feed_tap (build->feed, stream)
-      : cli_feed_tap_decoded (build->feed, stream);
+  GstElement *tail = format->audio_codec == CLI_AUDIO_OPUS && !needs_silence (stream)
+      ? cli_feed_tap (build->feed, stream, CLI_TAP_STORED)
+      : cli_feed_tap (build->feed, stream, CLI_TAP_DECODED);
 
   tail = append_emptiness_check (pipeline, tail);
-  if (id == CLI_FORMAT_FLAC)
-    return cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_FLAC));
-  if (id == CLI_FORMAT_OPUS) {
-    GstElement *muxer = cli_pipeline_add (pipeline, "oggmux", NULL);
+  tail = cli_pipeline_adopt (pipeline, tail, cli_audio_coder_new (format->audio_codec));
+  if (format->element == NULL)
+    return tail;
 
-    tail = cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_OPUS));
-    cli_pipeline_link (pipeline, tail, muxer, "audio_%u");
-    return muxer;
-  }
-  return append_wav_encoder (pipeline, tail, output);
+  GstElement *muxer = cli_pipeline_add (pipeline, format->element, NULL);
+
+  cli_pipeline_link (pipeline, tail, muxer, "audio_%u");
+  return muxer;
 }
 
 GstElement *
-cli_add_preview (const CliBuild *build, const GPtrArray *streams)
+cli_add_preview (const CliBuild *build, CliOutput *output)
 {
   CliPipeline *pipeline = build->pipeline;
-  g_autoptr (GPtrArray) animation = cli_streams_of_kind (streams, PLUG_PLM_ANIMATION);
-  g_autoptr (GPtrArray) voices = cli_streams_of_kind (streams, PLUG_PLM_AUDIO);
-  GstElement *muxer = cli_pipeline_add (pipeline, "webmmux", NULL);
-  GstElement *tail = cli_picture_add (build->feed, animation, build->plan->settings->rate);
+  g_autoptr (GPtrArray) animation = cli_streams_of_kind (output->streams, PLUG_STREAM_ANIMATION);
+  g_autoptr (GPtrArray) voices = cli_streams_of_kind (output->streams, PLUG_STREAM_AUDIO);
+  GstElement *muxer = cli_pipeline_add (pipeline, output->format->element, NULL);
+  CliEdit asked = ((const CliStream *) g_ptr_array_index (animation, 0))->edit;
+
+  /* --rate sets the rate of the video even where it has no frames to change. */
+  for (guint i = 0; i < asked.n_steps; i++)
+    asked.steps[i].is_idle = FALSE;
+
+  GstElement *tail = cli_picture_add (build->feed, animation, cli_edit_get_rate (&asked));
 
   tail = cli_pipeline_append (pipeline, tail, "videoconvert", NULL);
   /* A deadline of one microsecond asks for the encoder's real-time mode. */
@@ -130,7 +113,7 @@ cli_add_preview (const CliBuild *build, const GPtrArray *streams)
   cli_pipeline_link (pipeline, tail, muxer, "video_%u");
   if (voices->len > 0) {
     tail = cli_sound_add (build->feed, voices);
-    tail = cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_OPUS));
+    tail = cli_pipeline_adopt (pipeline, tail, cli_audio_coder_new (output->format->audio_codec));
     cli_pipeline_link (pipeline, tail, muxer, "audio_%u");
   }
   return muxer;

@@ -1,10 +1,9 @@
-/* What one conversion reads and writes, and which streams go where. Making a plan finds most of
- * what can be wrong with a command before any work is done. */
+/* What one conversion reads and writes, and which streams go where. planner.h makes one. */
 #pragma once
 
-#include "convert/outfile.h"
+#include "common/outfile.h"
 #include "convert/settings.h"
-#include "take/source.h"
+#include "input/source.h"
 
 /* How far the animation in some outputs may be from its first source. */
 typedef struct {
@@ -18,11 +17,13 @@ typedef struct {
   CliOutfile *file;
   GPtrArray *streams; /* of CliStream */
   char *table;        /* for CSV from a stream of samples; otherwise NULL */
+  gboolean is_picked; /* --stream named what it gets */
 
   /* Known once it is written. */
   guint64 size;
   CliAccuracy accuracy;
   gboolean is_coded; /* this conversion added its own bound */
+  PlugBound added;   /* by an encoder that fits keys after the headers have been noted */
   double unit;       /* of the BVH file that its animation came from, or 0 */
 } CliOutput;
 
@@ -31,27 +32,20 @@ typedef struct {
   GPtrArray *sources; /* of CliSource */
   GPtrArray *streams; /* of all the sources, with unique names */
   GPtrArray *outputs; /* of CliOutput */
+  char *lost; /* once written: the end of a line that says which times damage took, or NULL */
+  guint64 input_size;
+  gboolean has_pipe;   /* an output is a pipe or device */
+  guint n_clocks;      /* how many inputs have a timecode or a time reference */
+  gboolean is_aligned; /* inputs were lined up by their clocks */
 } CliPlan;
 
-/* The files are given apart from @settings, for the sake of batches. */
-CliPlan *cli_plan_new (const CliSettings *settings, char *const *inputs, const CliTarget *targets,
-    guint n_targets, gboolean may_replace, GError **error);
-
-/* Removes the outputs that have not been given their names. */
-void cli_plan_free (CliPlan *plan);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliPlan, cli_plan_free)
-
-/* Takes account of a header that goes into @output, through an encoder that adds @added. */
-void cli_output_note_header (CliOutput *output, const PlugHeader *header, PlugBound added);
+/* Records the bound and unit of a header that goes into @output. */
+void cli_output_note_header (CliOutput *output, const PlugHeader *header);
 
 void cli_accuracy_add (CliAccuracy *total, const CliAccuracy *part);
 
-/* Ends a line of sizes. */
+/* Appends as ", error within 0.001 and 0.1 mm". */
 void cli_accuracy_append (const CliAccuracy *accuracy, GString *line);
 
 /* Whether any output gets @stream. */
 gboolean cli_plan_uses (const CliPlan *plan, const CliStream *stream);
-
-/* Finds the stream that an option names, or fails with a list of those that there are. */
-CliStream *cli_plan_find_stream (const CliPlan *plan, const char *name, GError **error);

@@ -1,127 +1,72 @@
 #include "convert/routes.h"
 
 #include "base/error.h"
-#include "model/names.h"
-#include "take/reader.h"
-#include "take/tables.h"
+#include "common/report.h"
+#include "convert/edits.h"
+#include "input/reader.h"
 
-static CliCapacity
-capacity_for (const CliFormat *format, PlugPlmKind kind)
-{
-  if (kind == PLUG_PLM_SAMPLES)
-    return format->id == CLI_FORMAT_PLM ? CLI_HOLDS_MANY : CLI_HOLDS_NONE;
-  return kind == PLUG_PLM_AUDIO ? format->audio : format->animation;
-}
-
-static gboolean
-holds_one_stream (const CliFormat *format)
-{
-  return format->animation == CLI_HOLDS_ONE || format->audio == CLI_HOLDS_ONE;
-}
-
-/* Gives @output the table @name, if there is one. Adds the names of the others to @others. */
-static gboolean
-find_table (
-    const CliPlan *plan, const char *name, CliOutput *output, GString *others, GError **error)
-{
-  for (guint i = 0; i < plan->streams->len && output->table == NULL; i++) {
-    CliStream *stream = g_ptr_array_index (plan->streams, i);
-
-    if (stream->kind != PLUG_PLM_SAMPLES)
-      continue;
-
-    g_autoptr (PlugTableList) list = cli_stream_list_tables (stream, error);
-
-    if (list == NULL)
-      return FALSE;
-    for (guint j = 0; j < list->tables->len && output->table == NULL; j++) {
-      const PlugTable *table = g_ptr_array_index (list->tables, j);
-
-      g_string_append_printf (others, ", %s", table->name);
-      if (g_str_equal (table->name, name)) {
-        output->table = g_strdup (name);
-        g_ptr_array_add (output->streams, stream);
-      }
-    }
-  }
-  return TRUE;
-}
-
+/* @name is no stream's, so it has to be a table among the samples. */
 static gboolean
 route_table (const CliPlan *plan, CliOutput *output, const char *name, GError **error)
 {
   g_autofree char *streams = cli_streams_dup_names (plan->streams);
   g_autoptr (GString) names = g_string_new (streams);
+  g_autoptr (GPtrArray) samples = cli_streams_of_kind (plan->streams, PLUG_STREAM_SAMPLES);
 
-  if (!find_table (plan, name, output, names, error))
-    return FALSE;
-  if (output->table == NULL)
-    return plug_fail (error, PLUG_ERROR_NOT_FOUND, "there is no stream '%s'; the streams are: %s",
-        name, names->str);
-  if (output->format->id != CLI_FORMAT_CSV)
-    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "%s: %s is a table, which only CSV can hold",
-        output->file->path, name);
-  return TRUE;
+  PLUG_FOR_POINTERS (CliStream, stream, samples) {
+    g_autoptr (PlugTableList) list = cli_stream_list_tables (stream, error);
+
+    if (list == NULL)
+      return FALSE;
+    PLUG_FOR_POINTERS (const PlugTable, table, list->tables) {
+      g_string_append_printf (names, ", %s", table->name);
+      if (!g_str_equal (table->name, name))
+        continue;
+      output->table = g_strdup (name);
+      g_ptr_array_add (output->streams, stream);
+      return (output->format->form.flags & PLUG_FORM_HOLDS_TABLE) ||
+          plug_fail (error, PLUG_ERROR_UNSUPPORTED, "%s: %s is a table, which only CSV can hold",
+              output->file->path, name);
+    }
+  }
+  return plug_fail (error, PLUG_ERROR_NOT_FOUND, "there is no stream '%s'; the streams are: %s",
+      name, names->str);
 }
 
 static gboolean
-route_named (
-    const CliPlan *plan, GPtrArray *selected, CliOutput *output, const char *name, GError **error)
+route_named (const CliPlan *plan, CliOutput *output, const char *name, GError **error)
 {
   CliStream *stream = cli_streams_find (plan->streams, name);
 
   if (stream == NULL)
     return route_table (plan, output, name, error);
-  if (capacity_for (output->format, stream->kind) == CLI_HOLDS_NONE)
+  if (!cli_format_holds (output->format, stream->info->kind))
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "%s: the %s format cannot hold the stream %s",
-        output->file->path, output->format->name, stream->name);
-  if (!g_ptr_array_find (selected, stream, NULL))
-    return plug_fail (
-        error, PLUG_ERROR_NOT_FOUND, "--select matches nothing in the stream %s", stream->name);
+        output->file->path, output->format->form.name, stream->name);
+  if (cli_plan_why_dropped (plan, stream) != NULL)
+    return plug_fail (error, PLUG_ERROR_NOT_FOUND, "--%s matches nothing in the stream %s",
+        cli_plan_why_dropped (plan, stream), stream->name);
   if (!g_ptr_array_find (output->streams, stream, NULL))
     g_ptr_array_add (output->streams, stream);
   return TRUE;
 }
 
-static gboolean
-suits (const CliFormat *format, const PlugHeader *header)
+/* BVH is for skeletons and Live Link for faces, so the user often need not name a stream. */
+static void
+add_suitable (const CliPlan *plan, CliOutput *output)
 {
-  if (format->id == CLI_FORMAT_BVH)
-    return header->n_nodes > 0;
-  for (guint i = 0; i < header->n_properties; i++) {
-    if (plug_face_find (header->properties[i].name) != PLUG_NONE)
-      return TRUE;
+  const PlugForm *form = &output->format->form;
+  g_autoptr (GPtrArray) held = g_ptr_array_new ();
+
+  PLUG_FOR_POINTERS (CliStream, stream, plan->streams) {
+    if (cli_format_holds (output->format, stream->info->kind) &&
+        cli_plan_why_dropped (plan, stream) == NULL)
+      g_ptr_array_add (held, stream);
   }
-  return FALSE;
-}
-
-/* BVH is for skeletons and Live Link for faces, which often leaves no choice to make. */
-static gboolean
-keep_suitable (CliOutput *output, GError **error)
-{
-  CliFormatId id = output->format->id;
-
-  if (output->streams->len < 2 || (id != CLI_FORMAT_BVH && id != CLI_FORMAT_LIVELINK))
-    return TRUE;
-  for (guint i = output->streams->len; i-- > 0;) {
-    CliStream *stream = g_ptr_array_index (output->streams, i);
-
-    if (!cli_stream_peek_header (stream, error))
-      return FALSE;
-    if (!suits (output->format, stream->header))
-      g_ptr_array_remove_index (output->streams, i);
+  PLUG_FOR_POINTERS (CliStream, stream, held) {
+    if (held->len == 1 || form->suits == NULL || form->suits (stream->info->header))
+      g_ptr_array_add (output->streams, stream);
   }
-  return TRUE;
-}
-
-static gboolean
-has_animation (const CliOutput *output)
-{
-  for (guint i = 0; i < output->streams->len; i++) {
-    if (((const CliStream *) g_ptr_array_index (output->streams, i))->kind == PLUG_PLM_ANIMATION)
-      return TRUE;
-  }
-  return FALSE;
 }
 
 static gboolean
@@ -131,39 +76,97 @@ check_fit (const CliPlan *plan, const CliOutput *output, GError **error)
   const char *path = output->file->path;
   g_autofree char *all = cli_streams_dup_names (plan->streams);
   g_autofree char *given = cli_streams_dup_names (output->streams);
+  g_autoptr (GPtrArray) animation = cli_streams_of_kind (output->streams, PLUG_STREAM_ANIMATION);
 
-  if (format->id == CLI_FORMAT_PLM)
+  if (format->is_container)
     return TRUE;
-  if (output->streams->len == 0 || (format->id == CLI_FORMAT_WEBM && !has_animation (output)))
+  if (output->streams->len == 0 || (format->is_video && animation->len == 0))
     return plug_fail (error, PLUG_ERROR_NOT_FOUND,
         "%s: there is no %s that the %s format can hold; the streams are: %s", path,
-        format->animation != CLI_HOLDS_NONE ? "animation" : "audio", format->name, all);
-  if (holds_one_stream (format) && output->streams->len > 1)
+        format->animation != CLI_HOLDS_NONE ? "animation" : "audio", format->form.name, all);
+  if (cli_format_holds_one_stream (format) && output->streams->len > 1 &&
+      (output->is_picked || plan->settings->out_dir == NULL))
     return cli_usage_error (error,
         "%s: the %s format holds one stream; put --stream ahead of its -o, with one of: %s", path,
-        format->name, given);
+        format->form.name, given);
   return TRUE;
 }
 
 gboolean
-cli_plan_route (
-    const CliPlan *plan, GPtrArray *selected, CliOutput *output, GStrv names, GError **error)
+cli_plan_route (const CliPlan *plan, CliOutput *output, GStrv names, GError **error)
 {
-  if (names[0] != NULL) {
-    for (char **name = names; *name != NULL; name++) {
-      if (output->table != NULL)
-        return cli_usage_error (error, "%s holds one table", output->file->path);
-      if (!route_named (plan, selected, output, *name, error))
+  for (char **name = names; *name != NULL; name++) {
+    if (output->table != NULL)
+      return cli_usage_error (error, "%s holds one table", output->file->path);
+    if (!route_named (plan, output, *name, error))
+      return FALSE;
+  }
+  if (!output->is_picked)
+    add_suitable (plan, output);
+  return check_fit (plan, output, error);
+}
+
+/* Whether the user picked other streams in place of @stream. */
+static gboolean
+is_passed_over (const CliPlan *plan, const CliStream *stream)
+{
+  if (cli_plan_why_dropped (plan, stream) != NULL)
+    return TRUE;
+  PLUG_FOR_POINTERS (const CliOutput, output, plan->outputs) {
+    if (output->is_picked && cli_format_holds (output->format, stream->info->kind))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+are_all_picked (CliPlan *const *plans, guint n_plans)
+{
+  for (guint i = 0; i < n_plans; i++) {
+    PLUG_FOR_POINTERS (const CliOutput, output, plans[i]->outputs) {
+      if (!output->is_picked)
         return FALSE;
     }
-    return check_fit (plan, output, error);
   }
+  return TRUE;
+}
 
-  for (guint i = 0; i < selected->len; i++) {
-    CliStream *stream = g_ptr_array_index (selected, i);
+static void
+warn_of_source (CliPlan *const *plans, guint n_plans, guint index)
+{
+  const CliSource *source = g_ptr_array_index (plans[0]->sources, index);
+  g_autoptr (GString) lost = g_string_new (NULL);
+  gboolean is_read = FALSE;
 
-    if (capacity_for (output->format, stream->kind) != CLI_HOLDS_NONE)
-      g_ptr_array_add (output->streams, stream);
+  for (guint i = 0; i < source->streams->len; i++) {
+    const CliStream *stream = g_ptr_array_index (source->streams, i);
+    gboolean is_used = FALSE;
+    gboolean is_unwanted = are_all_picked (plans, n_plans);
+
+    for (guint j = 0; j < n_plans; j++) {
+      const CliSource *same = g_ptr_array_index (plans[j]->sources, index);
+
+      stream = g_ptr_array_index (same->streams, i);
+      is_used |= cli_plan_uses (plans[j], stream);
+      is_unwanted |= is_passed_over (plans[j], stream);
+    }
+    is_read |= is_used;
+    if (is_used || is_unwanted)
+      continue;
+    g_string_append_printf (lost, "%s%s", lost->len > 0 ? ", " : "", stream->name);
+    if (stream->end > stream->start)
+      g_string_append_printf (lost, " (%s)", cli_duration (stream->end - stream->start).text);
   }
-  return keep_suitable (output, error) && check_fit (plan, output, error);
+  if (!is_read && plans[0]->sources->len > 1)
+    cli_warn ("%s: nothing from it goes into any output (%s)", source->path,
+        cli_size (source->size).text);
+  else if (lost->len > 0)
+    cli_warn ("%s: no output holds %s", source->path, lost->str);
+}
+
+void
+cli_warn_of_unused_streams (CliPlan *const *plans, guint n_plans)
+{
+  for (guint i = 0; i < plans[0]->sources->len; i++)
+    warn_of_source (plans, n_plans, i);
 }

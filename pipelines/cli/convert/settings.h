@@ -1,43 +1,49 @@
-/* What the options of `plug convert` ask for. */
+/* What the options of `plug convert` ask for, for one run of outputs (see parts.h). */
 #pragma once
 
 #include "common/options.h"
-#include "take/format.h"
-#include "take/hints.h"
+#include "convert/format.h"
+#include "input/hints.h"
 
 /* One -o. */
 typedef struct {
   char *path;
   GStrv streams; /* the names that --stream gave it; may be empty */
+  const CliFormat *format;
 } CliTarget;
+
+typedef enum {
+  CLI_ALIGN_AUTO, /* by timecode where the inputs overlap */
+  CLI_ALIGN_TIMECODE,
+  CLI_ALIGN_START,
+} CliAlign;
 
 /* One --offset. */
 typedef struct {
-  char *stream; /* NULL for all */
+  const char *stream; /* NULL for all */
   gboolean is_auto;
   gint64 amount; /* nanoseconds */
 } CliOffset;
 
 typedef struct {
-  CliCoding coding; /* first, for the sake of option callbacks */
+  CliCoding coding; /* first, since option callbacks get a pointer to it */
   CliHints hints;
 
   GStrv inputs;
+  GStrv given;         /* the options that may differ between outputs, as "--rate 24" */
   GArray *targets;     /* of CliTarget. With @out_dir there is one, which has no path. */
   const CliFormat *to; /* or NULL */
   gboolean force;
 
-  char *select;
-  char *choose;
-  PlugRate rate;
+  GHashTable *edits; /* the values of the options in edit-table.h, by name */
   GstClockTime start;
   GstClockTime end;
   GArray *offsets; /* of CliOffset */
+  CliAlign align;
 
   gboolean copy;
   gboolean plume_layout;
-  gboolean world;
-  gboolean unity_space;
+  GHashTable *writer_options; /* the values of the options that only writers have, by name */
 
   char *out_dir;
   guint jobs; /* 0 for as many as there are cores */
@@ -48,11 +54,11 @@ typedef struct {
   GStrvBuilder *pending_streams;
 } CliSettings;
 
-/* @settings starts from zeros. */
-gboolean cli_settings_parse (CliSettings *settings, char **arguments, GError **error);
-void cli_settings_clear (CliSettings *settings);
+/* The first -o, or the one target of a batch. */
+#define cli_settings_target(settings) (&g_array_index ((settings)->targets, CliTarget, 0))
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliSettings, cli_settings_clear)
+/* Whether there is any filter, --start or --end. */
+gboolean cli_settings_filter_or_cut (const CliSettings *settings);
 
 /* Whether any option asks for streams other than as they are. */
 gboolean cli_settings_change_streams (const CliSettings *settings);

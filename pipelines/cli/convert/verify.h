@@ -1,4 +1,4 @@
-/* Reading a result back, to hold it against its source. */
+/* Reading a result back, to compare it with its source. */
 #pragma once
 
 #include "convert/plan.h"

@@ -17,19 +17,19 @@ cli_info (char **arguments, GError **error)
   g_option_context_set_summary (
       context, "Shows what a file holds, whether it is complete, and where its bytes go.");
   g_option_context_add_main_entries (context, entries, NULL);
-  cli_hints_add_options (&hints, context);
 
-  g_auto (GStrv) paths = cli_parse_options (context, arguments, error);
+  g_auto (GStrv) paths = cli_hints_parse (&hints, context, arguments, NULL, error);
 
-  if (paths == NULL || !cli_hints_settle (&hints, error))
+  if (paths == NULL)
     return FALSE;
   if (g_strv_length (paths) != 1)
     return cli_usage_error (error, "info needs one file");
 
-  g_autoptr (CliSource) source = cli_source_open (paths[0], NULL, &hints, error);
+  g_autoptr (CliSource) source = cli_source_open (paths[0], NULL, hints.values, error);
   g_auto (CliSummary) summary = { 0 };
 
-  if (source == NULL || !cli_summarise (source, &summary, error))
+  if (source == NULL || !cli_sources_check_hints (&source, 1, &hints, error) ||
+      !cli_summarise (source, &summary, error))
     return FALSE;
   (as_json ? cli_summary_print_json : cli_summary_print_text) (&summary);
   return TRUE;

@@ -1,123 +1,137 @@
 /* `plug info --json` */
 #include "info/summary.h"
 
-#include "common/json.h"
-
-static gboolean
-add_metadata (gpointer key, gpointer value, gpointer json)
-{
-  cli_json_add_string (json, key, value);
-  return FALSE;
-}
+#include "common/report.h"
+#include "formats/json/printer.h"
+#include "model/source-angles.h"
 
 static void
-add_header (JsonBuilder *json, const PlugHeader *header)
+add_header (GString *json, const PlugHeader *header)
 {
-  cli_json_add_double (
+  plug_json_add_double_member (
       json, "rate", header->rate_n > 0 ? (double) header->rate_n / header->rate_d : 0);
-  cli_json_add_double (json, "tolerance", header->bound.tolerance);
-  cli_json_add_double (json, "distance_tolerance", header->bound.distance);
+  plug_json_add_double_member (json, "tolerance", header->bound.tolerance);
+  plug_json_add_double_member (json, "distance_tolerance", header->bound.distance);
 
-  cli_json_begin_array (json, "nodes");
+  plug_json_open_member (json, "nodes", '[');
   for (guint i = 0; i < header->n_nodes; i++) {
     g_autofree char *path = plug_header_dup_node_path (header, (int) i);
 
-    json_builder_add_string_value (json, path);
+    plug_json_add_string (json, path);
   }
-  cli_json_begin_array (json_builder_end_array (json), "properties");
+  g_string_append_c (json, ']');
+  plug_json_open_member (json, "properties", '[');
   for (guint i = 0; i < header->n_properties; i++) {
     g_autofree char *name = plug_header_dup_property_name (header, (int) i);
 
-    json_builder_add_string_value (json, name);
+    plug_json_add_string (json, name);
   }
-  cli_json_begin_object (json_builder_end_array (json), "metadata");
-  g_tree_foreach (header->metadata, add_metadata, json);
-  json_builder_end_object (json);
+  g_string_append_c (json, ']');
+  plug_json_open_member (json, "metadata", '{');
+  PLUG_FOR_TREE (entry, header->metadata) {
+    if (!plug_source_angles_has_key (g_tree_node_key (entry)))
+      plug_json_add_string_member (json, g_tree_node_key (entry), g_tree_node_value (entry));
+  }
+  g_string_append_c (json, '}');
 }
 
 static void
-add_curves (JsonBuilder *json, const PlugCurvesStats *stats)
+add_curves (GString *json, const PlugCurvesStats *stats)
 {
-  cli_json_begin_object (json, "curves");
-  cli_json_add_int (json, "chunks", (gint64) stats->n_chunks);
-  cli_json_add_int (json, "bytes", (gint64) stats->bytes);
-  cli_json_add_int (json, "timing_bytes", (gint64) stats->timing_bits / 8);
+  plug_json_open_member (json, "curves", '{');
+  plug_json_add_int_member (json, "chunks", (gint64) stats->n_chunks);
+  plug_json_add_int_member (json, "bytes", (gint64) stats->bytes);
+  plug_json_add_int_member (json, "timing_bytes", (gint64) stats->timing_bits / 8);
   for (PlugChoice choice = 0; choice < PLUG_N_CHOICES; choice++) {
-    cli_json_begin_object (json, plug_choice_name (choice));
-    cli_json_add_int (json, "count", (gint64) stats->counts[choice]);
-    cli_json_add_int (json, "bytes", (gint64) stats->bits[choice] / 8);
-    json_builder_end_object (json);
+    plug_json_open_member (json, plug_choice_name (choice), '{');
+    plug_json_add_int_member (json, "count", (gint64) stats->counts[choice]);
+    plug_json_add_int_member (json, "bytes", (gint64) stats->bits[choice] / 8);
+    g_string_append_c (json, '}');
   }
-  json_builder_end_object (json);
+  g_string_append_c (json, '}');
+}
+
+/* A span has no end if it is not known how far the stream went. */
+static void
+add_losses (GString *json, const CliStreamSummary *stream)
+{
+  plug_json_open_member (json, "lost", '[');
+  for (guint i = 0; i < stream->n_losses; i++) {
+    plug_json_open (json, '{');
+    plug_json_add_int_member (json, "start_ns", (gint64) stream->losses[i].start);
+    if (stream->losses[i].end != PLUG_NO_TIME)
+      plug_json_add_int_member (json, "end_ns", (gint64) stream->losses[i].end);
+    g_string_append_c (json, '}');
+  }
+  g_string_append_c (json, ']');
 }
 
 static void
-add_stream (JsonBuilder *json, const CliStreamSummary *stream)
+add_stream (GString *json, const CliStreamSummary *stream)
 {
-  json_builder_begin_object (json);
-  cli_json_add_string (json, "kind", stream->kind);
-  cli_json_add_string (json, "name", stream->name);
-  cli_json_add_int (json, "start_ns", (gint64) stream->start);
-  cli_json_add_int (json, "end_ns", (gint64) stream->end);
-  cli_json_add_int (json, "frames", (gint64) stream->n_frames);
-  cli_json_add_int (json, "bytes", (gint64) stream->n_bytes);
+  plug_json_open (json, '{');
+  plug_json_add_string_member (json, "kind", stream->kind);
+  plug_json_add_string_member (json, "name", stream->name);
+  plug_json_add_int_member (json, "start_ns", (gint64) stream->start);
+  plug_json_add_int_member (json, "end_ns", (gint64) stream->end);
+  plug_json_add_int_member (json, "frames", (gint64) stream->n_frames);
+  plug_json_add_int_member (json, "bytes", (gint64) stream->n_bytes);
+  if (stream->n_losses > 0)
+    add_losses (json, stream);
   if (stream->encoding != NULL)
-    cli_json_add_string (json, "encoding", stream->encoding);
+    plug_json_add_string_member (json, "encoding", stream->encoding);
   if (stream->player_id > 0)
-    cli_json_add_int (json, "player_id", stream->player_id);
+    plug_json_add_int_member (json, "player_id", stream->player_id);
   if (stream->rate > 0) {
-    cli_json_add_int (json, "rate", stream->rate);
-    cli_json_add_int (json, "channels", stream->channels);
+    plug_json_add_int_member (json, "rate", stream->rate);
+    plug_json_add_int_member (json, "channels", stream->channels);
   }
   if (stream->header != NULL)
     add_header (json, stream->header);
   if (stream->curves.n_chunks > 0)
     add_curves (json, &stream->curves);
-  json_builder_end_object (json);
-}
-
-static gboolean
-add_type_count (gpointer type, gpointer count, gpointer json)
-{
-  cli_json_add_int (json, type, (gint64) * (const guint64 *) count);
-  return FALSE;
+  g_string_append_c (json, '}');
 }
 
 static void
-add_provenance (JsonBuilder *json, const PlugPlmIndex *index)
+add_provenance (GString *json, const PlugPlmIndex *index)
 {
-  cli_json_add_string (json, "layout", index->has_frames ? "plume" : "plug");
-  cli_json_add_string (json, "options", index->options != NULL ? index->options : "");
-  cli_json_begin_array (json, "sources");
-  for (guint i = 0; i < index->sources->len; i++) {
-    const PlugPlmSource *source = &g_array_index (index->sources, PlugPlmSource, i);
-
-    json_builder_begin_object (json);
-    cli_json_add_string (json, "name", source->name);
-    cli_json_add_string (json, "sha256", source->sha256);
-    json_builder_end_object (json);
+  plug_json_add_string_member (json, "layout", index->has_frames ? "plume" : "plug");
+  plug_json_add_string_member (json, "options", index->options != NULL ? index->options : "");
+  plug_json_open_member (json, "sources", '[');
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, index->sources) {
+    plug_json_open (json, '{');
+    plug_json_add_string_member (json, "name", source->name);
+    plug_json_add_string_member (json, "sha256", source->sha256);
+    g_string_append_c (json, '}');
   }
-  json_builder_end_array (json);
+  g_string_append_c (json, ']');
 }
 
 void
 cli_summary_print_json (const CliSummary *summary)
 {
-  const PlugPlmFile *plm = summary->source->plm;
-  g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
+  const PlugPlmFile *plm = summary->source->file->plm;
+  g_autoptr (GString) json = g_string_new ("{");
 
-  cli_json_add_string (json, "format", cli_summary_format_name (summary));
-  cli_json_add_int (json, "bytes", (gint64) summary->source->size);
-  cli_json_add_int (json, "duration_ns", (gint64) summary->duration);
-  cli_json_add_boolean (json, "complete", summary->is_complete);
+  plug_json_add_string_member (json, "format", summary->source->file->format_name);
+  plug_json_add_int_member (json, "bytes", (gint64) summary->source->size);
+  plug_json_add_int_member (json, "duration_ns", (gint64) summary->duration);
+  plug_json_add_boolean_member (json, "complete", summary->is_complete);
+  if (summary->date != NULL)
+    plug_json_add_string_member (json, "date", summary->date);
   if (plm != NULL)
     add_provenance (json, plm->index);
 
-  cli_json_begin_array (json, "streams");
+  plug_json_open_member (json, "streams", '[');
   for (guint i = 0; i < summary->streams->len; i++)
     add_stream (json, &g_array_index (summary->streams, CliStreamSummary, i));
-  cli_json_begin_object (json_builder_end_array (json), "samples");
-  if (plm != NULL)
-    g_tree_foreach (plm->index->type_counts, add_type_count, json);
-  cli_json_print (json_builder_end_object (json_builder_end_object (json)));
+  g_string_append_c (json, ']');
+  plug_json_open_member (json, "samples", '{');
+  if (plm != NULL) {
+    PLUG_FOR_TREE (entry, plm->index->type_counts)
+      plug_json_add_int_member (
+          json, g_tree_node_key (entry), *(const gint64 *) g_tree_node_value (entry));
+  }
+  cli_json_print (g_string_append (json, "}}"));
 }

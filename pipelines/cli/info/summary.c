@@ -1,57 +1,16 @@
 #include "info/summary.h"
 
-#include "common/report.h"
-#include "plm/reader.h"
-#include "take/reader.h"
-#include "take/tables.h"
-
-static void
-stream_summary_clear (gpointer data)
-{
-  g_free (((CliStreamSummary *) data)->name);
-}
+#include "input/audio-losses.h"
+#include "input/reader.h"
 
 /* The result is valid until the next is added. */
 static CliStreamSummary *
 add_stream (CliSummary *summary, const char *kind, const char *name)
 {
-  CliStreamSummary stream = { .kind = kind, .name = g_strdup (name) };
+  CliStreamSummary stream = { .kind = kind, .name = g_intern_string (name) };
 
   g_array_append_val (summary->streams, stream);
   return &g_array_index (summary->streams, CliStreamSummary, summary->streams->len - 1);
-}
-
-static gboolean
-count_chunk (const PlugPlmPacket *packet, PlugCurvesStats *stats, GError **error)
-{
-  if (packet->data == NULL || packet->setup->encoding != PLUG_PLM_CURVES)
-    return TRUE;
-
-  const PlugHeader *header = packet->setup->header;
-  g_autoptr (PlugClip) clip = plug_clip_new (header->n_values);
-
-  return plug_curves_decode (header, g_bytes_get_data (packet->data, NULL),
-      g_bytes_get_size (packet->data), packet->time, clip, stats, error);
-}
-
-/* Where a chunk's bits go shows only in decoding it. */
-static gboolean
-count_chunks (const CliStream *stream, PlugCurvesStats *stats, GError **error)
-{
-  g_autoptr (PlugPlmReader) reader =
-      plug_plm_reader_new (stream->source->plm, (int) stream->stored->place);
-  GError *failure = NULL;
-
-  while (failure == NULL && cli_check_not_interrupted (&failure)) {
-    g_autoptr (PlugPlmPacket) packet = plug_plm_reader_next (reader, &failure);
-
-    if (packet == NULL || !count_chunk (packet, stats, &failure))
-      break;
-    cli_progress ("Reading", (double) packet->time / MAX (stream->end, 1));
-  }
-  if (failure != NULL)
-    g_propagate_prefixed_error (error, failure, "%s: %s: ", stream->source->path, stream->name);
-  return failure == NULL;
 }
 
 static gboolean
@@ -73,63 +32,91 @@ add_tables (CliSummary *summary, const CliStream *stream, GError **error)
   return list != NULL;
 }
 
-static gboolean
-add_stored_stream (CliSummary *summary, const CliStream *stream, GError **error)
+static void
+add_stored_stream (
+    CliSummary *summary, const PlugSourceStream *stream, const PlugCurvesStats *stats)
 {
   const PlugPlmStream *stored = stream->stored;
-  CliStreamSummary *added = add_stream (summary, plug_plm_kind_name (stream->kind), stream->name);
+  gboolean is_unknown = stream->kind == PLUG_STREAM_UNKNOWN;
+  CliStreamSummary *added =
+      add_stream (summary, plug_stream_kind_name (stream->kind), stream->name);
 
   added->start = stream->start;
   added->end = stream->end;
-  added->n_frames = stored->n_frames;
-  added->n_gaps = stored->n_gaps;
+  added->n_frames = is_unknown ? stored->n_packets : stored->n_frames;
   added->n_bytes = stored->n_bytes;
   added->header = stream->header;
-  if (stream->kind == PLUG_PLM_SAMPLES)
-    return add_tables (summary, stream, error);
-  if (stored->setups->len == 0)
-    return TRUE;
+  for (guint i = summary->losses->len; i-- > 0;) {
+    if (g_array_index (summary->losses, PlugPlmLoss, i).stream == stored) {
+      added->losses = &g_array_index (summary->losses, PlugPlmLoss, i);
+      added->n_losses++;
+    }
+  }
+  if (is_unknown || stored->setups->len == 0)
+    return;
 
-  const PlugPlmSetup *setup = g_ptr_array_index (stored->setups, 0);
+  const PlugSetup *setup = g_ptr_array_index (stored->setups, 0);
 
-  added->encoding = plug_plm_encoding_name (setup->encoding);
+  added->encoding = plug_encoding_name (setup->encoding);
   added->player_id = setup->player_id;
   added->rate = setup->rate;
   added->channels = setup->channels;
-  return setup->encoding != PLUG_PLM_CURVES || count_chunks (stream, &added->curves, error);
+  added->curves = stats[stored->place];
 }
 
 static gboolean
 summarise_recording (CliSource *source, CliSummary *summary, GError **error)
 {
-  summary->duration = plug_plm_index_duration (source->plm->index);
-  summary->is_complete = source->plm->faults->len == 0;
+  PlugPlmFile *plm = source->file->plm;
+  g_autofree PlugCurvesStats *stats = g_new0 (PlugCurvesStats, plm->index->streams->len + 1);
+
+  if (plm->index->start_time != 0) {
+    g_autoptr (GDateTime) epoch = g_date_time_new_from_unix_utc (0);
+    g_autoptr (GDateTime) date = g_date_time_add (epoch, plm->index->start_time);
+
+    summary->date = g_date_time_format_iso8601 (date);
+  }
+  summary->duration = plug_plm_index_duration (plm->index);
+  summary->losses = plug_plm_file_find_lost_times (plm, stats, error);
+  if (summary->losses == NULL) {
+    g_prefix_error (error, "%s: ", source->label);
+    return FALSE;
+  }
+  summary->is_complete = plm->faults->len == 0 && summary->losses->len == 0;
   cli_source_warn_of_faults (source);
-  for (guint i = 0; i < source->streams->len; i++) {
-    if (!add_stored_stream (summary, g_ptr_array_index (source->streams, i), error))
+  PLUG_FOR_POINTERS (const CliStream, stream, source->streams) {
+    add_stored_stream (summary, stream->info, stats);
+    if (stream->info->kind == PLUG_STREAM_SAMPLES && !add_tables (summary, stream, error))
       return FALSE;
+  }
+  cli_source_warn_of_unknown (source, "it is skipped");
+  PLUG_FOR_POINTERS (const PlugSourceStream, stream, source->file->streams) {
+    if (stream->kind == PLUG_STREAM_UNKNOWN)
+      add_stored_stream (summary, stream, stats);
   }
   return TRUE;
 }
 
 static void
-count_item (CliStreamSummary *stream, const CliItem *item)
+count_item (CliStreamSummary *stream, const PlugItem *item)
 {
   if (stream->n_frames == 0)
     stream->start = item->time;
-  stream->end = plug_plm_span_end (item->time, item->duration);
-  stream->n_frames += item->header != NULL ? 1 : item->size / item->audio.bpf;
+  stream->end = plug_span_end (item->time, item->duration);
+  stream->n_frames +=
+      item->header != NULL ? 1 : item->size / sizeof (double) / item->audio.channels;
   stream->rate = item->audio.rate;
   stream->channels = item->audio.channels;
 }
 
-/* Other files hold one stream, and have to be decoded to be counted. */
+/* Other files have to be decoded to be counted. */
 static gboolean
 summarise_stream (CliStream *stream, CliSummary *summary, GError **error)
 {
-  CliStreamSummary *added = add_stream (summary, plug_plm_kind_name (stream->kind), stream->name);
+  CliStreamSummary *added =
+      add_stream (summary, plug_stream_kind_name (stream->info->kind), stream->name);
   g_autoptr (CliReader) reader = cli_reader_new (stream, 0, error);
-  g_autoptr (CliItem) item = NULL;
+  g_autoptr (PlugItem) item = NULL;
 
   do {
     if (reader == NULL || !cli_reader_next (reader, &item, error))
@@ -138,12 +125,16 @@ summarise_stream (CliStream *stream, CliSummary *summary, GError **error)
       count_item (added, item);
   } while (item != NULL);
 
-  if (stream->kind == PLUG_PLM_ANIMATION && !cli_stream_peek_header (stream, error))
-    return FALSE;
-  added->header = stream->header;
-  added->n_bytes = stream->source->size;
-  summary->duration = added->end;
-  summary->is_complete = TRUE;
+  const GArray *losses = cli_stream_get_audio_losses (stream);
+
+  if (losses != NULL && losses->len > 0) {
+    added->losses = &g_array_index (losses, PlugPlmLoss, 0);
+    added->n_losses = losses->len;
+    summary->is_complete = FALSE;
+  }
+  added->header = stream->info->header;
+  added->n_bytes = stream->source->streams->len == 1 ? stream->source->size : 0;
+  summary->duration = MAX (summary->duration, added->end);
   return TRUE;
 }
 
@@ -152,20 +143,20 @@ cli_summarise (CliSource *source, CliSummary *summary, GError **error)
 {
   summary->source = source;
   summary->streams = g_array_new (FALSE, FALSE, sizeof (CliStreamSummary));
-  g_array_set_clear_func (summary->streams, stream_summary_clear);
-  if (source->plm == NULL)
-    return summarise_stream (g_ptr_array_index (source->streams, 0), summary, error);
-  return cli_source_scan (source, error) && summarise_recording (source, summary, error);
+  if (source->file->plm != NULL)
+    return cli_source_scan (source, error) && summarise_recording (source, summary, error);
+  summary->is_complete = TRUE;
+  for (guint i = 0; i < source->streams->len; i++) {
+    if (!summarise_stream (g_ptr_array_index (source->streams, i), summary, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 void
 cli_summary_clear (CliSummary *summary)
 {
   g_clear_pointer (&summary->streams, g_array_unref);
-}
-
-const char *
-cli_summary_format_name (const CliSummary *summary)
-{
-  return summary->source->format != NULL ? summary->source->format->name : "audio";
+  g_clear_pointer (&summary->losses, g_array_unref);
+  g_free (summary->date);
 }

@@ -2,18 +2,20 @@
 #pragma once
 
 #include "codec/curves.h"
-#include "take/source.h"
+#include "input/source.h"
+#include "plm/loss.h"
 
 typedef struct {
-  const char *kind; /* "plug", "audio", "sample" or "table" */
-  char *name;
+  const char *kind; /* "plug", "audio", "sample", "table" or "unknown" */
+  const char *name;
   const char *encoding; /* or NULL */
   guint player_id;      /* or 0 */
   GstClockTime start;
   GstClockTime end;
-  guint64 n_frames; /* for audio, samples of one channel; for a table, rows */
-  guint64 n_gaps;
-  guint64 n_bytes; /* before LZ4 */
+  guint64 n_frames;          /* for audio, samples of one channel; for a table, rows */
+  guint64 n_bytes;           /* before LZ4 */
+  const PlugPlmLoss *losses; /* in the summary's array, or the source's */
+  guint n_losses;
 
   const PlugHeader *header; /* of animation */
   PlugCurvesStats curves;
@@ -27,6 +29,8 @@ typedef struct {
   GArray *streams; /* of CliStreamSummary */
   GstClockTime duration;
   gboolean is_complete;
+  GArray *losses; /* of PlugPlmLoss, or NULL */
+  char *date;     /* of time 0, in ISO 8601 and UTC; or NULL */
 } CliSummary;
 
 /* Reads all of @source, and warns of its faults. @summary starts from zeros. */
@@ -34,9 +38,6 @@ gboolean cli_summarise (CliSource *source, CliSummary *summary, GError **error);
 void cli_summary_clear (CliSummary *summary);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliSummary, cli_summary_clear)
-
-/* "plm", "bvh", ... or "audio". */
-const char *cli_summary_format_name (const CliSummary *summary);
 
 void cli_summary_print_text (const CliSummary *summary);
 void cli_summary_print_json (const CliSummary *summary);

@@ -41,7 +41,7 @@ compare_strings (gconstpointer a, gconstpointer b)
   return strcmp (*(const char *const *) a, *(const char *const *) b);
 }
 
-/* A skeleton's names say enough. A scene's repeat, so its objects are given by path. */
+/* A skeleton's nodes are listed by name. Names repeat in a scene, so its objects go by path. */
 static void
 print_nodes (const PlugHeader *header)
 {
@@ -130,11 +130,25 @@ print_animation (const CliStreamSummary *stream)
 }
 
 static void
+print_losses (const CliStreamSummary *stream)
+{
+  for (guint i = 0; i < stream->n_losses; i++) {
+    const PlugPlmLoss *loss = &stream->losses[i];
+    g_autofree char *span = loss->end != PLUG_NO_TIME
+        ? g_strconcat (cli_duration (loss->start).text, " to ", cli_duration (loss->end).text, NULL)
+        : g_strconcat ("anything after ", cli_duration (loss->start).text, NULL);
+
+    print_field (i == 0 ? "lost" : "", span);
+  }
+}
+
+static void
 print_stream (const CliStreamSummary *stream)
 {
   const PlugHeader *header = stream->header;
   gboolean is_table = g_str_equal (stream->kind, "table");
-  gboolean is_samples = g_str_equal (stream->kind, plug_plm_kind_name (PLUG_PLM_SAMPLES));
+  gboolean is_samples = g_str_equal (stream->kind, plug_stream_kind_name (PLUG_STREAM_SAMPLES));
+  gboolean is_unknown = g_str_equal (stream->kind, plug_stream_kind_name (PLUG_STREAM_UNKNOWN));
   g_autoptr (GString) line = g_string_new (header != NULL ? "animation"
           : is_samples                                    ? "all else"
                                                           : stream->kind);
@@ -145,9 +159,10 @@ print_stream (const CliStreamSummary *stream)
     g_string_append_printf (line, " of player %u", stream->player_id);
   g_string_append_printf (line, ", %s",
       cli_count (stream->n_frames,
-          header != NULL ? "frame"
-              : is_table ? "row"
-                         : "sample")
+          header != NULL   ? "frame"
+              : is_table   ? "row"
+              : is_unknown ? "packet"
+                           : "sample")
           .text);
   if (header != NULL && header->rate_n > 0)
     g_string_append_printf (line, " at %.5g Hz", (double) header->rate_n / header->rate_d);
@@ -163,15 +178,9 @@ print_stream (const CliStreamSummary *stream)
 
   cli_print ("%s", "");
   cli_print ("%s: %s", stream->name, line->str);
+  print_losses (stream);
   if (header != NULL)
     print_animation (stream);
-}
-
-static gboolean
-print_type_count (gpointer type, gpointer count, gpointer unused)
-{
-  cli_print ("  %8" G_GUINT64_FORMAT "  %s", *(const guint64 *) count, (const char *) type);
-  return FALSE;
 }
 
 static void
@@ -193,16 +202,20 @@ cli_summary_print_text (const CliSummary *summary)
 {
   const CliSource *source = summary->source;
 
-  cli_print ("%s: %s, %s, %s, %s", source->path, cli_summary_format_name (summary),
+  cli_print ("%s: %s, %s, %s, %s", source->path, summary->source->file->format_name,
       cli_duration (summary->duration).text, cli_size (source->size).text,
-      summary->is_complete ? "complete" : "incomplete (`plug convert` keeps what is sound)");
-  if (source->plm != NULL)
-    print_provenance (source->plm->index);
+      summary->is_complete ? "complete" : "incomplete (`plug convert` keeps what is undamaged)");
+  if (summary->date != NULL)
+    print_field ("date", summary->date);
+  if (source->file->plm != NULL)
+    print_provenance (source->file->plm->index);
   for (guint i = 0; i < summary->streams->len; i++)
     print_stream (&g_array_index (summary->streams, CliStreamSummary, i));
-  if (source->plm != NULL) {
+  if (source->file->plm != NULL) {
     cli_print ("%s", "");
     cli_print ("Top-level samples by type:");
-    g_tree_foreach (source->plm->index->type_counts, print_type_count, NULL);
+    PLUG_FOR_TREE (entry, source->file->plm->index->type_counts)
+      cli_print ("  %8" G_GUINT64_FORMAT "  %s", *(const guint64 *) g_tree_node_value (entry),
+          (const char *) g_tree_node_key (entry));
   }
 }

@@ -1,12 +1,15 @@
 cli_sources += files(
-  'ending.c',
+  'audio-source.c',
   'endpoint.c',
+  'losses.c',
   'microphone.c',
   'monitor.c',
   'play.c',
   'playback.c',
+  'player-ids.c',
   'record.c',
   'recorder.c',
   'replay.c',
+  'track.c',
 )
 cli_deps += dependency('gstreamer-video-1.0', version: gst_version)

@@ -14,4 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliMonitor, cli_monitor_free)
 /* Announces new senders and redraws the status line. */
 void cli_monitor_update (CliMonitor *monitor);
 
+/* Call the first after a recording that finished its file, and the second after one that did not.
+ */
 void cli_monitor_summarise (CliMonitor *monitor);
+void cli_monitor_report_failure (CliMonitor *monitor);

@@ -1,9 +1,10 @@
 #include "commands.h"
 #include "common/options.h"
 #include "common/report.h"
+#include "input/picture.h"
 #include "live/playback.h"
 #include "live/replay.h"
-#include "take/picture.h"
+#include "net/key-file.h"
 
 #define SUMMARY \
   "Plays a take with picture and sound, or sends it in real time as a tracker would.\n" \
@@ -13,7 +14,7 @@
   "  plug play take.plm\n" \
   "  plug play take.plm --stream body --send vmc://localhost:39539\n"
 
-/* Those called @names, or with none all animation and audio. */
+/* The streams in @names, or all animation and audio if that is NULL. */
 static GPtrArray *
 choose_streams (const CliSource *source, char **names, GError **error)
 {
@@ -23,7 +24,7 @@ choose_streams (const CliSource *source, char **names, GError **error)
   for (guint i = 0; i < source->streams->len; i++) {
     CliStream *stream = source->streams->pdata[i];
 
-    if (stream->kind != PLUG_PLM_SAMPLES)
+    if (stream->info->kind != PLUG_STREAM_SAMPLES)
       g_ptr_array_add (playable, stream);
   }
   if (playable->len == 0) {
@@ -51,8 +52,8 @@ static gboolean
 show (const GPtrArray *streams, GError **error)
 {
   g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
-  g_autoptr (GPtrArray) animation = cli_streams_of_kind (streams, PLUG_PLM_ANIMATION);
-  g_autoptr (GPtrArray) voices = cli_streams_of_kind (streams, PLUG_PLM_AUDIO);
+  g_autoptr (GPtrArray) animation = cli_streams_of_kind (streams, PLUG_STREAM_ANIMATION);
+  g_autoptr (GPtrArray) voices = cli_streams_of_kind (streams, PLUG_STREAM_AUDIO);
   CliFeed *feed = cli_feed_new (pipeline);
 
   if (animation->len > 0) {
@@ -76,13 +77,16 @@ show (const GPtrArray *streams, GError **error)
 gboolean
 cli_play (char **arguments, GError **error)
 {
-  g_autofree char *send = NULL;
+  g_auto (GStrv) sends = NULL;
+  g_autofree char *key_file = NULL;
   g_auto (GStrv) names = NULL;
   g_auto (CliHints) hints = { 0 };
-  g_auto (CliDestination) destination = { 0 };
+  g_autofree char *protocols = cli_dup_protocol_names ();
+  g_autofree char *send_help = g_strdup_printf ("Send it as %s; may be repeated", protocols);
   const GOptionEntry entries[] = {
-    { "send", 0, 0, G_OPTION_ARG_FILENAME, &send, "Send it as plug, avatar, vmc or livelink",
-        "PROTOCOL://HOST:PORT" },
+    { "send", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sends, send_help, "PROTOCOL://HOST:PORT" },
+    { "key-file", 0, 0, G_OPTION_ARG_FILENAME, &key_file,
+        "Sign what goes to plug:// with the key in this file", "FILE" },
     { "stream", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &names, "Play only this; may be repeated",
         "NAME" },
     G_OPTION_ENTRY_NULL,
@@ -92,20 +96,32 @@ cli_play (char **arguments, GError **error)
   g_option_context_add_main_entries (context, entries, NULL);
   g_option_context_set_summary (context, SUMMARY);
   g_option_context_set_description (context, EXAMPLES);
-  cli_hints_add_options (&hints, context);
 
-  g_auto (GStrv) files = cli_parse_options (context, arguments, error);
+  g_auto (GStrv) files = cli_hints_parse (
+      &hints, context, arguments, (const char *[]){ "--send", "--stream", NULL }, error);
 
-  if (files == NULL || !cli_hints_settle (&hints, error) ||
-      (send != NULL && !cli_destination_parse (send, &destination, error)))
+  if (files == NULL)
     return FALSE;
   if (g_strv_length (files) != 1)
     return cli_usage_error (error, "name one file to play");
 
-  g_autoptr (CliSource) source = cli_source_open (files[0], NULL, &hints, error);
-  g_autoptr (GPtrArray) streams = source != NULL ? choose_streams (source, names, error) : NULL;
+  g_autoptr (GArray) destinations = cli_destinations_parse (sends, key_file != NULL, error);
+  g_autofree char *key = NULL;
+
+  if (destinations == NULL ||
+      (key_file != NULL && (key = plug_key_file_read (key_file, error)) == NULL))
+    return FALSE;
+
+  g_autoptr (CliSource) source = cli_source_open (files[0], NULL, hints.values, error);
+
+  if (source == NULL || !cli_sources_check_hints (&source, 1, &hints, error))
+    return FALSE;
+
+  g_autoptr (GPtrArray) streams = choose_streams (source, names, error);
 
   if (streams == NULL)
     return FALSE;
-  return send != NULL ? cli_replay (streams, &destination, error) : show (streams, error);
+  if (destinations->len == 0)
+    return show (streams, error);
+  return cli_replay (streams, names != NULL, destinations, key, error);
 }

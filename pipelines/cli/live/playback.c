@@ -21,12 +21,13 @@ typedef struct {
 GstElement *
 cli_playback_tap (CliPipeline *pipeline, CliFeed *feed, CliStream *stream)
 {
-  GstElement *tail = cli_pipeline_append (pipeline, cli_feed_tap (feed, stream), "queue",
-      "max-size-time", QUEUE_TIME, "max-size-buffers", 0, "max-size-bytes", 64 << 20, NULL);
+  GstElement *tail =
+      cli_pipeline_append (pipeline, cli_feed_tap (feed, stream, CLI_TAP_STORED), "queue",
+          "max-size-time", QUEUE_TIME, "max-size-buffers", 0, "max-size-bytes", 64 << 20, NULL);
 
   cli_pipeline_set_subject (pipeline, stream->source->label);
-  if (stream->kind == PLUG_PLM_AUDIO)
-    return cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_PCM));
+  if (stream->info->kind == PLUG_STREAM_AUDIO)
+    return cli_pipeline_adopt (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_PCM));
   return cli_pipeline_append (pipeline, tail, "plugdec", NULL);
 }
 
@@ -46,7 +47,7 @@ seek_by (Playback *playback, gint64 step)
         GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, MAX (position + step, 0));
 }
 
-/* @key is named as windows name it. */
+/* @key is a name from a navigation event, such as "space". */
 static void
 press (Playback *playback, const char *key)
 {
@@ -144,7 +145,8 @@ on_message (GstMessage *message, gpointer data)
   return FALSE;
 }
 
-/* Makes keys arrive one by one, unseen and without a wait. A background job must not touch them. */
+/* Turns off the terminal's line editing, echo and blocking. A background job must leave them alone.
+ */
 static gboolean
 grab_keyboard (struct termios *before)
 {

@@ -1,7 +1,7 @@
 /* Playing a take in real time, with the keyboard in control. */
 #pragma once
 
-#include "take/feed.h"
+#include "input/feed.h"
 
 /* @stream as raw frames or PCM, in a thread of its own. */
 GstElement *cli_playback_tap (CliPipeline *pipeline, CliFeed *feed, CliStream *stream);

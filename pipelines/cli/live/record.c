@@ -1,10 +1,12 @@
 #include "commands.h"
 #include "common/report.h"
-#include "live/microphone.h"
+#include "convert/format-table.h"
 #include "live/monitor.h"
-#include "take/format.h"
+#include "net/key-file.h"
 
+#include <gio/gio.h>
 #include <math.h>
+#include <unistd.h>
 
 #define SYNOPSIS "-o OUT.plm"
 #define SUMMARY \
@@ -18,13 +20,15 @@
 #define MAX_DURATION 1e8
 #define MAX_OFFSET 60
 
-/* Live Link Face, VMC and Plug's own. Any of them understands every protocol. */
+/* The ports that trackers and Plug usually send to. Every protocol is understood on each. */
 static const guint default_ports[] = { 11111, 39539, 8080 };
 
 typedef struct {
   CliCoding coding;
   char *output;
   char *audio;
+  char *key_file;
+  GStrv hosts;
   gboolean force;
   GstClockTime duration;
   GArray *endpoints;
@@ -37,13 +41,19 @@ typedef struct {
 } Session;
 
 static void
+clear_offset (gpointer offset)
+{
+  g_free (((CliLiveOffset *) offset)->stream);
+}
+
+static void
 settings_clear (Settings *settings)
 {
   g_free (settings->output);
   g_free (settings->audio);
+  g_free (settings->key_file);
+  g_strfreev (settings->hosts);
   g_array_unref (settings->endpoints);
-  for (guint i = 0; i < settings->offsets->len; i++)
-    g_free (g_array_index (settings->offsets, CliLiveOffset, i).stream);
   g_array_unref (settings->offsets);
 }
 
@@ -65,7 +75,7 @@ parse_duration (const char *option, const char *text, gpointer data, GError **er
 {
   double seconds;
 
-  if (!cli_parse_number (option, text, 0.001, MAX_DURATION, &seconds, error))
+  if (!plug_parse_number_option (option, text, 0.001, MAX_DURATION, &seconds, error))
     return FALSE;
   ((Settings *) data)->duration = llround (seconds * GST_SECOND);
   return TRUE;
@@ -81,25 +91,46 @@ parse_offset (const char *option, const char *text, gpointer data, GError **erro
   if (g_ascii_strcasecmp (value, "auto") == 0)
     return cli_usage_error (
         error, "--offset auto needs the whole take: give it to plug convert afterwards");
-  if (!cli_parse_number (option, value, -MAX_OFFSET, MAX_OFFSET, &seconds, error))
+  if (!plug_parse_number_option (option, value, -MAX_OFFSET, MAX_OFFSET, &seconds, error))
     return FALSE;
 
-  CliLiveOffset offset = {
-    .stream = equals != NULL ? g_strndup (text, equals - text) : NULL,
-    .amount = llround (seconds * GST_SECOND),
-  };
+  GArray *offsets = ((Settings *) data)->offsets;
+  g_autofree char *stream = equals != NULL ? g_strndup (text, equals - text) : NULL;
 
-  g_array_append_val (((Settings *) data)->offsets, offset);
+  for (guint i = 0; i < offsets->len; i++) {
+    const char *other = g_array_index (offsets, CliLiveOffset, i).stream;
+
+    if (other == stream ||
+        (other != NULL && stream != NULL && g_ascii_strcasecmp (other, stream) == 0))
+      return cli_usage_error (
+          error, "--offset is given twice for %s", stream != NULL ? stream : "all streams");
+  }
+
+  CliLiveOffset offset = { .stream = g_steal_pointer (&stream),
+    .amount = llround (seconds * GST_SECOND) };
+
+  g_array_append_val (offsets, offset);
   return TRUE;
+}
+
+static gboolean
+wants_audio (const Settings *settings)
+{
+  return settings->audio == NULL || g_ascii_strcasecmp (settings->audio, "none") != 0;
 }
 
 static gboolean
 parse_settings (Settings *settings, char **arguments, GError **error)
 {
   const GOptionEntry entries[] = {
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &settings->output, "The file to write", "OUT.plm" },
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &settings->output,
+        "The file to write, or - for standard output", "OUT.plm" },
     { "listen", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_listen,
         "Where to receive; may be repeated (11111, 39539 and 8080)", "[HOST:]PORT" },
+    { "from", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->hosts,
+        "Take only what this host sends; may be repeated", "HOST" },
+    { "key-file", 0, 0, G_OPTION_ARG_FILENAME, &settings->key_file,
+        "Take only Plug datagrams signed with the key in this file", "FILE" },
     { "audio", 0, 0, G_OPTION_ARG_FILENAME, &settings->audio,
         "A GStreamer source, or none (the default microphone)", "SOURCE" },
     { "duration", 0, 0, G_OPTION_ARG_CALLBACK, parse_duration, "Finish after this many seconds",
@@ -115,7 +146,8 @@ parse_settings (Settings *settings, char **arguments, GError **error)
   g_option_context_set_summary (context, SUMMARY);
   g_option_context_set_description (context, EXAMPLES);
 
-  g_auto (GStrv) operands = cli_parse_options (context, arguments, error);
+  g_auto (GStrv) operands = cli_parse_options (
+      context, arguments, (const char *[]){ "--listen", "--from", "--offset", NULL }, error);
 
   if (operands == NULL)
     return FALSE;
@@ -124,10 +156,18 @@ parse_settings (Settings *settings, char **arguments, GError **error)
         error, "'%s' is not an option; the file to write follows -o", operands[0]);
   if (settings->output == NULL)
     return cli_usage_error (error, "name the file to write with -o");
+  if (g_str_equal (settings->output, CLI_STANDARD_OUTPUT) && isatty (STDOUT_FILENO))
+    return cli_usage_error (error, "-o - needs standard output to be a pipe or a file");
+  if (!wants_audio (settings) && settings->coding.audio_codec != CLI_AUDIO_AUTO)
+    return cli_usage_error (error, "--audio-codec has no effect with --audio none");
+  for (char **host = settings->hosts; host != NULL && *host != NULL; host++) {
+    if ((*host)[strspn (*host, ", \t")] == '\0')
+      return cli_usage_error (error, "--from needs the name or address of a host");
+  }
 
   const CliFormat *format = cli_format_for_path (settings->output);
 
-  if (format != NULL && format->id != CLI_FORMAT_PLM)
+  if (format != NULL && !format->is_container)
     return cli_usage_error (error,
         "%s: a recording is a .plm file, from which plug convert makes the others",
         settings->output);
@@ -136,16 +176,21 @@ parse_settings (Settings *settings, char **arguments, GError **error)
 
 /* Other programs often hold one of the default ports, which need not stop a recording. */
 static gboolean
-listen_on_ports (CliRecorder *recorder, const GArray *endpoints, GError **error)
+listen_on_ports (CliRecorder *recorder, const Settings *settings, const char *key, GError **error)
 {
+  const GArray *endpoints = settings->endpoints;
+  g_autofree char *hosts = settings->hosts != NULL ? g_strjoinv (",", settings->hosts) : NULL;
+
   for (guint i = 0; i < endpoints->len; i++) {
-    if (!cli_recorder_listen (recorder, &g_array_index (endpoints, CliEndpoint, i), error))
+    if (!cli_recorder_listen (
+            recorder, &g_array_index (endpoints, CliEndpoint, i), key, hosts, error))
       return FALSE;
   }
   for (guint i = 0; endpoints->len == 0 && i < G_N_ELEMENTS (default_ports); i++) {
     g_autoptr (GError) cause = NULL;
 
-    if (!cli_recorder_listen (recorder, &(CliEndpoint){ NULL, default_ports[i] }, &cause))
+    if (!cli_recorder_listen (
+            recorder, &(CliEndpoint){ NULL, default_ports[i] }, key, hosts, &cause))
       cli_warn ("%s", cause->message);
   }
   if (recorder->rooms->len > 0)
@@ -159,15 +204,11 @@ static gboolean
 add_microphone (CliRecorder *recorder, const char *description, GError **error)
 {
   g_autoptr (GError) cause = NULL;
-
-  if (description != NULL && g_ascii_strcasecmp (description, "none") == 0)
-    return TRUE;
-
-  GstElement *microphone = cli_microphone_new (description, description != NULL ? error : &cause);
+  CliMicrophone *microphone =
+      cli_microphone_open (description, description != NULL ? error : &cause);
 
   if (microphone != NULL)
-    cli_recorder_set_microphone (
-        recorder, microphone, description != NULL ? description : "microphone");
+    cli_recorder_set_microphone (recorder, microphone);
   else if (description == NULL)
     cli_warn ("%s, so this take has no audio; --audio names a source", cause->message);
   return microphone != NULL || description == NULL;
@@ -176,7 +217,7 @@ add_microphone (CliRecorder *recorder, const char *description, GError **error)
 static gboolean
 on_message (GstMessage *message, gpointer data)
 {
-  return cli_recorder_excuse (((Session *) data)->recorder, message);
+  return cli_recorder_handle (((Session *) data)->recorder, message);
 }
 
 static void
@@ -197,8 +238,13 @@ run (CliRecorder *recorder, const Settings *settings, GError **error)
   recorder->pipeline->on_message = on_message;
   recorder->pipeline->on_tick = on_tick;
   recorder->pipeline->data = &session;
-  if (!cli_pipeline_run (recorder->pipeline, error))
+  if (!cli_pipeline_run (recorder->pipeline, error)) {
+    cli_monitor_report_failure (monitor);
+    /* Stopping the pipeline or closing the file would wait for the disk again. */
+    if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+      cli_raise_caught_signal ();
     return FALSE;
+  }
 
   for (guint i = 0; i < settings->offsets->len; i++) {
     CliLiveOffset *offset = &g_array_index (settings->offsets, CliLiveOffset, i);
@@ -220,14 +266,28 @@ cli_record (char **arguments, GError **error)
   };
 
   g_array_set_clear_func (settings.endpoints, (GDestroyNotify) cli_endpoint_clear);
+  g_array_set_clear_func (settings.offsets, clear_offset);
   if (!parse_settings (&settings, arguments, error))
+    return FALSE;
+
+  g_autofree char *key = NULL;
+
+  if (settings.key_file != NULL && (key = plug_key_file_read (settings.key_file, error)) == NULL)
+    return FALSE;
+
+  /* Open the file first, so that no port or device is taken if that fails. */
+  g_autoptr (CliOutfile) file =
+      cli_outfile_open (settings.output, CLI_OUTFILE_IN_PLACE, settings.force, error);
+
+  if (file == NULL)
     return FALSE;
 
   g_autoptr (CliRecorder) recorder =
       cli_recorder_new (&settings.coding, settings.offsets, settings.duration);
+  guint64 size;
 
-  return add_microphone (recorder, settings.audio, error) &&
-      listen_on_ports (recorder, settings.endpoints, error) &&
-      cli_recorder_start (recorder, settings.output, settings.force, error) &&
-      run (recorder, &settings, error);
+  return (!wants_audio (&settings) || add_microphone (recorder, settings.audio, error)) &&
+      listen_on_ports (recorder, &settings, key, error) &&
+      cli_recorder_start (recorder, file, error) && run (recorder, &settings, error) &&
+      cli_outfile_sync (file, &size, error);
 }

@@ -1,22 +1,41 @@
 #include "live/recorder.h"
 
-#include "common/gstplugstream.h"
+#include "base/containers.h"
+#include "base/limits.h"
+#include "base/unique-name.h"
 #include "common/report.h"
-#include "live/ending.h"
+#include "common/signals.h"
+#include "gstplugstream.h"
+#include "plm/index-records.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <gio/gio.h>
-#include <glib/gstdio.h>
-#include <sys/stat.h>
-
-/* Time to reorder packets and to find the quickest. With a second in the curve fitter and a quarter
- * in the muxer, a crash still loses under two. */
+/* Time to reorder packets. The curve fitter holds another 1 s and the muxer 0.25 s, so a crash
+ * still loses less than 2 s. */
 #define NETWORK_LATENCY_MS 250
-/* How long after its time the last of a fixed duration may still be on its way. */
+/* With --duration, how long to wait after the end for data that is still on its way. */
 #define OVERRUN (250 * GST_MSECOND)
-/* How long streams get to end by themselves, in case a failure has left one stuck. */
-#define FINISH_TIME (5 * G_TIME_SPAN_SECOND)
+
+/* Waits are counted in ticks of 0.2 s, so that suspending the process does not use them up. With
+ * the tick that notices a signal, draining and then waiting for a stuck stream take 1.6 s. */
+#define DRAIN_TICKS 4
+#define STUCK_TICKS 3
+/* The disk is slow if it is in the middle of a write at this many ticks in a row. */
+#define SLOW_DISK_TICKS 10
+/* After the stop, this many mean that it is the disk that holds up the file. */
+#define BUSY_DISK_TICKS 3
+
+/* One more stream than a file can hold would end the recording. One is kept for the microphone. */
+#define MAX_SENDERS (PLUG_PLM_MAX_STREAMS - 1)
+
+#define SENDER_KEY "plug-sender"
+
+static void
+free_sender (CliSenderStream *sender)
+{
+  cli_track_free (sender->track);
+  g_free (sender->stats.unstored);
+  g_free (sender->name);
+  g_free (sender);
+}
 
 CliRecorder *
 cli_recorder_new (const CliCoding *coding, GArray *offsets, GstClockTime duration)
@@ -33,63 +52,71 @@ cli_recorder_new (const CliCoding *coding, GArray *offsets, GstClockTime duratio
     else if (offset->amount < 0)
       least += offset->amount;
   }
-  recorder->coding = coding;
-  recorder->offsets = offsets;
+  recorder->coding = *coding;
+  recorder->offsets = g_array_ref (offsets);
   recorder->lead = MAX (-(common + least), 0);
-  recorder->end = GST_CLOCK_TIME_IS_VALID (duration) ? duration + recorder->lead : duration;
   recorder->rooms = g_ptr_array_new ();
+  recorder->senders = g_new (CliSenderStream *, MAX_SENDERS);
+  recorder->stored_names = plug_name_set_new ();
   recorder->pipeline = cli_pipeline_new ();
   recorder->pipeline->finishes_on_signal = TRUE;
-  recorder->sync = cli_pipeline_add (
+
+  CliTrackSet *tracks = &recorder->tracks;
+
+  g_mutex_init (&recorder->lock);
+  tracks->end = GST_CLOCK_TIME_IS_VALID (duration) ? duration + recorder->lead : duration;
+  tracks->bin = recorder->pipeline->bin;
+  tracks->sync = cli_pipeline_add (
       recorder->pipeline, "plugaudiosync", "ts-offset", common + (gint64) recorder->lead, NULL);
-  recorder->muxer = cli_pipeline_add (recorder->pipeline, "plumemux", NULL);
+  tracks->muxer = cli_pipeline_add (recorder->pipeline, "plumemux", NULL);
 
   /* A microphone's clock would stop if it were unplugged. */
   gst_pipeline_use_clock (GST_PIPELINE (recorder->pipeline->bin), clock);
   return recorder;
 }
 
+static void
+enter_state (CliRecorder *recorder, CliTakeState state)
+{
+  recorder->tracks.state = state;
+  recorder->n_ticks_waited = 0;
+  recorder->tracks.has_moved = FALSE;
+
+  /* Waits for a sender that is being added, which is then the last. */
+  if (state >= CLI_TAKE_CLOSING) {
+    g_mutex_lock (&recorder->lock);
+    g_mutex_unlock (&recorder->lock);
+  }
+}
+
 void
 cli_recorder_free (CliRecorder *recorder)
 {
+  /* Stopping the pipeline would wait for a stuck thread, which may yet use the recorder. */
+  if (recorder->has_given_up) {
+    G_GNUC_UNUSED static CliRecorder *volatile kept_from_leak_checkers;
+
+    kept_from_leak_checkers = recorder;
+    return;
+  }
+  enter_state (recorder, CLI_TAKE_SHUT_DOWN);
+  for (guint i = 0; i < recorder->n_senders; i++)
+    cli_track_wake (recorder->senders[i]->track);
+
+  /* This unblocks the microphone's thread, if it is waiting for a stalled disk. */
+  gst_element_set_state (recorder->pipeline->bin, GST_STATE_NULL);
+  g_clear_pointer (&recorder->microphone, cli_microphone_free);
   cli_pipeline_free (recorder->pipeline);
+  g_clear_pointer (&recorder->audio, cli_track_free);
+  gst_clear_object (&recorder->file_pad);
+  for (guint i = 0; i < recorder->n_senders; i++)
+    free_sender (recorder->senders[i]);
+  g_free (recorder->senders);
+  g_hash_table_unref (recorder->stored_names);
   g_ptr_array_unref (recorder->rooms);
+  g_array_unref (recorder->offsets);
+  g_mutex_clear (&recorder->lock);
   g_free (recorder);
-}
-
-/* The muxer would finish the file once all its streams had ended, but a sender may yet start. */
-static GstPadProbeReturn
-hold_back_eos (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  CliRecorder *recorder = data;
-
-  if (GST_EVENT_TYPE (info->data) != GST_EVENT_EOS)
-    return GST_PAD_PROBE_OK;
-  if (g_object_replace_data (G_OBJECT (pad), "plug-ended", NULL, pad, NULL, NULL))
-    recorder->n_open_streams--;
-  gst_event_unref (info->data);
-  return GST_PAD_PROBE_HANDLED;
-}
-
-/* Leads the synchroniser's pad @name through @coder, a floating element, to a new pad of the muxer,
- * which it returns. */
-static GstPad *
-add_stream (CliRecorder *recorder, const char *name, GstElement *coder, const char *template)
-{
-  g_autoptr (GstPad) synced = gst_element_get_static_pad (recorder->sync, name);
-  GstPad *stored = gst_element_request_pad_simple (recorder->muxer, template);
-
-  recorder->n_open_streams++;
-  gst_pad_add_probe (stored, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, hold_back_eos, recorder, NULL);
-  if (GST_CLOCK_TIME_IS_VALID (recorder->end))
-    cli_cut_at (synced, recorder->end);
-
-  gst_bin_add (GST_BIN (recorder->pipeline->bin), coder);
-  gst_element_link_pads_full (
-      coder, "src", recorder->muxer, GST_PAD_NAME (stored), GST_PAD_LINK_CHECK_NOTHING);
-  gst_element_link_pads_full (recorder->sync, name, coder, "sink", GST_PAD_LINK_CHECK_NOTHING);
-  gst_element_sync_state_with_parent (coder);
-  return stored;
 }
 
 /* What arrives coded is stored as it is, unless an option gives a bound. */
@@ -103,21 +130,21 @@ make_coder (const CliCoding *coding, const GstCaps *caps, gboolean is_voice)
 
   GstElement *bin = gst_parse_bin_from_description ("plugdec ! plugcurvefit name=fit", TRUE, NULL);
 
-  gst_child_proxy_set (GST_CHILD_PROXY (bin), "fit::tolerance", coding->bound.tolerance,
-      "fit::distance-tolerance", coding->bound.distance, NULL);
+  g_autoptr (GstElement) fitter = gst_bin_get_by_name (GST_BIN (bin), "fit");
+
+  cli_set_tolerances (fitter, coding->asked);
   return bin;
 }
 
 static gint64
-claim_offset (CliRecorder *recorder, const GstCaps *caps)
+claim_offset (CliRecorder *recorder, const char *name)
 {
-  g_autoptr (PlugHeader) header = gst_plug_caps_parse (caps, NULL);
   gint64 sum = 0;
 
-  for (guint i = 0; header != NULL && i < recorder->offsets->len; i++) {
+  for (guint i = 0; i < recorder->offsets->len; i++) {
     CliLiveOffset *offset = &g_array_index (recorder->offsets, CliLiveOffset, i);
 
-    if (offset->stream != NULL && g_ascii_strcasecmp (offset->stream, header->name) == 0) {
+    if (offset->stream != NULL && g_ascii_strcasecmp (offset->stream, name) == 0) {
       offset->is_used = TRUE;
       sum += offset->amount;
     }
@@ -125,36 +152,108 @@ claim_offset (CliRecorder *recorder, const GstCaps *caps)
   return sum;
 }
 
-static void
-add_sender (GstElement *room, GstPad *pad, CliRecorder *recorder)
+CliSenderStream *
+cli_recorder_find_sender (
+    CliRecorder *recorder, GstElement *room, guint player_id, gboolean is_voice)
+{
+  for (guint i = 0; i < recorder->n_senders; i++) {
+    CliSenderStream *sender = recorder->senders[i];
+
+    if (sender->room == room && sender->player_id == player_id && sender->is_voice == is_voice)
+      return sender;
+  }
+  return NULL;
+}
+
+static guint
+get_max_senders (const CliRecorder *recorder)
+{
+  if (recorder->tracks.state >= CLI_TAKE_CLOSING)
+    return 0;
+  /* There is then no time to add streams for thousands. */
+  return recorder->tracks.state == CLI_TAKE_HURRYING ? PLUG_MAX_SENDERS : MAX_SENDERS;
+}
+
+/* A sender that comes back has a pad of the same name, and goes on in the stream that it had. NULL
+ * if there is no room for a new one. */
+static CliSenderStream *
+find_or_add_sender (CliRecorder *recorder, GstElement *room, GstPad *pad, const GstCaps *caps)
 {
   gboolean is_voice = g_str_has_prefix (GST_PAD_NAME (pad), "audio_");
+  guint player_id = (guint) g_ascii_strtoull (strchr (GST_PAD_NAME (pad), '_') + 1, NULL, 10);
+  CliSenderStream *known = cli_recorder_find_sender (recorder, room, player_id, is_voice);
+
+  if (known != NULL)
+    return known;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&recorder->lock);
+
+  if (recorder->n_senders >= get_max_senders (recorder))
+    return NULL;
+
+  CliSenderStream *sender = g_new (CliSenderStream, 1);
+  g_autoptr (PlugHeader) header = is_voice ? NULL : gst_plug_caps_parse (caps, NULL);
+  /* audio_0 is the microphone's. */
+  g_autofree char *pad_name =
+      g_strdup_printf ("%s_%u", is_voice ? "audio" : "plug", recorder->n_senders + 1);
+  char *name = header != NULL ? g_strdup (header->name) : g_strdup_printf ("voice%u", player_id);
+
+  /* The muxer would make the names unique too, but the summary has to know who got which. */
+  *sender = (CliSenderStream){ room, player_id, is_voice, name,
+    *name != '\0' ? plug_unique_name (recorder->stored_names, name) : "",
+    .track = cli_track_new (&recorder->tracks, pad_name) };
+  g_object_set (
+      sender->track->stored, "stream-name", sender->stored_name, "player-id", player_id, NULL);
+  recorder->senders[recorder->n_senders] = sender;
+  recorder->n_senders++;
+  return sender;
+}
+
+static GstPadProbeReturn
+count_without_stream (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  CliRecorder *recorder = data;
+
+  if (recorder->tracks.state >= CLI_TAKE_HURRYING)
+    recorder->n_abandoned++;
+  else if (recorder->n_without_stream++ == 0)
+    cli_warn ("the file can hold no more streams, so new senders are left out");
+  return GST_PAD_PROBE_DROP;
+}
+
+/* These two are called in the thread of the pad, so they never overlap for one sender. */
+static void
+on_pad_added (GstElement *room, GstPad *pad, CliRecorder *recorder)
+{
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  g_autoptr (GstPad) input = gst_element_request_pad_simple (recorder->sync, "sink_%u");
-  g_autofree char *output = g_strconcat ("src", strchr (GST_PAD_NAME (input), '_'), NULL);
-  g_autoptr (GstPad) stored = add_stream (recorder, output,
-      make_coder (recorder->coding, caps, is_voice), is_voice ? "audio_%u" : "plug_%u");
+  CliSenderStream *sender = find_or_add_sender (recorder, room, pad, caps);
 
-  if (is_voice) {
-    guint player = (guint) g_ascii_strtoull (GST_PAD_NAME (pad) + strlen ("audio_"), NULL, 10);
-    g_autofree char *name = g_strdup_printf ("voice%u", player);
-
-    g_object_set (stored, "stream-name", name, "player-id", player, NULL);
-  } else {
-    g_object_set (input, "ts-offset", claim_offset (recorder, caps), NULL);
+  if (sender == NULL) {
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_without_stream, recorder, NULL);
+    return;
   }
-  recorder->n_remote_streams++;
-  gst_pad_link_full (pad, input, GST_PAD_LINK_CHECK_NOTHING);
+  g_object_set_data (G_OBJECT (pad), SENDER_KEY, sender);
+  cli_track_attach (sender->track, pad, make_coder (&recorder->coding, caps, sender->is_voice),
+      claim_offset (recorder, sender->name));
+}
+
+static void
+on_pad_removed (GstElement *room, GstPad *pad, gpointer unused)
+{
+  CliSenderStream *sender = g_object_get_data (G_OBJECT (pad), SENDER_KEY);
+
+  if (sender != NULL)
+    cli_track_detach (sender->track);
 }
 
 gboolean
-cli_recorder_listen (CliRecorder *recorder, const CliEndpoint *endpoint, GError **error)
+cli_recorder_listen (CliRecorder *recorder, const CliEndpoint *endpoint, const char *key,
+    const char *hosts, GError **error)
 {
   GstElement *room = cli_pipeline_add (recorder->pipeline, "plugroomsrc", "port", endpoint->port,
-      "latency", NETWORK_LATENCY_MS, "drop-late", FALSE, "timeout", 0, NULL);
+      "latency", NETWORK_LATENCY_MS, "drop-late", FALSE, "address", endpoint->host, "key", key,
+      "from", hosts, NULL);
 
-  if (endpoint->host != NULL)
-    g_object_set (room, "address", endpoint->host, NULL);
   if (gst_element_set_state (room, GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) {
     g_autoptr (GstBus) bus = gst_element_get_bus (recorder->pipeline->bin);
     g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR);
@@ -172,22 +271,23 @@ cli_recorder_listen (CliRecorder *recorder, const CliEndpoint *endpoint, GError 
     gst_bin_remove (GST_BIN (recorder->pipeline->bin), room);
     return FALSE;
   }
-  g_signal_connect (room, "pad-added", G_CALLBACK (add_sender), recorder);
+  g_signal_connect (room, "pad-added", G_CALLBACK (on_pad_added), recorder);
+  g_signal_connect (room, "pad-removed", G_CALLBACK (on_pad_removed), NULL);
   g_ptr_array_add (recorder->rooms, room);
   return TRUE;
 }
 
 void
-cli_recorder_set_microphone (CliRecorder *recorder, GstElement *microphone, const char *label)
+cli_recorder_set_microphone (CliRecorder *recorder, CliMicrophone *microphone)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (microphone, "src");
+  g_autoptr (GstPad) input = gst_element_get_static_pad (recorder->tracks.sync, "audio_sink");
+  GstPad *pad = cli_microphone_get_pad (microphone);
 
-  cli_pipeline_set_subject (recorder->pipeline, label);
-  recorder->microphone = cli_pipeline_take (recorder->pipeline, NULL, microphone);
-  cli_pipeline_link (recorder->pipeline, microphone, recorder->sync, "audio_sink");
+  recorder->microphone = microphone;
+  recorder->audio = cli_track_new (&recorder->tracks, "audio_0");
+  cli_track_attach_audio (recorder->audio, cli_audio_coder_new (recorder->coding.audio_codec));
   gst_pad_set_offset (pad, (gint64) recorder->lead);
-  gst_object_unref (add_stream (
-      recorder, "audio_src", cli_audio_coder_new (recorder->coding->audio_codec), "audio_%u"));
+  gst_pad_link_full (pad, input, GST_PAD_LINK_CHECK_NOTHING);
 }
 
 static GstPadProbeReturn
@@ -197,61 +297,29 @@ count_bytes (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
-static gboolean
-fail_for_file (const char *path, GError **error)
-{
-  int number = errno;
-
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (number), "%s: %s", path,
-      number == EEXIST ? "the file exists already; --force replaces it" : g_strerror (number));
-  return FALSE;
-}
-
-static void
-close_descriptor (gpointer descriptor)
-{
-  g_close (GPOINTER_TO_INT (descriptor), NULL);
-}
-
-/* Only filesink syncs each block to the disk, and it fails at that on a pipe. */
-static void
-add_sink (CliRecorder *recorder, const char *path, int fd, gboolean is_pipe)
+gboolean
+cli_recorder_start (CliRecorder *recorder, CliOutfile *file, GError **error)
 {
   CliPipeline *pipeline = recorder->pipeline;
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (recorder->muxer, "src");
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (recorder->tracks.muxer, "src");
 
-  cli_pipeline_keep (pipeline, GINT_TO_POINTER (fd), close_descriptor);
-  cli_pipeline_set_subject (pipeline, path);
-  recorder->sink = is_pipe
-      ? cli_pipeline_append (pipeline, recorder->muxer, "fdsink", "fd", fd, NULL)
-      : cli_pipeline_append (
-            pipeline, recorder->muxer, "filesink", "location", path, "append", TRUE, NULL);
-  g_object_set (recorder->sink, "sync", FALSE, "async", FALSE, NULL);
+  cli_pipeline_set_subject (pipeline, file->path);
+  cli_outfile_append_sink (file, pipeline, recorder->tracks.muxer);
+  recorder->file_pad = gst_pad_get_peer (pad);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_bytes, recorder, NULL);
-}
 
-gboolean
-cli_recorder_start (CliRecorder *recorder, const char *path, gboolean may_replace, GError **error)
-{
-  struct stat status;
-  gboolean exists = stat (path, &status) == 0;
-  gboolean is_pipe = exists && !S_ISREG (status.st_mode);
-  int fd =
-      g_open (path, O_WRONLY | O_CREAT | O_CLOEXEC | (is_pipe || may_replace ? 0 : O_EXCL), 0666);
+  if (!cli_check_not_interrupted (error))
+    return FALSE;
 
-  if (fd < 0)
-    return fail_for_file (path, error);
-  add_sink (recorder, path, fd, is_pipe);
-
-  if (gst_element_set_state (recorder->pipeline->bin, GST_STATE_PAUSED) !=
-          GST_STATE_CHANGE_FAILURE &&
-      !is_pipe && ftruncate (fd, 0) != 0)
-    return fail_for_file (path, error);
-  if (cli_pipeline_start (recorder->pipeline, error))
-    return TRUE;
-  if (!exists)
-    g_unlink (path);
-  return FALSE;
+  /* Nothing is written while it is paused. If pausing fails, starting it gives the reason. */
+  if (gst_element_set_state (pipeline->bin, GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE &&
+      !cli_outfile_begin (file, error))
+    return FALSE;
+  if (!cli_pipeline_start (pipeline, error))
+    return FALSE;
+  if (recorder->microphone != NULL)
+    cli_microphone_start (recorder->microphone, gst_element_get_base_time (pipeline->bin));
+  return TRUE;
 }
 
 GstClockTime
@@ -262,65 +330,167 @@ cli_recorder_get_time (const CliRecorder *recorder)
   return GST_CLOCK_TIME_IS_VALID (time) ? time : 0;
 }
 
-/* A sender that has only just been heard has no stream yet. */
-static gboolean
-have_all_ended (CliRecorder *recorder)
+/* The sink holds its pad's stream lock while it writes. */
+static void
+check_disk (CliRecorder *recorder)
 {
-  guint n_senders = 0;
-
-  for (guint i = 0; i < recorder->rooms->len; i++) {
-    g_autoptr (GstStructure) stats = NULL;
-
-    g_object_get (recorder->rooms->pdata[i], "stats", &stats, NULL);
-    n_senders += gst_value_array_get_size (gst_structure_get_value (stats, "senders"));
+  if (GST_PAD_STREAM_TRYLOCK (recorder->file_pad)) {
+    GST_PAD_STREAM_UNLOCK (recorder->file_pad);
+    recorder->n_ticks_writing = 0;
+  } else if (++recorder->n_ticks_writing == SLOW_DISK_TICKS &&
+      recorder->tracks.state == CLI_TAKE_RECORDING) {
+    cli_warn ("the disk is not keeping up, and the take waits in memory");
   }
-  return recorder->n_remote_streams >= n_senders && recorder->n_open_streams == 0;
+  recorder->is_disk_slow = recorder->n_ticks_writing >= SLOW_DISK_TICKS;
+}
+
+/* Whether the microphone is still starting, or catching up with the end of the take. */
+static gboolean
+is_audio_behind (const CliRecorder *recorder)
+{
+  GstClockTime margin = recorder->length == recorder->tracks.end ? 0 : OVERRUN;
+  GstClockTime position = cli_microphone_get_position (recorder->microphone);
+
+  return recorder->tracks.state == CLI_TAKE_DRAINING &&
+      cli_microphone_get_state (recorder->microphone) <= CLI_MICROPHONE_RUNNING &&
+      (!GST_CLOCK_TIME_IS_VALID (position) ||
+          position + recorder->lead + margin < recorder->length);
+}
+
+/* An encoder that has had no audio does not pass EOS on, so there is then none to wait for. */
+static gboolean
+has_audio (const CliRecorder *recorder)
+{
+  return recorder->microphone != NULL &&
+      GST_CLOCK_TIME_IS_VALID (cli_microphone_get_position (recorder->microphone));
+}
+
+static gboolean
+have_tracks_ended (CliRecorder *recorder)
+{
+  if (recorder->microphone != NULL &&
+      (is_audio_behind (recorder) || !cli_microphone_close (recorder->microphone)))
+    return FALSE;
+  if (has_audio (recorder) && recorder->audio->is_open)
+    return FALSE;
+  for (guint i = 0; i < recorder->n_senders; i++) {
+    CliSenderStream *sender = recorder->senders[i];
+
+    if (sender->track->is_open)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+close_file (CliRecorder *recorder, gboolean gives_up)
+{
+  recorder->has_given_up = gives_up;
+  enter_state (recorder, CLI_TAKE_CLOSING);
+  for (guint i = 0; i < recorder->n_senders; i++)
+    cli_track_finish (recorder->senders[i]->track, recorder->length);
+  if (has_audio (recorder))
+    cli_track_finish (recorder->audio, recorder->length);
+  gst_element_send_event (recorder->tracks.muxer, gst_event_new_eos ());
+}
+
+static void
+close_file_if_ready (CliRecorder *recorder)
+{
+  CliTakeState state = recorder->tracks.state;
+  gboolean have_rooms_ended = recorder->n_rooms_ended == recorder->rooms->len;
+
+  if (state == CLI_TAKE_RECORDING || state >= CLI_TAKE_CLOSING || !have_tracks_ended (recorder))
+    return;
+  /* Once newcomers are being turned away, there is no use in waiting for the rest of them. */
+  if (have_rooms_ended || recorder->n_abandoned > 0)
+    close_file (recorder, !have_rooms_ended);
+}
+
+static void
+stop_if_due (CliRecorder *recorder)
+{
+  GstClockTime now = cli_recorder_get_time (recorder), end = recorder->tracks.end;
+
+  /* Do not warn of audio that ends after the take. */
+  if (recorder->microphone != NULL && now + recorder->lead < end)
+    cli_microphone_check (recorder->microphone, now);
+  if (cli_count_signals () == 0 &&
+      (!GST_CLOCK_TIME_IS_VALID (end) || now < end - recorder->lead + OVERRUN))
+    return;
+  recorder->length = MIN (now + recorder->lead, end);
+  enter_state (recorder, CLI_TAKE_DRAINING);
+  PLUG_FOR_POINTERS (GstElement, room, recorder->rooms)
+    gst_element_send_event (room, gst_event_new_eos ());
+}
+
+/* Dropping frames would not finish the file any sooner, so these ticks are not counted. */
+static gboolean
+is_waiting_for_disk (CliRecorder *recorder)
+{
+  if (recorder->tracks.state == CLI_TAKE_RECORDING || recorder->n_ticks_writing < BUSY_DISK_TICKS)
+    return FALSE;
+  if (!recorder->has_explained_wait)
+    cli_note ("Waiting for the disk to take the rest. Ctrl-C %s gives up, and loses that part.",
+        cli_count_signals () > 0 ? "again" : "twice");
+  recorder->has_explained_wait = TRUE;
+  return TRUE;
 }
 
 void
 cli_recorder_tick (CliRecorder *recorder)
 {
-  gint64 now = g_get_monotonic_time ();
+  CliTakeState state = recorder->tracks.state;
 
-  if (recorder->finish_by == 0) {
-    /* After a signal, the pipeline has been sent its EOS already. */
-    if (cli_check_not_interrupted (NULL)) {
-      if (!GST_CLOCK_TIME_IS_VALID (recorder->end) ||
-          cli_recorder_get_time (recorder) < recorder->end - recorder->lead + OVERRUN)
-        return;
-      gst_element_send_event (recorder->pipeline->bin, gst_event_new_eos ());
-    }
-    recorder->length = MIN (cli_recorder_get_time (recorder) + recorder->lead, recorder->end);
-    recorder->finish_by = now + FINISH_TIME;
-  } else if (!recorder->is_closing && (have_all_ended (recorder) || now > recorder->finish_by)) {
-    recorder->is_closing = TRUE;
-    gst_element_send_event (recorder->muxer, gst_event_new_eos ());
+  check_disk (recorder);
+  if (state == CLI_TAKE_RECORDING)
+    stop_if_due (recorder);
+  close_file_if_ready (recorder);
+  if (is_waiting_for_disk (recorder) || recorder->tracks.state != state)
+    return;
+
+  if (state == CLI_TAKE_DRAINING && ++recorder->n_ticks_waited == DRAIN_TICKS) {
+    enter_state (recorder, CLI_TAKE_HURRYING);
+    close_file_if_ready (recorder);
+  } else if (state == CLI_TAKE_HURRYING && atomic_exchange (&recorder->tracks.has_moved, FALSE)) {
+    recorder->n_ticks_waited = 0;
+  } else if (state == CLI_TAKE_HURRYING && ++recorder->n_ticks_waited == STUCK_TICKS) {
+    close_file (recorder, TRUE);
   }
 }
 
+/* Pausing a room waits for its listener, which never blocks. Its counts are then final. */
+static void
+pause_rooms (CliRecorder *recorder)
+{
+  PLUG_FOR_POINTERS (GstElement, room, recorder->rooms)
+    gst_element_set_state (room, GST_STATE_PAUSED);
+}
+
 gboolean
-cli_recorder_excuse (CliRecorder *recorder, GstMessage *message)
+cli_recorder_handle (CliRecorder *recorder, GstMessage *message)
 {
   GstObject *source = GST_MESSAGE_SRC (message);
   g_autoptr (GError) error = NULL;
 
-  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ERROR || source == GST_OBJECT (recorder->muxer) ||
-      source == GST_OBJECT (recorder->sink))
+  /* A file sink needs no latency, and working it out for each new sender would query all the
+   * others. */
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_LATENCY)
+    return TRUE;
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS && recorder->has_given_up)
+    pause_rooms (recorder);
+  recorder->n_rooms_ended += gst_message_has_name (message, "plugroomsrc-ended");
+  if (GST_MESSAGE_TYPE (message) & (GST_MESSAGE_ELEMENT | GST_MESSAGE_APPLICATION))
+    close_file_if_ready (recorder);
+  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ERROR ||
+      source == GST_OBJECT (recorder->tracks.muxer) ||
+      source == GST_OBJECT_PARENT (recorder->file_pad))
     return FALSE;
+
+  /* A source posts this code after a failure downstream, which has already been reported. */
   gst_message_parse_error (message, &error, NULL);
-
-  CliText time = cli_duration (cli_recorder_get_time (recorder));
-
-  if (recorder->microphone != NULL &&
-      gst_object_has_as_ancestor (source, GST_OBJECT (recorder->microphone))) {
-    if (!recorder->microphone_has_failed)
-      cli_warn ("the audio failed at %s, and the animation goes on recording: %s", time.text,
-          error->message);
-    recorder->microphone_has_failed = TRUE;
-  } else if (!g_error_matches (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED)) {
-    /* That code is only how a source repeats a failure further down. */
-    cli_warn (
-        "a stream failed at %s, and the others go on recording: %s", time.text, error->message);
-  }
+  if (!g_error_matches (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED))
+    cli_warn ("a stream failed at %s, and the others go on recording: %s",
+        cli_duration (cli_recorder_get_time (recorder)).text, error->message);
   return TRUE;
 }

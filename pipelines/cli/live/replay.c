@@ -3,66 +3,104 @@
 #include "base/limits.h"
 #include "common/options.h"
 #include "common/report.h"
+#include "live/endpoint.h"
 #include "live/playback.h"
+#include "live/player-ids.h"
+#include "net/protocols.h"
 
-static const guint default_ports[] = {
-  [PLUG_PROTOCOL_PLUG] = 8080,
-  [PLUG_PROTOCOL_AVATAR] = 8080,
-  [PLUG_PROTOCOL_VMC] = 39539,
-  [PLUG_PROTOCOL_LIVELINK] = 11111,
-};
+typedef struct {
+  const PlugProtocol *protocol;
+  CliEndpoint endpoint;
+} Destination;
 
-gboolean
-cli_destination_parse (const char *text, CliDestination *destination, GError **error)
+char *
+cli_dup_protocol_names (void)
 {
-  g_auto (GStrv) parts = g_strsplit (text, "://", 2);
-  CliEndpoint *endpoint = &destination->endpoint;
+  GString *names = g_string_new (plug_protocols[0]->name);
 
-  for (PlugProtocolId id = PLUG_PROTOCOL_PLUG; id < G_N_ELEMENTS (default_ports); id++) {
-    if (g_strv_length (parts) < 2 ||
-        g_ascii_strcasecmp (parts[0], plug_protocol_get_name (id)) != 0)
-      continue;
-    destination->protocol = id;
-    if (!cli_endpoint_parse (
-            g_strchomp (g_strdelimit (parts[1], "/", ' ')), default_ports[id], endpoint, error))
-      return FALSE;
-    if (endpoint->host != NULL && endpoint->port != 0)
-      return TRUE;
-  }
-  return cli_usage_error (error,
-      "--send needs PROTOCOL://HOST:PORT, with plug, avatar, vmc or livelink, not '%s'", text);
+  for (guint i = 1; plug_protocols[i] != NULL; i++)
+    g_string_append_printf (
+        names, "%s%s", plug_protocols[i + 1] != NULL ? ", " : " or ", plug_protocols[i]->name);
+  return g_string_free (names, FALSE);
 }
 
 static gboolean
-can_carry (PlugProtocolId id, const CliStream *stream)
+parse_destination (const char *text, Destination *destination, GError **error)
 {
-  const PlugProtocol *protocol = plug_protocol_get (id);
+  g_auto (GStrv) parts = g_strsplit (text, "://", 2);
+  g_autofree char *names = cli_dup_protocol_names ();
+  CliEndpoint *endpoint = &destination->endpoint;
+
+  destination->protocol = g_strv_length (parts) == 2 ? plug_protocol_find (parts[0]) : NULL;
+  if (destination->protocol != NULL &&
+      !cli_endpoint_parse (g_strchomp (g_strdelimit (parts[1], "/", ' ')),
+          destination->protocol->default_port, endpoint, error))
+    return FALSE;
+  return (endpoint->host != NULL && endpoint->port != 0) ||
+      cli_usage_error (error, "--send needs PROTOCOL://HOST:PORT, with %s, not '%s'", names, text);
+}
+
+static void
+clear_destination (gpointer destination)
+{
+  cli_endpoint_clear (&((Destination *) destination)->endpoint);
+}
+
+static gboolean
+add_destination (GArray *destinations, const char *text, gboolean has_key, GError **error)
+{
+  g_array_set_size (destinations, destinations->len + 1);
+
+  Destination *added = &g_array_index (destinations, Destination, destinations->len - 1);
+
+  if (!parse_destination (text, added, error))
+    return FALSE;
+  if (has_key && added->protocol != &plug_own_protocol)
+    return cli_usage_error (error, "--key-file can sign only plug://, not %s", text);
+  for (const Destination *other = (Destination *) destinations->data; other < added; other++) {
+    if (other->protocol == added->protocol && other->endpoint.port == added->endpoint.port &&
+        g_ascii_strcasecmp (other->endpoint.host, added->endpoint.host) == 0)
+      return cli_usage_error (error, "--send %s is given twice", text);
+  }
+  return TRUE;
+}
+
+GArray *
+cli_destinations_parse (char **texts, gboolean has_key, GError **error)
+{
+  g_autoptr (GArray) destinations = g_array_new (FALSE, TRUE, sizeof (Destination));
+  gboolean is_valid = texts != NULL || !has_key ||
+      cli_usage_error (error, "--key-file has no effect without --send plug://HOST");
+
+  g_array_set_clear_func (destinations, clear_destination);
+  for (char **text = texts; is_valid && text != NULL && *text != NULL; text++)
+    is_valid = add_destination (destinations, *text, has_key, error);
+  return is_valid ? g_steal_pointer (&destinations) : NULL;
+}
+
+static gboolean
+can_carry (const PlugProtocol *protocol, const CliStream *stream)
+{
   const PlugProtocolOptions options = { 0 };
   g_autofree char *warning = NULL;
 
-  if (protocol == NULL || stream->header == NULL)
+  if (!plug_protocol_is_foreign (protocol))
     return TRUE;
+  if (stream->info->header == NULL)
+    return stream->info->kind != PLUG_STREAM_AUDIO;
 
   gpointer writer = protocol->writer_new (&options, NULL, NULL);
-  gboolean fits = protocol->set_header (writer, stream->header, 1, &warning, NULL);
+  gboolean fits = protocol->set_header (writer, stream->info->header, 1, &warning, NULL);
 
   protocol->writer_free (writer);
   return fits;
-}
-
-static guint
-get_stored_player_id (const CliStream *stream)
-{
-  const GPtrArray *setups = stream->stored != NULL ? stream->stored->setups : NULL;
-
-  return setups != NULL && setups->len > 0 ? ((PlugPlmSetup *) setups->pdata[0])->player_id : 0;
 }
 
 /* The id that @stream was recorded with, or else the first that is free; 0 if none is. */
 static guint
 claim_player_id (const CliStream *stream, gboolean *is_taken)
 {
-  guint id = get_stored_player_id (stream);
+  guint id = cli_stream_get_player_id (stream);
 
   if (id == 0 || id > PLUG_MAX_SENDERS || is_taken[id]) {
     for (id = 1; is_taken[id]; id++) {
@@ -74,46 +112,62 @@ claim_player_id (const CliStream *stream, gboolean *is_taken)
   return id;
 }
 
+/* Moves @id on if another `plug play` already sends it to that place. @sent_ids keeps the answers,
+ * so that a voice stays with its motion. */
+static guint
+choose_sent_id (const Destination *destination, const CliStream *stream, guint id, guint *sent_ids)
+{
+  if (!destination->protocol->sends_player_id)
+    return id;
+  if (sent_ids[id] == 0)
+    sent_ids[id] = cli_player_id_reserve (&destination->endpoint, id);
+  if (sent_ids[id] != id)
+    cli_note ("%s is sent as player %u, as %u is in use", stream->name, sent_ids[id], id);
+  return sent_ids[id];
+}
+
 static void
 add_sender (CliPipeline *pipeline, CliFeed *feed, CliStream *stream, guint player_id,
-    const CliDestination *destination)
+    const Destination *destination, const char *key)
 {
   GstElement *tail = cli_playback_tap (pipeline, feed, stream);
 
   cli_pipeline_set_subject (pipeline, stream->name);
-  if (stream->kind == PLUG_PLM_AUDIO)
-    tail = cli_pipeline_take (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_OPUS));
-  else if (destination->protocol == PLUG_PROTOCOL_PLUG)
+  if (stream->info->kind == PLUG_STREAM_AUDIO)
+    tail = cli_pipeline_adopt (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_OPUS));
+  else if (destination->protocol == &plug_own_protocol)
     tail = cli_pipeline_append (pipeline, tail, "plugdelta", NULL);
 
   GstElement *sink = cli_pipeline_add (pipeline, "plugudpsink", "host", destination->endpoint.host,
-      "port", destination->endpoint.port, "player-id", player_id, NULL);
+      "port", destination->endpoint.port, "player-id", player_id, "key", key, NULL);
 
   if (sink != NULL)
-    gst_util_set_object_arg (
-        G_OBJECT (sink), "protocol", plug_protocol_get_name (destination->protocol));
+    gst_util_set_object_arg (G_OBJECT (sink), "protocol", destination->protocol->name);
   cli_pipeline_link (pipeline, tail, sink, NULL);
 }
 
-gboolean
-cli_replay (const GPtrArray *streams, const CliDestination *destination, GError **error)
+/* Removes the streams that it sends from @unsent. */
+static gboolean
+add_senders (CliFeed *feed, const GPtrArray *streams, const Destination *destination,
+    const char *key, GPtrArray *unsent, GError **error)
 {
-  g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
+  CliPipeline *pipeline = feed->pipeline;
   g_autoptr (GPtrArray) sent = g_ptr_array_new ();
-  CliFeed *feed = cli_feed_new (pipeline);
   gboolean has_motion[PLUG_MAX_SENDERS + 1] = { FALSE };
   gboolean has_voice[PLUG_MAX_SENDERS + 1] = { FALSE };
-  const char *protocol = plug_protocol_get_name (destination->protocol);
+  guint sent_ids[PLUG_MAX_SENDERS + 1] = { 0 };
+  const char *protocol = destination->protocol->name;
 
   for (guint i = 0; i < streams->len; i++) {
     CliStream *stream = streams->pdata[i];
-    gboolean is_voice = stream->kind == PLUG_PLM_AUDIO;
-    gboolean fits = is_voice ? destination->protocol == PLUG_PROTOCOL_PLUG
-                             : can_carry (destination->protocol, stream);
+    gboolean is_voice = stream->info->kind == PLUG_STREAM_AUDIO;
+    gboolean fits = can_carry (destination->protocol, stream);
     guint player_id = fits ? claim_player_id (stream, is_voice ? has_voice : has_motion) : 0;
 
     if (player_id != 0) {
-      add_sender (pipeline, feed, stream, player_id, destination);
+      player_id = choose_sent_id (destination, stream, player_id, sent_ids);
+      add_sender (pipeline, feed, stream, player_id, destination, key);
+      g_ptr_array_remove (unsent, stream);
       g_ptr_array_add (sent, stream);
     }
   }
@@ -127,5 +181,31 @@ cli_replay (const GPtrArray *streams, const CliDestination *destination, GError 
   }
   cli_note ("Sending %s to %s port %u as %s", names, destination->endpoint.host,
       destination->endpoint.port, protocol);
+  return TRUE;
+}
+
+gboolean
+cli_replay (const GPtrArray *streams, gboolean are_named, const GArray *destinations,
+    const char *key, GError **error)
+{
+  g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
+  g_autoptr (GPtrArray) unsent = g_ptr_array_new ();
+  CliFeed *feed = cli_feed_new (pipeline);
+
+  g_ptr_array_extend (unsent, (GPtrArray *) streams, NULL, NULL);
+  for (guint i = 0; i < destinations->len; i++) {
+    if (!add_senders (
+            feed, streams, &g_array_index (destinations, Destination, i), key, unsent, error))
+      return FALSE;
+  }
+
+  g_autofree char *names = cli_streams_dup_names (unsent);
+
+  if (unsent->len > 0 && are_named) {
+    g_set_error (error, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED, "--send cannot carry %s", names);
+    return FALSE;
+  }
+  if (unsent->len > 0)
+    cli_warn ("--send cannot carry, and so leaves out: %s", names);
   return cli_playback_run (pipeline, error);
 }

@@ -1,25 +1,16 @@
 /* `plug play --send`: a take's streams, sent in real time as a tracker would send them. */
 #pragma once
 
-#include "live/endpoint.h"
-#include "net/protocols.h"
-#include "take/source.h"
+#include "input/source.h"
 
-typedef struct {
-  PlugProtocolId protocol;
-  CliEndpoint endpoint;
-} CliDestination;
+/* Reads each "PROTOCOL://HOST[:PORT]" of @texts, which may be NULL. With @has_key, all must be
+ * signable. */
+GArray *cli_destinations_parse (char **texts, gboolean has_key, GError **error);
 
-static inline void
-cli_destination_clear (CliDestination *destination)
-{
-  cli_endpoint_clear (&destination->endpoint);
-}
+/* Sends each destination those of @streams that its protocol can carry, each as a player of its
+ * own. A stream that goes nowhere is an error if @are_named, and otherwise a warning. */
+gboolean cli_replay (const GPtrArray *streams, gboolean are_named, const GArray *destinations,
+    const char *key, GError **error);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliDestination, cli_destination_clear)
-
-/* Reads "PROTOCOL://HOST[:PORT]". */
-gboolean cli_destination_parse (const char *text, CliDestination *destination, GError **error);
-
-/* Sends those of @streams that the protocol can carry, each as a player of its own. */
-gboolean cli_replay (const GPtrArray *streams, const CliDestination *destination, GError **error);
+/* "plug, avatar, vmc or livelink" */
+char *cli_dup_protocol_names (void);

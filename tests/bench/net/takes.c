@@ -2,8 +2,8 @@
 
 #include "formats/bvh/bvh.h"
 #include "formats/csv/csv.h"
-#include "model/names.h"
 #include "model/select.h"
+#include "rig/face.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,7 +36,7 @@ add_frame (Take *take, const float *values)
 }
 
 static void
-on_header (gpointer user_data, PlugHeader *header)
+on_header (gpointer user_data, guint number, PlugHeader *header)
 {
   Loader *loader = user_data;
   Take *take = loader->take;
@@ -49,7 +49,7 @@ on_header (gpointer user_data, PlugHeader *header)
 }
 
 static void
-on_frame (gpointer user_data, guint64 time, guint64 duration, const float *values)
+on_frame (gpointer user_data, guint number, guint64 time, guint64 duration, const float *values)
 {
   Loader *loader = user_data;
 
@@ -68,7 +68,7 @@ take_load (const char *path, GError **error)
 {
   static const PlugReaderOutput output = { on_header, on_frame, on_remark, on_remark };
   g_autoptr (PlugReader) reader = g_str_has_suffix (path, ".bvh")
-      ? plug_bvh_reader_new (CMU_UNIT)
+      ? plug_bvh_reader_new (&(PlugBvhOptions){ .unit = CMU_UNIT })
       : plug_csv_reader_new (&(PlugCsvReadOptions){ .input_rate = { 0, 1 } });
   g_autoptr (Take) take = g_new0 (Take, 1);
   g_autofree char *name = g_path_get_basename (path);

@@ -74,10 +74,10 @@ static void
 send_take (Traffic *traffic, const Take *take, PlugBound bound)
 {
   g_autoptr (PlugDeltaEncoder) encoder = plug_delta_encoder_new (take->header, bound, NULL);
-  g_autoptr (PlugNetSetup) setup =
-      plug_net_setup_new (PLUG_NET_DELTA, plug_delta_encoder_get_header (encoder));
+  g_autoptr (PlugSetup) setup =
+      plug_setup_new (PLUG_ENCODING_DELTA, plug_delta_encoder_get_header (encoder));
   g_autoptr (PlugSender) sender = plug_sender_new (
-      &(PlugSenderSettings){ .protocol = PLUG_PROTOCOL_PLUG }, record_datagram, traffic, NULL);
+      &(PlugSenderSettings){ .protocol = &plug_own_protocol }, record_datagram, traffic, NULL);
   GArray *datagrams = g_array_new (FALSE, FALSE, sizeof (Datagram));
 
   g_array_set_clear_func (datagrams, clear_datagram);
@@ -91,7 +91,7 @@ send_take (Traffic *traffic, const Take *take, PlugBound bound)
 
     traffic->frame_bytes[plug_delta_is_keyframe (data, size)] += size;
     traffic->time = take->clip->times[i];
-    plug_sender_send (sender, &(PlugNetItem){ .time = traffic->time, .data = packet }, NULL);
+    plug_sender_send (sender, &(PlugPacket){ .time = traffic->time, .data = packet }, NULL);
     g_array_index (datagrams, Datagram, datagrams->len - 1).is_frame = TRUE;
   }
 }
@@ -136,14 +136,14 @@ receive (const Traffic *traffic, Network network)
 
     for (PlugNetItem *item; (item = plug_receiver_pop (receiver)); plug_net_item_free (item)) {
       if (decoder == NULL)
-        decoder = plug_delta_decoder_new (item->setup->header, NULL);
+        decoder = plug_delta_decoder_new (item->packet.setup->header, NULL);
       if (item->kind != PLUG_NET_DATA ||
-          !plug_delta_decode (
-              decoder, g_bytes_get_data (item->data, NULL), g_bytes_get_size (item->data), frame))
+          !plug_delta_decode (decoder, g_bytes_get_data (item->packet.data, NULL),
+              g_bytes_get_size (item->packet.data), frame))
         continue;
       outcome.n_decoded++;
-      outcome.n_outside_bound += !is_within_bound (traffic->take, item->time, frame);
-      if (outcome.resumed == 0 && item->time + SECOND / 1000 >= network.outage_end)
+      outcome.n_outside_bound += !is_within_bound (traffic->take, item->packet.time, frame);
+      if (outcome.resumed == 0 && item->packet.time + SECOND / 1000 >= network.outage_end)
         outcome.resumed = now;
     }
   }

@@ -8,7 +8,7 @@
  * the receiver to the muxer it is what `plug record` runs. Each minute it prints the KiB that are
  * allocated, and those resident.
  */
-#include "common/gstplugstream.h"
+#include "gstplugstream.h"
 #include "net/receiver.h"
 #include "net/trackers/livelink.h"
 
@@ -131,17 +131,17 @@ static void
 push_received (Simulation *sim)
 {
   for (PlugNetItem *item; (item = plug_receiver_pop (sim->receiver)); plug_net_item_free (item)) {
-    const PlugHeader *header = item->setup->header;
+    const PlugHeader *header = item->packet.setup->header;
 
     if (!sim->has_caps)
       start_stream (sim->face, gst_plug_caps_new (GST_PLUG_RAW, header));
     sim->has_caps = TRUE;
     if (item->kind == PLUG_NET_DATA)
       gst_pad_push (sim->face,
-          gst_plug_frame_new (
-              header, g_bytes_get_data (item->data, NULL), item->time, item->duration));
+          gst_plug_frame_new (header, g_bytes_get_data (item->packet.data, NULL), item->packet.time,
+              item->packet.duration));
     else if (item->kind == PLUG_NET_GAP)
-      gst_pad_push_event (sim->face, gst_event_new_gap (item->time, item->duration));
+      gst_pad_push_event (sim->face, gst_event_new_gap (item->packet.time, item->packet.duration));
   }
 }
 

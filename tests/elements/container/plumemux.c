@@ -2,6 +2,7 @@
 
 #include "codec/curves.h"
 #include "plm/reader.h"
+#include "plume/recording.h"
 
 #define PCM_CAPS "audio/x-raw,format=S16LE,layout=interleaved,rate=1000,channels=1"
 
@@ -87,18 +88,18 @@ wait_for_end (Rig *rig)
 }
 
 static void
-describe_packet (GString *text, const PlugPlmPacket *packet)
+describe_packet (GString *text, const PlugPacket *packet)
 {
-  const PlugPlmSetup *setup = packet->setup;
+  const PlugSetup *setup = packet->setup;
   gsize size = 0;
   const guint8 *data = packet->data != NULL ? g_bytes_get_data (packet->data, &size) : NULL;
 
   g_string_append_printf (text, " %s@%u", setup->name, (guint) (packet->time / GST_MSECOND));
   if (packet->data == NULL) {
     g_string_append_printf (text, ":gap%u", (guint) (packet->duration / GST_MSECOND));
-  } else if (setup->encoding == PLUG_PLM_RAW) {
+  } else if (setup->encoding == PLUG_ENCODING_RAW) {
     g_string_append_printf (text, "=%g", *(const float *) data);
-  } else if (setup->encoding == PLUG_PLM_CURVES) {
+  } else if (setup->encoding == PLUG_ENCODING_CURVES) {
     g_autoptr (PlugClip) clip = plug_clip_new (1);
 
     fail_unless (plug_curves_decode (setup->header, data, size, packet->time, clip, NULL, NULL));
@@ -113,13 +114,13 @@ static char *
 describe (const Rig *rig)
 {
   g_autoptr (GBytes) bytes = g_bytes_new (rig->bytes->data, rig->bytes->len);
-  g_autoptr (PlugPlmFile) file = plug_plm_file_open_bytes (bytes, NULL);
+  g_autoptr (PlugPlmFile) file = plug_plume_open_bytes (bytes, NULL);
   g_autoptr (PlugPlmReader) reader = plug_plm_reader_new (file, PLUG_PLM_ALL_STREAMS);
   GString *text = g_string_new (file->faults->len > 0 ? "unfinished" : "whole");
 
-  for (PlugPlmPacket *packet; (packet = plug_plm_reader_next (reader, NULL)) != NULL;) {
+  for (PlugPacket *packet; (packet = plug_plm_reader_next (reader, NULL)) != NULL;) {
     describe_packet (text, packet);
-    plug_plm_packet_free (packet);
+    plug_packet_free (packet);
   }
   return g_string_free (text, FALSE);
 }
@@ -295,9 +296,9 @@ GST_START_TEST (a_silent_pad_neither_stops_the_others_nor_fills_memory)
     GST_BUFFER_PTS (buffer) = i * 10 * GST_SECOND;
     fail_unless_equals_int (gst_harness_push (audio, buffer), GST_FLOW_OK);
   }
-  /* The LZ4 header, and then a block. */
-  keep (&rig, gst_harness_pull (rig.out));
-  keep (&rig, gst_harness_pull (rig.out));
+  /* The LZ4 header, the setups, and a block for each of two packets. */
+  for (guint i = 0; i < 4; i++)
+    keep (&rig, gst_harness_pull (rig.out));
 
   g_autofree char *found = describe (&rig);
 

@@ -16,8 +16,10 @@ finish_with_output (Trial *trial)
 static void
 assert_healthy_or_refusing (Trial *trial, Traits excuse)
 {
+  g_autofree char *prefix = g_strconcat (GST_OBJECT_NAME (trial->element), ": ", NULL);
+
   if (!(trial->subject->traits & excuse) || trial->error == NULL ||
-      !g_str_has_prefix (trial->error, "it: "))
+      !g_str_has_prefix (trial->error, prefix))
     trial_assert_healthy (trial);
 }
 
@@ -177,7 +179,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, flushing_seeks_while_running, 0, n_subjects);
   tcase_add_loop_test (tests, eos_with_no_data, 0, n_subjects);
   for (int i = 0; i < n_subjects; i++) {
-    if (subjects[i].writer == NULL)
+    if (subjects[i].writer == NULL && !(subjects[i].traits & IS_FOR_AUDIO))
       tcase_add_loop_test (tests, a_header_change, i, i + 1);
   }
   tcase_add_loop_test (tests, unlinked_output, 0, n_subjects);

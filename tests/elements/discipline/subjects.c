@@ -1,21 +1,35 @@
 #include "subjects.h"
 
-#include "common/gstplugstream.h"
+#include "gstplugstream.h"
 
 #define SOURCE "plugtestsrc name=source ! "
 /* It slows things down, so that events meet an element at work. */
 #define WATCH "identity name=watch sleep-time=200 "
 #define FILE_SOURCE "filesrc name=source blocksize=1000 ! "
+#define SOUND "audiotestsrc name=source ! audio/x-raw,format=S16LE,rate=48000 ! "
 #define TAKE "plugtestsrc num-buffers=90 ! "
 #define CURVES "plugcurvefit chunk-duration=100000000 "
 #define SENDER \
   SOURCE GST_PLUG_RAW ",framerate=200/1 ! plugudpsink name=sender host=127.0.0.1 async=false "
+/* No element writes a marker table, so here is one of 90 frames. */
+/* clang-format off */
+#define ROW(frame) frame ",0,1,2,3\n"
+#define ROWS(tens) ROW (tens "0") ROW (tens "1") ROW (tens "2") ROW (tens "3") ROW (tens "4") \
+  ROW (tens "5") ROW (tens "6") ROW (tens "7") ROW (tens "8") ROW (tens "9")
+#define MARKERS "Trajectories\n30\n,,Heel\n" \
+  "Frame,Sub Frame,X,Y,Z\n,,m,m,m\n" ROWS ("1") ROWS ("2") ROWS ("3") ROWS ("4") ROWS ("5") \
+  ROWS ("6") ROWS ("7") ROWS ("8") ROWS ("9")
+/* clang-format on */
 #define LOOPBACK "name=it address=127.0.0.1 port=0 latency=0 drop-late=false "
 
 const Subject subjects[] = {
   { .element = "plugtestsrc", .pipeline = SOURCE WATCH },
   { .element = "plugselect", .pipeline = SOURCE "plugselect name=it select=Head,Jaw* ! " WATCH },
   { .element = "plugrate", .pipeline = SOURCE "plugrate name=it transition-speed=9 ! " WATCH },
+  { .element = "plugtrim", .pipeline = SOURCE "plugtrim name=it start=50000000 ! " WATCH },
+  { .element = "plugtrim", .pipeline = SOURCE CURVES "! plugtrim name=it start=50000000 ! " WATCH },
+  { .element = "plugtrim",
+      .pipeline = SOURCE "plugdelta ! plugtrim name=it start=150000000 ! " WATCH },
   { .element = "plugrender",
       .pipeline = SOURCE "plugrender name=it ! video/x-raw,width=32 ! " WATCH },
   { .element = "plugrenderbin",
@@ -25,6 +39,19 @@ const Subject subjects[] = {
   { .element = "plugaudiosync",
       .pipeline = "audiotestsrc ! plugaudiosync name=it ! fakesink sync=false async=false " SOURCE
                   "it.sink_0 it.src_0 ! " WATCH },
+  { .element = "plugaudiofill",
+      .pipeline = SOUND "plugaudiofill name=it ! " WATCH,
+      .traits = IS_FOR_AUDIO },
+  { .element = "plugaudiotranscode",
+      .pipeline = SOUND "plugaudiotranscode name=it codec=opus ! " WATCH,
+      .traits = IS_FOR_AUDIO },
+  { .element = "plugwavenc",
+      .pipeline = SOUND WATCH "! plugwavenc name=it",
+      .traits = IS_FOR_AUDIO },
+  { .element = "plugwavsrc",
+      .pipeline = "plugwavsrc name=source ! " WATCH,
+      .traits = NEEDS_DATA,
+      .writer = "audiotestsrc num-buffers=90 ! plugwavenc" },
   { .element = "plugbvhenc",
       .pipeline = SOURCE WATCH "! plugbvhenc name=it",
       .traits = HAS_ONE_HEADER | NEEDS_DATA },
@@ -39,6 +66,10 @@ const Subject subjects[] = {
       .pipeline = FILE_SOURCE "plugcsvdec name=it ! " WATCH,
       .traits = NEEDS_DATA,
       .writer = TAKE "plugcsvenc" },
+  { .element = "plugmarkersdec",
+      .pipeline = FILE_SOURCE "plugmarkersdec name=it ! " WATCH,
+      .traits = NEEDS_DATA | HAS_NO_WRITER,
+      .writer = MARKERS },
   { .element = "plugjsonenc",
       .pipeline = SOURCE WATCH "! plugjsonenc name=it form=curves",
       .traits = HAS_ONE_HEADER },

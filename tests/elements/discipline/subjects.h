@@ -12,6 +12,9 @@ typedef enum {
   HAS_ONE_HEADER = 1 << 2,
   NEEDS_DATA = 1 << 3,
   CANNOT_START_OVER = 1 << 4,
+  /* Its input has no header to change. */
+  IS_FOR_AUDIO = 1 << 5,
+  HAS_NO_WRITER = 1 << 6, /* `writer` is the file itself */
 } Traits;
 
 /* In the pipelines, "it" is the element, "source" makes its input, and "watch" is an identity

@@ -87,13 +87,18 @@ free_pipeline (GstElement *pipeline)
 static void
 write_input_file (Trial *trial)
 {
+  g_close (g_file_open_tmp (NULL, &trial->path, NULL), NULL);
+  g_object_set (trial->source, "location", trial->path, NULL);
+  if (trial->subject->traits & HAS_NO_WRITER) {
+    fail_unless (g_file_set_contents (trial->path, trial->subject->writer, -1, NULL));
+    return;
+  }
+
   GstElement *pipeline = parse (trial->subject->writer, " ! filesink name=sink");
   GstElement *sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
 
-  g_close (g_file_open_tmp (NULL, &trial->path, NULL), NULL);
   g_object_set (sink, "location", trial->path, NULL);
   gst_object_unref (sink);
-  g_object_set (trial->source, "location", trial->path, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
 
   GstMessage *end = gst_bus_timed_pop_filtered (

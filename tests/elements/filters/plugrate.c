@@ -24,7 +24,7 @@ GST_START_TEST (gaps_fillers_and_headers_keep_their_places)
   set_scalars (harness, "b a");
   PUSH (harness, 650, 1, 2);
   gst_harness_push_event (harness, gst_event_new_eos ());
-  assert_equals_string (log->str, "[a] 0=0 50... 100=2 200=4 250~200 500=7 600=7 [b,a] 700=1,2 ");
+  assert_equals_string (log->str, "[a] 0=0 50... 100=2 200=4 300~200 500=7 600=7 [b,a] 700=1,2 ");
   gst_harness_teardown (harness);
 }
 GST_END_TEST

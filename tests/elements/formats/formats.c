@@ -143,7 +143,8 @@ GST_START_TEST (gaps_are_rows_and_fillers_are_not)
   fail_unless (gst_harness_buffers_received (rig.harness) > 0, "a sink could not preroll");
   gst_harness_push_event (rig.harness, gst_event_new_gap (GST_SECOND, GST_SECOND));
   push_values (rig.harness, GST_CLOCK_TIME_NONE, 7, 1);
-  assert_output (rig.harness, "time,a\n1,\n2,7\n");
+  gst_harness_push_event (rig.harness, gst_event_new_eos ());
+  assert_output (rig.harness, "time,a\n0,\n1,\n2,7\n");
 }
 GST_END_TEST;
 
@@ -206,7 +207,10 @@ GST_START_TEST (a_flush_starts_the_file_again_and_timecodes_stay_true)
   gst_harness_push_event (rig.harness, gst_event_new_segment (&segment));
   push_values (rig.harness, 3 * GST_SECOND, 2, 1);
   push_values (rig.harness, 6 * GST_SECOND, 3, 1);
-  assert_output (rig.harness, "Timecode,BlendShapeCount,a\n01:00:06:00,1,3\n");
+  push_values (rig.harness, 7 * GST_SECOND, 4, 1);
+  gst_harness_push_event (rig.harness, gst_event_new_eos ());
+  assert_output (
+      rig.harness, "Timecode,BlendShapeCount,a\n01:00:05:00,0\n01:00:06:00,1,3\n01:00:07:00,1,4\n");
 }
 GST_END_TEST;
 

@@ -136,6 +136,30 @@ GST_START_TEST (a_face_moves_under_each_set_of_names)
 }
 GST_END_TEST
 
+/* The app's MouthRight is the face's left, which is on our right. */
+GST_START_TEST (a_face_shows_what_its_values_mean)
+{
+  g_autoptr (PlugHeader) header = plug_header_new (NULL);
+  GstHarness *harness = new_harness ();
+
+  plug_header_add_value (header, "JawOpen", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+  plug_header_add_value (header, "MouthRight", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+  plug_header_set_metadata (header, "csv", __i__ == 0 ? "livelink" : "plain");
+  plug_header_set_metadata (header, "weights", "percent");
+  fail_unless (plug_header_seal (header, NULL));
+  set_header (harness, header);
+  PUSH (harness, 0, 1, 0);
+  PUSH (harness, 100, 100, 100);
+
+  Patch nearly_closed = pull_patch (harness, 0, ORANGE);
+  Patch tongue = pull_patch (harness, 100, ORANGE);
+
+  fail_unless (nearly_closed.area == 0 && tongue.area > 20);
+  fail_unless (__i__ == 0 ? tongue.x > WIDTH / 2.0 + 3 : tongue.x < WIDTH / 2.0 - 3);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
 GST_START_TEST (a_bar_is_as_long_as_its_value)
 {
   GstHarness *harness = new_harness ();
@@ -164,6 +188,24 @@ GST_START_TEST (gaps_are_dim_and_fillers_are_not)
   PUSH (harness, 500, 0);
   push_gap (harness, 600, 100);
   PUSH (harness, 800, 0);
+  for (guint i = 0; lit[i] != '\0'; i++)
+    assert_equals_int (pull_patch (harness, 100 * i, LIGHT).area > 1000, lit[i] == '+');
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (a_lost_frame_does_not_flicker)
+{
+  static const char lit[] = "+++--+";
+  GstHarness *harness = new_harness ();
+
+  set_scalars (harness, "JawOpen");
+  PUSH (harness, 0, 0);
+  push_gap (harness, 90, 20);
+  PUSH (harness, 110, 0);
+  for (guint time = 201; time < 490; time += 10)
+    push_gap (harness, time, 10);
+  PUSH (harness, 500, 0);
   for (guint i = 0; lit[i] != '\0'; i++)
     assert_equals_int (pull_patch (harness, 100 * i, LIGHT).area > 1000, lit[i] == '+');
   gst_harness_teardown (harness);
@@ -224,8 +266,10 @@ add_tests (TCase *tests)
   tcase_add_test (tests, the_camera_follows_a_skeleton_from_the_front);
   tcase_add_test (tests, a_headset_and_its_controllers_are_shown_above_the_floor);
   tcase_add_loop_test (tests, a_face_moves_under_each_set_of_names, 0, G_N_ELEMENTS (mouths));
+  tcase_add_loop_test (tests, a_face_shows_what_its_values_mean, 0, 2);
   tcase_add_test (tests, a_bar_is_as_long_as_its_value);
   tcase_add_test (tests, gaps_are_dim_and_fillers_are_not);
+  tcase_add_test (tests, a_lost_frame_does_not_flicker);
   tcase_add_test (tests, late_pictures_are_not_drawn);
   tcase_add_loop_test (tests, odd_sizes_and_values_are_survived, 0, G_N_ELEMENTS (sizes));
 }

@@ -16,6 +16,7 @@ from .wire import Cursor, FormatError, Message, require, unzigzag
 FRAME_HEADER = bytes.fromhex("04224d187040ad")
 END_MARK = bytes(4)
 INDEX_MAGIC = bytes.fromhex("5b2a4d18")
+ROUNDING = 100_000
 OPENING_TYPES = ("plume.sample.RecordMetadata", "plume.sample.unity.settings.GraphicsSettings")
 
 
@@ -96,7 +97,8 @@ def read_index(data: bytes) -> Message | None:
     message, checksum = data[at + 8 : -8], data[-8:-4]
     if at < 0 or data[at : at + 8] != INDEX_MAGIC + data[-4:]:
         return None
-    is_sound = hashlib.sha256(struct.pack("<Q", at) + message).digest()[:4] == checksum
+    offset = Message(message).get(7, at)
+    is_sound = hashlib.sha256(struct.pack("<Q", offset) + message).digest()[:4] == checksum
     return Message(message) if is_sound and Message(message).get(1, 1) == 1 else None
 
 
@@ -107,13 +109,17 @@ def read_entry(message: Message) -> Entry:
     return Entry(message.get(1), message.get(2), message.get(3), list(zip(offsets, times, keys)))
 
 
-def read_setup(message: Message) -> Setup:
+def read_setup(message: Message) -> Setup | None:
+    """None if its encoding is unknown."""
+    if message.get(3, 0) > max(Encoding):
+        return None
     encoding = Encoding(message.get(3, 0))
     if encoding <= Encoding.RAW:
         return Setup(encoding, Header(inflate(message.get(4))))
     player_id, rate, channels, mask = (message.get(number, 0) for number in (6, 7, 8, 9))
     name, sample_format, headers = message.text(5), message.text(10), message.all(11)
-    return Setup(encoding, None, name, player_id, rate, channels, mask, sample_format, headers)
+    form = rate, channels, mask, sample_format
+    return Setup(encoding, None, name, player_id, *form, headers, message.get(20))
 
 
 def read_batch(batch: Sample) -> Iterator[tuple[int, Sample]]:
@@ -128,47 +134,56 @@ class File:
     def __init__(self, data: bytes) -> None:
         self.complete = True
         self.index = read_index(data)
-        self.setups: dict[int, Setup] = {}
+        self.setups: dict[int, Setup | None] = {}
+        self.kinds: dict[int, int | None] = {}
         self.first_setups: dict[int, int] = {}
         # By first setup.
         self.streams: dict[int, list[Packet]] = {}
         self.samples: list[Sample] = []
         # The rest of a batch, last first. None is the place of a sample that is still to come.
         self.batched: list[Sample | None] = []
+        # The offsets at which records are lost.
+        self.losses: list[int] = []
+        # By first setup: the block of its last packet.
+        self.last_blocks: dict[int, int] = {}
         # Each with the offset of the block in which it begins.
         self.records = [(at, read_sample(record)) for at, record in self.read_records(data)]
 
         for setup in self.index.messages(2) if self.index else []:
             self.add_setup(setup)
-        for _, record in self.records:
-            self.add(record)
+        for at, record in self.records:
+            self.add(at, record)
         self.samples += filter(None, reversed(self.batched))
 
     def read_records(self, data: bytes) -> Iterator[tuple[int, bytes]]:
-        if not data.startswith(FRAME_HEADER):
+        if data.startswith(FRAME_HEADER[:4]) and not data.startswith(FRAME_HEADER):
             yield from ((0, record) for record in take_records(lz4.frame.decompress(data))[0])
             return
         at, start, unfinished, is_lost = len(FRAME_HEADER), 0, b"", False
+        seen: set[bytes] = set()
         while is_lost or data[at : at + 8] not in (END_MARK, END_MARK + INDEX_MAGIC):
             if (block := read_block(data, at)) is None:
+                self.losses += [] if is_lost else [at]
                 self.complete, is_lost, unfinished, at = False, True, b"", at + 1
                 if at >= len(data):
                     return
                 continue
             content, end = block
             is_lost = is_lost and not begins_like_a_record(content)
-            if not is_lost:
+            is_repeat = not unfinished and content in seen
+            seen.add(content)
+            if not is_lost and not is_repeat:
                 start = start if unfinished else at
                 records, unfinished = take_records(unfinished + content)
                 yield from ((start, record) for record in records)
             at = end
         self.complete &= self.index is not None or data[at:] == END_MARK
 
-    def add(self, record: Sample) -> None:
+    def add(self, at: int, record: Sample) -> None:
         if record.type == "plug.Stream":
             self.add_setup(Message(record.payload))
         elif record.type == "plug.Packet":
-            self.add_packet(record.time or 0, Message(record.payload))
+            self.add_packet(at, record.time or 0, Message(record.payload))
         elif record.type == "plug.Batch":
             self.samples += filter(None, reversed(self.batched))
             frames = read_batch(record)
@@ -183,11 +198,19 @@ class File:
     def add_setup(self, message: Message) -> None:
         number = message.get(1, 0)
         self.setups.setdefault(number, read_setup(message))
+        self.kinds[number] = message.get(12)
         self.first_setups[number] = message.get(2, number)
         self.streams.setdefault(self.first_setups[number], [])
 
-    def add_packet(self, time: int, message: Message) -> None:
+    def add_packet(self, at: int, time: int, message: Message) -> None:
         number, clip = message.get(1, 0), (message.get(5, 0), message.get(6, 0))
-        if number in self.setups:
-            packet = Packet(self.setups[number], time, message.get(2), message.get(3), clip)
-            self.streams[self.first_setups[number]].append(packet)
+        if (setup := self.setups.get(number)) is None:
+            return
+        first = self.first_setups[number]
+        packets = self.streams[first]
+        if any(self.last_blocks.get(first, 0) < loss < at for loss in self.losses):
+            end = packets[-1].time + (packets[-1].duration or 0) if packets else 0
+            if time - end > ROUNDING:
+                packets.append(Packet(setup, end, time - end, None))
+        self.last_blocks[first] = at
+        packets.append(Packet(setup, time, message.get(2), message.get(3), clip))

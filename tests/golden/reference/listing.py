@@ -7,7 +7,7 @@ from typing import Iterable, Iterator
 
 import numpy as np
 
-from . import container, datagram, scene, streams
+from . import container, datagram, scene, streams, tracking
 from .container import File, Sample
 from .header import Frame, Gap, Header
 from .streams import Packet, Setup
@@ -62,6 +62,8 @@ def setup_lines(setup: Setup) -> Iterator[str]:
         form = f"rate {setup.rate} channels {setup.channels} mask {setup.channel_mask:#x}"
         who = f"{quoted(setup.name)} player {setup.player_id}"
         yield f"audio {who} {form} format {quoted(setup.sample_format)}"
+    if setup.time_reference is not None:
+        yield f"time-reference {setup.time_reference}"
     for data in setup.codec_headers:
         yield f"codec-header {blob(data)}"
 
@@ -91,7 +93,8 @@ def file_lines(file: File) -> Iterator[str]:
 
 
 def index_lines(file: File) -> Iterator[str]:
-    for entry in map(container.read_entry, file.index.messages(3) if file.index else []):
+    entries = [*file.index.messages(3), *file.index.messages(9)] if file.index else []
+    for entry in map(container.read_entry, entries):
         yield f"stream {entry.first_setup} from {entry.start} to {entry.end}"
         for offset, time, key in entry.blocks:
             yield f"block {offset} time {time} key {key}"
@@ -110,13 +113,17 @@ def of_file(data: bytes) -> Sections:
     file = File(data)
     sections = {"file": list(file_lines(file)), "index": list(index_lines(file))}
     samples: Iterable[Sample] = file.samples
+    kinds = []
     for first_setup, packets in file.streams.items():
-        header, items = file.setups[first_setup].header, list(streams.decode(packets))
-        kind = "plug" if header else "audio"
-        number = sum(name.startswith(kind) for name in sections)
-        sections[f"{kind}_{number}"] = list(lines(items))
+        setup, items = file.setups[first_setup], list(streams.decode(packets))
+        header = setup.header if setup else None
+        kinds.append("plug" if header or file.kinds[first_setup] == 1 else "audio")
+        sections[f"{kinds[-1]}_{kinds.count(kinds[-1]) - 1}"] = list(lines(items))
         if header and "plume.scene" in header.metadata:
             samples = scene.join(file.samples, list(frames_with_headers(items)))
+    if any(map(tracking.is_loss, file.samples)):
+        found = tracking.tracked(file.samples)
+        sections["tracked"] = [" ".join([str(time), *guids]) for time, guids in found]
     sections["samples"] = list(lines(samples))
     return {name: section for name, section in sections.items() if section}
 

@@ -31,6 +31,7 @@ class Setup:
     channel_mask: int = 0
     sample_format: str = ""
     codec_headers: list[bytes] = field(default_factory=list)
+    time_reference: int | None = None
 
 
 class Packet(NamedTuple):

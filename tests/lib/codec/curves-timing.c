@@ -136,7 +136,7 @@ START_TEST (a_clip_ends_by_time_by_size_or_when_time_goes_back)
   for (; !plug_chunker_ends_before (&chunker, 5 * SECOND); n_entries++)
     plug_chunker_add (&chunker, 5 * SECOND, 0, header->defaults);
   ck_assert_uint_eq (n_entries, 65536);
-  plug_clip_free (plug_chunker_take (&chunker));
+  plug_clip_free (plug_chunker_pop (&chunker));
 
   g_autoptr (PlugHeader) wide = make_scalar_header (1024);
 

@@ -1,9 +1,11 @@
+measure_sources = files('measure.c')
+
 lib_tests += {
-  'curves-bound': files('curves-bound.c', 'roundtrip.c'),
-  'curves-extremes': files('curves-extremes.c', 'roundtrip.c'),
-  'curves-size': files('curves-size.c', 'roundtrip.c'),
-  'curves-timing': files('curves-timing.c', 'roundtrip.c'),
-  'curves-damage': files('curves-damage.c', 'roundtrip.c'),
+  'curves-bound': files('curves-bound.c', 'roundtrip.c') + measure_sources,
+  'curves-extremes': files('curves-extremes.c', 'roundtrip.c') + measure_sources,
+  'curves-size': files('curves-size.c', 'roundtrip.c') + measure_sources,
+  'curves-timing': files('curves-timing.c', 'roundtrip.c') + measure_sources,
+  'curves-damage': files('curves-damage.c', 'roundtrip.c') + measure_sources,
 }
 
 subdir('delta')

@@ -13,10 +13,6 @@ typedef enum {
   N_SIGNALS,
 } SignalKind;
 
-typedef struct {
-  double cells[3][4];
-} Matrix;
-
 static gboolean
 happens (GRand *rand, double chance)
 {
@@ -213,85 +209,6 @@ round_trip (PlugHeader *header, PlugBound bound, const PlugClip *clip, PlugCurve
   ck_assert_uint_eq (decoded->n_frames, clip->n_frames);
   ck_assert_uint_eq (decoded->n_gaps, clip->n_gaps);
   return decoded;
-}
-
-static const float *
-value_of (const PlugHeader *header, const float *frame, int property, const float *otherwise)
-{
-  return property != PLUG_NONE ? frame + header->properties[property].offset : otherwise;
-}
-
-static Matrix
-local_matrix (const PlugHeader *header, const float *frame, const PlugNode *node)
-{
-  const float *t = value_of (header, frame, node->translation, node->rest.translation);
-  const float *r = value_of (header, frame, node->rotation, node->rest.rotation);
-  const float *s = value_of (header, frame, node->scale, node->rest.scale);
-  double q[4] = { r[0], r[1], r[2], r[3] };
-  double norm = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
-  Matrix matrix = { { { 0 } } };
-
-  for (guint row = 0; row < 3; row++) {
-    for (guint column = 0; column < 3; column++) {
-      double skew = (row + 1) % 3 == column ? -q[(row + 2) % 3] : q[(row + 1) % 3];
-      double cell = row == column ? 2 * (q[3] * q[3] + q[row] * q[row]) - norm
-                                  : 2 * (q[row] * q[column] + q[3] * skew);
-
-      cell = isfinite (norm) && norm > 0 ? cell / norm : row == column;
-      matrix.cells[row][column] = cell * (isfinite (s[column]) ? s[column] : 1);
-    }
-    matrix.cells[row][3] = isfinite (t[row]) ? t[row] : 0;
-  }
-  return matrix;
-}
-
-/* In these tests a parent always comes before its children. */
-static Matrix *
-world_matrices (const PlugHeader *header, const float *frame)
-{
-  Matrix *world = g_new0 (Matrix, header->n_nodes + 1);
-
-  for (guint i = 0; i < header->n_nodes; i++) {
-    const PlugNode *node = &header->nodes[i];
-    float at_rest = (float) node->parent;
-    int parent = (int) *value_of (header, frame, node->moving_parent, &at_rest);
-    Matrix local = local_matrix (header, frame, node);
-
-    world[i] = local;
-    for (guint cell = 0; cell < 12 && parent >= 0; cell++) {
-      const double *row = world[parent].cells[cell / 4];
-      guint column = cell % 4;
-
-      world[i].cells[cell / 4][column] = row[0] * local.cells[0][column] +
-          row[1] * local.cells[1][column] + row[2] * local.cells[2][column] +
-          (column == 3 ? row[3] : 0);
-    }
-  }
-  return world;
-}
-
-double
-measure_distance (const PlugHeader *header, const float *original, const float *decoded)
-{
-  g_autofree Matrix *a = world_matrices (header, original);
-  g_autofree Matrix *b = world_matrices (header, decoded);
-  double worst = 0;
-
-  for (guint node = 0; node < header->n_nodes; node++) {
-    for (guint point = 0; point < 4; point++) {
-      double squared = 0;
-
-      for (guint row = 0; row < 3; row++) {
-        double error = a[node].cells[row][3] - b[node].cells[row][3];
-
-        if (point < 3)
-          error += 0.03 * (a[node].cells[row][point] - b[node].cells[row][point]);
-        squared += error * error;
-      }
-      worst = isnan (squared) ? INFINITY : MAX (worst, sqrt (squared));
-    }
-  }
-  return worst;
 }
 
 static gboolean

@@ -1,8 +1,9 @@
-/* Random takes, and a measure of their error that shares no code with the library. */
+/* Random takes, and a check of their way through the curves codec. */
 #pragma once
 
 #include "../suite.h"
 #include "codec/curves.h"
+#include "measure.h"
 
 #define SECOND G_GUINT64_CONSTANT (1000000000)
 
@@ -28,9 +29,6 @@ PlugClip *make_still_clip (const PlugHeader *header, guint n_frames);
 /* Codes and decodes @clip. @stats may be NULL. */
 PlugClip *round_trip (
     PlugHeader *header, PlugBound bound, const PlugClip *clip, PlugCurvesStats *stats);
-
-/* The worst error in metres of any node's origin, or of a point 3 cm along one of its axes. */
-double measure_distance (const PlugHeader *header, const float *original, const float *decoded);
 
 /* Checks every promise about values, in every frame. */
 void assert_within_bound (

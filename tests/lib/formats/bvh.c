@@ -25,17 +25,19 @@ read_edited (const Edit *edit)
 {
   g_autofree char *text = edited (BASE, edit->from, edit->to);
 
-  return read_text (plug_bvh_reader_new (0.01), text);
+  return read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0.01 }), text);
 }
 
 static void
 assert_comes_back (const char *text)
 {
-  g_autoptr (Outcome) in = read_text (plug_bvh_reader_new (0.056444), text);
+  g_autoptr (Outcome) in =
+      read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0.056444 }), text);
 
   assert_outcome (in, NULL);
 
-  g_autoptr (Outcome) out = write_clip (plug_bvh_writer_new (0), in->header, in->clip);
+  g_autoptr (Outcome) out =
+      write_clip (plug_bvh_writer_new (&(PlugBvhOptions){ .unit = 0 }), in->header, in->clip);
 
   assert_outcome (out, NULL);
   ck_assert_str_eq (out->text->str, text);
@@ -43,7 +45,8 @@ assert_comes_back (const char *text)
 
 START_TEST (poses_are_in_metres_and_turn_the_right_way)
 {
-  g_autoptr (Outcome) in = read_text (plug_bvh_reader_new (0.01), BASE);
+  g_autoptr (Outcome) in =
+      read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0.01 }), BASE);
   g_autoptr (PlugPose) pose = plug_pose_new (in->header);
 
   assert_outcome (in, NULL);
@@ -91,7 +94,7 @@ START_TEST (two_roots_and_few_axes_are_kept)
   const char *text = "HIERARCHY\nROOT A\n{\n\tOFFSET 0 0 0\n\tCHANNELS 2 Zrotation Xrotation\n}\n"
                      "ROOT A\n{\n\tOFFSET 1 2 3\n\tCHANNELS 1 Yrotation\n}\n"
                      "MOTION\nFrames: 3\nFrame Time: 0.04\n10 100 170\n20 170 250\n30 240 400\n";
-  g_autoptr (Outcome) in = read_text (plug_bvh_reader_new (1), text);
+  g_autoptr (Outcome) in = read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 1 }), text);
 
   ck_assert_str_eq (in->header->properties[0].axes, "zx");
   ck_assert_str_eq (in->header->properties[1].axes, "y");
@@ -120,10 +123,12 @@ static const Edit spellings[] = {
 
 START_TEST (other_spellings_read_the_same)
 {
-  g_autoptr (Outcome) clean = read_text (plug_bvh_reader_new (0.01), BASE);
+  g_autoptr (Outcome) clean =
+      read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0.01 }), BASE);
   g_autoptr (Outcome) other = read_edited (&spellings[_i]);
 
   assert_outcome (other, spellings[_i].words);
+  remove_metadata (other, "bvh.notes");
   assert_same_stream (other, clean);
 }
 END_TEST
@@ -167,7 +172,8 @@ START_TEST (limits_are_named)
   for (guint i = 0; i < cases[_i].count; i++)
     g_string_append (text, cases[_i].piece);
 
-  g_autoptr (Outcome) in = read_text (plug_bvh_reader_new (1), text->str);
+  g_autoptr (Outcome) in =
+      read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 1 }), text->str);
 
   assert_error (in->error, PLUG_ERROR_LIMIT, cases[_i].words);
 }
@@ -179,8 +185,8 @@ START_TEST (the_unit_is_guessed_and_said)
     { "180 0 0", "0.01" }, { "0 0 1000", "0.001" }, { "0 0 0", "0.01" } };
   g_autofree char *short_end = edited (BASE, END_SITE, "");
   g_autofree char *text = edited (short_end, "0 10 0", cases[_i][0]);
-  g_autofree char *words = g_strdup_printf ("one unit is %s m", cases[_i][1]);
-  g_autoptr (Outcome) in = read_text (plug_bvh_reader_new (0), text);
+  g_autofree char *words = g_strdup_printf ("1 unit = %s m", cases[_i][1]);
+  g_autoptr (Outcome) in = read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0 }), text);
 
   assert_has (in->notes->str, words);
   ck_assert_str_eq (plug_header_get_metadata (in->header, "unit"), cases[_i][1]);
@@ -192,6 +198,7 @@ START_TEST (a_far_joint_gets_a_warning)
   g_autoptr (Outcome) in = read_edited (&(Edit){ "1 90", "10001 90", NULL });
 
   assert_outcome (in, "line 20: the joint \"Hips\" is more than 100 m out");
+  ck_assert_double_eq_tol (in->header->bound.distance, 0.00002, 1e-9);
 }
 END_TEST
 
@@ -217,8 +224,10 @@ START_TEST (uneven_frames_are_resampled_to_their_length)
     plug_clip_add_frame (clip, (guint64) (seconds * 1e9), 34 * MS, (float[3]){ (float) seconds });
   }
 
-  g_autoptr (Outcome) out = write_clip (plug_bvh_writer_new (0), header, clip);
-  g_autoptr (Outcome) back = read_text (plug_bvh_reader_new (0.01), out->text->str);
+  g_autoptr (Outcome) out =
+      write_clip (plug_bvh_writer_new (&(PlugBvhOptions){ .unit = 0 }), header, clip);
+  g_autoptr (Outcome) back =
+      read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0.01 }), out->text->str);
 
   assert_outcome (out, "600 frames were resampled to 611 at 30 a second");
   assert_outcome (back, NULL);
@@ -236,7 +245,8 @@ START_TEST (a_late_start_and_gaps_are_held)
   plug_clip_add_gap (clip, 300 * MS, 100 * MS);
   plug_clip_add_frame (clip, 400 * MS, 100 * MS, (float[3]){ 2 });
 
-  g_autoptr (Outcome) out = write_clip (plug_bvh_writer_new (1), header, clip);
+  g_autoptr (Outcome) out =
+      write_clip (plug_bvh_writer_new (&(PlugBvhOptions){ .unit = 1 }), header, clip);
 
   assert_outcome (out, "held through 3 frames");
   assert_has (out->text->str, "Frames: 5\nFrame Time: 0.1\n1 0 0\n1 0 0\n1 0 0\n1 0 0\n2 0 0\n");
@@ -253,8 +263,10 @@ START_TEST (names_cannot_break_the_file_and_losses_are_said)
   plug_header_set_metadata (header, "bvh.frame-time", "0.04");
   plug_clip_add_frame (clip, 0, 100 * MS, (float[7]){ 0, 0, 0, 2, 2, 2 });
 
-  g_autoptr (Outcome) out = write_clip (plug_bvh_writer_new (0), sealed (header), clip);
-  g_autoptr (Outcome) back = read_text (plug_bvh_reader_new (0.01), out->text->str);
+  g_autoptr (Outcome) out =
+      write_clip (plug_bvh_writer_new (&(PlugBvhOptions){ .unit = 0 }), sealed (header), clip);
+  g_autoptr (Outcome) back =
+      read_text (plug_bvh_reader_new (&(PlugBvhOptions){ .unit = 0.01 }), out->text->str);
 
   assert_outcome (out, "no bone lengths");
   assert_outcome (out, "other values (1) are left out");
@@ -277,8 +289,10 @@ START_TEST (what_bvh_cannot_hold_is_refused)
       scene, "parent", PLUG_KIND_DISCRETE, plug_header_add_node (scene, "cup", 0, NULL), 0);
   plug_clip_add_frame (clip, 0, 100 * MS, (float[4]){ 0, 0, 0, -1 });
 
-  g_autoptr (Outcome) no_joints = write_clip (plug_bvh_writer_new (0), sealed (face), clip);
-  g_autoptr (Outcome) regrouped = write_clip (plug_bvh_writer_new (0), sealed (scene), clip);
+  g_autoptr (Outcome) no_joints =
+      write_clip (plug_bvh_writer_new (&(PlugBvhOptions){ .unit = 0 }), sealed (face), clip);
+  g_autoptr (Outcome) regrouped =
+      write_clip (plug_bvh_writer_new (&(PlugBvhOptions){ .unit = 0 }), sealed (scene), clip);
 
   assert_error (no_joints->error, PLUG_ERROR_UNSUPPORTED, "no moving joints");
   assert_error (regrouped->error, PLUG_ERROR_UNSUPPORTED, "\"cup\" changes its parent");

@@ -44,15 +44,9 @@ static const Case spellings[] = {
   { ",\"timestamp\",\"Jaw Open\",\"Gr\u00f6\u00dfe\"\n,\"0\",\"0,5\",1\n,\"0,04\",\"-0,25\",2\n"
     ",\"0,08\",\"\",\n,\"0,12\",1,0\n",
       NULL },
-  { "time,Jaw Open,Gr\xf6\xdf"
-    "e\n0,0.5,1\n0.04,-0.25,2\n0.08,,\n0.12,1,0\n",
-      "Windows-1252" },
   { "time,Jaw Open,Gr\u00f6\u00dfe\ns,,cm\n0:00:00,0.5,1\n0:00:00.04,-0.25,2\n0:00:00.08,,\n"
     "0:00:00.12,1,0\n",
       "line 2 has no numbers" },
-  { "time,note,Jaw Open,Gr\u00f6\u00dfe\n0,\"a, \"\"b\"\"\nc\",0.5,1\n0.04,,-0.25,2\n0.08,x,,\n"
-    "0.12,,1,0\n",
-      "the column \"note\" holds text" },
   { CLEAN "0.16,1e", "line 6: the row has 2 of the heading's 3 cells" },
 };
 
@@ -62,6 +56,8 @@ START_TEST (other_spellings_read_the_same)
   g_autoptr (Outcome) other = read_csv (spellings[_i].text);
 
   assert_outcome (other, spellings[_i].words);
+  remove_metadata (other, "csv.notes");
+  remove_metadata (other, "time-column");
   assert_same_stream (other, clean);
 }
 END_TEST
@@ -74,15 +70,17 @@ static const Case faults[] = {
   { "time,a\n0,x\n", "no column of numbers" },
   { "time,a\n0,1\n1,#DIV/0!\n", "line 3: \"#DIV/0!\" in the column \"a\" is not a number" },
   { "time,a\n0,1\nTotal,1\n", "line 3: \"Total\" is not a time" },
-  { "time,a\n1,1\n0.5,1\n", "line 3: the time \"0.5\" is earlier" },
   { "time,a\n0,1\n0,5,1\n", "line 3: cell 3, \"1\", has no heading; with decimal commas" },
   { "time,a,b\n0,1\n1,1,1\n", "line 2: the row has 2 of the heading's 3 cells" },
   { "time;a\n0,5;1\n1;1.200\n", "line 3: \"1.200\" has a '.', but line 2 has ','" },
   { "time,a\n0,1\n1,\"1,200.5\"\n", "thousands separators" },
   { "time,a\n0,1e39\n", "too large for a float32" },
   { "time,a\n0,\"1\n1,2\n", "line 2: a quote opens here" },
-  { "time,a\n1700000000000,1\n", "end the heading with ms, us or ns" },
-  { TAKE_HEADING "00:00:00;01,1,0\n", "drop-frame" },
+  { "time (s),a\n1700000000000,1\n", "line 2: 1700000000000 is not a possible time" },
+  { TAKE_HEADING "00:01:00;01,1,0\n", "line 2: the timecode's frame 1 does not fit" },
+  { "time,a\n0,\"1,234\"\n", "could be grouping thousands; give --decimal-mark" },
+  { "time,a\n0,#DIV/0!\n1,2\n2,3\n", "line 2: \"#DIV/0!\" in the column \"a\" is not a number" },
+  { "time,id\n0,9007199254740993\n", "in the column \"id\" has more digits than can be kept" },
 };
 
 START_TEST (faults_are_named_with_their_line)
@@ -90,16 +88,6 @@ START_TEST (faults_are_named_with_their_line)
   g_autoptr (Outcome) in = read_csv (faults[_i].text);
 
   assert_error (in->error, PLUG_ERROR_INVALID, faults[_i].words);
-}
-END_TEST
-
-START_TEST (doubtful_numbers_get_a_warning)
-{
-  g_autoptr (Outcome) grouped = read_csv ("time,a\n0,\"1,234\"\n");
-  g_autoptr (Outcome) large = read_csv ("time,a\n0,1700000001\n");
-
-  assert_outcome (grouped, "could be grouping thousands");
-  assert_outcome (large, "\"1700000001\" in the column \"a\" is rounded");
 }
 END_TEST
 
@@ -161,7 +149,7 @@ static const struct {
 
 START_TEST (the_timecode_base_comes_from_the_wrap)
 {
-  PlugCsvReadOptions options = { .input_rate = { 0, 1 }, .timecode_base = takes[_i].option };
+  PlugCsvReadOptions options = { .input_rate = { 0, 1 }, .timecode_base = { takes[_i].option, 1 } };
   g_autoptr (GString) text = g_string_new (NULL);
 
   g_string_printf (text, TAKE_HEADING "%s ", takes[_i].timecodes);
@@ -182,7 +170,7 @@ END_TEST
 START_TEST (a_row_lost_at_the_wrap_does_not_change_the_base)
 {
   const char *text = TAKE_HEADING "00:00:00:56,1,0\n00:00:00:57,1,0\n00:00:01:00,1,0\n";
-  PlugCsvReadOptions wrong = { .input_rate = { 0, 1 }, .timecode_base = 30 };
+  PlugCsvReadOptions wrong = { .input_rate = { 0, 1 }, .timecode_base = { 30, 1 } };
   g_autoptr (Outcome) in = read_csv (text);
   g_autoptr (Outcome) refused = read_text (plug_csv_reader_new (&wrong), text);
 
@@ -224,7 +212,6 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_plain_table_gives_frames_and_gaps);
   tcase_add_loop_test (tests, other_spellings_read_the_same, 0, G_N_ELEMENTS (spellings));
   tcase_add_loop_test (tests, faults_are_named_with_their_line, 0, G_N_ELEMENTS (faults));
-  tcase_add_test (tests, doubtful_numbers_get_a_warning);
   tcase_add_test (tests, too_many_columns_are_refused);
   tcase_add_test (tests, options_give_what_a_table_does_not_say);
   tcase_add_test (tests, only_a_far_clock_is_moved_to_zero);

@@ -1,6 +1,6 @@
 #include "files.h"
-#include "formats/clock.h"
 #include "formats/csv/csv.h"
+#include "model/timecode.h"
 
 #define TAKE \
   "Timecode,BlendshapeCount,JawRight,MouthLeft\n12:21:59:06.595,2,0.5,1.053\n" \
@@ -26,6 +26,9 @@ static const char *const kept[] = {
   "time,a,'+b.tx,'+b.ty,'+b.tz,c.rx,c.ry,c.rz,c.rw\n0,1,,,,0,0.6,0,0.8\n",
   "time,\"ms;a;b\"\n0,2\n",
   "time,a\n",
+  "time,note,a\n0,\"a, \"\"b\"\"\nc\",0.5\n0.04,,1\n0.08,'=x,\n0.12,None,2\n0.16,7,2\n",
+  "time,id,count\n0,9007199254740991,16777217\n0.5,9007199254740990,33554431\n",
+  "Timecode,a\n23:59:59;29,1\n00:00:00;00,2\n",
 };
 
 START_TEST (a_table_comes_back_as_it_was)
@@ -60,14 +63,14 @@ END_TEST
 
 START_TEST (another_face_gets_the_apps_columns)
 {
-  g_autoptr (Outcome) out = rewrite ("time,Joy,mouthRight\n0.5,1,0.75\n", FALSE,
+  g_autoptr (Outcome) out = rewrite ("time,Joy,mouthLeft\n0,1,0.75\n", FALSE,
       (PlugCsvWriteOptions){ .dialect = PLUG_CSV_LIVE_LINK });
   g_auto (GStrv) cells = g_strsplit_set (out->text->str, ",\n", -1);
 
   assert_outcome (out, "no column for 1 of the stream's values");
   ck_assert_uint_eq (g_strv_length (cells), 2 * 63 + 1);
   ck_assert_str_eq (cells[2 + 21], "MouthRight");
-  ck_assert_str_eq (cells[63], "00:00:00:30.000");
+  ck_assert_str_eq (cells[63], "00:00:00:00.000");
   ck_assert_str_eq (cells[63 + 1], "61");
   ck_assert_str_eq (cells[63 + 2 + 21], "0.75");
 }

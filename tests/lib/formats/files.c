@@ -28,7 +28,7 @@ outcome_free (Outcome *outcome)
 }
 
 static void
-on_header (gpointer user_data, PlugHeader *header)
+on_header (gpointer user_data, guint number, PlugHeader *header)
 {
   Outcome *outcome = user_data;
 
@@ -38,7 +38,7 @@ on_header (gpointer user_data, PlugHeader *header)
 }
 
 static void
-on_frame (gpointer user_data, guint64 time, guint64 duration, const float *values)
+on_frame (gpointer user_data, guint number, guint64 time, guint64 duration, const float *values)
 {
   Outcome *outcome = user_data;
 
@@ -153,4 +153,15 @@ assert_same_stream (const Outcome *a, const Outcome *b)
   ck_assert_mem_eq (a->clip->times, b->clip->times, a->clip->n_frames * sizeof (guint64));
   ck_assert_mem_eq (a->clip->values, b->clip->values,
       (gsize) a->clip->n_frames * a->clip->n_values * sizeof (float));
+}
+
+void
+remove_metadata (Outcome *outcome, const char *key)
+{
+  PlugHeader *plain = plug_header_copy (outcome->header);
+
+  plug_header_set_metadata (plain, key, NULL);
+  ck_assert (plug_header_seal (plain, NULL));
+  plug_header_unref (outcome->header);
+  outcome->header = plain;
 }

@@ -38,3 +38,6 @@ void assert_outcome (const Outcome *outcome, const char *words);
 
 void assert_has (const char *text, const char *words);
 void assert_same_stream (const Outcome *a, const Outcome *b);
+
+/* For the spelling of a file, which is kept but does not change its stream. */
+void remove_metadata (Outcome *outcome, const char *key);

@@ -1,6 +1,7 @@
-#include "formats/tables.h"
+#include "plume/tables.h"
 
 #include "files.h"
+#include "formats/csv/plume-table.h"
 #include "plm/sample.h"
 
 /* Payloads are spelled out in protobuf's bytes. */

@@ -8,33 +8,35 @@
 #define SAMPLE_LINES "1 Gr\u00f6\u00dfe|2 |3 \u982d\U0001f600|4 last|"
 
 static gboolean
-note_line (gpointer seen, const PlugLine *line, GError **error)
+note_line (gpointer seen, char *line, gsize length, guint64 number, GError **error)
 {
-  ck_assert_uint_eq (line->length, strlen (line->text));
-  g_string_append_printf (
-      seen, "%u%c%s|", (guint) line->number, line->is_first_not_unicode ? '!' : ' ', line->text);
+  ck_assert_uint_eq (length, strlen (line));
+  g_string_append_printf (seen, "%u %s|", (guint) number, line);
   return TRUE;
 }
 
 static char *
-split (const char *data, gsize size, gsize piece, GError **error)
+split (const char *data, gsize size, const char *encoding, gsize piece, GError **error)
 {
-  g_autoptr (PlugText) text = plug_text_new ();
   g_autoptr (GString) seen = g_string_new (NULL);
+  g_autoptr (PlugText) text = plug_text_new (encoding, note_line, seen);
 
   for (gsize at = 0; at < size; at += piece) {
-    if (!plug_text_push (text, data + at, MIN (piece, size - at), note_line, seen, error))
+    if (!plug_text_push (text, data + at, MIN (piece, size - at), error))
       return NULL;
   }
-  return plug_text_finish (text, note_line, seen, error) ? g_strdup (seen->str) : NULL;
+  return plug_text_finish (text, error) ? g_strdup (seen->str) : NULL;
 }
 
 static const struct {
   const char *encoding;
   const char *text;
-} encodings[] = { { "UTF-8", SAMPLE }, { "UTF-8", "\ufeff" SAMPLE "\x1a" }, { "UTF-16LE", SAMPLE },
-  { "UTF-16BE", SAMPLE }, { "UTF-16LE", "\ufeff" SAMPLE "\r\n" }, { "UTF-16BE", "\ufeff" SAMPLE },
-  { "UTF-32LE", "\ufeff" SAMPLE }, { "UTF-32BE", "\ufeff" SAMPLE } };
+  const char *option;
+} encodings[] = { { "UTF-8", SAMPLE, NULL }, { "UTF-8", "\ufeff" SAMPLE "\x1a", NULL },
+  { "UTF-16LE", SAMPLE, "utf-16le" }, { "UTF-16BE", SAMPLE, "UTF-16BE" },
+  { "UTF-16LE", "\ufeff" SAMPLE "\r\n", NULL }, { "UTF-16BE", "\ufeff" SAMPLE, NULL },
+  { "UTF-32LE", "\ufeff" SAMPLE, NULL }, { "UTF-32BE", "\ufeff" SAMPLE, NULL },
+  { "GB18030", SAMPLE, "gb18030" }, { "UTF-8", "\ufeff" SAMPLE, "shift_jis" } };
 
 START_TEST (every_encoding_gives_the_same_lines_however_it_is_cut)
 {
@@ -43,19 +45,26 @@ START_TEST (every_encoding_gives_the_same_lines_however_it_is_cut)
       g_convert (encodings[_i].text, -1, encodings[_i].encoding, "UTF-8", NULL, &size, NULL);
 
   for (gsize piece = 1; piece <= size; piece++) {
-    g_autofree char *lines = split (data, size, piece, NULL);
+    g_autofree char *lines = split (data, size, encodings[_i].option, piece, NULL);
 
     ck_assert_pstr_eq (lines, SAMPLE_LINES);
   }
 }
 END_TEST
 
-START_TEST (other_bytes_are_windows_1252)
+START_TEST (no_encoding_is_guessed)
 {
   static const char data[] = "a\n\xe9\x80\n\xfc";
-  g_autofree char *lines = split (data, strlen (data), 2, NULL);
+  g_autoptr (GError) unnamed = NULL;
+  g_autoptr (GError) wide = NULL;
+  g_autofree char *lines = split (data, strlen (data), "windows-1252", 2, NULL);
 
-  ck_assert_pstr_eq (lines, "1 a|2!\u00e9\u20ac|3 \u00fc|");
+  ck_assert_pstr_eq (lines, "1 a|2 \u00e9\u20ac|3 \u00fc|");
+  ck_assert_ptr_null (split (data, strlen (data), NULL, 2, &unnamed));
+  assert_error (unnamed, PLUG_ERROR_INVALID,
+      "line 2: this is not UTF-8 text; name the file's encoding with --encoding");
+  ck_assert_ptr_null (split ("a\0b\0c\0", 6, NULL, 6, &wide));
+  assert_error (wide, PLUG_ERROR_INVALID, "--encoding");
 }
 END_TEST
 
@@ -63,22 +72,25 @@ START_TEST (what_is_not_text_is_refused)
 {
   g_autoptr (GError) binary = NULL;
   g_autoptr (GError) surrogate = NULL;
+  g_autoptr (GError) unknown = NULL;
 
-  ck_assert_ptr_null (split ("abcd\nef\0g", 9, 9, &binary));
-  assert_error (binary, PLUG_ERROR_INVALID, "line 2: this is not text");
-  ck_assert_ptr_null (split ("\xff\xfe\n\0\0\xdcz\0", 8, 8, &surrogate));
-  assert_error (surrogate, PLUG_ERROR_INVALID, "line 2: this is not valid UTF-16LE");
+  ck_assert_ptr_null (split ("abcd\nef\0g", 9, NULL, 9, &binary));
+  assert_error (binary, PLUG_ERROR_INVALID, "line 2: this is not UTF-8 text");
+  ck_assert_ptr_null (split ("\xff\xfe\n\0\0\xdcz\0", 8, NULL, 8, &surrogate));
+  assert_error (surrogate, PLUG_ERROR_INVALID, "line 2: this is not UTF-16LE text");
+  ck_assert_ptr_null (split ("abcd", 4, "klingon", 4, &unknown));
+  assert_error (unknown, PLUG_ERROR_UNSUPPORTED, "\"klingon\"");
 }
 END_TEST
 
 START_TEST (a_line_is_refused_at_the_limit)
 {
-  g_autoptr (PlugText) text = plug_text_new ();
+  g_autoptr (PlugText) text = plug_text_new (NULL, note_line, NULL);
   g_autoptr (GError) error = NULL;
   g_autofree char *mebibyte = g_strnfill (1 << 20, 'x');
   guint n_taken = 0;
 
-  while (n_taken < 300 && plug_text_push (text, mebibyte, 1 << 20, note_line, NULL, &error))
+  while (n_taken < 300 && plug_text_push (text, mebibyte, 1 << 20, &error))
     n_taken++;
   ck_assert_uint_eq (n_taken, 255);
   assert_error (error, PLUG_ERROR_LIMIT, "256 MiB");
@@ -100,7 +112,7 @@ add_tests (TCase *tests)
 {
   tcase_add_loop_test (
       tests, every_encoding_gives_the_same_lines_however_it_is_cut, 0, G_N_ELEMENTS (encodings));
-  tcase_add_test (tests, other_bytes_are_windows_1252);
+  tcase_add_test (tests, no_encoding_is_guessed);
   tcase_add_test (tests, what_is_not_text_is_refused);
   tcase_add_test (tests, a_line_is_refused_at_the_limit);
   tcase_add_test (tests, an_excerpt_is_short_and_harmless);

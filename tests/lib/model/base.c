@@ -69,7 +69,7 @@ END_TEST
 
 START_TEST (inflate_reads_what_zlib_wrote)
 {
-  g_autoptr (GBytes) text = plug_inflate ("\xcb\x48\xcd\xc9\xc9\x07\x00", 7, 5, NULL);
+  g_autoptr (GBytes) text = plug_inflate ("\xcb\x48\xcd\xc9\xc9\x07\x00", 7, NULL, 5, NULL);
 
   ck_assert_uint_eq (g_bytes_get_size (text), 5);
   ck_assert_mem_eq (g_bytes_get_data (text, NULL), "hello", 5);
@@ -80,18 +80,18 @@ START_TEST (deflate_comes_back_within_its_limit)
 {
   gsize size = _i * _i * 100000;
   g_autofree char *text = g_strnfill (size, 'x');
-  g_autoptr (GBytes) packed = plug_deflate (text, size);
+  g_autoptr (GBytes) packed = plug_deflate (text, size, NULL);
   gsize packed_size;
   const void *data = g_bytes_get_data (packed, &packed_size);
-  g_autoptr (GBytes) back = plug_inflate (data, packed_size, size, NULL);
+  g_autoptr (GBytes) back = plug_inflate (data, packed_size, NULL, size, NULL);
   g_autoptr (GError) error = NULL;
 
   ck_assert_uint_lt (packed_size, size / 100 + 10);
   ck_assert_uint_eq (g_bytes_get_size (back), size);
   ck_assert (size == 0 || memcmp (g_bytes_get_data (back, NULL), text, size) == 0);
-  ck_assert_ptr_null (plug_inflate (data, packed_size - 1, size, &error));
+  ck_assert_ptr_null (plug_inflate (data, packed_size - 1, NULL, size, &error));
   ck_assert_ptr_nonnull (error);
-  ck_assert (size == 0 || plug_inflate (data, packed_size, size - 1, NULL) == NULL);
+  ck_assert (size == 0 || plug_inflate (data, packed_size, NULL, size - 1, NULL) == NULL);
 }
 END_TEST
 

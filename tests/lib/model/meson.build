@@ -1,3 +1,4 @@
-foreach name : ['base', 'clip', 'header', 'patterns', 'pose', 'remap', 'resample', 'select']
+foreach name : ['base', 'clip', 'face', 'header', 'names', 'patterns', 'pose', 'remap', 'resample',
+  'select', 'timecode']
   lib_tests += {'model-' + name: files(name + '.c', 'fixtures.c')}
 endforeach

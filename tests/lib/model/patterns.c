@@ -1,7 +1,7 @@
 #include "fixtures.h"
-#include "model/names.h"
-#include "model/patterns/pattern.h"
 #include "model/pose.h"
+#include "rig/face.h"
+#include "rig/patterns/pattern.h"
 
 #define HEAD 6
 #define LEFT_FOOT 17

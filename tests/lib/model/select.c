@@ -233,9 +233,10 @@ START_TEST (kept_nodes_stay_where_they_were)
     plug_pose_update (after, out);
     for (int i = 0; i < (int) kept->n_nodes && !has_cycle (before, frame); i++) {
       int source = remap->source_nodes[i];
-      double error = stretched ? plug_vec_length (plug_vec_subtract (
-                                     before->world[source].origin, after->world[i].origin))
-                               : plug_node_distance (&before->world[source], &after->world[i]);
+      double error = stretched
+          ? plug_vec_length (
+                plug_vec_subtract (before->world[source].origin, after->world[i].origin))
+          : plug_node_distance (before->header, &before->world[source], &after->world[i]);
 
       ck_assert_msg (error < 1e-5, "round %u: node %d is off by %g", round, source, error);
       ck_assert_int_eq (is_visible (before, frame, source), is_visible (after, out, i));

@@ -2,8 +2,8 @@
 
 #include "base/wire.h"
 #include "model/space.h"
-#include "net/avatar.h"
-#include "net/bones.h"
+#include "net/protocols.h"
+#include "rig/humanoid.h"
 
 #define N_VALUES 160
 
@@ -67,8 +67,8 @@ START_TEST (a_packet_is_read_into_gltf_space)
 
   g_autoptr (GByteArray) packet = packet_new (0, 0, values, N_VALUES);
   const PlugNetItem *item = receive (network, packet);
-  const PlugHeader *header = item->setup->header;
-  const float *frame = g_bytes_get_data (item->data, NULL);
+  const PlugHeader *header = item->packet.setup->header;
+  const float *frame = g_bytes_get_data (item->packet.data, NULL);
   const float expected[] = { -1, 2, 3, 4, -5, -6, 7, 8, 9, 10, -11, 12, 13, 14, -15, -16, 17 };
   const PlugNode *hand = &header->nodes[10];
 
@@ -94,7 +94,7 @@ START_TEST (a_packet_survives_exactly)
   const PlugProtocolOptions options = { .bones = _i == 0 ? NULL : bones,
     .shapes = _i == 0 ? NULL : shapes };
   g_autoptr (Network) network =
-      network_new ((PlugReceiverSettings){ PLUG_PROTOCOL_AVATAR, .options = options });
+      network_new ((PlugReceiverSettings){ &plug_avatar_protocol, .options = options });
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   g_autofree char *warning = NULL;
   float values[N_VALUES] = { [0] = -0.0f, [7] = NAN, [8] = INFINITY };
@@ -104,8 +104,8 @@ START_TEST (a_packet_survives_exactly)
 
   g_autoptr (GByteArray) packet = packet_new (0, 0, values, _i == 0 ? N_VALUES : 10 + 4 * 7 + 2);
   const PlugNetItem *item = receive (network, packet);
-  g_autoptr (GByteArray) again =
-      write_packet (&options, item->setup->header, g_bytes_get_data (item->data, NULL), &warning);
+  g_autoptr (GByteArray) again = write_packet (
+      &options, item->packet.setup->header, g_bytes_get_data (item->packet.data, NULL), &warning);
 
   ck_assert_ptr_null (warning);
   ck_assert_uint_eq (again->len, packet->len);
@@ -181,7 +181,8 @@ START_TEST (odd_counters_and_clocks_lose_no_frame)
   }
   network_run (network, 103 * STEP);
   assert_counts (network, 9, 1, 100);
-  ck_assert_double_eq_tol (((PlugNetItem *) network->items->pdata[99])->time, 100 * STEP, MS);
+  ck_assert_double_eq_tol (
+      ((PlugNetItem *) network->items->pdata[99])->packet.time, 100 * STEP, MS);
   ck_assert_uint_eq (plug_receiver_get_stats (network->receiver).lost, 0);
 }
 END_TEST

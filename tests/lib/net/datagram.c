@@ -1,12 +1,20 @@
 /* Plug's own datagram: its bytes, its key, and what a receiver makes of bad ones. */
 #include "network.h"
 
+#include "net/header-deflate.h"
 #include "net/message.h"
-#include "net/pieces.h"
-#include "net/squeeze.h"
+#include "net/reassembly.h"
 
 static const PlugReceiverSettings room = { .drop_late = TRUE, .timeout = 3 * SECOND };
-static const PlugSenderSettings own = { .protocol = PLUG_PROTOCOL_PLUG };
+/* The numbers of the encodings, from docs/format-datagram.md. */
+enum {
+  SENT_RAW,
+  SENT_DELTA,
+  SENT_CURVES,
+  SENT_OPUS
+};
+
+static const PlugSenderSettings own = { .protocol = &plug_own_protocol };
 
 static guint64
 count_rejected (const Network *network)
@@ -54,7 +62,7 @@ START_TEST (only_the_right_key_is_heard)
   g_autoptr (Network) network = network_new (settings);
 
   for (guint i = 0; i < 4; i++) {
-    PlugSenderSettings sending = { i < 3 ? PLUG_PROTOCOL_PLUG : PLUG_PROTOCOL_AVATAR,
+    PlugSenderSettings sending = { i < 3 ? &plug_own_protocol : &plug_avatar_protocol,
       .key = i < 3 ? keys[i] : NULL, .player_id = i + 1 };
     g_autoptr (Peer) peer = peer_new (network, sending, (guint16) i);
 
@@ -72,10 +80,10 @@ START_TEST (other_protocols_refuse_a_key)
   g_autoptr (GError) receiving = NULL;
 
   ck_assert_ptr_null (plug_sender_new (
-      &(PlugSenderSettings){ PLUG_PROTOCOL_AVATAR, .key = "k" }, NULL, NULL, &sending));
+      &(PlugSenderSettings){ &plug_avatar_protocol, .key = "k" }, NULL, NULL, &sending));
   assert_error (sending, PLUG_ERROR_UNSUPPORTED, "avatar protocol cannot be signed");
   ck_assert_ptr_null (
-      plug_receiver_new (&(PlugReceiverSettings){ PLUG_PROTOCOL_VMC, .key = "k" }, &receiving));
+      plug_receiver_new (&(PlugReceiverSettings){ &plug_vmc_protocol, .key = "k" }, &receiving));
   assert_error (receiving, PLUG_ERROR_UNSUPPORTED, "vmc protocol cannot be signed");
 }
 END_TEST
@@ -116,7 +124,7 @@ END_TEST
 static GBytes *
 setup_body (guint8 encoding, const guint8 *content, gsize size)
 {
-  g_autoptr (GBytes) squeezed = plug_squeeze (content, size);
+  g_autoptr (GBytes) squeezed = plug_header_deflate (content, size);
   GByteArray *body = g_byte_array_append (g_byte_array_new (), &encoding, 1);
 
   g_byte_array_append (body, g_bytes_get_data (squeezed, NULL), g_bytes_get_size (squeezed));
@@ -130,11 +138,11 @@ START_TEST (sound_datagrams_with_bad_content_are_rejected)
     guint8 encoding;
     PlugMessageType type;
   } cases[] = {
-    { PLUG_NET_RAW, PLUG_MESSAGE_FRAME },   /* of the wrong size */
-    { PLUG_NET_RAW, PLUG_MESSAGE_SPAN },    /* of the wrong type */
-    { PLUG_NET_CURVES, PLUG_MESSAGE_SPAN }, /* that is no chunk */
-    { PLUG_NET_DELTA, PLUG_MESSAGE_FRAME }, /* under a header with no codec_setup */
-    { PLUG_NET_OPUS, PLUG_MESSAGE_SPAN },   /* that is not marked as voice */
+    { SENT_RAW, PLUG_MESSAGE_FRAME },   /* of the wrong size */
+    { SENT_RAW, PLUG_MESSAGE_SPAN },    /* of the wrong type */
+    { SENT_CURVES, PLUG_MESSAGE_SPAN }, /* that is no chunk */
+    { SENT_DELTA, PLUG_MESSAGE_FRAME }, /* under a header with no codec_setup */
+    { SENT_OPUS, PLUG_MESSAGE_SPAN },   /* that is not marked as voice */
     { 9, PLUG_MESSAGE_FRAME },
   };
   g_autoptr (Network) network = network_new (room);
@@ -160,10 +168,10 @@ START_TEST (a_header_over_the_limit_is_refused_at_both_ends)
 
   plug_header_set_metadata (header, "notes", text);
 
-  g_autoptr (PlugNetSetup) setup = plug_net_setup_new (PLUG_NET_RAW, sealed (header));
+  g_autoptr (PlugSetup) setup = plug_setup_new (PLUG_ENCODING_RAW, sealed (header));
   GBytes *bytes = plug_header_get_bytes (header);
   g_autoptr (GBytes) body =
-      setup_body (PLUG_NET_RAW, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+      setup_body (SENT_RAW, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
 
   ck_assert_ptr_null (plug_message_pack_setup (setup, &error));
   assert_error (error, PLUG_ERROR_LIMIT, "1 MiB");
@@ -175,30 +183,30 @@ START_TEST (pieces_that_never_complete_take_bounded_memory)
 {
   static const guint8 body[1100];
   gsize drawn = 0;
-  PlugBudget budgets[8];
-  PlugPieces pieces[8];
+  PlugMemoryBudget budgets[8];
+  PlugReassembly pieces[8];
   guint n_refused = 0;
 
   for (guint i = 0; i < 8; i++) {
-    budgets[i] = (PlugBudget){ &drawn, 0 };
-    pieces[i] = (PlugPieces){ .budget = &budgets[i] };
+    budgets[i] = (PlugMemoryBudget){ &drawn, 0 };
+    pieces[i] = (PlugReassembly){ .budget = &budgets[i] };
     for (guint piece = 0; piece < 12000; piece++) {
       PlugDatagram datagram = { .piece = piece, .n_pieces = 65535, body, sizeof body };
       GBytes *whole = NULL;
 
-      n_refused += !plug_pieces_add (&pieces[i], 1, &datagram, &whole);
-      if (whole != NULL || drawn > PLUG_BUDGET_POOL)
+      n_refused += !plug_reassembly_add (&pieces[i], 1, &datagram, &whole);
+      if (whole != NULL || drawn > PLUG_MEMORY_BUDGET_POOL)
         ck_abort_msg ("%zu bytes are held", drawn);
     }
   }
   ck_assert_uint_gt (n_refused, 0);
 
   /* A modest sender still has room of its own. */
-  PlugBudget modest = { &(gsize){ PLUG_BUDGET_POOL }, 0 };
+  PlugMemoryBudget modest = { &(gsize){ PLUG_MEMORY_BUDGET_POOL }, 0 };
 
-  ck_assert (plug_budget_take (&modest, 50000));
+  ck_assert (plug_memory_budget_reserve (&modest, 50000));
   for (guint i = 0; i < 8; i++)
-    plug_pieces_clear (&pieces[i]);
+    plug_reassembly_clear (&pieces[i]);
   ck_assert_uint_eq (drawn, 0);
 }
 END_TEST
@@ -212,10 +220,10 @@ START_TEST (large_headers_cannot_crowd_out_a_small_one)
   plug_header_set_metadata (large, "notes", text);
   for (guint id = 1; id <= 41; id++) {
     g_autoptr (Peer) peer =
-        peer_new (network, (PlugSenderSettings){ PLUG_PROTOCOL_PLUG, .player_id = id }, 1);
+        peer_new (network, (PlugSenderSettings){ &plug_own_protocol, .player_id = id }, 1);
 
     if (id <= 40)
-      peer_set_header (peer, PLUG_NET_RAW, sealed (large));
+      peer_set_header (peer, PLUG_ENCODING_RAW, sealed (large));
     peer_send_values (peer, STEP, &(float){ 1 });
   }
   network_run (network, SECOND);

@@ -1,4 +1,4 @@
-foreach name : ['avatar', 'datagram', 'odd-senders', 'receiver', 'senders']
+foreach name : ['avatar', 'datagram', 'departures', 'odd-senders', 'receiver', 'senders', 'tracker-clocks']
   lib_tests += {'net-' + name: files(name + '.c', 'network.c')}
 endforeach
 

@@ -102,8 +102,8 @@ network_get_items (const Network *network, guint player_id, PlugNetItemKind kind
 float
 first_value (const PlugNetItem *item)
 {
-  const PlugHeader *header = item->setup->header;
-  const float *values = g_bytes_get_data (item->data, NULL);
+  const PlugHeader *header = item->packet.setup->header;
+  const float *values = g_bytes_get_data (item->packet.data, NULL);
 
   for (guint i = 0; i < header->n_properties; i++) {
     const PlugProperty *property = &header->properties[i];
@@ -137,9 +137,9 @@ check_timeline (const Network *network, guint player_id)
 
     if (!is_motion_of (item, player_id) || item->kind > PLUG_NET_GAP || item->is_late)
       continue;
-    ck_assert_uint_ge (item->time, position);
-    position = item->time + (item->kind == PLUG_NET_GAP ? item->duration : 1);
-    in_gaps += item->kind == PLUG_NET_GAP ? item->duration : 0;
+    ck_assert_uint_ge (item->packet.time, position);
+    position = item->packet.time + (item->kind == PLUG_NET_GAP ? item->packet.duration : 1);
+    in_gaps += item->kind == PLUG_NET_GAP ? item->packet.duration : 0;
   }
   return in_gaps;
 }
@@ -176,7 +176,7 @@ peer_new (Network *network, PlugSenderSettings settings, guint16 port)
 
   *peer = (Peer){ .network = network, .port = port, .n_copies = 1 };
   peer->sender = plug_sender_new (&settings, launch, peer, NULL);
-  peer_set_header (peer, PLUG_NET_RAW, header);
+  peer_set_header (peer, PLUG_ENCODING_RAW, header);
   return peer;
 }
 
@@ -184,17 +184,17 @@ void
 peer_free (Peer *peer)
 {
   plug_sender_free (peer->sender);
-  plug_net_setup_unref (peer->setup);
+  plug_setup_unref (peer->setup);
   g_free (peer);
 }
 
 void
-peer_set_header (Peer *peer, PlugNetEncoding encoding, PlugHeader *header)
+peer_set_header (Peer *peer, PlugEncoding encoding, PlugHeader *header)
 {
   g_autofree char *warning = NULL;
 
-  g_clear_pointer (&peer->setup, plug_net_setup_unref);
-  peer->setup = plug_net_setup_new (encoding, header);
+  g_clear_pointer (&peer->setup, plug_setup_unref);
+  peer->setup = plug_setup_new (encoding, header);
   ck_assert (plug_sender_set_setup (peer->sender, peer->setup, &warning, NULL));
 }
 
@@ -202,10 +202,8 @@ void
 peer_send_values (Peer *peer, guint64 time, const float *values)
 {
   g_autoptr (GBytes) data =
-      g_bytes_new (values, values != NULL ? peer->setup->header->n_values * sizeof (float) : 0);
-  PlugNetItem item = { .kind = values != NULL ? PLUG_NET_DATA : PLUG_NET_GAP,
-    .time = time + peer->clock_offset,
-    .data = data };
+      values != NULL ? g_bytes_new (values, peer->setup->header->n_values * sizeof (float)) : NULL;
+  PlugPacket item = { .time = time + peer->clock_offset, .data = data };
 
   peer->now = time;
   ck_assert (plug_sender_send (peer->sender, &item, NULL));

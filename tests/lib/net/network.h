@@ -1,8 +1,11 @@
 /* A network with a scripted fate for each datagram, and a receiver at the end of it. */
 #pragma once
 
+#include "net/opus.h"
+#include "net/protocols.h"
 #include "net/receiver.h"
 #include "net/sender.h"
+#include "net/trackers/livelink.h"
 #include "suite.h"
 
 #define MS G_GUINT64_CONSTANT (1000000)
@@ -29,7 +32,7 @@ typedef struct {
 typedef struct {
   Network *network;
   PlugSender *sender;
-  PlugNetSetup *setup;
+  PlugSetup *setup;
   guint16 port;
   guint64 clock_offset;
 
@@ -59,7 +62,7 @@ guint64 check_timeline (const Network *network, guint player_id);
 Peer *peer_new (Network *network, PlugSenderSettings settings, guint16 port);
 void peer_free (Peer *peer);
 
-void peer_set_header (Peer *peer, PlugNetEncoding encoding, PlugHeader *header);
+void peer_set_header (Peer *peer, PlugEncoding encoding, PlugHeader *header);
 void peer_send_values (Peer *peer, guint64 time, const float *values);
 
 /* Sends the frames @first to @last, each at its number of STEPs and filled with its number. */

@@ -9,8 +9,8 @@ static const PlugReceiverSettings live = { .drop_late = TRUE };
 static Peer *
 speaker_new (Network *network, int index)
 {
-  static const PlugProtocolId protocols[] = { PLUG_PROTOCOL_PLUG, PLUG_PROTOCOL_AVATAR,
-    PLUG_PROTOCOL_LIVELINK, PLUG_PROTOCOL_VMC };
+  static const PlugProtocol *const protocols[] = { &plug_own_protocol, &plug_avatar_protocol,
+    &plug_livelink_protocol, &plug_vmc_protocol };
 
   return peer_new (network, (PlugSenderSettings){ .protocol = protocols[index % 4] }, 1);
 }
@@ -30,7 +30,7 @@ get_time (const Network *network, guint number)
 
   for (guint i = 0; i < frames->len; i++) {
     if (first_value (frames->pdata[i]) == (float) number)
-      return ((PlugNetItem *) frames->pdata[i])->time;
+      return ((PlugNetItem *) frames->pdata[i])->packet.time;
   }
   ck_abort_msg ("frame %u is missing", number);
   return 0;
@@ -61,6 +61,20 @@ START_TEST (a_sender_slower_than_its_stamps_loses_nothing)
   assert_counts (network, 0, 1, 800);
   ck_assert_uint_eq (check_timeline (network, 0), 0);
   ck_assert_double_eq_tol (get_time (network, 800), 800.0 * (double) step, LATENCY + MS);
+}
+END_TEST
+
+START_TEST (a_recording_of_a_slow_sender_has_the_times_of_arrival)
+{
+  g_autoptr (Network) network = network_new ((PlugReceiverSettings){ .drop_late = FALSE });
+  g_autoptr (Peer) peer = speaker_new (network, _i);
+
+  for (guint i = 1; i <= 200; i++)
+    send_for (peer, i, 2 * STEP * i);
+  network_run (network, 400 * STEP + LATENCY);
+  assert_counts (network, 0, 1, 200);
+  for (guint i = 20; i <= 200; i++)
+    ck_assert_double_eq_tol (get_time (network, i), 2 * STEP * i, MS);
 }
 END_TEST
 
@@ -97,7 +111,7 @@ START_TEST (jitter_beyond_the_latency_is_no_reason_to_move_frames)
   for (guint i = 10; i < frames->len; i++) {
     const PlugNetItem *frame = frames->pdata[i];
 
-    ck_assert_double_eq_tol (frame->time, (guint64) first_value (frame) * STEP, MS);
+    ck_assert_double_eq_tol (frame->packet.time, (guint64) first_value (frame) * STEP, MS);
   }
 }
 END_TEST
@@ -140,8 +154,8 @@ START_TEST (an_avatar_packet_that_passes_plugs_checksum_is_kept)
     plug_append_u32 (packet, i);
     for (guint field = 0; field <= 160; field++)
       plug_append_u32 (packet, plug_float_to_bits ((float) i * (field == 0 ? 0.025F : 1)));
-    for (guint bits = 0; i == 2 && !plug_datagram_parse (packet->data, 649, NULL, &envelope);
-         bits++) {
+    for (guint bits = 0;
+         i == (guint) _i && !plug_datagram_parse (packet->data, 649, NULL, &envelope); bits++) {
       ck_assert_uint_le (bits, G_MAXUINT16);
       packet->data[9] = (guint8) bits;
       packet->data[10] = (guint8) (bits >> 8);
@@ -154,7 +168,7 @@ START_TEST (an_avatar_packet_that_passes_plugs_checksum_is_kept)
 END_TEST
 
 /* The first silence is over ten seconds long. */
-START_TEST (a_recording_ends_with_what_its_sender_last_said)
+START_TEST (a_recording_keeps_the_silence_that_it_ends_in)
 {
   g_autoptr (Network) network = network_new ((PlugReceiverSettings){ .drop_late = FALSE });
   g_autoptr (Peer) peer = speaker_new (network, 2);
@@ -167,7 +181,8 @@ START_TEST (a_recording_ends_with_what_its_sender_last_said)
   network_run (network, 620 * STEP + 8 * SECOND);
   plug_receiver_finish (network->receiver);
   network_run (network, network->now);
-  ck_assert_double_eq_tol (check_timeline (network, 0), (600 + n_faceless) * STEP, STEP / 2.0);
+  ck_assert_double_eq_tol (
+      check_timeline (network, 0), 599 * STEP + 8 * SECOND - LATENCY, STEP / 2.0);
 }
 END_TEST
 
@@ -176,10 +191,11 @@ add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, a_sender_faster_than_real_time_loses_nothing, 0, 4);
   tcase_add_loop_test (tests, a_sender_slower_than_its_stamps_loses_nothing, 0, 12);
+  tcase_add_loop_test (tests, a_recording_of_a_slow_sender_has_the_times_of_arrival, 1, 4);
   tcase_add_loop_test (tests, a_longer_route_costs_two_frames_and_is_forgotten, 0, 4);
   tcase_add_loop_test (tests, jitter_beyond_the_latency_is_no_reason_to_move_frames, 0, 3);
   tcase_add_loop_test (tests, a_copy_that_comes_much_later_is_still_a_copy, 0, 4);
   tcase_add_test (tests, a_still_pose_under_a_stuck_vmc_clock_is_no_copy);
-  tcase_add_test (tests, an_avatar_packet_that_passes_plugs_checksum_is_kept);
-  tcase_add_loop_test (tests, a_recording_ends_with_what_its_sender_last_said, 0, 2);
+  tcase_add_loop_test (tests, an_avatar_packet_that_passes_plugs_checksum_is_kept, 1, 3);
+  tcase_add_loop_test (tests, a_recording_keeps_the_silence_that_it_ends_in, 0, 2);
 }

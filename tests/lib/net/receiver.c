@@ -15,8 +15,8 @@ static const guint8 opus_silence[] = { 0xf8, 0xff, 0xfe };
 static PlugSenderSettings
 speaking (int index)
 {
-  static const PlugProtocolId protocols[] = { PLUG_PROTOCOL_PLUG, PLUG_PROTOCOL_AVATAR,
-    PLUG_PROTOCOL_LIVELINK, PLUG_PROTOCOL_VMC };
+  static const PlugProtocol *const protocols[] = { &plug_own_protocol, &plug_avatar_protocol,
+    &plug_livelink_protocol, &plug_vmc_protocol };
 
   return (PlugSenderSettings){ .protocol = protocols[index] };
 }
@@ -35,7 +35,7 @@ assert_true_times (const Network *network, guint64 within)
   for (guint i = 0; i < frames->len; i++) {
     const PlugNetItem *frame = frames->pdata[i];
 
-    ck_assert_double_eq_tol (frame->time, first_value (frame) * STEP, within);
+    ck_assert_double_eq_tol (frame->packet.time, first_value (frame) * STEP, within);
   }
 }
 
@@ -85,10 +85,10 @@ START_TEST (every_datagram_twice_gives_each_frame_once)
 }
 END_TEST
 
-START_TEST (loss_is_counted_and_is_no_gap)
+START_TEST (loss_is_counted_and_is_a_gap_only_when_recording)
 {
-  g_autoptr (Network) network = network_new (live);
-  g_autoptr (Peer) peer = peer_new (network, speaking (_i), 1);
+  g_autoptr (Network) network = network_new (_i < 3 ? live : recording);
+  g_autoptr (Peer) peer = peer_new (network, speaking (_i % 3), 1);
 
   for (guint i = 1; i <= 50; i++) {
     peer->n_copies = i != 10 && i != 20 && i != 21;
@@ -97,6 +97,20 @@ START_TEST (loss_is_counted_and_is_no_gap)
   network_run (network, 53 * STEP);
   ck_assert_uint_eq (stats_of (network).lost, 3);
   ck_assert_uint_eq (stats_of (network).frames, 47);
+  ck_assert_double_eq_tol (check_timeline (network, 0), _i < 3 ? 0 : 3 * STEP, MS / 10.0);
+}
+END_TEST
+
+/* Its numbers show that nothing is missing, however uneven its times are. */
+START_TEST (a_sender_that_hesitates_has_no_gap)
+{
+  g_autoptr (Network) network = network_new (recording);
+  g_autoptr (Peer) peer = peer_new (network, speaking (0), 1);
+
+  peer_count (peer, 1, 9);
+  peer_count (peer, 13, 20);
+  network_run (network, 23 * STEP);
+  ck_assert_uint_eq (stats_of (network).frames, 17);
   ck_assert_uint_eq (check_timeline (network, 0), 0);
 }
 END_TEST
@@ -169,7 +183,7 @@ START_TEST (a_silence_is_a_gap)
   const PlugNetItem *last = network->items->pdata[network->items->len - 1];
 
   ck_assert_int_eq (last->kind, _i == 0 ? PLUG_NET_GAP : PLUG_NET_FILLER);
-  ck_assert_uint_ge (last->time + last->duration + LATENCY + 100 * MS, network->now);
+  ck_assert_uint_ge (last->packet.time + last->packet.duration + LATENCY + 100 * MS, network->now);
 
   peer_count (peer, 141, 150);
   network_run (network, 153 * STEP);
@@ -208,7 +222,7 @@ START_TEST (sequence_and_clock_wrap)
 {
   g_autoptr (Network) network = network_new (live);
   g_autoptr (Peer) peer =
-      peer_new (network, (PlugSenderSettings){ .protocol = PLUG_PROTOCOL_PLUG, .seed = 65500 }, 1);
+      peer_new (network, (PlugSenderSettings){ .protocol = &plug_own_protocol, .seed = 65500 }, 1);
 
   /* 2^24 ticks are 349.5 s. */
   peer->clock_offset = 349 * SECOND;
@@ -239,7 +253,7 @@ START_TEST (frames_keep_their_header_through_changes)
     g_autoptr (PlugHeader) header = scalars_header (change + 1);
     guint first = change * 80 + 1;
 
-    peer_set_header (peer, PLUG_NET_RAW, header);
+    peer_set_header (peer, PLUG_ENCODING_RAW, header);
     peer->n_copies = change % 3 != 0;
     peer_count (peer, first, first);
     peer->n_copies = 1;
@@ -253,8 +267,9 @@ START_TEST (frames_keep_their_header_through_changes)
   for (guint i = 0; i < frames->len; i++) {
     const PlugNetItem *frame = frames->pdata[i];
 
-    ck_assert_uint_eq (frame->setup->header->n_values, ((guint) first_value (frame) + 79) / 80);
-    ck_assert_uint_eq (frame->setup->header->player_id, 1);
+    ck_assert_uint_eq (
+        frame->packet.setup->header->n_values, ((guint) first_value (frame) + 79) / 80);
+    ck_assert_uint_eq (frame->packet.setup->header->player_id, 1);
   }
   ck_assert_uint_eq (check_timeline (network, 1), 0);
 }
@@ -267,7 +282,7 @@ START_TEST (large_frames_and_headers_are_split)
   g_autoptr (PlugHeader) header = scalars_header (2000);
   g_autoptr (GRand) random = g_rand_new_with_seed (2);
 
-  peer_set_header (peer, PLUG_NET_RAW, header);
+  peer_set_header (peer, PLUG_ENCODING_RAW, header);
   peer_count (peer, 1, 10);
   for (guint i = 1; i < network->flights->len; i++)
     g_array_index (network->flights, Flight, i).arrival += g_rand_int_range (random, 0, 40) * MS;
@@ -276,8 +291,9 @@ START_TEST (large_frames_and_headers_are_split)
 
   const PlugNetItem *frame = network->items->pdata[0];
 
-  ck_assert_str_eq (frame->setup->header->properties[1999].name, header->properties[1999].name);
-  ck_assert_float_eq (((const float *) g_bytes_get_data (frame->data, NULL))[1999], 1);
+  ck_assert_str_eq (
+      frame->packet.setup->header->properties[1999].name, header->properties[1999].name);
+  ck_assert_float_eq (((const float *) g_bytes_get_data (frame->packet.data, NULL))[1999], 1);
 }
 END_TEST
 
@@ -287,7 +303,7 @@ START_TEST (the_pieces_of_a_header_add_up_over_its_repeats)
   g_autoptr (Peer) peer = peer_new (network, speaking (0), 1);
   g_autoptr (PlugHeader) header = scalars_header (250);
 
-  peer_set_header (peer, PLUG_NET_RAW, header);
+  peer_set_header (peer, PLUG_ENCODING_RAW, header);
   for (guint i = 1, n_repeats = 0; i <= 100; i++) {
     guint first = network->flights->len;
 
@@ -309,29 +325,29 @@ send_delta (Network *network, GRand *random, double loss, guint64 start, guint64
       plug_delta_encoder_new (peer->setup->header, (PlugBound){ 0.001, 0 }, NULL);
   PlugHeader *header = plug_delta_encoder_get_header (encoder);
   g_autoptr (PlugDeltaDecoder) decoder = plug_delta_decoder_new (header, NULL);
-  guint64 resumed = PLUG_NEVER;
+  guint64 resumed = PLUG_NO_TIME;
   guint n_arrived = 0;
   guint n_decoded = 0;
   float value;
 
-  peer_set_header (peer, PLUG_NET_DELTA, header);
+  peer_set_header (peer, PLUG_ENCODING_DELTA, header);
   for (guint i = 0, next = 0; i < (loss > 0 ? 3000 : 240); i++) {
     g_autoptr (GBytes) packet = plug_delta_encode (encoder, &(float){ i * 0.37f }, i % 40 == 0);
 
     peer->now = i * STEP;
     peer->n_copies = g_rand_double (random) >= loss && (peer->now < start || peer->now >= end);
     n_arrived += peer->n_copies;
-    plug_sender_send (peer->sender, &(PlugNetItem){ .time = peer->now, .data = packet }, NULL);
+    plug_sender_send (peer->sender, &(PlugPacket){ .time = peer->now, .data = packet }, NULL);
     for (network_run (network, peer->now); next < network->items->len; next++) {
       const PlugNetItem *item = network->items->pdata[next];
 
       if (item->kind != PLUG_NET_DATA ||
-          !plug_delta_decode (
-              decoder, g_bytes_get_data (item->data, NULL), g_bytes_get_size (item->data), &value))
+          !plug_delta_decode (decoder, g_bytes_get_data (item->packet.data, NULL),
+              g_bytes_get_size (item->packet.data), &value))
         continue;
-      ck_assert_float_eq_tol (value, roundf ((float) item->time / STEP) * 0.37f, 0.001);
+      ck_assert_float_eq_tol (value, roundf ((float) item->packet.time / STEP) * 0.37f, 0.001);
       n_decoded++;
-      if (item->time >= end)
+      if (item->packet.time >= end)
         resumed = MIN (resumed, network->now);
     }
   }
@@ -370,7 +386,7 @@ START_TEST (late_delta_frames_are_passed_on_for_decoding)
       plug_delta_encoder_new (peer->setup->header, (PlugBound){ 0, 0 }, NULL);
   guint n_late = 0;
 
-  peer_set_header (peer, PLUG_NET_DELTA, plug_delta_encoder_get_header (encoder));
+  peer_set_header (peer, PLUG_ENCODING_DELTA, plug_delta_encoder_get_header (encoder));
   send_with_hold_up (peer);
   network_run (network, 4 * SECOND);
 
@@ -380,7 +396,7 @@ START_TEST (late_delta_frames_are_passed_on_for_decoding)
   for (guint i = 1; i < frames->len; i++) {
     const PlugNetItem *frame = frames->pdata[i];
 
-    ck_assert_uint_ge (frame->time, ((PlugNetItem *) frames->pdata[i - 1])->time);
+    ck_assert_uint_ge (frame->packet.time, ((PlugNetItem *) frames->pdata[i - 1])->packet.time);
     n_late += frame->is_late;
   }
   ck_assert_uint_gt (n_late, 15);
@@ -396,14 +412,14 @@ START_TEST (voice_and_motion_share_a_timeline)
   g_autoptr (Peer) voice = peer_new (network, speaking (0), 2);
   g_autoptr (GBytes) head = g_bytes_new_static (opus_head, sizeof opus_head);
   g_autoptr (GBytes) packet = g_bytes_new_static (opus_silence, sizeof opus_silence);
-  g_autoptr (PlugNetSetup) setup = plug_net_setup_new_opus (head);
+  g_autoptr (PlugSetup) setup = plug_opus_setup_new (head);
   guint n_packets = 0;
 
   motion->clock_offset = 349 * SECOND;
   peer_count (motion, 1, 100);
   ck_assert (plug_sender_set_setup (voice->sender, setup, NULL, NULL));
   for (guint i = 1; i <= 100; i++) {
-    PlugNetItem item = { .time = motion->clock_offset + i * 20 * MS,
+    PlugPacket item = { .time = motion->clock_offset + i * 20 * MS,
       .duration = 20 * MS,
       .data = packet,
       .clip_start = i };
@@ -416,12 +432,12 @@ START_TEST (voice_and_motion_share_a_timeline)
 
   for (guint i = 0; i < network->items->len; i++) {
     const PlugNetItem *item = network->items->pdata[i];
-    guint number = item->kind == PLUG_NET_GAP ? 50 : item->clip_start;
+    guint number = item->kind == PLUG_NET_GAP ? 50 : item->packet.clip_start;
 
     if (item->is_voice) {
       ck_assert_uint_eq (number, ++n_packets);
-      ck_assert_double_eq_tol (item->time, number * 20 * MS, MS / 10.0);
-      ck_assert_double_eq_tol (item->duration, 20 * MS, MS / 10.0);
+      ck_assert_double_eq_tol (item->packet.time, number * 20 * MS, MS / 10.0);
+      ck_assert_double_eq_tol (item->packet.duration, 20 * MS, MS / 10.0);
     }
   }
   ck_assert_uint_eq (n_packets, 100);
@@ -435,11 +451,11 @@ START_TEST (spans_that_are_sent_too_fast_do_not_overlap)
   g_autoptr (Peer) peer = peer_new (network, speaking (0), 1);
   g_autoptr (GBytes) head = g_bytes_new_static (opus_head, sizeof opus_head);
   g_autoptr (GBytes) packet = g_bytes_new_static (opus_silence, sizeof opus_silence);
-  g_autoptr (PlugNetSetup) setup = plug_net_setup_new_opus (head);
+  g_autoptr (PlugSetup) setup = plug_opus_setup_new (head);
 
   ck_assert (plug_sender_set_setup (peer->sender, setup, NULL, NULL));
   for (guint i = 0; i < 200; i++) {
-    PlugNetItem item = { .time = i * 60 * MS, .duration = 60 * MS, .data = packet };
+    PlugPacket item = { .time = i * 60 * MS, .duration = 60 * MS, .data = packet };
 
     peer->now = i * MS;
     plug_sender_send (peer->sender, &item, NULL);
@@ -448,8 +464,8 @@ START_TEST (spans_that_are_sent_too_fast_do_not_overlap)
 
   ck_assert_uint_eq (network->items->len, 200);
   for (guint i = 1; i < 200; i++)
-    ck_assert_uint_ge (((PlugNetItem *) network->items->pdata[i])->time,
-        ((PlugNetItem *) network->items->pdata[i - 1])->time + 57 * MS);
+    ck_assert_uint_ge (((PlugNetItem *) network->items->pdata[i])->packet.time,
+        ((PlugNetItem *) network->items->pdata[i - 1])->packet.time + 57 * MS);
 }
 END_TEST
 
@@ -472,7 +488,8 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, frames_come_out_after_the_latency, 0, 4);
   tcase_add_loop_test (tests, jitter_and_reordering_do_not_reach_the_output, 0, 4);
   tcase_add_loop_test (tests, every_datagram_twice_gives_each_frame_once, 0, 4);
-  tcase_add_loop_test (tests, loss_is_counted_and_is_no_gap, 0, 3);
+  tcase_add_loop_test (tests, loss_is_counted_and_is_a_gap_only_when_recording, 0, 6);
+  tcase_add_test (tests, a_sender_that_hesitates_has_no_gap);
   tcase_add_loop_test (tests, a_straggler_is_late_unless_recording, 0, 2);
   tcase_add_loop_test (tests, live_delay_returns_after_a_hold_up, 0, 4);
   tcase_add_loop_test (tests, a_recording_keeps_a_hold_up_at_its_true_times, 0, 4);

@@ -6,12 +6,12 @@ static const PlugReceiverSettings one = {
   .drop_late = TRUE, .timeout = 3 * SECOND, .follow_one = TRUE
 };
 
-static const PlugProtocolId protocols[] = { PLUG_PROTOCOL_PLUG, PLUG_PROTOCOL_AVATAR,
-  PLUG_PROTOCOL_VMC, PLUG_PROTOCOL_LIVELINK };
+static const PlugProtocol *const protocols[] = { &plug_own_protocol, &plug_avatar_protocol,
+  &plug_vmc_protocol, &plug_livelink_protocol };
 
 /* The port serves as the seed too, as both change when a sender restarts. */
 static Peer *
-join (Network *network, PlugProtocolId protocol, guint player_id, guint16 port)
+join (Network *network, const PlugProtocol *protocol, guint player_id, guint16 port)
 {
   PlugSenderSettings settings = { protocol, .player_id = player_id, .seed = port * 0x12345u };
 
@@ -19,7 +19,8 @@ join (Network *network, PlugProtocolId protocol, guint player_id, guint16 port)
 }
 
 static void
-visit (Network *network, PlugProtocolId protocol, guint id, guint16 port, guint first, guint last)
+visit (
+    Network *network, const PlugProtocol *protocol, guint id, guint16 port, guint first, guint last)
 {
   g_autoptr (Peer) peer = join (network, protocol, id, port);
 
@@ -39,11 +40,11 @@ START_TEST (a_room_keeps_every_protocol_apart)
   g_autoptr (Network) network = network_new (room);
   PlugSenderInfo info;
 
-  visit (network, PLUG_PROTOCOL_PLUG, 7, 1, 1, 40);
-  visit (network, PLUG_PROTOCOL_AVATAR, 255, 2, 2, 41);
-  visit (network, PLUG_PROTOCOL_VMC, 0, 3, 3, 42);
-  visit (network, PLUG_PROTOCOL_VMC, 0, 4, 8, 43);
-  visit (network, PLUG_PROTOCOL_LIVELINK, 0, 5, 20, 44);
+  visit (network, &plug_own_protocol, 7, 1, 1, 40);
+  visit (network, &plug_avatar_protocol, 255, 2, 2, 41);
+  visit (network, &plug_vmc_protocol, 0, 3, 3, 42);
+  visit (network, &plug_vmc_protocol, 0, 4, 8, 43);
+  visit (network, &plug_livelink_protocol, 0, 5, 20, 44);
   network_run (network, 2 * SECOND);
   assert_counts (network, 7, 1, 40);
   assert_counts (network, 255, 2, 41);
@@ -52,7 +53,7 @@ START_TEST (a_room_keeps_every_protocol_apart)
   assert_counts (network, 258, 20, 44);
 
   ck_assert (plug_receiver_get_sender (network->receiver, 4, &info));
-  ck_assert (info.player_id == 258 && info.protocol == PLUG_PROTOCOL_LIVELINK);
+  ck_assert (info.player_id == 258 && info.protocol == &plug_livelink_protocol);
   ck_assert (info.address.port == 5 && info.stats.frames == 25);
   ck_assert_str_eq (info.name, "test");
   ck_assert (!plug_receiver_get_sender (network->receiver, 5, &info));
@@ -84,14 +85,14 @@ START_TEST (another_is_followed_when_the_first_falls_silent)
   ck_assert_uint_ne (next->player_id, ((PlugNetItem *) frames->pdata[39])->player_id);
   ck_assert_float_eq_tol (first_value (next), 81, 2);
   ck_assert_float_eq (first_value (frames->pdata[frames->len - 1]), 200);
-  ck_assert_double_eq_tol (check_timeline (network, 0), next->time - 41 * STEP, MS);
+  ck_assert_double_eq_tol (check_timeline (network, 0), next->packet.time - 41 * STEP, MS);
 }
 END_TEST
 
 /* At once or after a pause, from a new port or through a relay that hides it. */
 START_TEST (a_restarted_sender_goes_on_in_the_same_stream)
 {
-  PlugProtocolId protocol = protocols[_i % 4];
+  const PlugProtocol *protocol = protocols[_i % 4];
   guint pause = _i & 4 ? 60 : 0;
   g_autoptr (Network) network = network_new (room);
   g_autoptr (Peer) again = join (network, protocol, 1, 2);
@@ -141,8 +142,8 @@ START_TEST (a_second_sender_with_the_same_id_is_refused)
 {
   g_autoptr (Network) network = network_new (room);
 
-  visit (network, PLUG_PROTOCOL_PLUG, 1, 1, 1, 60);
-  visit (network, PLUG_PROTOCOL_AVATAR, 1, 2, 11, 40);
+  visit (network, &plug_own_protocol, 1, 1, 1, 60);
+  visit (network, &plug_avatar_protocol, 1, 2, 11, 40);
   network_run (network, 2 * SECOND);
   assert_counts (network, 1, 1, 60);
   ck_assert_uint_eq (plug_receiver_get_stats (network->receiver).rejected, 30);
@@ -153,8 +154,8 @@ START_TEST (a_player_may_come_back_in_another_protocol)
 {
   g_autoptr (Network) network = network_new (room);
 
-  visit (network, PLUG_PROTOCOL_PLUG, 1, 1, 1, 20);
-  visit (network, PLUG_PROTOCOL_AVATAR, 1, 2, 21, 60);
+  visit (network, &plug_own_protocol, 1, 1, 1, 20);
+  visit (network, &plug_avatar_protocol, 1, 2, 21, 60);
   network_run (network, 2 * SECOND);
   assert_counts (network, 1, 1, 60);
 }
@@ -169,8 +170,8 @@ START_TEST (players_leave_unless_they_are_listed)
 
   g_autoptr (Network) network = network_new (settings);
 
-  visit (network, PLUG_PROTOCOL_PLUG, 1, 1, 1, 20);
-  visit (network, PLUG_PROTOCOL_PLUG, 3, 3, 1, 200);
+  visit (network, &plug_own_protocol, 1, 1, 1, 20);
+  visit (network, &plug_own_protocol, 3, 3, 1, 200);
   network_run (network, 3400 * MS);
   ck_assert_uint_eq (count_items (network, 0, PLUG_NET_END), 0);
   network_run (network, 3600 * MS);
@@ -200,8 +201,8 @@ START_TEST (a_full_room_refuses_one_more)
   g_autoptr (Network) network = network_new (room);
 
   for (guint id = 1; id <= 255; id++)
-    visit (network, PLUG_PROTOCOL_PLUG, id, (guint16) id, 1, 5);
-  visit (network, PLUG_PROTOCOL_LIVELINK, 0, 999, 2, 5);
+    visit (network, &plug_own_protocol, id, (guint16) id, 1, 5);
+  visit (network, &plug_livelink_protocol, 0, 999, 2, 5);
   network_run (network, SECOND);
   for (guint id = 1; id <= 255; id++)
     assert_counts (network, id, 1, 5);

@@ -2,7 +2,7 @@
 
 #include "plm/sniff.h"
 
-#define NO_TIME PLUG_PLM_NO_TIME
+#define NO_TIME PLUG_NO_TIME
 
 static GBytes *
 marker (guint64 time, const char *label)
@@ -11,7 +11,7 @@ marker (guint64 time, const char *label)
 }
 
 static void
-assert_noise (const PlugPlmPacket *packet, guint32 seed, gsize size)
+assert_noise (const PlugPacket *packet, guint32 seed, gsize size)
 {
   g_autoptr (GBytes) expected = noise (seed, size);
 
@@ -21,16 +21,16 @@ assert_noise (const PlugPlmPacket *packet, guint32 seed, gsize size)
 START_TEST (packets_come_back_in_order_of_time)
 {
   Take take = take_begin (PLUG_PLM_LAYOUT_PLUG);
-  PlugPlmTrack *audio = take_add_audio (&take, PLUG_PLM_OPUS);
-  PlugPlmTrack *face = take_add_animation (&take, "face", PLUG_PLM_RAW, 2);
-  PlugPlmPacket *clipped = plug_plm_packet_new (NULL, 5 * MS, 20 * MS, noise (1, 30));
+  PlugPlmTrack *audio = take_add_audio (&take, PLUG_ENCODING_OPUS);
+  PlugPlmTrack *face = take_add_animation (&take, "face", PLUG_ENCODING_RAW, 2);
+  PlugPacket *clipped = plug_packet_new (NULL, 5 * MS, 20 * MS, noise (1, 30));
 
   clipped->clip_start = 312;
   clipped->clip_end = 7;
   ck_assert (plug_plm_track_add (audio, clipped, NULL));
   add (face, 0, NO_TIME, noise (2, 8));
   add (face, 10 * MS, 30 * MS, NULL);
-  set_scalars (face, "renamed", PLUG_PLM_RAW, 3);
+  set_scalars (face, "renamed", PLUG_ENCODING_RAW, 3);
   add (face, 40 * MS, 10 * MS, noise (3, 12));
 
   g_autoptr (GBytes) bytes = take_end (&take);
@@ -53,6 +53,7 @@ START_TEST (packets_come_back_in_order_of_time)
 
   ck_assert_uint_eq (index->streams->len, 2);
   ck_assert_uint_eq (all->n_values, 3);
+  ck_assert (_i == 0 || plug_plm_file_scan (reading->file, NULL));
   ck_assert_uint_eq (plug_plm_index_stream (index, 0)->n_frames, 2);
   ck_assert_uint_eq (plug_plm_index_stream (index, 1)->start, 5 * MS);
   ck_assert_uint_eq (plug_plm_index_duration (index), 50 * MS);
@@ -63,8 +64,8 @@ START_TEST (names_are_unique_and_empty_streams_are_kept)
 {
   Take take = take_begin (PLUG_PLM_LAYOUT_PLUG);
 
-  take_add_animation (&take, "audio", PLUG_PLM_CURVES, 1);
-  take_add_audio (&take, PLUG_PLM_PCM);
+  take_add_animation (&take, "audio", PLUG_ENCODING_CURVES, 1);
+  take_add_audio (&take, PLUG_ENCODING_PCM);
   ck_assert (plug_plm_index_add_source (plug_plm_writer_get_index (take.writer), "in.bvh",
       "00FF000000000000000000000000000000000000000000000000000000000a01"));
 
@@ -84,20 +85,22 @@ END_TEST
 START_TEST (a_track_waits_for_the_others_unless_told_not_to)
 {
   Take take = take_begin (PLUG_PLM_LAYOUT_PLUG);
-  PlugPlmTrack *audio = take_add_audio (&take, PLUG_PLM_PCM);
-  PlugPlmTrack *face = take_add_animation (&take, "face", PLUG_PLM_RAW, 1);
+  PlugPlmTrack *audio = take_add_audio (&take, PLUG_ENCODING_PCM);
+  PlugPlmTrack *face = take_add_animation (&take, "face", PLUG_ENCODING_RAW, 1);
 
-  g_bytes_unref (plug_plm_writer_take (take.writer, NULL));
+  g_bytes_unref (plug_plm_writer_pop (take.writer, NULL));
   add (audio, 100 * MS, MS, noise (0, 2));
   add (audio, 200 * MS, MS, noise (0, 2));
   plug_plm_track_advance (face, 150 * MS);
-  ck_assert_ptr_null (plug_plm_writer_take (take.writer, NULL));
+  /* The first packet ends the block of setups. */
+  g_bytes_unref (plug_plm_writer_pop (take.writer, NULL));
+  ck_assert_ptr_null (plug_plm_writer_pop (take.writer, NULL));
   ck_assert (plug_plm_track_is_awaited (face));
   ck_assert_uint_eq (plug_plm_track_queued_time (audio), 0);
   ck_assert_uint_gt (plug_plm_track_queued_size (audio), 0);
 
   plug_plm_track_skip (face);
-  ck_assert_ptr_null (plug_plm_writer_take (take.writer, NULL));
+  ck_assert_ptr_null (plug_plm_writer_pop (take.writer, NULL));
   ck_assert_uint_eq (plug_plm_track_queued_size (audio), 0);
   g_bytes_unref (take_end (&take));
 }
@@ -106,13 +109,13 @@ END_TEST
 START_TEST (samples_take_the_time_of_their_packet)
 {
   Take take = take_begin (PLUG_PLM_LAYOUT_PLUG);
-  PlugPlmTrack *samples = plug_plm_writer_add_track (take.writer, PLUG_PLM_SAMPLES, 0);
+  PlugPlmTrack *samples = plug_plm_writer_add_track (take.writer, PLUG_STREAM_SAMPLES, 0);
   const guint64 times[] = { NO_TIME, 0, 9 * MS, 3 * MS, NO_TIME };
   g_autoptr (GError) error = NULL;
 
   for (gsize i = 0; i < G_N_ELEMENTS (times); i++)
     add (samples, times[i], NO_TIME, marker (77, "go"));
-  ck_assert (!plug_plm_track_add (samples, plug_plm_packet_new (NULL, 0, 0, noise (0, 0)), &error));
+  ck_assert (!plug_plm_track_add (samples, plug_packet_new (NULL, 0, 0, noise (0, 0)), &error));
   assert_error (error, PLUG_ERROR_INVALID, "not a PackedSample");
 
   g_autoptr (GBytes) bytes = take_end (&take);
@@ -134,9 +137,9 @@ static GBytes *
 make_long_take (void)
 {
   Take take = take_begin (PLUG_PLM_LAYOUT_PLUG);
-  PlugPlmTrack *delta = take_add_animation (&take, "body", PLUG_PLM_DELTA, 1);
-  PlugPlmTrack *audio = take_add_audio (&take, PLUG_PLM_OPUS);
-  PlugPlmTrack *samples = plug_plm_writer_add_track (take.writer, PLUG_PLM_SAMPLES, 0);
+  PlugPlmTrack *delta = take_add_animation (&take, "body", PLUG_ENCODING_DELTA, 1);
+  PlugPlmTrack *audio = take_add_audio (&take, PLUG_ENCODING_OPUS);
+  PlugPlmTrack *samples = plug_plm_writer_add_track (take.writer, PLUG_STREAM_SAMPLES, 0);
 
   for (guint i = 0; i < 115; i++) {
     if (i < 100) {
@@ -144,7 +147,7 @@ make_long_take (void)
       add (samples, i * 100 * MS, NO_TIME, marker (0, "tick"));
     }
     if (i >= 15) {
-      PlugPlmPacket *frame = plug_plm_packet_new (NULL, (i - 15) * 100 * MS, NO_TIME, noise (i, 9));
+      PlugPacket *frame = plug_packet_new (NULL, (i - 15) * 100 * MS, NO_TIME, noise (i, 9));
 
       frame->is_delta = (i - 15) % 10 != 0;
       ck_assert (plug_plm_track_add (delta, frame, NULL));
@@ -156,13 +159,13 @@ make_long_take (void)
 }
 
 static void
-assert_run (const Reading *reading, PlugPlmKind kind, guint first, guint n_packets)
+assert_run (const Reading *reading, PlugStreamKind kind, guint first, guint n_packets)
 {
   g_autoptr (GPtrArray) packets = packets_of (reading, kind);
 
   ck_assert_uint_eq (packets->len, n_packets);
   for (guint i = 0; i < n_packets; i++)
-    ck_assert_uint_eq (((PlugPlmPacket *) packets->pdata[i])->time, (first + i) * 100 * MS);
+    ck_assert_uint_eq (((PlugPacket *) packets->pdata[i])->time, (first + i) * 100 * MS);
 }
 
 START_TEST (a_seek_starts_each_stream_where_it_can_be_decoded)
@@ -177,9 +180,9 @@ START_TEST (a_seek_starts_each_stream_where_it_can_be_decoded)
     guint preroll = ms > 160 ? (ms - 160) / 100 : 0;
     guint sample = (ms + 99) / 100;
 
-    assert_run (reading, PLUG_PLM_ANIMATION, key, 90 - key);
-    assert_run (reading, PLUG_PLM_AUDIO, preroll, 90 - preroll);
-    assert_run (reading, PLUG_PLM_SAMPLES, sample, 90 - sample);
+    assert_run (reading, PLUG_STREAM_ANIMATION, key, 90 - key);
+    assert_run (reading, PLUG_STREAM_AUDIO, preroll, 90 - preroll);
+    assert_run (reading, PLUG_STREAM_SAMPLES, sample, 90 - sample);
     for (guint i = 1; i < reading->packets->len; i++)
       ck_assert_uint_le (packet_at (reading, i - 1)->time, packet_at (reading, i)->time);
   }
@@ -191,11 +194,11 @@ START_TEST (long_pcm_is_split)
   Take take = take_begin (PLUG_PLM_LAYOUT_PLUG);
   g_autoptr (GBytes) sound = noise (1, 200000);
 
-  add (take_add_audio (&take, PLUG_PLM_PCM), 0, NO_TIME, g_bytes_ref (sound));
+  add (take_add_audio (&take, PLUG_ENCODING_PCM), 0, NO_TIME, g_bytes_ref (sound));
 
   g_autoptr (GBytes) bytes = take_end (&take);
   g_autoptr (Reading) reading = read_from (bytes, 70000 * MS, NO_TIME);
-  const PlugPlmPacket *first = packet_at (reading, 0);
+  const PlugPacket *first = packet_at (reading, 0);
 
   ck_assert_uint_gt (first->time, 50000 * MS);
   ck_assert_uint_gt (first->time + first->duration, 70000 * MS);

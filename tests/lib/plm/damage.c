@@ -11,16 +11,19 @@ width_at (guint frame)
   return frame < CHANGE_BLOCK * PER_BLOCK ? 2 : 3;
 }
 
-/* Three frames in each block, and a new header halfway. @ends gets where each block ends. */
+/* Three frames in each block, and a new header halfway. @ends gets where each block ends,
+ * and @top where the one with the first header does. */
 static GBytes *
-make_take (gsize *ends)
+make_take (gsize *top, gsize *ends)
 {
   Take take = take_begin (PLUG_PLM_LAYOUT_PLUG);
-  PlugPlmTrack *face = take_add_animation (&take, "face", PLUG_PLM_RAW, width_at (0));
+  PlugPlmTrack *face = take_add_animation (&take, "face", PLUG_ENCODING_RAW, width_at (0));
 
+  take_flush (&take);
+  *top = take.bytes->len;
   for (guint i = 0; i < N_BLOCKS * PER_BLOCK; i++) {
     if (i == CHANGE_BLOCK * PER_BLOCK)
-      set_scalars (face, "face", PLUG_PLM_RAW, width_at (i));
+      set_scalars (face, "face", PLUG_ENCODING_RAW, width_at (i));
     add (face, i * MS, MS, noise (i, width_at (i) * sizeof (float)));
     if (i % PER_BLOCK == PER_BLOCK - 1) {
       take_flush (&take);
@@ -34,21 +37,26 @@ make_take (gsize *ends)
 static void
 assert_lost_only (const Reading *reading, guint first, guint last)
 {
+  g_autoptr (GPtrArray) frames = g_ptr_array_new ();
   guint place = 0;
   gboolean is_right = reading->error == NULL;
 
+  for (guint i = 0; i < reading->packets->len; i++) {
+    if (((PlugPacket *) reading->packets->pdata[i])->data != NULL)
+      g_ptr_array_add (frames, reading->packets->pdata[i]);
+  }
   for (guint i = 0; is_right && i < N_BLOCKS * PER_BLOCK; i++) {
     if (i / PER_BLOCK >= first && i / PER_BLOCK <= last)
       continue;
 
     g_autoptr (GBytes) expected = noise (i, width_at (i) * sizeof (float));
-    PlugPlmPacket *packet = place < reading->packets->len ? reading->packets->pdata[place++] : NULL;
+    PlugPacket *packet = place < frames->len ? frames->pdata[place++] : NULL;
 
     is_right = packet != NULL && packet->time == i * MS && g_bytes_equal (packet->data, expected) &&
         packet->setup->header->n_values == width_at (i);
   }
-  ck_assert_msg (is_right && place == reading->packets->len, "blocks %u to %u: %s", first, last,
-      reading->warnings->str);
+  ck_assert_msg (
+      is_right && place == frames->len, "blocks %u to %u: %s", first, last, reading->warnings->str);
 }
 
 static guint
@@ -74,8 +82,8 @@ with_byte_changed (GBytes *bytes, gsize offset, guint8 flip)
 
 START_TEST (a_file_cut_anywhere_gives_its_whole_blocks)
 {
-  gsize ends[N_BLOCKS];
-  g_autoptr (GBytes) whole = make_take (ends);
+  gsize top, ends[N_BLOCKS];
+  g_autoptr (GBytes) whole = make_take (&top, ends);
 
   for (gsize size = FRAME_HEADER_SIZE; size < g_bytes_get_size (whole); size++) {
     g_autoptr (GBytes) cut = g_bytes_new_from_bytes (whole, 0, size);
@@ -90,15 +98,15 @@ END_TEST
 START_TEST (any_changed_byte_costs_one_block_at_most)
 {
   static const guint8 flips[] = { 0, 0x01, 0x80, 0xff };
-  gsize ends[N_BLOCKS];
-  g_autoptr (GBytes) whole = make_take (ends);
+  gsize top, ends[N_BLOCKS];
+  g_autoptr (GBytes) whole = make_take (&top, ends);
 
   for (gsize offset = FRAME_HEADER_SIZE; offset < g_bytes_get_size (whole); offset++) {
     g_autoptr (GBytes) damaged = with_byte_changed (whole, offset, flips[_i]);
     g_autoptr (Reading) reading = read_all (damaged, TRUE);
     g_autoptr (GBytes) copy = copy_file (damaged);
     g_autoptr (Reading) repaired = read_all (copy, TRUE);
-    guint block = block_of (ends, offset);
+    guint block = offset < top ? N_BLOCKS : block_of (ends, offset);
 
     assert_lost_only (reading, block, block);
     ck_assert_msg (reading->warnings->len > 0, "no warning for byte %zu", offset);
@@ -111,12 +119,15 @@ END_TEST
 
 START_TEST (frames_are_never_read_under_the_wrong_header)
 {
-  gsize ends[N_BLOCKS];
-  g_autoptr (GBytes) whole = make_take (ends);
+  gsize top, ends[N_BLOCKS];
+  g_autoptr (GBytes) whole = make_take (&top, ends);
   g_autoptr (GBytes) damaged = with_byte_changed (whole, ends[CHANGE_BLOCK] - 1, 1);
-  /* A pipe has no way to the spare header in the index. */
-  g_autoptr (Reading) reading = read_all (damaged, FALSE);
+  g_autoptr (GBytes) worse = with_byte_changed (damaged, ends[CHANGE_BLOCK + 1] - 1, 1);
+  /* A pipe has no way to the index, and the only spare of the header is in the next block. */
+  g_autoptr (Reading) reading = read_all (worse, FALSE);
+  g_autoptr (Reading) saved = read_all (damaged, FALSE);
 
+  assert_lost_only (saved, CHANGE_BLOCK, CHANGE_BLOCK);
   assert_lost_only (reading, CHANGE_BLOCK, N_BLOCKS);
   ck_assert_ptr_nonnull (strstr (reading->warnings->str, "header of a stream is lost"));
 }
@@ -130,7 +141,7 @@ START_TEST (the_rest_of_an_oversized_record_is_not_taken_for_records)
   /* One of these shifts would put a record at the start of each block. */
   for (guint shift = 0; shift < period; shift++) {
     Take take = take_begin (PLUG_PLM_LAYOUT_PLUG);
-    PlugPlmTrack *samples = plug_plm_writer_add_track (take.writer, PLUG_PLM_SAMPLES, 0);
+    PlugPlmTrack *samples = plug_plm_writer_add_track (take.writer, PLUG_STREAM_SAMPLES, 0);
     g_autoptr (GByteArray) nested = g_byte_array_new ();
 
     for (guint i = 0; i < shift; i++)
@@ -158,8 +169,8 @@ END_TEST
 
 START_TEST (a_second_recording_joined_on_is_left_out)
 {
-  gsize ends[N_BLOCKS];
-  g_autoptr (GBytes) one = make_take (ends);
+  gsize top, ends[N_BLOCKS];
+  g_autoptr (GBytes) one = make_take (&top, ends);
   GByteArray *both = g_bytes_unref_to_array (g_bytes_ref (one));
 
   g_byte_array_append (both, g_bytes_get_data (one, NULL), g_bytes_get_size (one));

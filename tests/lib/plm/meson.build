@@ -1,4 +1,5 @@
 lib_tests += {
   'container': files('container.c', 'takes.c'),
   'container-damage': files('damage.c', 'takes.c'),
+  'container-losses': files('losses.c', 'takes.c'),
 }

@@ -3,40 +3,40 @@
 Take
 take_begin (PlugPlmLayout layout)
 {
-  return (Take){ plug_plm_writer_new (layout), g_byte_array_new () };
+  return (Take){ plug_plume_writer_new (layout), g_byte_array_new () };
 }
 
 void
-set_scalars (PlugPlmTrack *track, const char *name, PlugPlmEncoding encoding, guint n_values)
+set_scalars (PlugPlmTrack *track, const char *name, PlugEncoding encoding, guint n_values)
 {
   g_autoptr (PlugHeader) header = plug_header_new (name);
 
   for (guint i = 0; i < n_values; i++)
     plug_header_add_value (header, "value", PLUG_KIND_SCALAR, PLUG_NONE, 0);
 
-  g_autoptr (PlugPlmSetup) setup = plug_plm_setup_new (encoding, sealed (header));
+  g_autoptr (PlugSetup) setup = plug_setup_new (encoding, sealed (header));
 
   ck_assert (plug_plm_track_set_setup (track, setup, NULL));
 }
 
 PlugPlmTrack *
-take_add_animation (Take *take, const char *name, PlugPlmEncoding encoding, guint n_values)
+take_add_animation (Take *take, const char *name, PlugEncoding encoding, guint n_values)
 {
-  PlugPlmTrack *track = plug_plm_writer_add_track (take->writer, PLUG_PLM_ANIMATION, 0);
+  PlugPlmTrack *track = plug_plm_writer_add_track (take->writer, PLUG_STREAM_ANIMATION, 0);
 
   set_scalars (track, name, encoding, n_values);
   return track;
 }
 
 PlugPlmTrack *
-take_add_audio (Take *take, PlugPlmEncoding encoding)
+take_add_audio (Take *take, PlugEncoding encoding)
 {
-  PlugPlmTrack *track = plug_plm_writer_add_track (take->writer, PLUG_PLM_AUDIO, 0);
-  g_autoptr (PlugPlmSetup) setup = plug_plm_setup_new (encoding, NULL);
+  PlugPlmTrack *track = plug_plm_writer_add_track (take->writer, PLUG_STREAM_AUDIO, 0);
+  g_autoptr (PlugSetup) setup = plug_setup_new (encoding, NULL);
 
   setup->rate = 1000;
   setup->channels = 1;
-  setup->sample_format = encoding == PLUG_PLM_PCM ? g_strdup ("S16LE") : NULL;
+  setup->sample_format = encoding == PLUG_ENCODING_PCM ? g_strdup ("S16LE") : NULL;
   ck_assert (plug_plm_track_set_setup (track, setup, NULL));
   return track;
 }
@@ -53,7 +53,7 @@ drain (Take *take)
 {
   GError *error = NULL;
 
-  for (GBytes *bytes; (bytes = plug_plm_writer_take (take->writer, &error)) != NULL;) {
+  for (GBytes *bytes; (bytes = plug_plm_writer_pop (take->writer, &error)) != NULL;) {
     append (bytes, take->bytes, NULL);
     g_bytes_unref (bytes);
   }
@@ -92,7 +92,7 @@ noise (guint32 seed, gsize size)
 void
 add (PlugPlmTrack *track, guint64 time, guint64 duration, GBytes *data)
 {
-  ck_assert (plug_plm_track_add (track, plug_plm_packet_new (NULL, time, duration, data), NULL));
+  ck_assert (plug_plm_track_add (track, plug_packet_new (NULL, time, duration, data), NULL));
 }
 
 static Reading *
@@ -104,9 +104,9 @@ read_span (GBytes *bytes, gboolean is_seekable, guint64 start, guint64 stop)
   plug_plm_input_init_bytes (&input, bytes);
   if (!is_seekable)
     input.size = PLUG_PLM_UNSEEKABLE;
-  reading->packets = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_plm_packet_free);
+  reading->packets = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_packet_free);
   reading->warnings = g_string_new (NULL);
-  reading->file = plug_plm_file_open (&input, &reading->error);
+  reading->file = plug_plume_open (&input, &reading->error);
   if (reading->file == NULL)
     return reading;
 
@@ -114,9 +114,9 @@ read_span (GBytes *bytes, gboolean is_seekable, guint64 start, guint64 stop)
 
   if (is_seekable)
     plug_plm_reader_seek (reader, start, stop);
-  for (PlugPlmPacket *packet; (packet = plug_plm_reader_next (reader, &reading->error)) != NULL;)
+  for (PlugPacket *packet; (packet = plug_plm_reader_next (reader, &reading->error)) != NULL;)
     g_ptr_array_add (reading->packets, packet);
-  for (char *text; (text = plug_plm_reader_take_warning (reader)) != NULL; g_free (text))
+  for (char *text; (text = plug_plm_reader_pop_warning (reader)) != NULL; g_free (text))
     g_string_append_printf (reading->warnings, "%s\n", text);
   return reading;
 }
@@ -124,7 +124,7 @@ read_span (GBytes *bytes, gboolean is_seekable, guint64 start, guint64 stop)
 Reading *
 read_all (GBytes *bytes, gboolean is_seekable)
 {
-  return read_span (bytes, is_seekable, 0, PLUG_PLM_NO_TIME);
+  return read_span (bytes, is_seekable, 0, PLUG_NO_TIME);
 }
 
 Reading *
@@ -144,12 +144,12 @@ reading_free (Reading *reading)
 }
 
 GPtrArray *
-packets_of (const Reading *reading, PlugPlmKind kind)
+packets_of (const Reading *reading, PlugStreamKind kind)
 {
   GPtrArray *found = g_ptr_array_new ();
 
   for (guint i = 0; i < reading->packets->len; i++) {
-    PlugPlmPacket *packet = g_ptr_array_index (reading->packets, i);
+    PlugPacket *packet = g_ptr_array_index (reading->packets, i);
 
     if (plug_plm_index_stream (reading->file->index, packet->stream)->kind == kind)
       g_ptr_array_add (found, packet);
@@ -160,7 +160,7 @@ packets_of (const Reading *reading, PlugPlmKind kind)
 GBytes *
 copy_file (GBytes *bytes)
 {
-  g_autoptr (PlugPlmFile) file = plug_plm_file_open_bytes (bytes, NULL);
+  g_autoptr (PlugPlmFile) file = plug_plume_open_bytes (bytes, NULL);
   GByteArray *out = g_byte_array_new ();
 
   ck_assert_ptr_nonnull (file);

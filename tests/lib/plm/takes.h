@@ -2,9 +2,10 @@
 #pragma once
 
 #include "../suite.h"
+#include "plm/copy.h"
 #include "plm/fields.h"
 #include "plm/reader.h"
-#include "plm/writer.h"
+#include "plume/recording.h"
 
 #define MS G_GUINT64_CONSTANT (1000000)
 
@@ -17,15 +18,15 @@ Take take_begin (PlugPlmLayout layout);
 
 /* Its header has @n_values scalars. */
 PlugPlmTrack *take_add_animation (
-    Take *take, const char *name, PlugPlmEncoding encoding, guint n_values);
+    Take *take, const char *name, PlugEncoding encoding, guint n_values);
 
 /* 16-bit mono at 1 kHz. */
-PlugPlmTrack *take_add_audio (Take *take, PlugPlmEncoding encoding);
+PlugPlmTrack *take_add_audio (Take *take, PlugEncoding encoding);
 
 void take_flush (Take *take);
 GBytes *take_end (Take *take);
 
-void set_scalars (PlugPlmTrack *track, const char *name, PlugPlmEncoding encoding, guint n_values);
+void set_scalars (PlugPlmTrack *track, const char *name, PlugEncoding encoding, guint n_values);
 
 /* The same @seed gives the same bytes. */
 GBytes *noise (guint32 seed, gsize size);
@@ -46,7 +47,7 @@ void reading_free (Reading *reading);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Reading, reading_free)
 
-static inline PlugPlmPacket *
+static inline PlugPacket *
 packet_at (const Reading *reading, guint place)
 {
   ck_assert_uint_lt (place, reading->packets->len);
@@ -54,6 +55,6 @@ packet_at (const Reading *reading, guint place)
 }
 
 /* The packets of one kind of stream. They still belong to @reading. */
-GPtrArray *packets_of (const Reading *reading, PlugPlmKind kind);
+GPtrArray *packets_of (const Reading *reading, PlugStreamKind kind);
 
 GBytes *copy_file (GBytes *bytes);

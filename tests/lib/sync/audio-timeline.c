@@ -138,7 +138,7 @@ START_TEST (exact_timestamps_change_nothing)
     for (guint64 i = 0; i < 1000; i++) {
       guint64 time = base + i * 1024 * 1000000000 / rates[r];
 
-      plug_audio_timeline_add_buffer (timeline, i % 7 == 6 ? PLUG_NO_TIMESTAMP : time, 1024);
+      plug_audio_timeline_add_buffer (timeline, i % 7 == 6 ? PLUG_NO_TIME : time, 1024);
       ck_assert (plug_audio_timeline_next (timeline, FALSE, &span));
       ck_assert_uint_eq (span.time, time);
     }

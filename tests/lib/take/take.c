@@ -1,6 +1,6 @@
 #include "../suite.h"
 #include "codec/delta/delta.h"
-#include "plm/writer.h"
+#include "plume/recording.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -163,16 +163,16 @@ END_TEST
 static void
 take_bytes (PlugPlmWriter *writer, GByteArray *file)
 {
-  for (GBytes *bytes; (bytes = plug_plm_writer_take (writer, NULL)) != NULL; g_bytes_unref (bytes))
+  for (GBytes *bytes; (bytes = plug_plm_writer_pop (writer, NULL)) != NULL; g_bytes_unref (bytes))
     g_byte_array_append (file, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
 }
 
 /* Two seconds of single frames under the arm's header, then two under one with another scalar. */
 static GByteArray *
-make_unchunked_file (PlugPlmEncoding encoding)
+make_unchunked_file (PlugEncoding encoding)
 {
-  g_autoptr (PlugPlmWriter) writer = plug_plm_writer_new (PLUG_PLM_LAYOUT_PLUG);
-  PlugPlmTrack *track = plug_plm_writer_add_track (writer, PLUG_PLM_ANIMATION, 0);
+  g_autoptr (PlugPlmWriter) writer = plug_plume_writer_new (PLUG_PLM_LAYOUT_PLUG);
+  PlugPlmTrack *track = plug_plm_writer_add_track (writer, PLUG_STREAM_ANIMATION, 0);
   GByteArray *file = g_byte_array_new ();
 
   for (gint64 part = 0; part < 2; part++) {
@@ -183,17 +183,17 @@ make_unchunked_file (PlugPlmEncoding encoding)
 
     g_autoptr (PlugDeltaEncoder) delta =
         plug_delta_encoder_new (sealed (header), (PlugBound){ 0.0001, 0.0001 }, NULL);
-    g_autoptr (PlugPlmSetup) setup = plug_plm_setup_new (
-        encoding, encoding == PLUG_PLM_DELTA ? plug_delta_encoder_get_header (delta) : header);
+    g_autoptr (PlugSetup) setup = plug_setup_new (
+        encoding, encoding == PLUG_ENCODING_DELTA ? plug_delta_encoder_get_header (delta) : header);
     float frame[6] = { [5] = 7 };
 
     ck_assert (plug_plm_track_set_setup (track, setup, NULL));
     for (gint64 time = part * 2000 * MS; time < (part + 1) * 2000 * MS; time += STEP) {
-      PlugPlmPacket *packet = plug_plm_packet_new (NULL, time, STEP, NULL);
+      PlugPacket *packet = plug_packet_new (NULL, time, STEP, NULL);
 
       fill_frame (time, frame);
-      packet->is_delta = encoding == PLUG_PLM_DELTA && time % (1000 * MS) != 0;
-      packet->data = encoding == PLUG_PLM_DELTA
+      packet->is_delta = encoding == PLUG_ENCODING_DELTA && time % (1000 * MS) != 0;
+      packet->data = encoding == PLUG_ENCODING_DELTA
           ? plug_delta_encode (delta, frame, !packet->is_delta)
           : g_bytes_new (frame, header->n_values * sizeof (float));
       ck_assert (plug_plm_track_add (track, packet, NULL));
@@ -209,7 +209,8 @@ make_unchunked_file (PlugPlmEncoding encoding)
 
 START_TEST (raw_and_delta_streams_are_sampled_across_a_change_of_header)
 {
-  g_autoptr (GByteArray) file = make_unchunked_file (_i == 0 ? PLUG_PLM_RAW : PLUG_PLM_DELTA);
+  g_autoptr (GByteArray) file =
+      make_unchunked_file (_i == 0 ? PLUG_ENCODING_RAW : PLUG_ENCODING_DELTA);
   g_autoptr (PlugTake) take = plug_take_open_memory (file->data, file->len, NULL);
   g_autoptr (PlugSampler) sampler = plug_sampler_new (take, 0, NULL);
   const float *values = plug_sampler_get_values (sampler);
@@ -226,7 +227,7 @@ END_TEST
 
 START_TEST (damage_is_a_gap_and_never_a_wrong_pose)
 {
-  g_autoptr (GByteArray) file = make_unchunked_file (PLUG_PLM_RAW);
+  g_autoptr (GByteArray) file = make_unchunked_file (PLUG_ENCODING_RAW);
 
   file->data[file->len * 3 / 8] ^= 0xff;
 

@@ -1,9 +1,10 @@
+#include "model/space.h"
 #include "suite.h"
 
+#include "../measure.h"
 #include "base/wire.h"
 #include "codec/delta/coder.h"
 #include "codec/delta/delta.h"
-#include "model/difference.h"
 #include "model/frame.h"
 
 #define MAX_VALUES 512
@@ -17,7 +18,6 @@ typedef struct {
   PlugBound bound;
   PlugDeltaEncoder *encoder;
   PlugDeltaDecoder *decoder;
-  PlugPose *poses[2];
   guint n_frames;
   float frame[MAX_VALUES];
   float decoded[MAX_VALUES];
@@ -32,8 +32,6 @@ link_new (PlugHeader *header, PlugBound bound)
   link->bound = bound;
   link->encoder = plug_delta_encoder_new (header, bound, NULL);
   link->decoder = plug_delta_decoder_new (plug_delta_encoder_get_header (link->encoder), NULL);
-  link->poses[0] = plug_pose_new (header);
-  link->poses[1] = plug_pose_new (header);
   ck_assert_uint_le (header->n_values, MAX_VALUES);
   memcpy (link->frame, header->defaults, header->n_values * sizeof (float));
   return link;
@@ -42,8 +40,6 @@ link_new (PlugHeader *header, PlugBound bound)
 static void
 link_free (Link *link)
 {
-  plug_pose_free (link->poses[0]);
-  plug_pose_free (link->poses[1]);
   plug_delta_decoder_free (link->decoder);
   plug_delta_encoder_free (link->encoder);
   plug_header_unref (link->header);
@@ -68,11 +64,11 @@ decode (Link *link, GBytes *packet, const float *original)
   if (!plug_delta_decode (link->decoder, data, size, link->decoded))
     return FALSE;
 
-  PlugDifference error =
-      plug_frame_difference (link->poses[0], original, link->poses[1], link->decoded);
+  double scalar = measure_values (link->header, original, link->decoded);
+  double distance = measure_distance (link->header, original, link->decoded);
 
-  if (error.scalar > link->bound.tolerance || error.distance > link->bound.distance)
-    ck_abort_msg ("frame %u is off by %g and %g m", link->n_frames, error.scalar, error.distance);
+  if (scalar > link->bound.tolerance || distance > link->bound.distance)
+    ck_abort_msg ("frame %u is off by %g and %g m", link->n_frames, scalar, distance);
   if (plug_bound_is_lossless (link->bound))
     ck_assert_mem_eq (original, link->decoded, link->header->n_values * sizeof (float));
   return TRUE;
@@ -400,21 +396,21 @@ START_TEST (the_coder_gives_back_digits_in_any_base)
     guint64 bases[20];
     guint64 digits[20];
     double n_bits = 0;
-    PlugPacketWriter writer = plug_packet_writer ();
+    PlugDeltaPacketWriter writer = plug_delta_packet_writer ();
 
     for (guint i = 0; i < n_digits % 20; i++) {
       bases[i] = 1 + ((guint64) g_rand_int (random) * 2 >> g_rand_int_range (random, 0, 33));
       digits[i] = g_rand_boolean (random) ? bases[i] - 1 : g_rand_int (random) % bases[i];
       n_bits += log2 ((double) bases[i]);
-      plug_packet_put_digit (&writer, digits[i], bases[i]);
+      plug_delta_packet_put_digit (&writer, digits[i], bases[i]);
     }
 
-    g_autoptr (GBytes) packet = plug_packet_finish (&writer);
+    g_autoptr (GBytes) packet = plug_delta_packet_finish (&writer);
     gsize size = g_bytes_get_size (packet);
-    PlugPacketReader reader = plug_packet_reader (g_bytes_get_data (packet, NULL), size);
+    PlugDeltaPacketReader reader = plug_delta_packet_reader (g_bytes_get_data (packet, NULL), size);
 
     for (guint i = 0; i < n_digits % 20; i++)
-      ck_assert (plug_packet_get_digit (&reader, bases[i]) == digits[i]);
+      ck_assert (plug_delta_packet_get_digit (&reader, bases[i]) == digits[i]);
     ck_assert (!reader.failed && reader.n_left == 0 && size <= n_bits / 8 + 1.01);
   }
 }

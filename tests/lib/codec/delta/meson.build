@@ -1,1 +1,1 @@
-lib_tests += {'delta': files('delta.c')}
+lib_tests += {'delta': files('delta.c') + measure_sources}

@@ -1,6 +1,7 @@
+#include "../../codec/measure.h"
 #include "../../suite.h"
-#include "formats/keys/motion.h"
-#include "model/difference.h"
+#include "codec/keys/motion.h"
+#include "model/space.h"
 
 #define TOLERANCE 0.001
 
@@ -211,8 +212,6 @@ START_TEST (random_skeletons_stay_within_the_distance)
     animate (random, &header->properties[i], clip);
 
   g_autoptr (GPtrArray) curves = plug_keys_fit_motion (&job);
-  g_autoptr (PlugPose) original = plug_pose_new (header);
-  g_autoptr (PlugPose) fitted = plug_pose_new (header);
   double worst = 0;
 
   for (guint frame = 0; frame < N_FRAMES; frame++) {
@@ -224,7 +223,7 @@ START_TEST (random_skeletons_stay_within_the_distance)
         plug_curve_evaluate (
             curves->pdata[i], &(guint){ 0 }, positions[frame], copy + header->properties[i].offset);
     }
-    worst = fmax (worst, plug_frame_difference (original, values, fitted, copy).distance);
+    worst = fmax (worst, measure_distance (header, values, copy));
   }
   ck_assert_double_le (worst, job.bound.distance);
   ck_assert_double_gt (worst, job.bound.distance / 100);

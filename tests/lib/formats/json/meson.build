@@ -1,1 +1,1 @@
-lib_tests += {'keys': files('keys.c')}
+lib_tests += {'keys': files('keys.c') + measure_sources}

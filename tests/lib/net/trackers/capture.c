@@ -82,7 +82,7 @@ capture_loop_back (Capture *capture)
 
     ck_assert (capture_receive (capture, data, size, i * MILLISECOND));
   }
-  capture_wait (capture, PLUG_NEVER - 1);
+  capture_wait (capture, PLUG_NO_TIME - 1);
 }
 
 const PlugReading *

@@ -1,9 +1,9 @@
-#include "net/trackers/vmc.h"
 #include "capture.h"
 #include "model/pose.h"
-#include "net/bones.h"
+#include "net/protocols.h"
 #include "net/receiver.h"
 #include "net/trackers/osc.h"
+#include "rig/humanoid.h"
 
 #include <math.h>
 
@@ -22,7 +22,7 @@ append_message (
   if (name != NULL)
     plug_osc_append_string (out, name);
   for (guint i = 0; i < n; i++)
-    plug_append_be_float (out, values[i]);
+    plug_append_be (out, plug_float_to_bits (values[i]), 4);
 }
 
 /* Appends the message or [bundle] at *@script. Each value tells the @update that it is from. */
@@ -63,7 +63,7 @@ append_element (GByteArray *out, const char **script, guint update)
     g_autoptr (GByteArray) element = g_byte_array_new ();
 
     append_element (element, script, update);
-    plug_append_be32 (out, element->len);
+    plug_append_be (out, element->len, 4);
     g_byte_array_append (out, element->data, element->len);
   }
   (*script)++;
@@ -109,7 +109,7 @@ START_TEST (each_update_is_one_frame)
 
   for (guint update = 0; update < 20; update++)
     send_at (capture, script, update, update * interval);
-  capture_wait (capture, PLUG_NEVER - 1);
+  capture_wait (capture, PLUG_NO_TIME - 1);
   ck_assert_uint_eq (capture->readings->len, 20);
 
   for (guint update = 0; update < 20; update++) {
@@ -191,6 +191,65 @@ START_TEST (joining_within_an_update_gives_no_partial_skeleton)
 }
 END_TEST
 
+#define WHOLE "[hc][vwA][R[a]CtOT]"
+
+/* Each script stands for @n_odd updates from 20 on. */
+static const struct {
+  const char *usual, *odd;
+  guint n_odd;
+  gboolean is_torn;
+} odd_updates[] = {
+  { WHOLE, "[hc][vwA]", 1, TRUE },
+  { WHOLE, "[hc]", 3, TRUE },
+  { WHOLE, "[hc][vwA]", 6, FALSE },                  /* the sender has changed */
+  { WHOLE, "[hc][vwA][R[a]Ct]", 1, FALSE },          /* it gives T less often */
+  { WHOLE, "[hc][vwA][ROT]", 1, FALSE },             /* it leaves out an arm */
+  { WHOLE, "[R[a]CtOT]", 1, FALSE },                 /* or all but an arm */
+  { "[hca][vwA][O][T]", "[hca][vwA][O]", 1, FALSE }, /* only T was lost */
+  { "[hcaT]", "[h]", 1, FALSE },
+};
+
+START_TEST (only_a_torn_update_is_left_out)
+{
+  g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
+  guint end = 20 + odd_updates[_i].n_odd;
+  guint n_lost = odd_updates[_i].is_torn ? odd_updates[_i].n_odd : 0;
+
+  for (guint update = 0; update < 40; update++)
+    send_update (capture,
+        update >= 20 && update < end ? odd_updates[_i].odd : odd_updates[_i].usual, update);
+  ck_assert_uint_eq (capture->readings->len, 40 - n_lost);
+  for (guint i = 0; i < capture->readings->len; i++) {
+    ck_assert_int_eq (capture_get (capture, i)->follows_loss, n_lost > 0 && i == 20);
+    ck_assert_uint_eq (capture_get (capture, i)->arrival / INTERVAL, i < 20 ? i : i + n_lost);
+  }
+}
+END_TEST
+
+/* The arm and T have a period of their own; or the sender stops in the middle of an update. */
+START_TEST (updates_without_time_need_not_be_torn)
+{
+  g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
+
+  for (guint update = 0; update < 40; update++)
+    send_update (capture, (_i == 0 ? update % 3 == 1 : update == 39) ? "[hc]" : WHOLE, update);
+  capture_wait (capture, PLUG_NO_TIME - 1);
+  ck_assert_uint_eq (capture->readings->len, 40);
+}
+END_TEST
+
+/* An early arrival would make the network seem quicker, and move every frame for a minute. */
+START_TEST (a_time_goes_with_its_own_arrival)
+{
+  g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
+
+  send_update (capture, WHOLE, 0);
+  send_update (capture, "[hc]", 1);
+  send_update (capture, "[R[a]CtOT]", 2);
+  ck_assert_uint_eq (capture_get (capture, 1)->arrival, 2 * INTERVAL);
+}
+END_TEST
+
 START_TEST (a_bone_that_is_gone_after_a_restart_moves_nothing)
 {
   g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
@@ -199,6 +258,21 @@ START_TEST (a_bone_that_is_gone_after_a_restart_moves_nothing)
   send_at (capture, "[hawAT]", 0, 200 * INTERVAL);
   ck_assert_float_eq (find_values (capture_get (capture, 1), "Chest.rotation")[3], 1);
   ck_assert_float_eq (find_values (capture_get (capture, 1), "Hips.rotation")[3], 0.8F);
+}
+END_TEST
+
+START_TEST (a_restarted_sender_need_not_apply_its_weights)
+{
+  g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
+
+  for (guint update = 1; update <= 4; update++)
+    send_update (capture, "[hvwAT]", update);
+  send_update (capture, "w", 5);
+  plug_vmc_protocol.restart (capture->reader);
+  send_update (capture, _i == 0 ? "[hvT]" : "[hvAT]", 6);
+  ck_assert_float_eq (*find_values (capture_get (capture, 4), "A"), 6);
+  /* What the old sender never applied is not the new one's. */
+  ck_assert_float_eq (*find_values (capture_get (capture, 4), "笑い"), 0);
 }
 END_TEST
 
@@ -330,7 +404,7 @@ START_TEST (is_not_mistaken_for_plug_when_the_checksum_fits)
   plug_receiver_add (receiver, datagram->data, datagram->len, &(PlugAddress){ .port = 1 }, 0);
   plug_receiver_finish (receiver);
   ck_assert (plug_receiver_get_sender (receiver, 0, &sender));
-  ck_assert_int_eq (sender.protocol, PLUG_PROTOCOL_VMC);
+  ck_assert_ptr_eq (sender.protocol, &plug_vmc_protocol);
 }
 END_TEST
 
@@ -369,7 +443,11 @@ add_tests (TCase *tests)
   tcase_add_test (tests, channels_can_appear_later);
   tcase_add_test (tests, weights_wait_for_apply);
   tcase_add_test (tests, joining_within_an_update_gives_no_partial_skeleton);
+  tcase_add_loop_test (tests, only_a_torn_update_is_left_out, 0, G_N_ELEMENTS (odd_updates));
+  tcase_add_loop_test (tests, updates_without_time_need_not_be_torn, 0, 2);
+  tcase_add_test (tests, a_time_goes_with_its_own_arrival);
   tcase_add_test (tests, a_bone_that_is_gone_after_a_restart_moves_nothing);
+  tcase_add_loop_test (tests, a_restarted_sender_need_not_apply_its_weights, 0, 2);
   tcase_add_test (tests, a_coarse_clock_says_so);
   tcase_add_test (tests, what_is_received_is_mirrored_and_is_sent_on_unchanged);
   tcase_add_loop_test (tests, other_rigs_keep_their_shape_under_vmc_names, 0, G_N_ELEMENTS (rigs));

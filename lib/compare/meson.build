@@ -1,0 +1,1 @@
+lib_sources += files('comparison.c', 'pairing.c')

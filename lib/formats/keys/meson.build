@@ -1,7 +1,0 @@
-lib_sources += files(
-  'curve.c',
-  'fit.c',
-  'motion.c',
-  'search.c',
-  'span.c',
-)

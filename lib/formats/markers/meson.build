@@ -1,0 +1,10 @@
+lib_sources += files(
+  'emit.c',
+  'motive.c',
+  'reader.c',
+  'survey.c',
+  'table.c',
+  'times.c',
+  'trc.c',
+  'vicon.c',
+)

@@ -1,0 +1,17 @@
+/* The times of a marker table's rows. Unlike a plain table it states its rate and numbers its
+ * frames, so nothing has to be guessed. */
+#pragma once
+
+#include "formats/markers/table.h"
+
+typedef struct {
+  guint record;
+  double frame;
+  double sub_frame;
+  double seconds; /* by the table's own clock */
+} PlugMarkerRow;
+
+/* Sets the seconds of each of @rows, which are PlugMarkerRow, as exactly as @table allows. Fails if
+ * they do not rise. */
+gboolean plug_marker_time_rows (
+    const PlugMarkerFile *file, const PlugMarkerTable *table, GArray *rows, GError **error);

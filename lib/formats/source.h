@@ -1,0 +1,89 @@
+/* An open file in any format: its streams, and readers of their packets. See open.h for how to get
+ * one. No message names the file: the caller does that.
+ *
+ * A source may have any number of readers, each in a thread of its own. They go from start to end;
+ * to seek, use a .plm's own reader. */
+#pragma once
+
+#include "plm/file.h"
+
+#define PLUG_SOURCE_ALL_STREAMS (-1)
+
+typedef struct _PlugSourceClass PlugSourceClass;
+
+typedef struct {
+  PlugStreamKind kind;
+  guint number; /* among the streams of its source */
+  char *name;
+  GPtrArray *setups;      /* of PlugSetup: those that are known on opening */
+  PlugHeader *header;     /* of animation: the union of its headers */
+  guint64 start;          /* nanoseconds */
+  guint64 end;            /* as the file states it, or PLUG_NO_TIME */
+  guint64 time_reference; /* as in a setup */
+
+  const PlugPlmStream *stored; /* NULL unless the source is a .plm */
+} PlugSourceStream;
+
+typedef struct {
+  const PlugSourceClass *klass;
+  const char *format_name;
+  GPtrArray *streams; /* of PlugSourceStream */
+  PlugPlmFile *plm;   /* for what only a .plm has, as its index and faults; otherwise NULL */
+} PlugSource;
+
+/* A warning says what is wrong with a file that can still be read. A note says what was guessed. */
+typedef struct {
+  char *text;
+  gboolean is_warning;
+} PlugMessage;
+
+typedef void (*PlugMessageFunc) (gpointer user_data, const char *text, gboolean is_warning);
+
+/* An array of PlugMessage, and the PlugMessageFunc that adds to one. */
+GArray *plug_messages_new (void);
+void plug_messages_add (gpointer messages, const char *text, gboolean is_warning);
+
+typedef struct {
+  PlugSource *source;
+  double progress; /* from 0 to 1 */
+
+  /* The caller may set these. Messages come during plug_source_reader_next(). */
+  PlugMessageFunc report;
+  gpointer user_data;
+} PlugSourceReader;
+
+void plug_source_free (PlugSource *source);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugSource, plug_source_free)
+
+/* NULL if that option of a format was applied to this file, or else why not. */
+const char *plug_source_why_ignored (const PlugSource *source, const char *option);
+
+/* @stream is a number, or PLUG_SOURCE_ALL_STREAMS. @source must outlive the reader. */
+PlugSourceReader *plug_source_reader_new (PlugSource *source, int stream);
+void plug_source_reader_free (PlugSourceReader *reader);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugSourceReader, plug_source_reader_free)
+
+/* NULL at the end, or with @error set. */
+PlugPacket *plug_source_reader_next (PlugSourceReader *reader, GError **error);
+
+/* The rest is for implementations, whose structures begin with a PlugSource and a
+ * PlugSourceReader. */
+
+struct _PlugSourceClass {
+  gsize size;
+  void (*clear) (PlugSource *source);
+  const char *(*why_ignored) (const PlugSource *source, const char *option); /* NULL for audio */
+
+  gsize reader_size;
+  void (*start_reader) (PlugSourceReader *reader, int stream); /* or NULL */
+  void (*clear_reader) (PlugSourceReader *reader);             /* likewise */
+  PlugPacket *(*next) (PlugSourceReader *reader, GError **error);
+};
+
+/* Returns the implementation's structure, filled with zeros. */
+gpointer plug_source_new (const PlugSourceClass *klass, const char *format_name);
+
+PlugSourceStream *plug_source_add_stream (
+    PlugSource *source, PlugStreamKind kind, const char *name);

@@ -1,5 +1,0 @@
-lib_sources += files(
-  'list.c',
-  'rows.c',
-  'writer.c',
-)

@@ -1,0 +1,1 @@
+lib_sources += files('chunks.c', 'format.c', 'reader.c', 'writer.c')

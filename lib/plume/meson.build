@@ -1,0 +1,12 @@
+lib_sources += files(
+  'editor.c',
+  'joiner.c',
+  'recording.c',
+  'scene.c',
+  'splitter.c',
+  'state.c',
+  'steps.c',
+  'tables.c',
+  'unity-objects.c',
+  'unity.c',
+)

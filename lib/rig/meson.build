@@ -1,0 +1,10 @@
+lib_sources += files(
+  'expression.c',
+  'face.c',
+  'humanoid.c',
+  'patterns/drift.c',
+  'patterns/pattern.c',
+  'patterns/talk.c',
+  'patterns/walk.c',
+  'roles.c',
+)

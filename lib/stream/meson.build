@@ -1,0 +1,5 @@
+lib_sources += files(
+  'decoder.c',
+  'encoding.c',
+  'packet.c',
+)

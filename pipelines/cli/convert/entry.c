@@ -1,0 +1,442 @@
+#include "convert/entry.h"
+
+#include "base/error.h"
+#include "common/disk.h"
+#include "common/report.h"
+#include "convert/job.h"
+#include "convert/routes.h"
+#include "convert/verify.h"
+#include "formats/audio/peek.h"
+#include "input/media-file.h"
+#include "input/reader.h"
+
+#include <errno.h>
+#include <gio/gio.h>
+
+#define MIN_TRIED_LINES 3 /* headings and two rows */
+#define MAX_TRIED_LINES 16
+
+/* The conversion of an entry, or of one of its streams, into one file. */
+typedef struct {
+  const CliSettings *settings;
+  const char *output;
+  GStrv inputs;
+  const char *names; /* what its line of results begins with */
+  guint n_threads;
+  CliResult *result;
+} Take;
+
+/* Of a file, or of all that a folder holds. A link to a folder counts as itself. */
+static guint64
+measure (const char *path)
+{
+  g_autofree char *real = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? realpath (path, NULL) : NULL;
+  g_autoptr (GFile) file = g_file_new_for_path (real != NULL ? real : path);
+  guint64 size = 0;
+
+  g_file_measure_disk_usage (
+      file, G_FILE_MEASURE_APPARENT_SIZE, NULL, NULL, NULL, &size, NULL, NULL, NULL);
+  return size;
+}
+
+static const char *
+without_subject (const char *message, const char *path)
+{
+  gboolean has_subject =
+      g_str_has_prefix (message, path) && g_str_has_prefix (message + strlen (path), ": ");
+
+  return has_subject ? message + strlen (path) + 2 : message;
+}
+
+static void
+leave_out (const char *path, const char *reason, CliResult *result)
+{
+  guint64 size = measure (path);
+
+  cli_warn ("%s (%s) is left out: %s", path, cli_size (size).text, without_subject (reason, path));
+  result->n_left_out++;
+  result->size_left_out += size;
+}
+
+/* Fails if @file is to be left out. A fault in one that is expected is left for its conversion to
+ * report. */
+static gboolean
+try_file (const CliFile *file, const CliSettings *settings, const CliFormat *format, GError **error)
+{
+  if (file->is_expected && format->is_container)
+    return TRUE;
+
+  g_autoptr (CliSource) source =
+      cli_source_open (file->path, NULL, settings->hints.values, file->is_expected ? NULL : error);
+
+  if (source == NULL)
+    return file->is_expected;
+  PLUG_FOR_POINTERS (CliStream, stream, source->streams) {
+    /* BVH, for one, cannot have a stream without nodes. */
+    if (!cli_format_holds (format, stream->info->kind) ||
+        ((format->form.flags & PLUG_FORM_ONLY_SUITABLE) &&
+            !format->form.suits (stream->info->header)))
+      continue;
+    if (file->is_expected || stream->info->kind != PLUG_STREAM_AUDIO)
+      return TRUE;
+
+    /* Only a try shows whether the audio can be decoded. */
+    g_autoptr (CliReader) reader = cli_reader_new (stream, CLI_READ_QUIET, error);
+    g_autoptr (PlugItem) first = NULL;
+
+    return reader != NULL && cli_reader_next (reader, &first, error);
+  }
+  /* A recording with no streams is a fault, and --stream may name a table of samples. */
+  if (file->is_expected &&
+      (source->streams->len == 0 || cli_settings_target (settings)->streams[0] != NULL))
+    return TRUE;
+  return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it has nothing that the %s format can hold",
+      format->form.name);
+}
+
+/* Notes can have the shape of a table too, but their first lines do not read as animation. */
+static gboolean
+begins_well (const PlugFormat *format, const PlugPlmInput *input, const CliSettings *settings)
+{
+  g_autofree char *top = (char *) plug_peek_dup (input, 0, PLUG_PROBE_SIZE);
+  const char *end = top;
+
+  for (guint line = 1; line <= MAX_TRIED_LINES && (end = strchr (end, '\n')) != NULL; line++) {
+    g_autoptr (GBytes) bytes = g_bytes_new (top, (gsize) (++end - top));
+    PlugPlmInput lines;
+
+    if (line < MIN_TRIED_LINES)
+      continue;
+    plug_plm_input_init_bytes (&lines, bytes);
+
+    g_autoptr (PlugSource) source =
+        plug_source_open (format, &lines, "", settings->hints.values, NULL);
+
+    if (source != NULL)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Whether a file that failed its try with @cause is a bad one of a format that Plug reads. */
+static gboolean
+is_damaged_input (const char *path, const CliSettings *settings, const GError *cause)
+{
+  const char *encoding = g_hash_table_lookup (settings->hints.values, "encoding");
+  PlugProbeResult certainty = PLUG_PROBE_NO;
+  const PlugFormat *format = NULL;
+  PlugPlmInput input;
+
+  if (g_error_matches (cause, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED))
+    return FALSE;
+  if (cli_path_is_named_as_sound (path))
+    return TRUE;
+  if (!plug_input_init_file (&input, path, NULL))
+    return FALSE;
+
+  gboolean is_input = plug_format_detect (&input, NULL, encoding, &format, &certainty, NULL) &&
+      (certainty == PLUG_PROBE_CERTAIN || cli_input_is_media (&input) ||
+          (certainty == PLUG_PROBE_LIKELY && begins_well (format, &input, settings)));
+
+  plug_plm_input_clear (&input);
+  return is_input;
+}
+
+/* Returns the paths of the files that go into the take, and leaves out the others. */
+static GStrv
+choose_inputs (
+    const CliEntry *entry, const CliSettings *settings, CliResult *result, GError **error)
+{
+  const CliFormat *format = cli_settings_target (settings)->format;
+  g_autoptr (GStrvBuilder) inputs = g_strv_builder_new ();
+  gboolean is_full = FALSE;
+
+  PLUG_FOR_POINTERS (const CliFile, file, entry->files) {
+    g_autoptr (GError) cause = NULL;
+
+    if (file->refusal != NULL) {
+      leave_out (file->path, file->refusal, result);
+    } else if (!try_file (file, settings, format, &cause)) {
+      /* A lack of threads or an interruption is no reason to leave the file out. */
+      if (cause->domain == G_THREAD_ERROR || !cli_check_not_interrupted (NULL) ||
+          is_damaged_input (file->path, settings, cause)) {
+        g_propagate_error (error, g_steal_pointer (&cause));
+        return NULL;
+      }
+      leave_out (file->path, cause->message, result);
+    } else if (!file->is_expected && is_full) {
+      leave_out (file->path, "the output holds one stream, from another file of this name", result);
+    } else {
+      g_strv_builder_add (inputs, file->path);
+      is_full = cli_format_holds_one_stream (format);
+    }
+  }
+  return g_strv_builder_end (inputs);
+}
+
+static CliPlan *
+plan_new (const Take *take, CliOutfileMode mode, gboolean may_replace, GError **error)
+{
+  CliTarget target = *cli_settings_target (take->settings);
+
+  target.path = (char *) take->output;
+  return cli_plan_new (take->settings, take->inputs, &target, 1, mode, may_replace, error);
+}
+
+CliPlan *
+cli_entry_try_plan (const CliEntry *entry, const CliSettings *settings)
+{
+  CliResult result = { 0 };
+  g_auto (GStrv) inputs =
+      entry->output != NULL ? choose_inputs (entry, settings, &result, NULL) : NULL;
+  const Take take = { settings, entry->output, .inputs = inputs };
+
+  return inputs != NULL && inputs[0] != NULL ? plan_new (&take, CLI_OUTFILE_CLOSED, FALSE, NULL)
+                                             : NULL;
+}
+
+/* A .plm among the inputs, under the output's name, is a result only if it names one of them as its
+ * source. Otherwise it may be the only copy of a recording, which even --force must not replace. */
+static gboolean
+is_original (const CliSource *earlier, GStrv inputs)
+{
+  const GArray *sources = earlier->file->plm->index->sources;
+  g_autofree char *stem = cli_path_dup_stem (inputs[0]);
+  g_autofree char *beside = g_strconcat (stem, ".plm", NULL);
+
+  for (; *inputs != NULL; inputs++) {
+    g_autofree char *name = g_filename_display_basename (*inputs);
+
+    PLUG_FOR_ELEMENTS (const PlugPlmSource, source, sources) {
+      if (g_str_equal (source->name, name))
+        return FALSE;
+    }
+  }
+  return cli_is_same_file (beside, earlier->path);
+}
+
+static void
+print_result (const char *names, const CliPlan *plan, const CliFindings *findings)
+{
+  const CliOutput *output = g_ptr_array_index (plan->outputs, 0);
+  g_autoptr (GString) line = g_string_new (NULL);
+
+  if (output->unit > 0)
+    g_string_append_printf (line, ", unit %g m", output->unit);
+  if (!findings->is_checked)
+    g_string_append (line, ", not checked");
+  if (findings->distance >= 0 || findings->scalar >= 0)
+    g_string_append (line, ", worst error");
+  if (findings->scalar >= 0)
+    g_string_append_printf (
+        line, " %.4g%s", findings->scalar, findings->distance >= 0 ? " and" : "");
+  if (findings->distance >= 0)
+    g_string_append_printf (line, " %s", cli_distance (findings->distance).text);
+  if (plan->lost != NULL)
+    g_string_append (line, plan->lost);
+  cli_print ("%s: %s to %s%s", names, cli_size (plan->input_size).text,
+      cli_size (output->size).text, line->str);
+}
+
+/* A .plm records what it was made from. @index has as many sources as @take has inputs. */
+static gboolean
+compare_provenance (const Take *take, const PlugPlmIndex *index, gboolean *is_same, GError **error)
+{
+  g_autofree char *options = cli_settings_dup_description (take->settings);
+  g_autoptr (GHashTable) recorded = g_hash_table_new (g_str_hash, g_str_equal);
+
+  PLUG_FOR_ELEMENTS (PlugPlmSource, source, index->sources)
+    g_hash_table_add (recorded, source->sha256);
+  for (char **path = take->inputs; *path != NULL; path++) {
+    g_autoptr (CliSource) source =
+        cli_source_open (*path, NULL, take->settings->hints.values, error);
+    const char *sha256 = source != NULL ? cli_source_get_sha256 (source, error) : NULL;
+
+    if (sha256 == NULL)
+      return FALSE;
+    if (!g_hash_table_contains (recorded, sha256))
+      return TRUE;
+  }
+  *is_same = g_str_equal (index->options != NULL ? index->options : "", options);
+  return TRUE;
+}
+
+/* An output that does not record its sources and options is written again and compared. */
+static gboolean
+compare_bytes (const Take *take, gboolean *is_same, GError **error)
+{
+  g_autoptr (CliPlan) plan = plan_new (take, CLI_OUTFILE_PARTIAL, TRUE, error);
+
+  if (plan == NULL || !cli_job_write (plan, take->n_threads, error))
+    return FALSE;
+
+  const CliOutput *output = g_ptr_array_index (plan->outputs, 0);
+  g_autoptr (GMappedFile) earlier = g_mapped_file_new (take->output, FALSE, error);
+  g_autoptr (GMappedFile) now =
+      earlier != NULL ? g_mapped_file_new (output->file->partial, FALSE, error) : NULL;
+
+  if (now == NULL)
+    return FALSE;
+
+  g_autoptr (GBytes) earlier_bytes = g_mapped_file_get_bytes (earlier);
+  g_autoptr (GBytes) new_bytes = g_mapped_file_get_bytes (now);
+
+  *is_same = g_bytes_equal (earlier_bytes, new_bytes);
+  return TRUE;
+}
+
+/* @earlier is the output as it exists, if that is a .plm. */
+static gboolean
+skip_if_up_to_date (const Take *take, CliSource *earlier, GError **error)
+{
+  const PlugPlmIndex *index = earlier != NULL ? earlier->file->plm->index : NULL;
+  gboolean is_recorded = index != NULL && index->sources->len == g_strv_length (take->inputs);
+  gboolean is_same = FALSE;
+
+  if (is_recorded ? !compare_provenance (take, index, &is_same, error)
+                  : !compare_bytes (take, &is_same, error))
+    return FALSE;
+  if (!is_same || (is_recorded && !cli_source_is_whole (earlier)))
+    return plug_fail (error, PLUG_ERROR_INVALID,
+        "%s exists, and is not what this source and these options give; --force replaces it",
+        take->output);
+  cli_print ("%s: skipped, %s is up to date", take->names, take->output);
+  take->result->n_skipped++;
+  return TRUE;
+}
+
+static gboolean
+write_take (const Take *take, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (take->output);
+
+  if (!cli_make_folders (folder))
+    return plug_fail (
+        error, PLUG_ERROR_INVALID, "%s: cannot make the folder: %s", folder, g_strerror (errno));
+
+  g_autoptr (CliPlan) plan = plan_new (take, CLI_OUTFILE_PARTIAL, take->settings->force, error);
+  const CliOutput *output = plan != NULL ? g_ptr_array_index (plan->outputs, 0) : NULL;
+  CliResult *result = take->result;
+  CliFindings findings;
+
+  if (plan == NULL)
+    return FALSE;
+  cli_warn_of_unused_streams (&plan, 1);
+  if (!cli_job_write (plan, take->n_threads, error) ||
+      !cli_verify (plan, output, &findings, error) || !cli_job_give_names (&plan, 1, error))
+    return FALSE;
+  /* A take that gives a file for each stream counts once. */
+  result->n_converted = 1;
+  result->size_before = plan->input_size;
+  result->size_after += output->size;
+  cli_accuracy_add (&result->accuracy, &output->accuracy);
+  print_result (take->names, plan, &findings);
+  return TRUE;
+}
+
+static gboolean
+convert_to_file (const Take *take, GError **error)
+{
+  const CliSettings *settings = take->settings;
+  const CliFormat *format = cli_settings_target (settings)->format;
+  g_autoptr (CliSource) earlier = format->is_container
+      ? cli_source_open (
+            take->output, cli_format_find_reader (format), settings->hints.values, NULL)
+      : NULL;
+
+  if (earlier != NULL && is_original (earlier, take->inputs))
+    return plug_fail (error, PLUG_ERROR_NOT_FOUND,
+        "not converted, since it would replace %s, which was not made from it", take->output);
+  if (!settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR))
+    return skip_if_up_to_date (take, earlier, error);
+  return write_take (take, error);
+}
+
+static gboolean
+convert_stream (const CliEntry *entry, Take take, char *stream, GError **error)
+{
+  g_autofree char *path = cli_entry_dup_stream_output (entry, stream, error);
+  g_autofree char *names = g_strdup_printf ("%s (%s)", take.names, stream);
+  g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (CliTarget));
+  const CliTarget target = { NULL, (char *[]){ stream, NULL },
+    cli_settings_target (take.settings)->format };
+  CliSettings picking = *take.settings;
+
+  picking.targets = g_array_append_val (targets, target);
+  take.settings = &picking;
+  take.output = path;
+  take.names = names;
+  return path != NULL && convert_to_file (&take, error);
+}
+
+/* PLUG_ERROR_NOT_FOUND means that the take has no place, or nothing that the options ask for. */
+static gboolean
+convert_take (const CliEntry *entry, const Take *take, GError **error)
+{
+  if (entry->fault != NULL)
+    return plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s", entry->fault);
+  if (!cli_format_holds_one_stream (cli_settings_target (take->settings)->format))
+    return convert_to_file (take, error);
+
+  g_autoptr (CliPlan) whole = plan_new (take, CLI_OUTFILE_CLOSED, FALSE, error);
+
+  if (whole == NULL)
+    return FALSE;
+
+  const CliOutput *output = g_ptr_array_index (whole->outputs, 0);
+
+  if (output->streams->len <= 1) {
+    g_clear_pointer (&whole, cli_plan_free);
+    return convert_to_file (take, error);
+  }
+  cli_warn_of_unused_streams (&whole, 1);
+  PLUG_FOR_POINTERS (const CliStream, stream, output->streams) {
+    if (!convert_stream (entry, *take, stream->name, error))
+      return FALSE;
+  }
+  take->result->n_skipped = take->result->n_converted == 0;
+  return TRUE;
+}
+
+static char *
+dup_paths (const CliEntry *entry)
+{
+  GString *paths = g_string_new (NULL);
+
+  PLUG_FOR_POINTERS (const CliFile, file, entry->files)
+    g_string_append_printf (paths, "%s%s", paths->len > 0 ? ", " : "", file->path);
+  return g_string_free (paths, FALSE);
+}
+
+CliResult
+cli_entry_convert (const CliEntry *entry, const CliSettings *settings, guint n_threads)
+{
+  const CliFile *first = cli_entry_get_first (entry);
+  g_autoptr (GError) error = NULL;
+  CliResult result = { 0 };
+
+  if (entry->foreign_to != NULL) {
+    cli_print ("%s: skipped, it is not %s (%s)", first->path, entry->foreign_to,
+        cli_size (measure (first->path)).text);
+    return (CliResult){ .n_skipped = 1 };
+  }
+
+  g_auto (GStrv) inputs = choose_inputs (entry, settings, &result, &error);
+  g_autofree char *names = inputs != NULL ? g_strjoinv (", ", inputs) : dup_paths (entry);
+  CliResult done = result; /* of a take that fails part of the way, nothing counts */
+  const Take take = { settings, entry->output, inputs, names, n_threads, &done };
+
+  if (inputs != NULL && (inputs[0] == NULL || convert_take (entry, &take, &error)))
+    return done;
+  if (inputs != NULL && !first->is_expected &&
+      g_error_matches (error, PLUG_ERROR, PLUG_ERROR_NOT_FOUND)) {
+    for (char **input = inputs; *input != NULL; input++)
+      leave_out (*input, error->message, &result);
+    return result;
+  }
+  /* An interruption is reported once, at the end. */
+  if (error != NULL && cli_check_not_interrupted (NULL))
+    cli_error ("%s: %s", names, without_subject (error->message, names));
+  result.n_failed++;
+  return result;
+}

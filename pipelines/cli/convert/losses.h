@@ -1,0 +1,10 @@
+/* What a conversion could not take from its damaged inputs. */
+#pragma once
+
+#include "convert/plan.h"
+
+/* Fails if damage has left no stream at all, which would make any other complaint misleading. */
+gboolean cli_plan_check_remains (const CliPlan *plan, GError **error);
+
+/* Reads the .plm inputs through, and sets plan->lost. Fails if damage has left nothing. */
+gboolean cli_plan_find_losses (CliPlan *plan, GError **error);
