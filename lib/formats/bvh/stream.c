@@ -1,5 +1,6 @@
 #include "formats/bvh/stream.h"
 
+#include "base/containers.h"
 #include "formats/bvh/guess.h"
 #include "model/origin.h"
 #include "model/resample.h"
@@ -12,6 +13,13 @@
 
 /* The codecs leave room for rounding within this many metres of a joint's parent. */
 #define PRECISE_RANGE 100
+
+/* A joint that may be beyond that range. */
+typedef struct {
+  guint node;
+  guint column; /* of its first channel */
+  guint depth;
+} MeasuredJoint;
 
 void
 plug_bvh_stream_init (
@@ -122,30 +130,56 @@ describe (PlugBvhStream *stream, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_precise (PlugVec place)
+{
+  double squared = plug_vec_dot (place, place);
+
+  return !isfinite (squared) || squared <= PRECISE_RANGE * PRECISE_RANGE;
+}
+
+/* Most joints only turn, so their OFFSET decides once for all rows. */
+static GArray *
+list_joints_to_measure (const PlugBvhStream *stream)
+{
+  const GArray *joints = stream->hierarchy->joints;
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (MeasuredJoint));
+  g_autofree guint *depths = g_new0 (guint, joints->len);
+
+  for (guint i = 0, column = 0; i < joints->len; i++) {
+    const PlugBvhJoint *joint = &g_array_index (joints, PlugBvhJoint, i);
+
+    depths[i] = joint->parent == PLUG_NONE ? 1 : depths[joint->parent] + 1;
+    if (strpbrk (joint->channels.letters, PLUG_BVH_POSITIONS) != NULL ||
+        !is_precise (plug_bvh_joint_read_position (joint, &stream->options, NULL)))
+      g_array_append_vals (list, &(MeasuredJoint){ i, column, depths[i] }, 1);
+    column += (guint) strlen (joint->channels.letters);
+  }
+  return list;
+}
+
 /* How far float32's rounding can move a joint in the held row @index, beyond what the codecs allow
  * for. A distant joint is moved by the rounding of its position and of each ancestor's rotation. */
 static double
-measure_rounding (PlugBvhStream *stream, guint index, const guint *depths)
+measure_rounding (PlugBvhStream *stream, guint index, const GArray *joints)
 {
   const PlugBvhHierarchy *hierarchy = stream->hierarchy;
   const double *row = &g_array_index (stream->held, double, (gsize) index * hierarchy->n_channels);
   double rounding = 0;
 
-  for (guint i = 0; i < hierarchy->joints->len; i++) {
-    const PlugBvhJoint *joint = &g_array_index (hierarchy->joints, PlugBvhJoint, i);
-    PlugVec place = plug_bvh_joint_read_position (joint, &stream->options, row);
-    double squared = plug_vec_dot (place, place);
+  PLUG_FOR_ELEMENTS (MeasuredJoint, measured, joints) {
+    const PlugBvhJoint *joint = &g_array_index (hierarchy->joints, PlugBvhJoint, measured->node);
+    PlugVec place = plug_bvh_joint_read_position (joint, &stream->options, row + measured->column);
 
-    row += strlen (joint->channels.letters);
-    if (!isfinite (squared) || squared <= PRECISE_RANGE * PRECISE_RANGE)
+    if (is_precise (place))
       continue;
-    rounding += sqrt (squared) * FLT_EPSILON * depths[i];
+    rounding += sqrt (plug_vec_dot (place, place)) * FLT_EPSILON * measured->depth;
     if (!stream->has_warned)
       plug_reader_warn (hierarchy->reader,
           "line %" G_GUINT64_FORMAT ": the joint %s is more than 100 m out, so its rounding to "
           "float32 is added to the error bound; check the unit",
           g_array_index (stream->lines, guint64, index),
-          plug_excerpt (stream->header->nodes[i].label, -1).text);
+          plug_excerpt (stream->header->nodes[measured->node].label, -1).text);
     stream->has_warned = TRUE;
   }
   return rounding;
@@ -154,14 +188,11 @@ measure_rounding (PlugBvhStream *stream, guint index, const guint *depths)
 static double
 measure_held_rows (PlugBvhStream *stream)
 {
-  const PlugHeader *header = stream->header;
-  g_autofree guint *depths = g_new0 (guint, header->n_nodes);
+  g_autoptr (GArray) joints = list_joints_to_measure (stream);
   double rounding = 0;
 
-  for (guint i = 0; i < header->n_nodes; i++)
-    depths[i] = header->nodes[i].parent == PLUG_NONE ? 1 : depths[header->nodes[i].parent] + 1;
   for (guint i = 0; i < stream->lines->len; i++)
-    rounding = fmax (rounding, measure_rounding (stream, i, depths));
+    rounding = fmax (rounding, measure_rounding (stream, i, joints));
   return rounding;
 }
 

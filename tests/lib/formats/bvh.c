@@ -202,6 +202,24 @@ START_TEST (a_far_joint_gets_a_warning)
 }
 END_TEST
 
+/* 1 km out and two joints deep: 2000 x FLT_EPSILON is 0.24 mm, which is rounded up. */
+START_TEST (a_child_may_be_far_by_its_offset_or_by_its_channels)
+{
+  static const Edit edits[] = {
+    { "OFFSET 0 10 0", "OFFSET 0 100000 0", "line 19: the joint \"Spine\" is more than 100 m out" },
+    { SPINE_CHANNELS, "CHANNELS 3 Zrotation Xrotation Yposition",
+        "line 20: the joint \"Spine\" is more than 100 m out" },
+  };
+  g_autofree char *far_row = edited (BASE, "-20 30", "-20 100000");
+  g_autofree char *text = edited (far_row, edits[_i].from, edits[_i].to);
+  PlugBvhOptions options = { .unit = 0.01, .up = PLUG_UP_Y, .positions = PLUG_BVH_ABSOLUTE };
+  g_autoptr (Outcome) in = read_text (plug_bvh_reader_new (&options), text);
+
+  assert_outcome (in, edits[_i].words);
+  ck_assert_double_eq_tol (in->header->bound.distance, 0.0003, 1e-9);
+}
+END_TEST
+
 static PlugHeader *
 new_slider (const char *name, guint rate)
 {
@@ -310,6 +328,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, limits_are_named, 0, 3);
   tcase_add_loop_test (tests, the_unit_is_guessed_and_said, 0, 5);
   tcase_add_test (tests, a_far_joint_gets_a_warning);
+  tcase_add_loop_test (tests, a_child_may_be_far_by_its_offset_or_by_its_channels, 0, 2);
   tcase_add_loop_test (tests, uneven_frames_are_resampled_to_their_length, 0, 2);
   tcase_add_test (tests, a_late_start_and_gaps_are_held);
   tcase_add_test (tests, names_cannot_break_the_file_and_losses_are_said);
