@@ -244,8 +244,14 @@ plug_pairing_measure (PlugPairing *pairing, const float *a, const float *b)
 {
   overlay (pairing, a, b);
 
-  PlugDifference local = plug_frame_difference (pairing->a, a, pairing->overlaid, pairing->overlay);
+  PlugDifference local;
 
+  if (pairing->reading == POSES_WORLD) {
+    local = plug_frame_value_difference (pairing->a->header, a, pairing->overlay);
+    plug_pose_update (pairing->a, a);
+  } else {
+    local = plug_frame_difference (pairing->a, a, pairing->overlaid, pairing->overlay);
+  }
   measure_scalars (pairing, a, b, &local);
 
   PlugDifference world = local;

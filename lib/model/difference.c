@@ -31,10 +31,8 @@ plug_value_error (PlugKind kind, double original, double other)
 }
 
 PlugDifference
-plug_frame_difference (
-    PlugPose *original_pose, const float *original, PlugPose *other_pose, const float *other)
+plug_frame_value_difference (const PlugHeader *header, const float *original, const float *other)
 {
-  const PlugHeader *header = original_pose->header;
   PlugDifference worst = { 0, PLUG_NONE, 0, PLUG_NONE };
 
   for (guint i = 0; i < header->n_properties; i++) {
@@ -50,6 +48,15 @@ plug_frame_difference (
       }
     }
   }
+  return worst;
+}
+
+PlugDifference
+plug_frame_difference (
+    PlugPose *original_pose, const float *original, PlugPose *other_pose, const float *other)
+{
+  const PlugHeader *header = original_pose->header;
+  PlugDifference worst = plug_frame_value_difference (header, original, other);
 
   plug_pose_update (original_pose, original);
   plug_pose_update (other_pose, other);

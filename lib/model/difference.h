@@ -33,6 +33,10 @@ double plug_value_error (PlugKind kind, double original, double other);
 double plug_node_distance (
     const PlugHeader *header, const PlugAffine *original, const PlugAffine *other);
 
+/* Compares the values of two frames of @header, and leaves `distance` at 0. */
+PlugDifference plug_frame_value_difference (
+    const PlugHeader *header, const float *original, const float *other);
+
 /* Compares two frames of the same layout. The poses are working space, one for each frame. */
 PlugDifference plug_frame_difference (
     PlugPose *original_pose, const float *original, PlugPose *other_pose, const float *other);

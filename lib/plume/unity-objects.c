@@ -151,10 +151,10 @@ add_present (PlugUnityObjects *objects, int index)
   const PlugHeader *header = objects->header;
   const PlugNode *node = index != PLUG_NONE ? &header->nodes[index] : NULL;
   const char *identity = node == NULL ? NULL : node->id != NULL ? node->id : node->label;
-  g_autofree char *derived = derive_guid ("transform", header->name, identity);
   PlugUnityGuid guid;
   gboolean has_own = node != NULL && node->id != NULL && plug_plm_header_is_scene (header) &&
       plug_unity_parse_guid (plug_cursor (node->id, strlen (node->id)), guid);
+  g_autofree char *derived = has_own ? NULL : derive_guid ("transform", header->name, identity);
   PlugUnityObject *object = ensure_object (objects, has_own ? guid : derived);
 
   object->is_present = TRUE;

@@ -143,10 +143,14 @@ gst_plug_dec_set_setup (GstPlugFilter *filter, GError **error)
   if (!plug_decoder_set_setup (self->decoder, filter->setup, error))
     return FALSE;
 
-  g_autoptr (PlugHeader) raw = plug_header_copy (plug_decoder_get_header (self->decoder));
+  PlugHeader *decoded = plug_decoder_get_header (self->decoder);
 
-  raw->is_master |=
-      filter->setup->encoding != PLUG_ENCODING_RAW && plug_bound_is_lossless (raw->bound);
+  if (filter->setup->encoding == PLUG_ENCODING_RAW || !plug_bound_is_lossless (decoded->bound))
+    return gst_plug_filter_push_header (filter, PLUG_ENCODING_RAW, decoded);
+
+  g_autoptr (PlugHeader) raw = plug_header_copy (decoded);
+
+  raw->is_master = TRUE;
   return plug_header_seal (raw, error) &&
       gst_plug_filter_push_header (filter, PLUG_ENCODING_RAW, raw);
 }
