@@ -281,8 +281,7 @@ add_packet (const PlugPlmRecord *record, const PlugPlmEntry *entry)
   const PlugPlmPacketView *packet = &entry->packet;
   guint64 time = record->sample.time;
   PlugPlmPoint *point = ensure_point (stream, record, time);
-  gboolean is_key =
-      packet->is_gap ? entry->setup->encoding != PLUG_ENCODING_DELTA : !packet->is_delta;
+  gboolean is_key = plug_encoding_is_key (entry->setup->encoding, packet->is_gap, packet->is_delta);
 
   look_for_hole (stream, point, time);
   stream->latest = MAX (stream->latest, time);

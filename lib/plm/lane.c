@@ -59,9 +59,8 @@ plug_plm_lane_clear (PlugPlmLane *lane)
 static gboolean
 is_key (const PlugPacket *packet)
 {
-  if (packet->setup == NULL)
-    return FALSE;
-  return packet->data != NULL ? !packet->is_delta : packet->setup->encoding != PLUG_ENCODING_DELTA;
+  return packet->setup != NULL &&
+      plug_encoding_is_key (packet->setup->encoding, packet->data == NULL, packet->is_delta);
 }
 
 /* Takes @packet. */

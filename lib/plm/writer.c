@@ -1,5 +1,6 @@
 #include "plm/writer.h"
 
+#include "base/unique-name.h"
 #include "plm/messages.h"
 #include "plm/record-writer.h"
 
@@ -27,7 +28,7 @@ plug_plm_writer_new (const PlugPlmSceneEncoder *scene_encoder)
 
   writer->scene_encoder = scene_encoder;
   writer->tracks = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_plm_track_free);
-  writer->taken_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  writer->taken_names = plug_name_set_new ();
   writer->records = plug_plm_record_writer_new ();
   if (scene_encoder != NULL)
     writer->scene = scene_encoder->create (&writer->output);

@@ -39,6 +39,14 @@ PlugStreamKind plug_encoding_kind (PlugEncoding encoding);
 /* "curves", "delta", "raw", "pcm", "flac", "opus" or "unknown". */
 const char *plug_encoding_name (PlugEncoding encoding);
 
+/* Whether decoding can begin at a packet. A gap is such a place, unless the frames after it may be
+ * deltas. */
+static inline gboolean
+plug_encoding_is_key (PlugEncoding encoding, gboolean is_gap, gboolean is_delta)
+{
+  return is_gap ? encoding != PLUG_ENCODING_DELTA : !is_delta;
+}
+
 /* The name of its GStreamer caps. */
 const char *plug_encoding_media_type (PlugEncoding encoding);
 

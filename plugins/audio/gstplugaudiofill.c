@@ -19,6 +19,7 @@
 #include "gstplugfields.h"
 #include "gstplugpads.h"
 #include "gstplugstream.h"
+#include "stream/packet.h"
 
 #include <gst/audio/audio.h>
 
@@ -221,8 +222,7 @@ handle_gap (GstPlugAudioFill *self, GstEvent *event)
   gst_event_parse_gap (event, &timestamp, &duration);
 
   GstClockTimeDiff start = MAX (running_time (self, timestamp), 0);
-  GstClockTimeDiff end =
-      MAX (running_time (self, timestamp + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0)), 0);
+  GstClockTimeDiff end = MAX (running_time (self, plug_span_end (timestamp, duration)), 0);
 
   /* A filler does not mean that more audio will follow, so no silence is added for it yet. */
   if (gst_plug_event_is_filler (event) || self->info.rate == 0)

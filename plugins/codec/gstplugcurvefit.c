@@ -262,7 +262,7 @@ gst_plug_curve_fit_handle_gap (GstPlugFilter *filter, GstEvent *gap)
   }
 
   /* Time can move on downstream only when nothing earlier is held here. */
-  time += GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0;
+  time = plug_span_end (time, duration);
   if (self->chunker.clip != NULL &&
       !plug_chunker_ends_before (&self->chunker, MAX (time, self->chunker.latest)))
     return TRUE;

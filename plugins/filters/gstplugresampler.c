@@ -223,7 +223,7 @@ gst_plug_resampler_pass_gap (GstPlugResampler *self, GstEvent *event)
   GstClockTime duration;
 
   gst_event_parse_gap (event, &time, &duration);
-  if (time + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0) <= waiting)
+  if (plug_span_end (time, duration) <= waiting)
     return gst_pad_push_event (filter->srcpad, gst_event_ref (event));
   return gst_pad_push_event (filter->srcpad, gst_plug_event_new_filler (waiting, 0));
 }

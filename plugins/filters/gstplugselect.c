@@ -30,8 +30,7 @@ struct _GstPlugSelect {
   char *choices;
 
   /* The streaming thread's own. */
-  PlugMatch *whole;     /* in the union of the stream's headers, or NULL if that is unknown */
-  gboolean has_matched; /* some header has been accepted */
+  PlugMatch *whole; /* in the union of the stream's headers, or NULL if that is unknown */
   PlugSelection *selection;
 };
 
@@ -46,7 +45,6 @@ gst_plug_select_stop (GstPlugFilter *filter)
 
   g_clear_pointer (&self->whole, plug_match_free);
   g_clear_pointer (&self->selection, plug_selection_free);
-  self->has_matched = FALSE;
 }
 
 static PlugMatch *
@@ -65,7 +63,7 @@ gst_plug_select_match (GstPlugSelect *self, PlugHeader *header, gboolean strict,
 static PlugMatch *
 gst_plug_select_match_header (GstPlugSelect *self, PlugHeader *header, GError **error)
 {
-  gboolean is_first = !self->has_matched;
+  gboolean is_first = self->parent.output_header == NULL;
   g_autoptr (PlugHeader) all = is_first ? gst_plug_pad_query_union (self->parent.sinkpad) : NULL;
 
   if (all != NULL) {
@@ -88,7 +86,6 @@ gst_plug_select_set_setup (GstPlugFilter *filter, GError **error)
   self->selection = match != NULL ? plug_selection_new (match, error) : NULL;
   if (self->selection == NULL)
     return FALSE;
-  self->has_matched = TRUE;
 
   PlugHeader *output = plug_selection_get_header (self->selection);
 

@@ -390,11 +390,9 @@ gst_plug_trim_change_state (GstElement *element, GstStateChange transition)
   GstPlugTrim *self = GST_PLUG_TRIM (element);
 
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
-    gint64 start = 0;
-    GstClockTime end = 0;
+    Settings settings = gst_plug_trim_get_settings (self);
 
-    g_object_get (self, "start", &start, "end", &end, NULL);
-    if (start > 0 && end < (GstClockTime) start) {
+    if (settings.start > 0 && settings.end < (GstClockTime) settings.start) {
       GST_ELEMENT_ERROR (self, LIBRARY, SETTINGS,
           ("end lies before start; it is a time, and not a length"), (NULL));
       return GST_STATE_CHANGE_FAILURE;

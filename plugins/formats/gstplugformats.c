@@ -1,6 +1,7 @@
 /* Registers plugNAMEdec and plugNAMEenc for each format in the registry that has a reader or
  * writer. A format's options become their properties. Their documentation is in the format's
  * folder. */
+#include "gstplugfields.h"
 #include "gstplugformatelement.h"
 #include "gstplugoptions.h"
 #include "gstplugpads.h"
@@ -25,7 +26,7 @@ decoder_class_init (gpointer klass, gpointer data)
   gst_plug_format_element_class_add_property (klass,
       g_param_spec_string ("stream-name", "Stream name",
           "The name in the stream's header (NULL = the file's, without its extension)", NULL,
-          GST_PLUG_OPTION_FLAGS));
+          GST_PLUG_FIELD_READY));
   add_options (klass, &plug_reader_options);
   add_options (klass, &format->read_options);
   gst_plug_class_add_pads (klass, format->media_types, GST_PLUG_RAW);

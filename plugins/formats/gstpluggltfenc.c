@@ -8,6 +8,7 @@
  * gst-launch-1.0 plugtestsrc num-buffers=90 ! pluggltfenc ! filesink location=walk.glb
  * ]|
  */
+#include "codec/bound.h"
 #include "formats/gltf/gltf.h"
 #include "gstplugformatelement.h"
 #include "gstplugpads.h"
@@ -378,11 +379,11 @@ gst_plug_gltf_enc_class_init (GstPlugGltfEncClass *klass)
   gst_plug_format_element_class_add_property (klass,
       g_param_spec_double ("tolerance", "Tolerance",
           "The most that the keys may differ from a scalar, in its own unit (0 = exact)", 0,
-          G_MAXFLOAT, 0.001, flags));
+          G_MAXFLOAT, PLUG_DEFAULT_TOLERANCE, flags));
   gst_plug_format_element_class_add_property (klass,
       g_param_spec_double ("distance-tolerance", "Distance tolerance",
           "The most that the keys may move a node in world space, in metres (0 = exact)", 0,
-          G_MAXFLOAT, 0.0001, flags));
+          G_MAXFLOAT, PLUG_DEFAULT_DISTANCE, flags));
   gst_plug_format_element_class_add_property (klass,
       g_param_spec_boolean ("cubic", "Cubic",
           "Use cubic keys where they are smaller. Blender ignores their tangents, and so misses "

@@ -1,5 +1,7 @@
 #include "gstplugoptions.h"
 
+#include "gstplugfields.h"
+
 /* The array of values is never freed, since the type keeps it for good. */
 static GType
 get_enum_type (const PlugOption *option)
@@ -38,21 +40,19 @@ gst_plug_option_new_spec (const PlugOption *option)
 
   switch (option->type) {
     case PLUG_OPTION_FLAG:
-      return g_param_spec_boolean (name, nick, blurb, FALSE, GST_PLUG_OPTION_FLAGS);
+      return g_param_spec_boolean (name, nick, blurb, FALSE, GST_PLUG_FIELD_READY);
     case PLUG_OPTION_NUMBER:
       return g_param_spec_double (name, nick, blurb, MIN (option->min, option->default_number),
-          option->max, option->default_number, GST_PLUG_OPTION_FLAGS);
+          option->max, option->default_number, GST_PLUG_FIELD_READY);
     case PLUG_OPTION_COUNT:
-      return g_param_spec_uint (
-          name, nick, blurb, 0, (guint) option->max, 0, GST_PLUG_OPTION_FLAGS);
+      return g_param_spec_uint (name, nick, blurb, 0, (guint) option->max, 0, GST_PLUG_FIELD_READY);
     case PLUG_OPTION_RATE:
       return gst_param_spec_fraction (
-          name, nick, blurb, 0, 1, G_MAXINT, 1, 0, 1, GST_PLUG_OPTION_FLAGS);
+          name, nick, blurb, 0, 1, G_MAXINT, 1, 0, 1, GST_PLUG_FIELD_READY);
     case PLUG_OPTION_CHOICE:
-      return g_param_spec_enum (
-          name, nick, blurb, get_enum_type (option), 0, GST_PLUG_OPTION_FLAGS);
+      return g_param_spec_enum (name, nick, blurb, get_enum_type (option), 0, GST_PLUG_FIELD_READY);
     default:
-      return g_param_spec_string (name, nick, blurb, NULL, GST_PLUG_OPTION_FLAGS);
+      return g_param_spec_string (name, nick, blurb, NULL, GST_PLUG_FIELD_READY);
   }
 }
 

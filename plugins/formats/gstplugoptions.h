@@ -5,8 +5,6 @@
 
 #include <gst/gst.h>
 
-#define GST_PLUG_OPTION_FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
-
 GParamSpec *gst_plug_option_new_spec (const PlugOption *option);
 
 /* @value as the text that lib/formats reads, or NULL if it is the default. */

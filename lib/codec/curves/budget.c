@@ -3,12 +3,12 @@
 
 #include "codec/curves/outliers.h"
 #include "model/difference.h"
+#include "model/origin.h"
 
 #include <float.h>
 
-/* The bound also covers reading from text and writing back to it, up to this many metres from the
- * origin. That rounding may use at most this fraction of the tolerance. */
-#define TEXT_DISTANCE 128
+/* The bound also covers reading from text and writing back to it, up to PLUG_ORIGIN_NEAR_DISTANCE
+ * from the origin. That rounding may use at most this fraction of the tolerance. */
 #define MOST_ROUNDING 0.75
 
 /* Under a parent scaled more unevenly than this, a rotation also shears, so a child cannot correct
@@ -176,7 +176,8 @@ survey_node (PlugBudget *budget, guint node, double tolerance)
   own->depth = above.depth + 1;
 
   /* Reading text rounds this translation and every rotation above it; so does writing it. */
-  own->rounding = above.rounding + MIN (length, TEXT_DISTANCE) * FLT_EPSILON * own->depth;
+  own->rounding =
+      above.rounding + MIN (length, PLUG_ORIGIN_NEAR_DISTANCE) * FLT_EPSILON * own->depth;
   own->tolerance = tolerance -
       MIN (own->rounding + PLUG_SHELL * FLT_EPSILON * own->depth, MOST_ROUNDING * tolerance);
   own->strictness = 1;

@@ -7,7 +7,6 @@
 #include "formats/audio/delay-read.h"
 
 #define FORMAT_MASK 0xfffe0c00 /* the sync word, version, layer and sample rate */
-#define MPEG1_BIT 0x80000
 #define NO_CRC_BIT 0x10000
 #define BIT_RATE_MASK 0xf000
 #define BIT_RATE_STEP 0x1000
@@ -41,13 +40,7 @@ sample_rate (guint32 header)
 {
   static const guint rates[] = { 44100, 48000, 32000, 0 };
 
-  return rates[header >> 10 & 3] >> (header & MPEG1_BIT ? 0 : header & 0x100000 ? 1 : 2);
-}
-
-static guint
-samples_per_frame (guint32 header)
-{
-  return header & MPEG1_BIT ? 1152 : 576;
+  return rates[header >> 10 & 3] >> (header & PLUG_MP3_MPEG1_BIT ? 0 : header & 0x100000 ? 1 : 2);
 }
 
 /* The mean at the header's bit rate, which padding keeps to. 0 for a free or reserved rate. */
@@ -59,8 +52,8 @@ mean_size (guint32 header)
     { 0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320 },
   };
 
-  return 125.0 * kbits[(header & MPEG1_BIT) != 0][header >> 12 & 15] * samples_per_frame (header) /
-      sample_rate (header);
+  return 125.0 * kbits[(header & PLUG_MP3_MPEG1_BIT) != 0][header >> 12 & 15] *
+      plug_mp3_samples_per_frame (header) / sample_rate (header);
 }
 
 static guint
@@ -186,21 +179,13 @@ side_info_offset (guint32 header)
   return header & NO_CRC_BIT ? 4 : 6;
 }
 
-static guint
-side_info_size (guint32 header)
-{
-  gboolean is_mono = (header >> 6 & 3) == 3;
-
-  return header & MPEG1_BIT ? (is_mono ? 17 : 32) : (is_mono ? 9 : 17);
-}
-
 /* A frame whose side information is zeros decodes as silence. */
 static void
 silence_frame (guint64 offset, guint32 header, GArray *patches)
 {
   PlugPatch patch = { offset,
     { header >> 24, header >> 16 & 0xff, header >> 8 & 0xff, header & 0xff } };
-  guint size = side_info_size (header);
+  guint size = plug_mp3_side_info_size (header);
 
   g_array_append_val (patches, patch);
   for (guint at = 0; at < size; at += sizeof patch.bytes) {
@@ -240,10 +225,10 @@ silence_dependents (const Scan *scan, const Hole *hole, GArray *patches)
     guint8 top[2];
 
     plug_peek (scan->file, offset + side_info_offset (header), top, sizeof top);
-    if ((header & MPEG1_BIT ? (guint) top[0] << 1 | top[1] >> 7 : top[0]) <= stored)
+    if ((header & PLUG_MP3_MPEG1_BIT ? (guint) top[0] << 1 | top[1] >> 7 : top[0]) <= stored)
       break;
     silence_frame (offset, header, patches);
-    stored += frame_size (header) - side_info_offset (header) - side_info_size (header);
+    stored += frame_size (header) - side_info_offset (header) - plug_mp3_side_info_size (header);
     offset += frame_size (header);
   }
   return n;
@@ -252,7 +237,7 @@ silence_dependents (const Scan *scan, const Hole *hole, GArray *patches)
 static guint64
 time_of (const Scan *scan, guint64 n_frames, guint64 delay)
 {
-  guint64 n_samples = n_frames * samples_per_frame (scan->model);
+  guint64 n_samples = n_frames * plug_mp3_samples_per_frame (scan->model);
 
   return (guint64) ((double) (n_samples - MIN (delay, n_samples)) * PLUG_SECOND /
       sample_rate (scan->model));

@@ -10,9 +10,7 @@
 const guint8 *
 plug_find_xing_header (const guint8 *frame)
 {
-  gboolean is_mpeg1 = (frame[1] & 0x18) == 0x18;
-  gboolean is_mono = frame[3] >> 6 == 3;
-  const guint8 *xing = frame + 4 + (is_mpeg1 ? (is_mono ? 17 : 32) : (is_mono ? 9 : 17));
+  const guint8 *xing = frame + 4 + plug_mp3_side_info_size (plug_load_be32 (frame));
 
   return memcmp (xing, "Xing", 4) == 0 || memcmp (xing, "Info", 4) == 0 ? xing : NULL;
 }
@@ -22,7 +20,6 @@ plug_find_xing_header (const guint8 *frame)
 static gboolean
 read_lame_header (const guint8 *frame, PlugEncoderDelay *found)
 {
-  gboolean is_mpeg1 = (frame[1] & 0x18) == 0x18;
   const guint8 *xing = plug_find_xing_header (frame);
 
   if (xing == NULL)
@@ -32,7 +29,8 @@ read_lame_header (const guint8 *frame, PlugEncoderDelay *found)
   guint32 flags = plug_load_be32 (xing + 4);
   const guint8 *lame = xing + 8 + (flags & 1 ? 4 : 0) + (flags & 2 ? 4 : 0) +
       (flags & 4 ? 100 : 0) + (flags & 8 ? 4 : 0);
-  guint64 total = flags & 1 ? (guint64) plug_load_be32 (xing + 8) * (is_mpeg1 ? 1152 : 576) : 0;
+  guint64 n_frames = flags & 1 ? plug_load_be32 (xing + 8) : 0;
+  guint64 total = n_frames * plug_mp3_samples_per_frame (plug_load_be32 (frame));
   guint delay = plug_load_be32 (lame + LAME_DELAY_OFFSET) >> 20;
   guint padding = plug_load_be32 (lame + LAME_DELAY_OFFSET) >> 8 & 0xfff;
 

@@ -7,6 +7,7 @@
 
 #define PLUG_MAX_AUDIO_TAG_SIZE (16 << 20)
 #define PLUG_MP3_HEADERS_SIZE 256
+#define PLUG_MP3_MPEG1_BIT 0x80000
 #define PLUG_MATROSKA_MAGIC 0x1a45dfa3
 #define PLUG_MATROSKA_SEGMENT 0x18538067
 #define PLUG_MATROSKA_CLUSTER 0x1f43b675
@@ -15,6 +16,21 @@ static inline guint32
 plug_load_be32 (const guint8 *bytes)
 {
   return (guint32) bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+}
+
+/* For these two, @header is the first four bytes of a layer III frame. */
+static inline guint
+plug_mp3_samples_per_frame (guint32 header)
+{
+  return header & PLUG_MP3_MPEG1_BIT ? 1152 : 576;
+}
+
+static inline guint
+plug_mp3_side_info_size (guint32 header)
+{
+  gboolean is_mono = (header >> 6 & 3) == 3;
+
+  return header & PLUG_MP3_MPEG1_BIT ? (is_mono ? 17 : 32) : (is_mono ? 9 : 17);
 }
 
 /* What an iTunSMPB tag among the @size bytes at @offset says, or zeros. */

@@ -20,6 +20,7 @@
  */
 #include "formats/format.h"
 
+#include "codec/bound.h"
 #include "formats/json/json.h"
 
 static const PlugOption read_options[] = {
@@ -41,13 +42,13 @@ static const PlugOption write_options[] = {
       PLUG_OPTION ("tolerance", NUMBER, PlugJsonOptions, bound.tolerance),
       .description = "The most that a curve may differ from a scalar, in its own unit (0 = exact)",
       .max = G_MAXFLOAT,
-      .default_number = 0.001,
+      .default_number = PLUG_DEFAULT_TOLERANCE,
   },
   {
       PLUG_OPTION ("distance-tolerance", NUMBER, PlugJsonOptions, bound.distance),
       .description = "The most that curves may move a node in world space, in metres (0 = exact)",
       .max = G_MAXFLOAT,
-      .default_number = 0.0001,
+      .default_number = PLUG_DEFAULT_DISTANCE,
   },
   {
       PLUG_OPTION ("bare", FLAG, PlugJsonOptions, bare),

@@ -428,7 +428,7 @@ json_finish (PlugReader *reader, GError **error)
       !plug_json_timing_read (&timing, json, parts.header, error) ||
       !use_own_times (&document, &parts, self->rate.n > 0, error))
     return FALSE;
-  if (parts.header != NULL && plug_json_find (parts.header, "rate") != NULL)
+  if (states (&parts, "rate"))
     plug_reader_ignore_option (reader, "input-rate", "its header states the rate");
   if (parts.frames != NULL ? !read_frames (&document, parts.frames, error)
                            : !read_curves (&document, parts.curves, error))

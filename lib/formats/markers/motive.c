@@ -160,7 +160,7 @@ read_table (PlugMarkerFile *file, guint signature, GPtrArray **rows, GError **er
   gboolean is_local = g_ascii_strcasecmp (look_up (settings, "Coordinate Space"), "Local") == 0;
   gboolean lacks_parents = FALSE;
 
-  table->time_column = 1;
+  table->has_seconds = TRUE;
   table->n_declared = g_ascii_strtod (look_up (settings, "Total Exported Frames"), NULL);
   keep_description (file, settings);
   plug_marker_file_keep_titles (file, signature, "csv.notes");

@@ -78,7 +78,6 @@ plug_marker_file_add_table (PlugMarkerFile *file, guint heading, guint n_columns
     .first_row = heading + 1,
     .end_row = file->records->len,
     .columns = g_array_new (FALSE, TRUE, sizeof (PlugMarkerColumn)),
-    .time_column = -1,
   };
   /* Every dialect begins with two columns that give the time. */
   g_array_set_size (table->columns, MAX (n_columns, 2));

@@ -31,8 +31,8 @@ typedef struct {
   guint heading;    /* these three are indices of records */
   guint first_row;
   guint end_row;
-  GArray *columns; /* of PlugMarkerColumn */
-  int time_column; /* of seconds; or -1 if the second column counts sub-frames */
+  GArray *columns;      /* of PlugMarkerColumn */
+  gboolean has_seconds; /* in the second column, which otherwise counts sub-frames */
   PlugRate rate;
   double n_declared; /* how many rows the headings promise, or 0 */
   char euler[4];     /* if rotations are three angles in degrees: their axes, outermost first */

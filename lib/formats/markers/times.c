@@ -53,7 +53,7 @@ plug_marker_time_rows (
 {
   PlugMarkerRow *row = (PlugMarkerRow *) rows->data;
 
-  (table->time_column < 0 ? time_by_sub_frames : refine_by_frames) (table, row, rows->len);
+  (table->has_seconds ? refine_by_frames : time_by_sub_frames) (table, row, rows->len);
   for (guint i = 0; i < rows->len; i++) {
     file->reader->line = g_array_index (file->records, PlugCsvRecord, row[i].record).line;
     if (!(fabs (row[i].seconds - row[0].seconds) < MAX_SECONDS &&

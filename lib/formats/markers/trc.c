@@ -59,7 +59,7 @@ read_headings (PlugMarkerFile *file, guint signature, GError **error)
 
   plug_marker_file_keep_titles (file, signature, "trc.notes");
   table->rate = rate;
-  table->time_column = 1;
+  table->has_seconds = TRUE;
   table->n_declared = g_ascii_strtod (look_up (keys, values, "NumFrames"), NULL);
   table->first_row += !plug_marker_file_is_row (file, table->first_row);
   for (guint i = 0; i < 3 * n_markers; i++) {

@@ -52,17 +52,12 @@ find_holes (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   CliLossFinder *finder = data;
   const PlugAudioDamage *damage = finder->damage;
-  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
   const GstBuffer *buffer = info->data;
-  const GstSegment *segment = NULL;
 
-  if (event != NULL)
-    gst_event_parse_segment (event, &segment);
-  if (segment == NULL || segment->format != GST_FORMAT_TIME || !GST_BUFFER_PTS_IS_VALID (buffer))
+  if (!GST_BUFFER_PTS_IS_VALID (buffer))
     return GST_PAD_PROBE_OK;
 
-  GstClockTime time = gst_segment_to_running_time (
-      segment, GST_FORMAT_TIME, MAX (GST_BUFFER_PTS (buffer), segment->start));
+  GstClockTime time = cli_pad_get_running_time (pad, GST_BUFFER_PTS (buffer), GST_CLOCK_TIME_NONE);
   /* An undamaged container may have a track that starts late, or pauses. */
   gboolean is_suspect = finder->has_bad_packet || damage->kind == PLUG_AUDIO_FILE_FLAC ||
       (finder->has_begun ? damage->has_holes : damage->lacks_start);

@@ -222,9 +222,8 @@ note_event (Survey *survey, GstEvent *event)
   }
 }
 
-/* 0 ahead of the segment. */
-static GstClockTime
-running_time (GstPad *pad, GstClockTime timestamp)
+GstClockTime
+cli_pad_get_running_time (GstPad *pad, GstClockTime timestamp, GstClockTime without_segment)
 {
   g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
   const GstSegment *segment = NULL;
@@ -232,7 +231,7 @@ running_time (GstPad *pad, GstClockTime timestamp)
   if (event != NULL)
     gst_event_parse_segment (event, &segment);
   if (segment == NULL || segment->format != GST_FORMAT_TIME)
-    return 0;
+    return without_segment;
   return gst_segment_to_running_time (segment, GST_FORMAT_TIME, MAX (timestamp, segment->start));
 }
 
@@ -250,7 +249,7 @@ measure_part (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   }
   part->size += gst_buffer_get_size (info->data);
   if (!GST_CLOCK_TIME_IS_VALID (part->start) && GST_BUFFER_PTS_IS_VALID (info->data))
-    part->start = running_time (pad, GST_BUFFER_PTS (info->data));
+    part->start = cli_pad_get_running_time (pad, GST_BUFFER_PTS (info->data), 0);
   /* With one stream there is no size to report, so the top of the file tells all. A parser needs
    * some frames to estimate the length, which decides the header of a WAV output. */
   if (survey->is_listed && survey->parts->len == 1 &&

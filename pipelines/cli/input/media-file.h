@@ -51,6 +51,10 @@ cli_media_file_is_pcm (const CliMediaFile *file)
 gboolean cli_caps_are_container (const GstCaps *caps);
 gboolean cli_caps_are_audio (const GstCaps *caps);
 
+/* A @timestamp ahead of the pad's segment counts as its start. */
+GstClockTime cli_pad_get_running_time (
+    GstPad *pad, GstClockTime timestamp, GstClockTime without_segment);
+
 /* FALSE for a decoder that would give the audio of @caps early or late. */
 gboolean cli_decoder_keeps_time (GstElementFactory *factory, const GstCaps *caps);
 
