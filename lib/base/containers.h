@@ -4,7 +4,8 @@
 #include <glib.h>
 
 /* Loops in which @item, a Type *, is each pointer of a GPtrArray, or points to each element of a
- * GArray. They go by index, so the array may grow meanwhile. The outer loop only declares that. */
+ * GArray. They go by index, so the array may grow meanwhile. The outer loop runs once, only to
+ * declare the index. */
 #define PLUG_FOR_POINTERS(Type, item, array) \
   PLUG_FOR_INDICES (Type, item, array, g_ptr_array_index (array, item##_index))
 #define PLUG_FOR_ELEMENTS(Type, item, array) \

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
   const char *name;
   PlugOptionType type;
-  /* For a writer's option: unless it has its default, the file reads back as other motion. */
+  /* For a writer's option: any value but the default changes the motion that the file reads back
+   * as, so the file cannot be checked against its source. */
   gboolean prevents_check;
   gsize offset;            /* of its field */
   const char *description; /* of the property */

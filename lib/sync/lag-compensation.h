@@ -18,7 +18,6 @@ typedef struct {
 } PlugLagCompensation;
 
 /* Returns @stamp with the offset added, for @clock to observe. A packet is late when it is more
- * than
- * @allowance behind the quickest. */
+ * than @allowance behind the quickest. */
 PlugStamp plug_lag_compensation_apply (
     PlugLagCompensation *self, const PlugSenderClock *clock, PlugStamp stamp, guint64 allowance);

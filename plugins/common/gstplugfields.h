@@ -17,9 +17,11 @@ void gst_plug_class_add_field (gpointer klass, guint offset, GParamSpec *spec);
 /* Adds the read-only structure `stats`, which has no field. */
 void gst_plug_class_add_stats (gpointer klass, const char *blurb);
 
-/* Sets every field to its default. Each init function calls this: with G_PARAM_CONSTRUCT, a launch
- * line could not give a property twice. A double may then be put below its minimum, for "unset",
- * and still reads as the default. */
+/* Sets every field to its default. Call it from the init function. G_PARAM_CONSTRUCT is not used,
+ * since a launch line could then not give a property twice.
+ *
+ * To mark a double as unset, store a value below its minimum afterwards. The property still reads
+ * as its default. */
 void gst_plug_fields_init (gpointer object);
 
 /* A class's set_property() and get_property(), unless it has its own, which then call these. */

@@ -10,7 +10,7 @@
 /* Reads as much as @caps say. Opus with no `streamheader` is given one. */
 PlugSetup *gst_plug_setup_from_caps (GstCaps *caps, GError **error);
 
-/* The same for a stream that is to be stored or sent. Audio must be fully described, and animation
+/* The same for a stream that is to be stored. Audio must be fully described, and animation
  * must keep to the rules of its groups. */
 PlugSetup *gst_plug_setup_from_complete_caps (GstCaps *caps, GError **error);
 

@@ -116,8 +116,8 @@ push_codec_headers (GstPlumeDemuxOutput *output)
   return flow;
 }
 
-/* Delta frames and Opus packets are kept all the same, since the decoder needs them for later
- * ones. */
+/* Whether @packet ends before @segment and can be dropped. Delta frames and Opus packets never can,
+ * since the decoder needs them for later ones. */
 static gboolean
 is_before_segment (const PlugPacket *packet, const GstSegment *segment)
 {

@@ -21,8 +21,8 @@ struct _GstPlugRenderBin {
 };
 
 G_DEFINE_TYPE (GstPlugRenderBin, gst_plug_render_bin, GST_TYPE_BIN)
-/* It outranks plugdec, which takes the same caps but gives nothing that a player can show. */
 GST_ELEMENT_REGISTER_DECLARE (plugrenderbin);
+/* It outranks plugdec, which takes the same caps but gives nothing that a player can show. */
 GST_ELEMENT_REGISTER_DEFINE (
     plugrenderbin, "plugrenderbin", GST_RANK_MARGINAL + 1, GST_TYPE_PLUG_RENDER_BIN);
 

@@ -69,9 +69,8 @@ find_tolerance (const PlugKeyJob *job, const PlugProperty *property)
                     : job->bound.tolerance;
 }
 
-/* Makes a weight exact where it rests at one of its ends. Keys that several scalars share have
- * their samples' own values, so for those it is enough to have keys where the rest begins and ends.
- */
+/* Keeps a weight exact wherever it stays at 0, 1 or 100. A key that several scalars share always
+ * has its sample's values, so there only the first and last samples of such a run need be exact. */
 static void
 keep_rests (const PlugSamples *samples, guint component, double *tolerances)
 {

@@ -14,8 +14,8 @@ typedef enum {
 typedef struct {
   PlugAudioFileKind kind;
   gboolean is_cut;        /* the end of the file is missing or damaged */
-  gboolean has_holes;     /* some of an Ogg or Matroska file before its end is */
-  gboolean lacks_start;   /* its first audio is, so the first that can be read is not at time 0 */
+  gboolean has_holes;     /* so is some earlier part of an Ogg or Matroska file */
+  gboolean lacks_start;   /* its first audio is lost, so the rest does not start at time 0 */
   gboolean is_unreadable; /* an Ogg file has lost its headers, or all that follows them */
   guint64 first_sample;   /* of a FLAC file: not 0 if it was copied out of a longer stream */
   GArray *mp3_holes;      /* of PlugAudioHole */

@@ -99,7 +99,8 @@ void
 cli_loss_finder_finish (CliLossFinder *finder, GstClockTime stated)
 {
   const PlugAudioDamage *damage = finder->damage;
-  /* Only in Matroska is it stated, and not measured from what is left of a cut file. */
+  /* For a cut file the demuxer measures only what is left, except in Matroska, whose header states
+   * the full length. */
   gboolean has_estimate = GST_CLOCK_TIME_IS_VALID (finder->estimate) &&
       !(damage->is_cut && damage->kind != PLUG_AUDIO_FILE_MATROSKA);
 

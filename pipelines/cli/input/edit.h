@@ -31,7 +31,7 @@ typedef struct {
 /* What is done to a stream, in this order. It owns no memory, so it can be copied. */
 struct _CliEdit {
   gint64 shift;       /* nanoseconds */
-  gint64 clock_shift; /* the part of @shift under which timecodes stay with their frames */
+  gint64 clock_shift; /* the part of @shift that lines inputs up, and changes no frame's timecode */
   CliStep steps[CLI_MAX_STEPS];
   guint n_steps;
 

@@ -401,7 +401,7 @@ dup_part_description (const Part *part)
                    : "libav plugin: install gstreamer1.0-libav");
 }
 
-/* Demuxers end a stream's id with it. */
+/* The track's number in the file, which demuxers put after the last '/' of a stream id; or 0. */
 static guint
 track_number (const char *id)
 {

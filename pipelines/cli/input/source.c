@@ -20,7 +20,7 @@ stream_free (gpointer data)
   g_free (stream);
 }
 
-/* After the file's streams have been replaced, the command's keep their names and edits. */
+/* Points each CliStream at the file's current stream. Its name and edit are kept. */
 static void
 update_streams (CliSource *source)
 {

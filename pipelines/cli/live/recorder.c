@@ -170,7 +170,7 @@ get_max_senders (const CliRecorder *recorder)
 {
   if (recorder->tracks.state >= CLI_TAKE_CLOSING)
     return 0;
-  /* There is then no time to add streams for thousands. */
+  /* While hurrying, adding thousands of streams would delay the end of the file. */
   return recorder->tracks.state == CLI_TAKE_HURRYING ? PLUG_MAX_SENDERS : MAX_SENDERS;
 }
 
