@@ -53,6 +53,17 @@ plug_timecode_base (PlugTimecodeRate rate)
 /* The time from one midnight to the next. */
 gint64 plug_timecode_day (PlugTimecodeRate rate);
 
+/* From @a to @b the short way round, which may pass midnight. */
+static inline gint64
+plug_time_between (gint64 a, gint64 b, gint64 day)
+{
+  gint64 difference = (b - a) % day;
+
+  if (ABS (difference) > day / 2)
+    difference += difference < 0 ? day : -day;
+  return difference;
+}
+
 typedef struct {
   guint seconds; /* of the fields HH:MM:SS */
   guint parts;   /* thousandths of a frame, on top of @seconds */

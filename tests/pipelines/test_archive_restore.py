@@ -81,6 +81,18 @@ def test_compare_pairs_frames_by_timecode(plug, tmp_path, files):
     assert worst["time_ns"] == pytest.approx(worst["frame"] / 60 * 1e9, abs=1000)
 
 
+@pytest.mark.parametrize("files", [("whole.csv", "tail.csv"), ("tail.csv", "whole.csv")])
+def test_frames_are_paired_by_timecode_across_midnight(plug, tmp_path, files):
+    seconds = ["23:59:58", "23:59:59", "00:00:00", "00:00:01"]
+    rows = [f"{seconds[i // 60]}:{i % 60:02}.000,1,{i / 240:.4f}\n" for i in range(240)]
+    heading = "Timecode,BlendShapeCount,JawOpen\n"
+    (tmp_path / "whole.csv").write_text(heading + "".join(rows))
+    (tmp_path / "tail.csv").write_text(heading + "".join(rows[150:]))
+    result = plug("compare", *files)
+    assert "tail.csv starts 2.500 s later" in result.stderr
+    assert "no scalar error" in result.stdout
+
+
 @pytest.mark.parametrize(
     "key, stamps, seconds",
     [

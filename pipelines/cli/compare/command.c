@@ -132,8 +132,10 @@ find_timecode_delay (const CliStream *a, const CliStream *b)
       plug_header_get_metadata (b->info->header, PLUG_CLOCK_TIMECODE) == NULL)
     return 0;
 
-  gint64 delay = (gint64) plug_clock_from_header (b->info->header).timecode_origin -
-      (gint64) plug_clock_from_header (a->info->header).timecode_origin;
+  PlugClock first = plug_clock_from_header (a->info->header);
+  PlugClock second = plug_clock_from_header (b->info->header);
+  gint64 delay = plug_time_between (
+      first.timecode_origin, second.timecode_origin, plug_timecode_day (second.rate));
 
   return ABS (delay) > TIMECODE_ROUNDING ? delay : 0;
 }

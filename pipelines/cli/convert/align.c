@@ -36,17 +36,6 @@ day_of (const CliStream *stream)
       : PLUG_DAY;
 }
 
-/* From @a to @b the short way round, which may pass midnight. */
-static gint64
-time_between (gint64 a, gint64 b, gint64 day)
-{
-  gint64 difference = (b - a) % day;
-
-  if (ABS (difference) > day / 2)
-    difference += difference < 0 ? day : -day;
-  return difference;
-}
-
 /* Of several clocks, the audio's counts, since --offset moves frames against the audio. */
 static const CliStream *
 find_clock (const CliSource *source)
@@ -91,7 +80,8 @@ list_clocks (const CliPlan *plan)
     g_array_append_val (clocks, clock);
   }
   PLUG_FOR_ELEMENTS (Clock, clock, clocks)
-    clock->start = time_between (g_array_index (clocks, Clock, 0).reading, clock->reading, day);
+    clock->start =
+        plug_time_between (g_array_index (clocks, Clock, 0).reading, clock->reading, day);
   g_array_sort (clocks, compare_starts);
   return clocks;
 }
@@ -192,8 +182,9 @@ find_audio_at_film_rate (const CliPlan *plan, const CliStream *table, guint base
       continue;
 
     gint64 reference = (gint64) source_reading (audio);
-    gint64 whole = time_between (reference, reading, PLUG_DAY);
-    gint64 film = time_between (reference, reading + reading / 1000, PLUG_DAY + PLUG_DAY / 1000);
+    gint64 whole = plug_time_between (reference, reading, PLUG_DAY);
+    gint64 film =
+        plug_time_between (reference, reading + reading / 1000, PLUG_DAY + PLUG_DAY / 1000);
 
     if (ABS (whole) < rounding || (ABS (whole) < frame && ABS (film) >= rounding))
       return NULL;
@@ -324,7 +315,8 @@ cli_plan_warn_of_clocks (const CliPlan *plan)
     if (first == NULL) {
       first = output;
       reading = (gint64) clock;
-    } else if (ABS (time_between (reading, (gint64) clock, day_of (stream))) > NOTABLE_DIFFERENCE) {
+    } else if (ABS (plug_time_between (reading, (gint64) clock, day_of (stream))) >
+        NOTABLE_DIFFERENCE) {
       cli_warn ("%s and %s start together, but have timecodes from different clocks; read them "
                 "back with --align start",
           first->file->path, output->file->path);
