@@ -4,6 +4,7 @@ lib_deps = [glib_dep, gio_dep, lz4_dep, protobuf_dep, math_dep]
 subdir('base')
 subdir('model')
 subdir('rig')
+subdir('retarget')
 subdir('codec')
 subdir('stream')
 subdir('plm')

@@ -42,7 +42,7 @@ const PlugHumanBone plug_humanoid[PLUG_HUMANOID_N_BONES] = {
   SIDE ("Right", "R"),
 };
 
-const PlugBone plug_avatar_bones[PLUG_AVATAR_N_BONES] = {
+const PlugAvatarBone plug_avatar_bones[PLUG_AVATAR_N_BONES] = {
   { "Hips", -1 },
   { "Spine", 0 },
   { "Spine1", 1 },

@@ -21,11 +21,11 @@ extern const PlugHumanBone plug_humanoid[PLUG_HUMANOID_N_BONES];
 typedef struct {
   const char *name;
   int parent; /* an earlier bone, or -1 for the root of the avatar */
-} PlugBone;
+} PlugAvatarBone;
 
 /* The bones of the fixed avatar packet, in its order, with the names and parents of Mixamo's rig.
  */
-extern const PlugBone plug_avatar_bones[PLUG_AVATAR_N_BONES];
+extern const PlugAvatarBone plug_avatar_bones[PLUG_AVATAR_N_BONES];
 
 /* Ignores letter case and a rig's prefix, as in "mixamorig:Hips". */
 gboolean plug_bone_names_match (const char *a, const char *b);

@@ -1,4 +1,6 @@
 lib_sources += files(
+  'bone-map.c',
+  'bones.c',
   'expression.c',
   'face.c',
   'humanoid.c',

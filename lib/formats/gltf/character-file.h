@@ -1,0 +1,17 @@
+/* A character in a .vrm, .glb or .gltf file. */
+#pragma once
+
+#include "retarget/character.h"
+
+/* The file, with what it takes to add an animation to it. */
+typedef struct _PlugCharacterFile PlugCharacterFile;
+
+/* @bone_overrides is as for plug_humanoid_find_in(). Errors name the file. */
+PlugCharacterFile *plug_character_file_open (
+    const char *path, GHashTable *bone_overrides, GError **error);
+void plug_character_file_free (PlugCharacterFile *file);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugCharacterFile, plug_character_file_free)
+
+/* It belongs to @file. */
+PlugCharacter *plug_character_file_get_character (const PlugCharacterFile *file);

@@ -1,0 +1,4 @@
+lib_sources += files(
+  'character.c',
+  'face-rig.c',
+)
