@@ -10,4 +10,6 @@
 #define PLUG_MAX_NETWORK_HEADER_SIZE (1 << 20)
 #define PLUG_MAX_SENDERS 255
 #define PLUG_MAX_CHUNK_SIZE (64 << 20)  /* of decoded values */
+#define PLUG_MAX_GLTF_SIZE (1 << 30)    /* with the files that it names */
+#define PLUG_MAX_GLTF_VALUES 250000000  /* in its keys, once they are decoded */
 #define PLUG_MAX_FILLED_FRAMES 10000000 /* in one stream: see base/fill.h */

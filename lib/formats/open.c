@@ -41,17 +41,6 @@ plug_source_open (const PlugFormat *format, const PlugPlmInput *input, const cha
                               : plug_parsed_source_open (format, input, name, options, error);
 }
 
-/* Merely opening a pipe could wait for ever. */
-gboolean
-plug_input_init_file (PlugPlmInput *input, const char *path, GError **error)
-{
-  if (g_file_test (path, G_FILE_TEST_IS_DIR))
-    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "this is a folder, not a file");
-  if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "this is a pipe or device, not a file");
-  return plug_plm_input_init_path (input, path, error);
-}
-
 char *
 plug_path_dup_stream_name (const char *path)
 {

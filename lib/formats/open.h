@@ -14,8 +14,5 @@ gboolean plug_format_detect (const PlugPlmInput *input, const char *path, const 
 PlugSource *plug_source_open (const PlugFormat *format, const PlugPlmInput *input, const char *name,
     GHashTable *options, GError **error);
 
-/* As plug_plm_input_init_path(), but only for a regular file, since sources read theirs twice. */
-gboolean plug_input_init_file (PlugPlmInput *input, const char *path, GError **error);
-
 /* The name of the file without its folder and extension, in UTF-8. */
 char *plug_path_dup_stream_name (const char *path);

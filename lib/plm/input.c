@@ -54,6 +54,17 @@ plug_plm_input_init_path (PlugPlmInput *input, const char *path, GError **error)
   return TRUE;
 }
 
+/* Merely opening a pipe could wait for ever. */
+gboolean
+plug_input_init_file (PlugPlmInput *input, const char *path, GError **error)
+{
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "this is a folder, not a file");
+  if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "this is a pipe or device, not a file");
+  return plug_plm_input_init_path (input, path, error);
+}
+
 static gssize
 read_bytes (gpointer source, guint64 offset, guint8 *out, gsize size, GError **error)
 {

@@ -18,6 +18,9 @@ typedef struct {
 gboolean plug_plm_input_init_path (PlugPlmInput *input, const char *path, GError **error);
 void plug_plm_input_init_bytes (PlugPlmInput *input, GBytes *bytes);
 
+/* As plug_plm_input_init_path(), but only for a regular file, since sources read theirs twice. */
+gboolean plug_input_init_file (PlugPlmInput *input, const char *path, GError **error);
+
 void plug_plm_input_clear (PlugPlmInput *input);
 
 /* Fails unless all @size bytes are there. */

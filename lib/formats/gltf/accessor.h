@@ -1,0 +1,20 @@
+/* Reading the arrays of numbers in a glTF file. */
+#pragma once
+
+#include "formats/gltf/asset.h"
+
+typedef struct {
+  guint count;   /* of elements, at least 1 */
+  guint width;   /* values in an element: 3 for VEC3, 16 for MAT4 */
+  float *values; /* all finite */
+} PlugGltfArray;
+
+/* Reads an accessor of any component type, normalised or not, dense or sparse. The error is
+ * PLUG_ERROR_UNSUPPORTED if its data is compressed. */
+PlugGltfArray *plug_gltf_read_accessor (PlugGltfAsset *asset, guint index, GError **error);
+void plug_gltf_array_free (PlugGltfArray *array);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugGltfArray, plug_gltf_array_free)
+
+/* The extension that would have to be decoded to read that accessor, or NULL. */
+const char *plug_gltf_find_compression (const PlugGltfAsset *asset, guint index);
