@@ -90,15 +90,15 @@ locate (PlugGltfAsset *asset, const PlugJsonValue *object, Elements *elements, G
 
   if (!plug_gltf_require (asset, object, "bufferView", error) ||
       !plug_gltf_get_index (
-          asset, object, "bufferView", PLUG_GLTF_BUFFER_VIEWS, &view_index, error) ||
+          asset, object, "bufferView", PLUG_ASSET_BUFFER_VIEWS, &view_index, error) ||
       !plug_gltf_get_size (asset, object, "byteOffset", &offset, error))
     return FALSE;
 
-  const PlugJsonValue *view = plug_gltf_item (asset, PLUG_GLTF_BUFFER_VIEWS, (guint) view_index);
+  const PlugJsonValue *view = plug_gltf_item (asset, PLUG_ASSET_BUFFER_VIEWS, (guint) view_index);
   gsize size = get_column_size (elements) * elements->shape->n_columns;
 
   if (!plug_gltf_require (asset, view, "buffer", error) ||
-      !plug_gltf_get_index (asset, view, "buffer", PLUG_GLTF_BUFFERS, &buffer_index, error) ||
+      !plug_gltf_get_index (asset, view, "buffer", PLUG_ASSET_BUFFERS, &buffer_index, error) ||
       !plug_gltf_get_size (asset, view, "byteOffset", &view_offset, error) ||
       !plug_gltf_get_size (asset, view, "byteLength", &view_size, error) ||
       !plug_gltf_get_size (asset, view, "byteStride", &stride, error))
@@ -153,7 +153,7 @@ load_element (const Elements *elements, guint index, float *values)
 
 static gboolean
 apply_sparse (PlugGltfAsset *asset, const PlugJsonValue *sparse, Elements changes,
-    PlugGltfArray *array, GError **error)
+    PlugGltfValues *array, GError **error)
 {
   const PlugJsonValue *index_source = plug_gltf_find (sparse, "indices");
   Elements indices = { .shape = &shapes[0] };
@@ -188,7 +188,8 @@ apply_sparse (PlugGltfAsset *asset, const PlugJsonValue *sparse, Elements change
 
 /* An item that @key of @object names, or NULL. What is wrong with it is reported on reading. */
 static const PlugJsonValue *
-follow (const PlugGltfAsset *asset, const PlugJsonValue *object, const char *key, PlugGltfList list)
+follow (
+    const PlugGltfAsset *asset, const PlugJsonValue *object, const char *key, PlugAssetList list)
 {
   const PlugJsonValue *index = plug_gltf_find_typed (object, key, PLUG_JSON_NUMBER);
 
@@ -201,16 +202,16 @@ const char *
 plug_gltf_find_compression (const PlugGltfAsset *asset, guint index)
 {
   static const char *const names[] = { "EXT_meshopt_compression", "KHR_meshopt_compression" };
-  const PlugJsonValue *accessor = plug_gltf_item (asset, PLUG_GLTF_ACCESSORS, index);
+  const PlugJsonValue *accessor = plug_gltf_item (asset, PLUG_ASSET_ACCESSORS, index);
   const PlugJsonValue *sparse = plug_gltf_find (accessor, "sparse");
   const PlugJsonValue *parts[] = { accessor, plug_gltf_find (sparse, "indices"),
     plug_gltf_find (sparse, "values") };
 
   for (guint i = 0; i < G_N_ELEMENTS (parts); i++) {
-    const PlugJsonValue *view = follow (asset, parts[i], "bufferView", PLUG_GLTF_BUFFER_VIEWS);
+    const PlugJsonValue *view = follow (asset, parts[i], "bufferView", PLUG_ASSET_BUFFER_VIEWS);
 
     /* The view's own buffer is a fallback, which has data only if it has a URI. */
-    if (plug_gltf_find (follow (asset, view, "buffer", PLUG_GLTF_BUFFERS), "uri") != NULL)
+    if (plug_gltf_find (follow (asset, view, "buffer", PLUG_ASSET_BUFFERS), "uri") != NULL)
       continue;
     for (guint j = 0; j < G_N_ELEMENTS (names); j++) {
       if (plug_gltf_find_extension (view, names[j]) != NULL)
@@ -222,7 +223,7 @@ plug_gltf_find_compression (const PlugGltfAsset *asset, guint index)
 
 static gboolean
 read_values (
-    PlugGltfAsset *asset, const PlugJsonValue *accessor, PlugGltfArray *array, GError **error)
+    PlugGltfAsset *asset, const PlugJsonValue *accessor, PlugGltfValues *array, GError **error)
 {
   const PlugJsonValue *normalized =
       plug_gltf_find_typed (accessor, "normalized", PLUG_JSON_BOOLEAN);
@@ -263,12 +264,12 @@ read_values (
   return TRUE;
 }
 
-PlugGltfArray *
+PlugGltfValues *
 plug_gltf_read_accessor (PlugGltfAsset *asset, guint index, GError **error)
 {
-  const PlugJsonValue *accessor = plug_gltf_item (asset, PLUG_GLTF_ACCESSORS, index);
+  const PlugJsonValue *accessor = plug_gltf_item (asset, PLUG_ASSET_ACCESSORS, index);
   const char *compression = plug_gltf_find_compression (asset, index);
-  g_autoptr (PlugGltfArray) array = g_new0 (PlugGltfArray, 1);
+  g_autoptr (PlugGltfValues) array = g_new0 (PlugGltfValues, 1);
 
   if (compression != NULL) {
     plug_gltf_set_error (asset, accessor, error, PLUG_ERROR_UNSUPPORTED,
@@ -279,7 +280,7 @@ plug_gltf_read_accessor (PlugGltfAsset *asset, guint index, GError **error)
 }
 
 void
-plug_gltf_array_free (PlugGltfArray *array)
+plug_gltf_values_free (PlugGltfValues *array)
 {
   g_free (array->values);
   g_free (array);

@@ -7,14 +7,14 @@ typedef struct {
   guint count;   /* of elements, at least 1 */
   guint width;   /* values in an element: 3 for VEC3, 16 for MAT4 */
   float *values; /* all finite */
-} PlugGltfArray;
+} PlugGltfValues;
 
 /* Reads an accessor of any component type, normalised or not, dense or sparse. The error is
  * PLUG_ERROR_UNSUPPORTED if its data is compressed. */
-PlugGltfArray *plug_gltf_read_accessor (PlugGltfAsset *asset, guint index, GError **error);
-void plug_gltf_array_free (PlugGltfArray *array);
+PlugGltfValues *plug_gltf_read_accessor (PlugGltfAsset *asset, guint index, GError **error);
+void plug_gltf_values_free (PlugGltfValues *array);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugGltfArray, plug_gltf_array_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugGltfValues, plug_gltf_values_free)
 
 /* The extension that would have to be decoded to read that accessor, or NULL. */
 const char *plug_gltf_find_compression (const PlugGltfAsset *asset, guint index);

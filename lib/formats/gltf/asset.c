@@ -13,7 +13,7 @@
 #define CHUNK_HEADER_SIZE 8
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static const char *const list_names[PLUG_GLTF_N_LISTS] = { "accessors", "animations", "buffers",
+static const char *const list_names[PLUG_ASSET_N_LISTS] = { "accessors", "animations", "buffers",
   "bufferViews", "images", "meshes", "nodes", "scenes", "skins" };
 
 const PlugJsonValue *
@@ -92,7 +92,7 @@ is_size (const PlugJsonValue *value)
 }
 
 gboolean
-plug_gltf_to_index (const PlugGltfAsset *asset, const PlugJsonValue *value, PlugGltfList list,
+plug_gltf_to_index (const PlugGltfAsset *asset, const PlugJsonValue *value, PlugAssetList list,
     int *index, GError **error)
 {
   if (!is_size (value))
@@ -114,7 +114,7 @@ plug_gltf_require (
 
 gboolean
 plug_gltf_get_index (const PlugGltfAsset *asset, const PlugJsonValue *object, const char *key,
-    PlugGltfList list, int *index, GError **error)
+    PlugAssetList list, int *index, GError **error)
 {
   const PlugJsonValue *value = plug_gltf_find (object, key);
 
@@ -255,7 +255,7 @@ check_version (const PlugGltfAsset *asset, GError **error)
 static gboolean
 index_lists (PlugGltfAsset *asset, GError **error)
 {
-  for (guint i = 0; i < PLUG_GLTF_N_LISTS; i++) {
+  for (guint i = 0; i < PLUG_ASSET_N_LISTS; i++) {
     const PlugJsonValue *list;
 
     if (!plug_gltf_get_list (asset, asset->root, list_names[i], &list, error))
@@ -300,7 +300,7 @@ plug_gltf_asset_open (const char *path, GError **error)
 void
 plug_gltf_asset_free (PlugGltfAsset *asset)
 {
-  for (guint i = 0; i < PLUG_GLTF_N_LISTS; i++)
+  for (guint i = 0; i < PLUG_ASSET_N_LISTS; i++)
     g_clear_pointer (&asset->lists[i], g_ptr_array_unref);
   g_clear_pointer (&asset->json, plug_json_free);
   g_hash_table_unref (asset->buffers);
@@ -335,7 +335,7 @@ plug_gltf_load_uri (PlugGltfAsset *asset, const PlugJsonValue *object, GError **
 static gboolean
 load_buffer (PlugGltfAsset *asset, guint index, GError **error)
 {
-  const PlugJsonValue *buffer = plug_gltf_item (asset, PLUG_GLTF_BUFFERS, index);
+  const PlugJsonValue *buffer = plug_gltf_item (asset, PLUG_ASSET_BUFFERS, index);
   gboolean is_chunk = index == 0 && asset->binary != NULL && plug_gltf_find (buffer, "uri") == NULL;
   guint length;
 

@@ -7,17 +7,17 @@
 
 /* The lists at the top of the JSON, whose items refer to each other by index. */
 typedef enum {
-  PLUG_GLTF_ACCESSORS,
-  PLUG_GLTF_ANIMATIONS,
-  PLUG_GLTF_BUFFERS,
-  PLUG_GLTF_BUFFER_VIEWS,
-  PLUG_GLTF_IMAGES,
-  PLUG_GLTF_MESHES,
-  PLUG_GLTF_NODES,
-  PLUG_GLTF_SCENES,
-  PLUG_GLTF_SKINS,
-  PLUG_GLTF_N_LISTS,
-} PlugGltfList;
+  PLUG_ASSET_ACCESSORS,
+  PLUG_ASSET_ANIMATIONS,
+  PLUG_ASSET_BUFFERS,
+  PLUG_ASSET_BUFFER_VIEWS,
+  PLUG_ASSET_IMAGES,
+  PLUG_ASSET_MESHES,
+  PLUG_ASSET_NODES,
+  PLUG_ASSET_SCENES,
+  PLUG_ASSET_SKINS,
+  PLUG_ASSET_N_LISTS,
+} PlugAssetList;
 
 typedef struct {
   const PlugJsonValue *root; /* an object */
@@ -27,7 +27,7 @@ typedef struct {
   /* Private. */
   char *text;
   PlugJson *json;
-  GPtrArray *lists[PLUG_GLTF_N_LISTS];
+  GPtrArray *lists[PLUG_ASSET_N_LISTS];
   GHashTable *buffers; /* those that have been loaded, by index */
   gsize loaded_size;
 } PlugGltfAsset;
@@ -40,14 +40,14 @@ void plug_gltf_asset_free (PlugGltfAsset *asset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugGltfAsset, plug_gltf_asset_free)
 
 static inline guint
-plug_gltf_count (const PlugGltfAsset *asset, PlugGltfList list)
+plug_gltf_count (const PlugGltfAsset *asset, PlugAssetList list)
 {
   return asset->lists[list]->len;
 }
 
 /* Always an object. */
 static inline const PlugJsonValue *
-plug_gltf_item (const PlugGltfAsset *asset, PlugGltfList list, guint index)
+plug_gltf_item (const PlugGltfAsset *asset, PlugAssetList list, guint index)
 {
   return g_ptr_array_index (asset->lists[list], index);
 }
@@ -73,7 +73,7 @@ char *plug_gltf_dup_place (const PlugGltfAsset *asset, const PlugJsonValue *valu
 
 /* Checks that @value is an index into @list. */
 gboolean plug_gltf_to_index (const PlugGltfAsset *asset, const PlugJsonValue *value,
-    PlugGltfList list, int *index, GError **error);
+    PlugAssetList list, int *index, GError **error);
 
 /* Fails if @object lacks @key. */
 gboolean plug_gltf_require (
@@ -83,7 +83,7 @@ gboolean plug_gltf_require (
  * size is 0, a list is empty and numbers stay as they are. A size is whole and fits in 32 bits, and
  * numbers fit in floats. */
 gboolean plug_gltf_get_index (const PlugGltfAsset *asset, const PlugJsonValue *object,
-    const char *key, PlugGltfList list, int *index, GError **error);
+    const char *key, PlugAssetList list, int *index, GError **error);
 gboolean plug_gltf_get_size (const PlugGltfAsset *asset, const PlugJsonValue *object,
     const char *key, guint *size, GError **error);
 gboolean plug_gltf_get_list (const PlugGltfAsset *asset, const PlugJsonValue *object,

@@ -66,12 +66,12 @@ read_parents (const PlugGltfAsset *asset, int *parents, guint n_nodes, GError **
     const PlugJsonValue *children;
 
     if (!plug_gltf_get_list (
-            asset, plug_gltf_item (asset, PLUG_GLTF_NODES, i), "children", &children, error))
+            asset, plug_gltf_item (asset, PLUG_ASSET_NODES, i), "children", &children, error))
       return FALSE;
     PLUG_JSON_FOR_ITEMS (item, children) {
       int child;
 
-      if (!plug_gltf_to_index (asset, item, PLUG_GLTF_NODES, &child, error))
+      if (!plug_gltf_to_index (asset, item, PLUG_ASSET_NODES, &child, error))
         return FALSE;
       if (parents[child] != PLUG_NONE && parents[child] != (int) i)
         return plug_gltf_fail (
@@ -94,7 +94,7 @@ name_nodes (const PlugGltfAsset *asset, GArray *nodes)
 
   PLUG_FOR_ELEMENTS (PlugGltfNode, node, nodes) {
     const char *name =
-        plug_gltf_find_string (plug_gltf_item (asset, PLUG_GLTF_NODES, node_index), "name");
+        plug_gltf_find_string (plug_gltf_item (asset, PLUG_ASSET_NODES, node_index), "name");
 
     if (name != NULL && *name != '\0') {
       node->name = g_strdup (name);
@@ -113,7 +113,7 @@ name_nodes (const PlugGltfAsset *asset, GArray *nodes)
 GArray *
 plug_gltf_read_nodes (const PlugGltfAsset *asset, GError **error)
 {
-  guint n_nodes = plug_gltf_count (asset, PLUG_GLTF_NODES);
+  guint n_nodes = plug_gltf_count (asset, PLUG_ASSET_NODES);
 
   if (n_nodes > PLUG_MAX_NODES)
     return plug_fail_null (error, PLUG_ERROR_LIMIT, "the file has %u nodes, past the limit of %d",
@@ -125,12 +125,12 @@ plug_gltf_read_nodes (const PlugGltfAsset *asset, GError **error)
   if (!read_parents (asset, parents, n_nodes, error))
     return NULL;
   for (guint i = 0; i < n_nodes; i++) {
-    const PlugJsonValue *object = plug_gltf_item (asset, PLUG_GLTF_NODES, i);
+    const PlugJsonValue *object = plug_gltf_item (asset, PLUG_ASSET_NODES, i);
     PlugGltfNode node = { .parent = parents[i] };
 
     if (!read_rest (asset, object, &node, error) ||
-        !plug_gltf_get_index (asset, object, "mesh", PLUG_GLTF_MESHES, &node.mesh, error) ||
-        !plug_gltf_get_index (asset, object, "skin", PLUG_GLTF_SKINS, &node.skin, error))
+        !plug_gltf_get_index (asset, object, "mesh", PLUG_ASSET_MESHES, &node.mesh, error) ||
+        !plug_gltf_get_index (asset, object, "skin", PLUG_ASSET_SKINS, &node.skin, error))
       return NULL;
     g_array_append_val (nodes, node);
   }
@@ -157,7 +157,7 @@ find_target_names (const PlugJsonValue *object)
 GStrv
 plug_gltf_dup_target_names (const PlugGltfAsset *asset, guint mesh)
 {
-  const PlugJsonValue *object = plug_gltf_item (asset, PLUG_GLTF_MESHES, mesh);
+  const PlugJsonValue *object = plug_gltf_item (asset, PLUG_ASSET_MESHES, mesh);
   const PlugJsonValue *primitives = plug_gltf_find_typed (object, "primitives", PLUG_JSON_LIST);
   const PlugJsonValue *given = find_target_names (object);
   guint n_targets = 0;

@@ -24,7 +24,7 @@ read_bone (const PlugGltfAsset *asset, int bone, const PlugJsonValue *entry, Plu
   /* UniVRM writes -1 for a bone that the character lacks. */
   if (bone < 0 || node == NULL || (node->type == PLUG_JSON_NUMBER && node->number == -1))
     return TRUE;
-  return plug_gltf_to_index (asset, node, PLUG_GLTF_NODES, &map->nodes[bone], error);
+  return plug_gltf_to_index (asset, node, PLUG_ASSET_NODES, &map->nodes[bone], error);
 }
 
 gboolean
