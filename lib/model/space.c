@@ -3,6 +3,39 @@
 /* Below this sine of the angle between two rotations, a straight line is as good as the arc. */
 #define NEARLY_PARALLEL 1e-6
 
+PlugVec
+plug_vec_nearest_axis (PlugVec v)
+{
+  if (fabs (v.y) >= fabs (v.x) && fabs (v.y) >= fabs (v.z))
+    return (PlugVec){ 0, v.y < 0 ? -1 : 1, 0 };
+  if (fabs (v.z) >= fabs (v.x))
+    return (PlugVec){ 0, 0, v.z < 0 ? -1 : 1 };
+  return (PlugVec){ v.x < 0 ? -1 : 1, 0, 0 };
+}
+
+PlugQuat
+plug_quat_about (PlugVec axis, double radians)
+{
+  PlugVec v = plug_vec_scale (axis, sin (radians / 2));
+
+  return (PlugQuat){ v.x, v.y, v.z, cos (radians / 2) };
+}
+
+PlugQuat
+plug_quat_between (PlugVec from, PlugVec to)
+{
+  double cosine = plug_vec_dot (from, to);
+  PlugVec axis = plug_vec_cross (from, to);
+
+  /* Between opposites, a half turn about any square axis is as short as any other. */
+  if (cosine < 0 && plug_vec_length (axis) < NEARLY_PARALLEL) {
+    axis =
+        plug_vec_reject (fabs (from.x) < 0.9 ? (PlugVec){ 1, 0, 0 } : (PlugVec){ 0, 1, 0 }, from);
+    cosine = -1;
+  }
+  return plug_quat_normalize ((PlugQuat){ axis.x, axis.y, axis.z, 1 + cosine });
+}
+
 PlugQuat
 plug_quat_about_axis (guint axis, double radians)
 {
@@ -68,8 +101,8 @@ plug_affine_from_transform (const PlugTransform *transform)
 }
 
 /* Divides by the largest of the four components, which is the only stable way. */
-static PlugQuat
-quat_from_axes (PlugVec x, PlugVec y, PlugVec z)
+PlugQuat
+plug_quat_from_axes (PlugVec x, PlugVec y, PlugVec z)
 {
   const PlugQuat candidates[4] = {
     { 1 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y },
@@ -115,8 +148,20 @@ plug_affine_to_transform (const PlugAffine *affine)
     unit.axis[flat] = plug_vec_cross (unit.axis[(flat + 1) % 3], unit.axis[(flat + 2) % 3]);
 
   plug_vec_store (affine->origin, transform.translation);
-  plug_quat_store (quat_from_axes (unit.axis[0], unit.axis[1], unit.axis[2]), transform.rotation);
+  plug_quat_store (
+      plug_quat_from_axes (unit.axis[0], unit.axis[1], unit.axis[2]), transform.rotation);
   return transform;
+}
+
+PlugQuat
+plug_affine_get_rotation (const PlugAffine *affine)
+{
+  const PlugVec *axis = affine->axis;
+  double sign = plug_vec_dot (plug_vec_cross (axis[0], axis[1]), axis[2]) < 0 ? -1 : 1;
+
+  return plug_quat_from_axes (plug_vec_scale (plug_vec_normalize (axis[0]), sign),
+      plug_vec_scale (plug_vec_normalize (axis[1]), sign),
+      plug_vec_scale (plug_vec_normalize (axis[2]), sign));
 }
 
 void

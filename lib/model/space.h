@@ -83,6 +83,45 @@ plug_vec_length (PlugVec v)
   return sqrt (plug_vec_dot (v, v));
 }
 
+/* A vector that is zero or not finite becomes zero. */
+static inline PlugVec
+plug_vec_normalize (PlugVec v)
+{
+  double length = plug_vec_length (v);
+
+  return length > 0 && isfinite (length) ? plug_vec_scale (v, 1 / length) : (PlugVec){ 0, 0, 0 };
+}
+
+/* The unit vector from @a towards @b. */
+static inline PlugVec
+plug_vec_direction (PlugVec a, PlugVec b)
+{
+  return plug_vec_normalize (plug_vec_subtract (b, a));
+}
+
+static inline double
+plug_vec_distance (PlugVec a, PlugVec b)
+{
+  return plug_vec_length (plug_vec_subtract (b, a));
+}
+
+/* From @a at 0 to @b at 1. */
+static inline PlugVec
+plug_vec_mix (PlugVec a, PlugVec b, double fraction)
+{
+  return plug_vec_add (a, plug_vec_scale (plug_vec_subtract (b, a), fraction));
+}
+
+/* The part of @v that is square to the unit vector @axis. */
+static inline PlugVec
+plug_vec_reject (PlugVec v, PlugVec axis)
+{
+  return plug_vec_subtract (v, plug_vec_scale (axis, plug_vec_dot (v, axis)));
+}
+
+/* The coordinate axis, positive or negative, that is nearest to @v. */
+PlugVec plug_vec_nearest_axis (PlugVec v);
+
 static inline PlugQuat
 plug_quat_load (const float *values)
 {
@@ -146,6 +185,22 @@ plug_quat_rotate (PlugQuat q, PlugVec v)
 
   return plug_vec_add (plug_vec_add (v, plug_vec_scale (twice, q.w)), plug_vec_cross (axis, twice));
 }
+
+/* The angle of the turn from @a to @b, from 0 to pi. */
+static inline double
+plug_quat_angle_between (PlugQuat a, PlugQuat b)
+{
+  return 2 * acos (fmin (fabs (plug_quat_dot (a, b)), 1));
+}
+
+/* @axis is a unit vector. */
+PlugQuat plug_quat_about (PlugVec axis, double radians);
+
+/* The shortest turn from one unit vector to another, or the identity if either is zero. */
+PlugQuat plug_quat_between (PlugVec from, PlugVec to);
+
+/* The turn that takes X, Y and Z to these three, which are a right-handed frame. */
+PlugQuat plug_quat_from_axes (PlugVec x, PlugVec y, PlugVec z);
 
 /* @axis is 0, 1 or 2 for X, Y or Z. */
 PlugQuat plug_quat_about_axis (guint axis, double radians);
@@ -226,6 +281,10 @@ PlugAffine plug_affine_from_transform (const PlugTransform *transform);
 
 /* The nearest transform: shear is lost, and a mirror becomes a negative scale in X. */
 PlugTransform plug_affine_to_transform (const PlugAffine *affine);
+
+/* The turn of @affine without its scale. A mirror counts as a scale of -1 along all three axes,
+ * which leaves the axes of rotations below it as they are. */
+PlugQuat plug_affine_get_rotation (const PlugAffine *affine);
 
 /* Converts between Plug's space and Unity's, either way, by mirroring in X. It flips sign bits and
  * nothing else, so doing it twice gives back every bit. @values holds one property of @kind. */
