@@ -58,3 +58,26 @@ def bundle(*elements):
 
 def bone(name, x=0.0, y=0.0, z=0.0, rotation=(0.0, 0.0, 0.0, 1.0)):
     return vmc("Bone/Pos", name, x, y, z, *rotation)
+
+
+def parse_osc(data):
+    """The messages of a datagram, each as [address, *arguments]."""
+    if data.startswith(b"#bundle\0"):
+        messages, at = [], 16
+        while at < len(data):
+            (size,) = struct.unpack_from(">i", data, at)
+            messages += parse_osc(data[at + 4 : at + 4 + size])
+            at += 4 + size
+        return messages
+
+    def string(at):
+        end = data.index(0, at)
+        return data[at:end].decode(), end // 4 * 4 + 4
+
+    address, at = string(0)
+    tags, at = string(at)
+    message = [address]
+    for tag in tags[1:]:
+        value, at = string(at) if tag == "s" else (*struct.unpack_from(">" + tag, data, at), at + 4)
+        message.append(value)
+    return [message]

@@ -1,6 +1,7 @@
 cli_sources += files(
   'audio-source.c',
   'endpoint.c',
+  'loop.c',
   'losses.c',
   'microphone.c',
   'monitor.c',

@@ -49,29 +49,30 @@ choose_streams (const CliSource *source, char **names, GError **error)
 }
 
 static gboolean
-show (const GPtrArray *streams, GError **error)
+show (const GPtrArray *streams, gboolean loops, GError **error)
 {
   g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
   g_autoptr (GPtrArray) animation = cli_streams_of_kind (streams, PLUG_STREAM_ANIMATION);
   g_autoptr (GPtrArray) voices = cli_streams_of_kind (streams, PLUG_STREAM_AUDIO);
   CliFeed *feed = cli_feed_new (pipeline);
+  CliLoop *loop = loops ? cli_loop_new (pipeline) : NULL;
 
   if (animation->len > 0) {
     GstElement *tail = cli_picture_add (feed, animation, (PlugRate){ 0 });
 
     cli_pipeline_set_subject (pipeline, "picture");
-    tail = cli_pipeline_append (pipeline, tail, "videoconvert", NULL);
+    tail = cli_pipeline_append (pipeline, cli_loop_append (loop, tail), "videoconvert", NULL);
     cli_pipeline_append (pipeline, tail, "autovideosink", NULL);
   }
   for (guint i = 0; i < voices->len; i++) {
     GstElement *tail = cli_playback_tap (pipeline, feed, voices->pdata[i]);
 
     cli_pipeline_set_subject (pipeline, "sound");
-    tail = cli_pipeline_append (pipeline, tail, "audioconvert", NULL);
+    tail = cli_pipeline_append (pipeline, cli_loop_append (loop, tail), "audioconvert", NULL);
     tail = cli_pipeline_append (pipeline, tail, "audioresample", NULL);
     cli_pipeline_append (pipeline, tail, "autoaudiosink", NULL);
   }
-  return cli_playback_run (pipeline, error);
+  return cli_playback_run (pipeline, loop, error);
 }
 
 gboolean
@@ -80,6 +81,7 @@ cli_play (char **arguments, GError **error)
   g_auto (GStrv) sends = NULL;
   g_autofree char *key_file = NULL;
   g_auto (GStrv) names = NULL;
+  gboolean loops = FALSE;
   g_auto (CliHints) hints = { 0 };
   g_autofree char *protocols = cli_dup_protocol_names ();
   g_autofree char *send_help = g_strdup_printf ("Send it as %s; may be repeated", protocols);
@@ -89,6 +91,7 @@ cli_play (char **arguments, GError **error)
         "Sign what goes to plug:// with the key in this file", "FILE" },
     { "stream", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &names, "Play only this; may be repeated",
         "NAME" },
+    { "loop", 0, 0, G_OPTION_ARG_NONE, &loops, "Repeat it until stopped", NULL },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("FILE");
@@ -122,6 +125,6 @@ cli_play (char **arguments, GError **error)
   if (streams == NULL)
     return FALSE;
   if (destinations->len == 0)
-    return show (streams, error);
-  return cli_replay (streams, names != NULL, destinations, key, error);
+    return show (streams, loops, error);
+  return cli_replay (streams, names != NULL, destinations, key, loops, error);
 }

@@ -14,6 +14,7 @@
 
 typedef struct {
   GstElement *bin;
+  CliLoop *loop; /* or NULL */
   gboolean is_paused;
   gboolean has_keyboard;
 } Playback;
@@ -37,12 +38,22 @@ stop (Playback *playback)
   gst_element_post_message (playback->bin, gst_message_new_eos (GST_OBJECT (playback->bin)));
 }
 
+static gboolean
+query_position (Playback *playback, gint64 *position)
+{
+  if (!gst_element_query_position (playback->bin, GST_FORMAT_TIME, position))
+    return FALSE;
+  if (playback->loop != NULL)
+    *position = cli_loop_get_take_time (playback->loop, *position);
+  return TRUE;
+}
+
 static void
 seek_by (Playback *playback, gint64 step)
 {
   gint64 position;
 
-  if (gst_element_query_position (playback->bin, GST_FORMAT_TIME, &position))
+  if (query_position (playback, &position))
     gst_element_seek_simple (playback->bin, GST_FORMAT_TIME,
         GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, MAX (position + step, 0));
 }
@@ -87,7 +98,7 @@ on_tick (gpointer data)
 
   if (playback->has_keyboard)
     read_keyboard (playback);
-  if (!gst_element_query_position (playback->bin, GST_FORMAT_TIME, &position))
+  if (!query_position (playback, &position))
     return;
 
   gboolean has_duration =
@@ -128,11 +139,14 @@ warn_of_missing_device (GstMessage *message)
 static gboolean
 on_message (GstMessage *message, gpointer data)
 {
+  Playback *playback = data;
   g_autoptr (GstEvent) event = NULL;
   const char *key;
 
+  if (playback->loop != NULL && cli_loop_handle_message (playback->loop, message))
+    return TRUE;
   if (is_closed_window (message)) {
-    stop (data);
+    stop (playback);
     return TRUE;
   }
   if (warn_of_missing_device (message))
@@ -141,7 +155,7 @@ on_message (GstMessage *message, gpointer data)
       gst_navigation_message_parse_event (message, &event) &&
       gst_navigation_event_get_type (event) == GST_NAVIGATION_EVENT_KEY_PRESS &&
       gst_navigation_event_parse_key_event (event, &key))
-    press (data, key);
+    press (playback, key);
   return FALSE;
 }
 
@@ -161,10 +175,10 @@ grab_keyboard (struct termios *before)
 }
 
 gboolean
-cli_playback_run (CliPipeline *pipeline, GError **error)
+cli_playback_run (CliPipeline *pipeline, CliLoop *loop, GError **error)
 {
   struct termios terminal;
-  Playback playback = { .bin = pipeline->bin, .has_keyboard = grab_keyboard (&terminal) };
+  Playback playback = { pipeline->bin, loop, .has_keyboard = grab_keyboard (&terminal) };
 
   pipeline->on_message = on_message;
   pipeline->on_tick = on_tick;

@@ -127,10 +127,10 @@ choose_sent_id (const Destination *destination, const CliStream *stream, guint i
 }
 
 static void
-add_sender (CliPipeline *pipeline, CliFeed *feed, CliStream *stream, guint player_id,
+add_sender (CliPipeline *pipeline, CliFeed *feed, CliLoop *loop, CliStream *stream, guint player_id,
     const Destination *destination, const char *key)
 {
-  GstElement *tail = cli_playback_tap (pipeline, feed, stream);
+  GstElement *tail = cli_loop_append (loop, cli_playback_tap (pipeline, feed, stream));
 
   cli_pipeline_set_subject (pipeline, stream->name);
   if (stream->info->kind == PLUG_STREAM_AUDIO)
@@ -148,7 +148,7 @@ add_sender (CliPipeline *pipeline, CliFeed *feed, CliStream *stream, guint playe
 
 /* Removes the streams that it sends from @unsent. */
 static gboolean
-add_senders (CliFeed *feed, const GPtrArray *streams, const Destination *destination,
+add_senders (CliFeed *feed, CliLoop *loop, const GPtrArray *streams, const Destination *destination,
     const char *key, GPtrArray *unsent, GError **error)
 {
   CliPipeline *pipeline = feed->pipeline;
@@ -166,7 +166,7 @@ add_senders (CliFeed *feed, const GPtrArray *streams, const Destination *destina
 
     if (player_id != 0) {
       player_id = choose_sent_id (destination, stream, player_id, sent_ids);
-      add_sender (pipeline, feed, stream, player_id, destination, key);
+      add_sender (pipeline, feed, loop, stream, player_id, destination, key);
       g_ptr_array_remove (unsent, stream);
       g_ptr_array_add (sent, stream);
     }
@@ -186,16 +186,17 @@ add_senders (CliFeed *feed, const GPtrArray *streams, const Destination *destina
 
 gboolean
 cli_replay (const GPtrArray *streams, gboolean are_named, const GArray *destinations,
-    const char *key, GError **error)
+    const char *key, gboolean loops, GError **error)
 {
   g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
   g_autoptr (GPtrArray) unsent = g_ptr_array_new ();
   CliFeed *feed = cli_feed_new (pipeline);
+  CliLoop *loop = loops ? cli_loop_new (pipeline) : NULL;
 
   g_ptr_array_extend (unsent, (GPtrArray *) streams, NULL, NULL);
   for (guint i = 0; i < destinations->len; i++) {
     if (!add_senders (
-            feed, streams, &g_array_index (destinations, Destination, i), key, unsent, error))
+            feed, loop, streams, &g_array_index (destinations, Destination, i), key, unsent, error))
       return FALSE;
   }
 
@@ -207,5 +208,5 @@ cli_replay (const GPtrArray *streams, gboolean are_named, const GArray *destinat
   }
   if (unsent->len > 0)
     cli_warn ("--send cannot carry, and so leaves out: %s", names);
-  return cli_playback_run (pipeline, error);
+  return cli_playback_run (pipeline, loop, error);
 }
