@@ -2,12 +2,19 @@
  * eyes. Each frame stands alone. */
 #pragma once
 
-#include "model/space.h"
+#include "retarget/face-reader.h"
 #include "retarget/face-rig.h"
 #include "rig/bones.h"
 
-/* Metadata: the label of a node whose local rotation is the gaze, as in a .vrma. */
-#define PLUG_LOOK_AT_METADATA "look-at"
+/* Metadata of the output: whether its scalars name the character's morph targets or its VRM
+ * expressions. They are all of one kind. */
+#define PLUG_FACE_TARGETS "face-targets"
+#define PLUG_FACE_TARGETS_SHAPES "shapes"
+#define PLUG_FACE_TARGETS_EXPRESSIONS "expressions"
+
+/* Metadata of the output: "yes" if the character has expressions with ARKit's names ("perfect
+ * sync"), or else "no". A player of VMC or .vrma reaches a face only through expressions. */
+#define PLUG_FACE_ARKIT_EXPRESSIONS "arkit-expressions"
 
 /* Rotations about the T-pose's axes: the head's from the chest, and each eye's from the head. */
 typedef struct {

@@ -14,6 +14,8 @@ typedef struct {
 
 /* Its arrays are empty, and own their strings. */
 PlugFaceRig *plug_face_rig_new (void);
+/* Has all of VRM's presets and nothing else, which is what can be assumed of an unknown VRM. */
+PlugFaceRig *plug_face_rig_new_presets (void);
 void plug_face_rig_free (PlugFaceRig *rig);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugFaceRig, plug_face_rig_free)

@@ -8,5 +8,6 @@ lib_sources += files(
   'patterns/pattern.c',
   'patterns/talk.c',
   'patterns/walk.c',
+  'presets.c',
   'roles.c',
 )
