@@ -39,6 +39,13 @@ def launch(run):
 
 
 @pytest.fixture
+def character(run, tmp_path):
+    """The demo's character, as me.vrm in the test's own folder."""
+    run(sys.executable, ROOT / "pipelines" / "make-character.py", "me.vrm")
+    return tmp_path / "me.vrm"
+
+
+@pytest.fixture
 def corpus():
     if not (SHARED / "corpus").is_dir():
         pytest.skip(f"needs real recordings in {SHARED / 'corpus'}")

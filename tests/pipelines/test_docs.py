@@ -1,5 +1,5 @@
-"""The manual. Its ```sh blocks are run in order, beside body.bvh, face.csv and voice.wav. Commands
-in other blocks need a device, a peer or a user, so they are only parsed."""
+"""The manual. Its ```sh blocks are run in order, beside body.bvh, face.csv, voice.wav and me.vrm.
+Commands in other blocks need a device, a peer or a user, so they are only parsed."""
 
 import contextlib
 import fcntl
@@ -68,7 +68,7 @@ def links_of(page):
 
 
 @pytest.fixture
-def folder(launch, tmp_path):
+def folder(launch, character, tmp_path):
     launch(
         "plugtestsrc num-buffers=90 ! plugbvhenc ! filesink location=body.bvh"
         " plugtestsrc pattern=face num-buffers=90 ! plugcsvenc dialect=livelink"
