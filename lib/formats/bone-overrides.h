@@ -11,6 +11,9 @@ typedef struct {
 
 /* Errors name the file. */
 gboolean plug_bone_overrides_read (const char *path, PlugBoneOverrides *overrides, GError **error);
+/* The same for bytes in memory. @path is for messages. */
+gboolean plug_bone_overrides_parse (
+    const char *path, const void *data, gsize size, PlugBoneOverrides *overrides, GError **error);
 void plug_bone_overrides_clear (PlugBoneOverrides *overrides);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlugBoneOverrides, plug_bone_overrides_clear)

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'bone-overrides.c',
   'format.c',
   'frame-store.c',
   'item-reader.c',

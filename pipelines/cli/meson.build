@@ -32,6 +32,7 @@ cli_sources = files(
   'convert/settings.c',
   'convert/verify.c',
   'info/command.c',
+  'info/humanoid.c',
   'info/json.c',
   'info/summary.c',
   'info/text.c',

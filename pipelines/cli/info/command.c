@@ -8,8 +8,11 @@ cli_info (char **arguments, GError **error)
 {
   g_auto (CliHints) hints = { 0 };
   gboolean as_json = FALSE;
+  g_autofree char *bone_map = NULL;
   const GOptionEntry entries[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL },
+    { "bone-map", 0, 0, G_OPTION_ARG_FILENAME, &bone_map,
+        "Show the humanoid with the bones that this JSON file names", "FILE" },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("FILE");
@@ -29,7 +32,8 @@ cli_info (char **arguments, GError **error)
   g_auto (CliSummary) summary = { 0 };
 
   if (source == NULL || !cli_sources_check_hints (&source, 1, &hints, error) ||
-      !cli_summarise (source, &summary, error))
+      !cli_summarise (source, &summary, error) ||
+      !cli_summary_find_humanoids (&summary, bone_map, error))
     return FALSE;
   (as_json ? cli_summary_print_json : cli_summary_print_text) (&summary);
   return TRUE;

@@ -35,6 +35,32 @@ add_header (GString *json, const PlugHeader *header)
   g_string_append_c (json, '}');
 }
 
+/* "bones" is a bone map as it stands. */
+static void
+add_humanoid (GString *json, const CliHumanoid *humanoid)
+{
+  if (humanoid->refusal != NULL) {
+    plug_json_add_string_member (json, "not_humanoid", humanoid->refusal->message);
+    return;
+  }
+  plug_json_open_member (json, "humanoid", '{');
+  plug_json_add_string_member (json, "found_by", cli_humanoid_get_method (humanoid));
+  plug_json_open_member (json, "bones", '{');
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    const char *node = cli_humanoid_get_node (humanoid, bone);
+
+    if (node != NULL)
+      plug_json_add_string_member (json, plug_bones[bone].name, node);
+  }
+  g_string_append_c (json, '}');
+  plug_json_open_member (json, "missing", '[');
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    if (cli_humanoid_get_node (humanoid, bone) == NULL)
+      plug_json_add_string (json, plug_bones[bone].name);
+  }
+  g_string_append (json, "]}");
+}
+
 static void
 add_curves (GString *json, const PlugCurvesStats *stats)
 {
@@ -88,6 +114,8 @@ add_stream (GString *json, const CliStreamSummary *stream)
   }
   if (stream->header != NULL)
     add_header (json, stream->header);
+  if (stream->humanoid != NULL)
+    add_humanoid (json, stream->humanoid);
   if (stream->curves.n_chunks > 0)
     add_curves (json, &stream->curves);
   g_string_append_c (json, '}');

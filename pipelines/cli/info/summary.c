@@ -1,5 +1,6 @@
 #include "info/summary.h"
 
+#include "base/error.h"
 #include "input/audio-losses.h"
 #include "input/reader.h"
 
@@ -32,7 +33,7 @@ add_tables (CliSummary *summary, const CliStream *stream, GError **error)
   return list != NULL;
 }
 
-static void
+static CliStreamSummary *
 add_stored_stream (
     CliSummary *summary, const PlugSourceStream *stream, const PlugCurvesStats *stats)
 {
@@ -53,7 +54,7 @@ add_stored_stream (
     }
   }
   if (is_unknown || stored->setups->len == 0)
-    return;
+    return added;
 
   const PlugSetup *setup = g_ptr_array_index (stored->setups, 0);
 
@@ -62,6 +63,7 @@ add_stored_stream (
   added->rate = setup->rate;
   added->channels = setup->channels;
   added->curves = stats[stored->place];
+  return added;
 }
 
 static gboolean
@@ -84,8 +86,12 @@ summarise_recording (CliSource *source, CliSummary *summary, GError **error)
   }
   summary->is_complete = plm->faults->len == 0 && summary->losses->len == 0;
   cli_source_warn_of_faults (source);
-  PLUG_FOR_POINTERS (const CliStream, stream, source->streams) {
-    add_stored_stream (summary, stream->info, stats);
+  PLUG_FOR_POINTERS (CliStream, stream, source->streams) {
+    CliStreamSummary *added = add_stored_stream (summary, stream->info, stats);
+
+    added->humanoid = cli_humanoid_new (stream->info->header);
+    if (added->humanoid != NULL && !cli_humanoid_read_start (added->humanoid, stream, error))
+      return FALSE;
     if (stream->info->kind == PLUG_STREAM_SAMPLES && !add_tables (summary, stream, error))
       return FALSE;
   }
@@ -107,6 +113,8 @@ count_item (CliStreamSummary *stream, const PlugItem *item)
       item->header != NULL ? 1 : item->size / sizeof (double) / item->audio.channels;
   stream->rate = item->audio.rate;
   stream->channels = item->audio.channels;
+  if (stream->humanoid != NULL)
+    cli_humanoid_add_frame (stream->humanoid, item);
 }
 
 /* Other files have to be decoded to be counted. */
@@ -118,6 +126,7 @@ summarise_stream (CliStream *stream, CliSummary *summary, GError **error)
   g_autoptr (CliReader) reader = cli_reader_new (stream, 0, error);
   g_autoptr (PlugItem) item = NULL;
 
+  added->humanoid = cli_humanoid_new (stream->info->header);
   do {
     if (reader == NULL || !cli_reader_next (reader, &item, error))
       return FALSE;
@@ -138,11 +147,19 @@ summarise_stream (CliStream *stream, CliSummary *summary, GError **error)
   return TRUE;
 }
 
+static void
+clear_stream (gpointer data)
+{
+  CliStreamSummary *stream = data;
+
+  g_clear_pointer (&stream->humanoid, cli_humanoid_free);
+}
+
 gboolean
 cli_summarise (CliSource *source, CliSummary *summary, GError **error)
 {
   summary->source = source;
-  summary->streams = g_array_new (FALSE, FALSE, sizeof (CliStreamSummary));
+  summary->streams = plug_array_new (sizeof (CliStreamSummary), clear_stream);
   if (source->file->plm != NULL)
     return cli_source_scan (source, error) && summarise_recording (source, summary, error);
   summary->is_complete = TRUE;
@@ -151,6 +168,31 @@ cli_summarise (CliSource *source, CliSummary *summary, GError **error)
       return FALSE;
   }
   return TRUE;
+}
+
+gboolean
+cli_summary_find_humanoids (CliSummary *summary, const char *bone_map, GError **error)
+{
+  const PlugFormat *format = summary->source->format;
+  gboolean may_be_character = format != NULL && g_str_equal (format->name, "gltf");
+  g_auto (PlugBoneOverrides) overrides = { NULL, NULL };
+  g_autoptr (GError) misfit = NULL;
+  gboolean is_used = FALSE;
+
+  if (bone_map != NULL && !plug_bone_overrides_read (bone_map, &overrides, error))
+    return FALSE;
+  PLUG_FOR_ELEMENTS (CliStreamSummary, stream, summary->streams) {
+    if (stream->humanoid != NULL) {
+      cli_humanoid_find (
+          stream->humanoid, &overrides, may_be_character, misfit == NULL ? &misfit : NULL);
+      is_used |= stream->humanoid->has_overrides;
+    }
+  }
+  if (bone_map == NULL || is_used)
+    return TRUE;
+  return plug_pass_error (error, &misfit) &&
+      plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s names no bone for a skeleton in %s", bone_map,
+          summary->source->label);
 }
 
 void

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/curves.h"
-#include "input/source.h"
+#include "info/humanoid.h"
 #include "plm/loss.h"
 
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
 
   const PlugHeader *header; /* of animation */
   PlugCurvesStats curves;
+  CliHumanoid *humanoid; /* NULL unless it has nodes */
 
   guint rate; /* of audio */
   guint channels;
@@ -35,6 +36,9 @@ typedef struct {
 
 /* Reads all of @source, and warns of its faults. @summary starts from zeros. */
 gboolean cli_summarise (CliSource *source, CliSummary *summary, GError **error);
+
+/* Finds the humanoid of each stream. Fails if the file @bone_map, which may be NULL, fits none. */
+gboolean cli_summary_find_humanoids (CliSummary *summary, const char *bone_map, GError **error);
 void cli_summary_clear (CliSummary *summary);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliSummary, cli_summary_clear)

@@ -83,6 +83,66 @@ print_values (const PlugHeader *header)
   print_wrapped ("choices", sets);
 }
 
+static gboolean
+lacks_bones (const CliHumanoid *humanoid, int first, int n_bones)
+{
+  for (int bone = first; bone < first + n_bones; bone++) {
+    if (cli_humanoid_get_node (humanoid, bone) != NULL)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* A hand with no fingers, or a finger with no joints, takes one word. */
+static void
+print_missing_bones (const CliHumanoid *humanoid)
+{
+  static const char *const FINGERS[] = { "thumb", "index", "middle", "ring", "little" };
+  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+
+  for (int bone = 0, n_bones; bone < PLUG_N_BONES; bone += n_bones) {
+    const char *side = plug_bone_get_side (bone) == PLUG_LEFT ? "left" : "right";
+    int in_hand = plug_bone_get_kind (bone) - PLUG_BONE_THUMB;
+
+    n_bones = 1;
+    if (in_hand == 0 && lacks_bones (humanoid, bone, 15)) {
+      g_ptr_array_add (names, g_strconcat (side, " fingers", NULL));
+      n_bones = 15;
+    } else if (in_hand >= 0 && in_hand % 3 == 0 && lacks_bones (humanoid, bone, 3)) {
+      g_ptr_array_add (names, g_strconcat (side, " ", FINGERS[in_hand / 3], NULL));
+      n_bones = 3;
+    } else if (lacks_bones (humanoid, bone, 1)) {
+      g_ptr_array_add (names, g_strdup (plug_bones[bone].name));
+    }
+  }
+  print_wrapped ("missing", names);
+}
+
+static void
+print_humanoid (const CliHumanoid *humanoid)
+{
+  if (humanoid->refusal != NULL) {
+    cli_print ("  %-10snone: %s", "humanoid", humanoid->refusal->message);
+    return;
+  }
+
+  GPtrArray *bones = g_ptr_array_new_with_free_func (g_free);
+  gboolean is_stated = humanoid->found.found_by == PLUG_FOUND_STATED;
+
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    const char *node = cli_humanoid_get_node (humanoid, bone);
+
+    if (node != NULL)
+      g_ptr_array_add (bones, g_strconcat (plug_bones[bone].name, "=", node, NULL));
+  }
+  cli_print ("  %-10s%u of %d bones, %s%s%s", "humanoid", bones->len, PLUG_N_BONES,
+      is_stated ? "as the file states" : "found by ",
+      is_stated ? "" : cli_humanoid_get_method (humanoid),
+      humanoid->has_overrides ? ", with the bone map" : "");
+  print_wrapped ("bones", bones);
+  print_missing_bones (humanoid);
+}
+
 static void
 print_share (const char *heading, const char *use, guint64 bits, guint64 total_bytes)
 {
@@ -125,6 +185,8 @@ print_animation (const CliStreamSummary *stream)
   if (cli_header_get_unit (header) > 0)
     cli_print ("  %-10s%g m", "unit", cli_header_get_unit (header));
   print_nodes (header);
+  if (stream->humanoid != NULL)
+    print_humanoid (stream->humanoid);
   print_values (header);
   print_byte_shares (stream);
 }

@@ -1,0 +1,335 @@
+#include "rig/find/find.h"
+
+#include "rig/find/pins.h"
+
+/* By how much the shape's limbs must fit better than the named ones, to overrule them. */
+#define AGAINST_NAMES 6
+/* Named limbs that fit worse than this give way to any that the shape shows. */
+#define HOPELESS 20
+#define MAX_FIGURES 16
+
+static const PlugPair *
+get_whole_pair (const PlugFigure *figure)
+{
+  return &figure->pairs[plug_pair_is_whole (&figure->pairs[PLUG_LEGS]) ? PLUG_LEGS : PLUG_ARMS];
+}
+
+/* Whether two pairs lie along the same two branches. */
+static gboolean
+share_branches (const PlugSurvey *survey, const PlugPair *a, const PlugPair *b)
+{
+  int n_shared = 0;
+
+  for (int i = 0; i < 4; i++) {
+    n_shared += plug_survey_in_line (
+        survey, a->limbs[i / 2][PLUG_LIMB_LOWER], b->limbs[i % 2][PLUG_LIMB_LOWER]);
+  }
+  return n_shared == 2;
+}
+
+static double
+measure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
+{
+  return plug_figure_misfit (survey, figure) +
+      plug_pair_misfit (survey, &figure->pairs[PLUG_LEGS], PLUG_LEGS) +
+      plug_pair_misfit (survey, &figure->pairs[PLUG_ARMS], PLUG_ARMS);
+}
+
+/* Names stand unless the shape shows something much better in their place. */
+static PlugFigure
+reconcile (const PlugSurvey *survey, PlugFigure named, const PlugFigure *shaped)
+{
+  gboolean is_same[2];
+
+  if (!plug_figure_has_pair (&named))
+    return *shaped;
+  if (plug_figure_is_whole (&named) && plug_figure_is_whole (shaped) &&
+      share_branches (survey, &named.pairs[PLUG_LEGS], &shaped->pairs[PLUG_ARMS]) &&
+      measure_misfit (survey, &named) > measure_misfit (survey, shaped) + 2 * AGAINST_NAMES)
+    return *shaped;
+
+  for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++)
+    is_same[kind] = share_branches (survey, &named.pairs[kind], &shaped->pairs[kind]);
+  for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
+    PlugPair *pair = &named.pairs[kind];
+    gboolean gives_way = is_same[!kind];
+
+    if (!plug_pair_is_whole (&shaped->pairs[kind]))
+      continue;
+    if (plug_pair_is_whole (pair)) {
+      double excess = plug_pair_misfit (survey, pair, kind) -
+          MAX (plug_pair_misfit (survey, &shaped->pairs[kind], kind), -1);
+
+      if (excess > HOPELESS && !is_same[kind] && !is_same[!kind])
+        return *shaped;
+      gives_way = excess > (is_same[kind] ? AGAINST_NAMES : HOPELESS);
+    }
+    if (gives_way) {
+      *pair = shaped->pairs[kind];
+      named.is_corrected = TRUE;
+    }
+  }
+  return named;
+}
+
+static PlugFigure
+find_figure (const PlugSurvey *survey)
+{
+  PlugFigure shaped = plug_figure_find_by_shape (survey);
+  PlugFigure figure = reconcile (survey, plug_figure_find_by_name (survey), &shaped);
+
+  plug_figure_settle_sides (survey, &figure);
+  return figure;
+}
+
+static void
+take_limbs (PlugSurvey *survey, const PlugFigure *figure)
+{
+  for (int i = 0; i < 4 * PLUG_LIMB_JOINTS; i++) {
+    int top = figure->pairs[i % 2].limbs[i / 2 % 2][i / 4];
+
+    for (int node = top; plug_survey_carries (survey, top, node); node++)
+      survey->nodes[node].is_taken = TRUE;
+  }
+}
+
+/* The node that carries all of its limbs, or PLUG_NONE. */
+static int
+find_top (const PlugSurvey *survey, const PlugFigure *figure)
+{
+  return plug_survey_find_fork (survey, plug_pair_find_fork (survey, &figure->pairs[PLUG_LEGS]),
+      plug_pair_find_fork (survey, &figure->pairs[PLUG_ARMS]));
+}
+
+/* A control rig has copies of its limbs, and a skirt and hair can look like a second set. */
+static gboolean
+are_two_bodies (const PlugSurvey *survey, const PlugFigure *a, const PlugFigure *b)
+{
+  if (!plug_figure_is_whole (a) || !plug_figure_is_whole (b) || a->found_by != b->found_by)
+    return FALSE;
+
+  int knee = a->pairs[PLUG_LEGS].limbs[PLUG_LEFT][PLUG_LIMB_LOWER];
+  int other_knee = b->pairs[PLUG_LEGS].limbs[PLUG_LEFT][PLUG_LIMB_LOWER];
+
+  if (plug_survey_deforms (survey, knee) != plug_survey_deforms (survey, other_knee) ||
+      plug_figure_is_quadruped (survey, b))
+    return FALSE;
+  return !plug_survey_in_line (survey, find_top (survey, a), find_top (survey, b)) ||
+      (a->found_by == PLUG_FOUND_BY_NAMES &&
+          plug_survey_distance (survey, knee, other_knee) >
+              0.1 * plug_pair_length (survey, &a->pairs[PLUG_LEGS]));
+}
+
+/* How close in the tree @figure is to @node. */
+static int
+measure_kinship (const PlugSurvey *survey, const PlugFigure *figure, int node)
+{
+  int fork = plug_survey_find_fork (survey, plug_pair_top (get_whole_pair (figure), 0), node);
+
+  return fork != PLUG_NONE ? (int) survey->nodes[fork].depth : -1;
+}
+
+static const char *
+name_figure (const PlugSurvey *survey, const PlugFigure *figure)
+{
+  int top = find_top (survey, figure);
+
+  return plug_survey_label (survey, top != PLUG_NONE ? top : figure->pairs[PLUG_LEGS].limbs[0][0]);
+}
+
+/* Of several figures, a bone map chooses the one that it names a node of. */
+static gboolean
+choose_figure (PlugSurvey *survey, const PlugPins *pins, PlugFigure *chosen, GError **error)
+{
+  PlugFigure last = *chosen = find_figure (survey);
+
+  for (guint i = 1; i < MAX_FIGURES && plug_figure_is_whole (&last); i++) {
+    take_limbs (survey, &last);
+    last = find_figure (survey);
+    if (!are_two_bodies (survey, chosen, &last))
+      break;
+    if (pins->any_node == PLUG_NONE)
+      return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+          "it holds more than one figure, at \"%s\" and at \"%s\"; keep one with --select, or name "
+          "its hips with --bone-map",
+          name_figure (survey, chosen), name_figure (survey, &last));
+    if (measure_kinship (survey, &last, pins->any_node) >
+        measure_kinship (survey, chosen, pins->any_node))
+      *chosen = last;
+  }
+  for (int node = 0; node < survey->n_nodes; node++)
+    survey->nodes[node].is_taken = FALSE;
+  if (pins->any_node == PLUG_NONE && plug_figure_is_whole (chosen) &&
+      plug_figure_is_quadruped (survey, chosen))
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it stands on four legs");
+  return TRUE;
+}
+
+/* The limbs of @map that have all their joints. */
+static PlugFigure
+get_stated_figure (const PlugBoneMap *map)
+{
+  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR }, .found_by = PLUG_FOUND_STATED };
+
+  for (int limb = 0; limb < 4; limb++) {
+    const int *nodes = &map->nodes[plug_limb_bone (limb / 2, limb % 2, PLUG_LIMB_UPPER)];
+
+    if (nodes[0] != PLUG_NONE && nodes[1] != PLUG_NONE && nodes[2] != PLUG_NONE)
+      memcpy (figure.pairs[limb / 2].limbs[limb % 2], nodes, PLUG_LIMB_JOINTS * sizeof (int));
+  }
+  return figure;
+}
+
+static void
+map_limbs (const PlugFigure *figure, PlugBoneMap *map)
+{
+  for (int limb = 0; limb < 4; limb++) {
+    memcpy (&map->nodes[plug_limb_bone (limb / 2, limb % 2, PLUG_LIMB_UPPER)],
+        figure->pairs[limb / 2].limbs[limb % 2], PLUG_LIMB_JOINTS * sizeof (int));
+  }
+}
+
+static gboolean
+is_limb_joint (int bone)
+{
+  int kind = plug_bone_get_kind (bone);
+
+  return (kind >= PLUG_BONE_UPPER_LEG && kind <= PLUG_BONE_FOOT) ||
+      (kind >= PLUG_BONE_UPPER_ARM && kind <= PLUG_BONE_HAND);
+}
+
+/* Leaves each node to one bone, a limb's if it can, and drops what is left of a broken limb. */
+static void
+tidy (PlugBoneMap *map)
+{
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    for (int other = 0; other < bone; other++) {
+      if (map->nodes[other] == map->nodes[bone])
+        map->nodes[is_limb_joint (bone) && !is_limb_joint (other) ? other : bone] = PLUG_NONE;
+    }
+  }
+
+  PlugFigure figure = get_stated_figure (map);
+
+  map_limbs (&figure, map);
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    int parent = plug_bones[bone].parent;
+
+    while (parent >= 0 && !is_limb_joint (parent))
+      parent = plug_bones[parent].parent;
+    if (parent >= 0 && !plug_bone_map_has (map, parent))
+      map->nodes[bone] = PLUG_NONE;
+  }
+}
+
+/* A pin is never dropped in silence, and may not cost a limb that it does not name. */
+static gboolean
+apply_pins (const PlugPins *pins, const PlugSurvey *survey, PlugBoneMap *map, GError **error)
+{
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    for (int other = 0; pins->nodes[bone] != PLUG_NONE && other < PLUG_N_BONES; other++) {
+      if (map->nodes[other] == pins->nodes[bone] && !pins->is_pinned[other] &&
+          is_limb_joint (other))
+        return plug_pins_fail (pins, bone, error, PLUG_ERROR_INVALID,
+            "\"%s\" cannot be %s, since it is %s; name that bone too",
+            plug_survey_label (survey, map->nodes[other]), plug_bones[bone].name,
+            plug_bones[other].name);
+    }
+  }
+  plug_pins_apply (pins, map);
+  tidy (map);
+  if (pins->is_pinned[PLUG_BONE_HIPS] && pins->nodes[PLUG_BONE_HIPS] == PLUG_NONE)
+    return plug_pins_fail (
+        pins, PLUG_BONE_HIPS, error, PLUG_ERROR_INVALID, "the hips cannot be left out");
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    if (pins->is_pinned[bone] && map->nodes[bone] != pins->nodes[bone])
+      return plug_pins_fail (pins, bone, error, PLUG_ERROR_INVALID,
+          "the limb that %s belongs to is missing; name its bones too", plug_bones[bone].name);
+  }
+  return TRUE;
+}
+
+static gboolean
+is_humanoid (const PlugBoneMap *map)
+{
+  PlugFigure figure = get_stated_figure (map);
+
+  return plug_bone_map_has (map, PLUG_BONE_HIPS) && plug_figure_has_pair (&figure);
+}
+
+static gboolean
+load_stated (const PlugSurvey *survey, PlugBoneMap *map)
+{
+  plug_bone_map_load (survey->header, map);
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    if (plug_bone_map_has (map, bone))
+      map->nodes[bone] = survey->from_header[map->nodes[bone]];
+  }
+  if (is_humanoid (map))
+    return TRUE;
+  *map = plug_bone_map_empty ();
+  return FALSE;
+}
+
+/* Markers are often named after joints, but they neither turn nor carry one another. */
+static gboolean
+check_skeleton (const PlugSurvey *survey, GError **error)
+{
+  if (survey->n_nodes == 0)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it has no nodes");
+  for (int node = 0; node < survey->n_nodes; node++) {
+    if (survey->nodes[node].turns || survey->nodes[node].depth > 1)
+      return TRUE;
+  }
+  return plug_fail (
+      error, PLUG_ERROR_UNSUPPORTED, "its nodes are loose points, not the joints of a skeleton");
+}
+
+static void
+map_around_limbs (
+    const PlugSurvey *survey, const PlugFigure *figure, const PlugPins *pins, PlugBoneMap *map)
+{
+  map->nodes[PLUG_BONE_HIPS] = pins->nodes[PLUG_BONE_HIPS];
+  map->nodes[PLUG_BONE_HEAD] = pins->nodes[PLUG_BONE_HEAD];
+  plug_figure_map_trunk (survey, figure, map);
+  plug_figure_map_extremities (survey, figure, map);
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++)
+    plug_figure_map_fingers (survey, figure, side, map);
+}
+
+gboolean
+plug_humanoid_find_in (PlugHeader *header, const PlugClip *motion, GHashTable *overrides,
+    PlugHumanoid *humanoid, GError **error)
+{
+  g_autoptr (PlugSurvey) survey = plug_survey_new (header, motion);
+  PlugBoneMap map;
+  PlugFigure figure;
+  PlugPins pins;
+
+  if (load_stated (survey, &map))
+    figure = get_stated_figure (&map);
+  else if (!check_skeleton (survey, error))
+    return FALSE;
+  if (!plug_pins_read (&pins, survey, overrides, error) ||
+      (!is_humanoid (&map) && !choose_figure (survey, &pins, &figure, error)) ||
+      !plug_pins_move_limbs (&pins, survey, &figure, error))
+    return FALSE;
+  if (!plug_figure_has_pair (&figure))
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+        "neither its names nor its shape show a pair of legs or of arms");
+
+  map_limbs (&figure, &map);
+  if (figure.found_by != PLUG_FOUND_STATED)
+    map_around_limbs (survey, &figure, &pins, &map);
+  if (!apply_pins (&pins, survey, &map, error))
+    return FALSE;
+  if (!is_humanoid (&map))
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it has limbs, but no hips that join them");
+
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    humanoid->map.nodes[bone] =
+        plug_bone_map_has (&map, bone) ? survey->nodes[map.nodes[bone]].in_header : PLUG_NONE;
+  }
+  humanoid->found_by = figure.is_corrected ? PLUG_FOUND_BY_SHAPE : figure.found_by;
+  return TRUE;
+}

@@ -1,0 +1,208 @@
+/* How like a human's a figure's proportions are. The usual values are an adult's, and the spreads
+ * are wide enough for most stylised characters. */
+#include "rig/find/figure.h"
+
+#define WORST_TERM 16.0
+
+static double
+deviation (double excess, double spread)
+{
+  return MIN (excess * excess / (spread * spread), WORST_TERM);
+}
+
+/* For a ratio, which is as far off at half of @usual as at twice. */
+static double
+ratio_deviation (double a, double b, double usual, double spread)
+{
+  return a > 0 && b > 0 ? deviation (log (a / b / usual), spread) : WORST_TERM;
+}
+
+static double
+segment_length (const PlugSurvey *survey, const PlugPair *pair, int side, int joint)
+{
+  return plug_survey_distance (survey, pair->limbs[side][joint], pair->limbs[side][joint + 1]);
+}
+
+static double
+limb_length (const PlugSurvey *survey, const PlugPair *pair, int side)
+{
+  return segment_length (survey, pair, side, PLUG_LIMB_UPPER) +
+      segment_length (survey, pair, side, PLUG_LIMB_LOWER);
+}
+
+int
+plug_pair_find_fork (const PlugSurvey *survey, const PlugPair *pair)
+{
+  return plug_survey_find_fork (
+      survey, plug_pair_top (pair, PLUG_LEFT), plug_pair_top (pair, PLUG_RIGHT));
+}
+
+double
+plug_pair_length (const PlugSurvey *survey, const PlugPair *pair)
+{
+  return (limb_length (survey, pair, PLUG_LEFT) + limb_length (survey, pair, PLUG_RIGHT)) / 2;
+}
+
+/* Whether what follows the limb's end sticks out from it in most poses, as a foot does. */
+static gboolean
+has_foot (const PlugSurvey *survey, const int *limb)
+{
+  int toes;
+  guint n_bent = 0;
+
+  if (plug_survey_list_joints (survey, limb[PLUG_LIMB_END], &toes, 1) == 0)
+    return FALSE;
+  for (guint pose = 0; pose < survey->n_poses; pose++) {
+    PlugVec shin = plug_survey_direction (survey, pose, limb[PLUG_LIMB_LOWER], limb[PLUG_LIMB_END]);
+
+    n_bent +=
+        plug_vec_dot (shin, plug_survey_direction (survey, pose, limb[PLUG_LIMB_END], toes)) < 0.8;
+  }
+  return n_bent > survey->n_poses / 2;
+}
+
+static double
+limb_misfit (const PlugSurvey *survey, const PlugPair *pair, int side, int kind)
+{
+  const int *limb = pair->limbs[side];
+  const PlugSurveyNode *end = &survey->nodes[limb[PLUG_LIMB_END]];
+  double upper = segment_length (survey, pair, side, PLUG_LIMB_UPPER);
+  double lower = segment_length (survey, pair, side, PLUG_LIMB_LOWER);
+  double misfit = ratio_deviation (lower, upper, 0.95, 0.25);
+  gboolean has_fingers = plug_survey_has_fingers (survey, limb[PLUG_LIMB_END]);
+
+  for (int joint = PLUG_LIMB_UPPER; joint < PLUG_LIMB_END; joint++) {
+    misfit += deviation (plug_survey_stretch (survey, limb[joint], limb[joint + 1]), 0.08);
+    misfit += 4 * plug_survey_has_fingers (survey, limb[joint]);
+  }
+  /* A hand or foot is short beside its limb, and is more than a mark of where the limb ends. */
+  if (!has_fingers && upper + lower > 0)
+    misfit += deviation (MAX (end->reach / (upper + lower) - 0.35, 0), 0.15);
+  if (end->height == 0 && !end->turns && survey->nodes[limb[PLUG_LIMB_LOWER]].turns)
+    misfit += 2;
+  return misfit - (kind == PLUG_ARMS ? 3 * has_fingers : 2 * has_foot (survey, limb));
+}
+
+double
+plug_pair_misfit (const PlugSurvey *survey, const PlugPair *pair, int kind)
+{
+  double left = limb_length (survey, pair, PLUG_LEFT);
+  double right = limb_length (survey, pair, PLUG_RIGHT);
+  double width = plug_survey_distance (
+      survey, plug_pair_top (pair, PLUG_LEFT), plug_pair_top (pair, PLUG_RIGHT));
+
+  return ratio_deviation (left, right, 1, 0.12) +
+      (kind == PLUG_ARMS ? ratio_deviation (width, left + right, 0.33, 0.5)
+                         : ratio_deviation (width, left + right, 0.12, 0.6)) +
+      (limb_misfit (survey, pair, PLUG_LEFT, kind) + limb_misfit (survey, pair, PLUG_RIGHT, kind)) /
+      2;
+}
+
+static PlugVec
+get_middle (const PlugSurvey *survey, const PlugPair *pair, int joint, guint pose)
+{
+  return plug_vec_scale (
+      plug_vec_add (plug_survey_place (survey, pose, pair->limbs[PLUG_LEFT][joint]),
+          plug_survey_place (survey, pose, pair->limbs[PLUG_RIGHT][joint])),
+      0.5);
+}
+
+/* From the top of the limbs to their ends. */
+static PlugVec
+get_hang (const PlugSurvey *survey, const PlugPair *pair, guint pose)
+{
+  return plug_vec_normalize (plug_vec_subtract (get_middle (survey, pair, PLUG_LIMB_END, pose),
+      get_middle (survey, pair, PLUG_LIMB_UPPER, pose)));
+}
+
+static PlugVec
+get_across (const PlugSurvey *survey, const PlugPair *pair, guint pose)
+{
+  return plug_survey_direction (
+      survey, pose, plug_pair_top (pair, PLUG_RIGHT), plug_pair_top (pair, PLUG_LEFT));
+}
+
+PlugVec
+plug_figure_get_up (const PlugSurvey *survey, const PlugFigure *figure, guint pose)
+{
+  const PlugPair *legs = &figure->pairs[PLUG_LEGS], *arms = &figure->pairs[PLUG_ARMS];
+
+  if (!plug_pair_is_whole (legs))
+    return (PlugVec){ 0, 1, 0 };
+  if (!plug_pair_is_whole (arms))
+    return plug_vec_scale (get_hang (survey, legs, pose), -1);
+  return plug_vec_normalize (plug_vec_subtract (get_middle (survey, arms, PLUG_LIMB_UPPER, pose),
+      get_middle (survey, legs, PLUG_LIMB_UPPER, pose)));
+}
+
+double
+plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
+{
+  const PlugPair *legs = &figure->pairs[PLUG_LEGS], *arms = &figure->pairs[PLUG_ARMS];
+  double leg = plug_pair_length (survey, legs);
+  double trunk = plug_survey_distance_of_middles (survey, plug_pair_top (legs, PLUG_LEFT),
+      plug_pair_top (legs, PLUG_RIGHT), plug_pair_top (arms, PLUG_LEFT),
+      plug_pair_top (arms, PLUG_RIGHT));
+  int pelvis = plug_pair_find_fork (survey, legs), chest = plug_pair_find_fork (survey, arms);
+  double posture = 0;
+
+  for (guint pose = 0; pose < survey->n_poses; pose++) {
+    PlugVec up = plug_figure_get_up (survey, figure, pose);
+    PlugVec hips = get_across (survey, legs, pose), shoulders = get_across (survey, arms, pose);
+
+    posture += deviation (1 - fabs (plug_vec_dot (hips, shoulders)), 0.25) +
+        deviation (plug_vec_dot (hips, up), 0.3) + deviation (plug_vec_dot (shoulders, up), 0.3);
+    /* People mostly have their legs stretched out below them, and their heads up. */
+    posture += 2 * (1 + plug_vec_dot (get_hang (survey, legs, pose), up)) + (1 - up.y);
+  }
+  /* Few rigs hang from the head. */
+  return posture / survey->n_poses + 2 * plug_survey_carries (survey, chest, pelvis) +
+      ratio_deviation (trunk, leg, 0.6, 0.45) +
+      ratio_deviation (plug_pair_length (survey, arms), leg, 0.68, 0.3);
+}
+
+static gboolean
+is_on_all_fours (const PlugSurvey *survey, const PlugFigure *figure, guint pose)
+{
+  PlugVec up = plug_figure_get_up (survey, figure, pose);
+  PlugVec legs = get_hang (survey, &figure->pairs[PLUG_LEGS], pose);
+  PlugVec arms = get_hang (survey, &figure->pairs[PLUG_ARMS], pose);
+
+  return up.y < 0.7 && fabs (plug_vec_dot (legs, up)) < 0.75 && plug_vec_dot (legs, arms) > 0.3;
+}
+
+static gboolean
+has_tail (const PlugSurvey *survey, const PlugFigure *figure)
+{
+  int pelvis = plug_pair_find_fork (survey, &figure->pairs[PLUG_LEGS]);
+
+  if (pelvis == PLUG_NONE)
+    return FALSE;
+  PLUG_FOR_CHILDREN (child, survey, pelvis) {
+    gboolean has_limb = FALSE;
+
+    for (int limb = 0; limb < 4; limb++)
+      has_limb |= plug_survey_carries (survey, child, figure->pairs[limb / 2].limbs[limb % 2][0]);
+    if (!has_limb && survey->nodes[child].height > 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A person may crawl through a whole take, so the rest pose or a tail has to agree. */
+gboolean
+plug_figure_is_quadruped (const PlugSurvey *survey, const PlugFigure *figure)
+{
+  const PlugPair *legs = &figure->pairs[PLUG_LEGS];
+  guint rest = survey->n_poses, n_down = 0;
+
+  for (guint pose = 0; pose < survey->n_poses; pose++)
+    n_down += is_on_all_fours (survey, figure, pose);
+  if (n_down <= survey->n_poses / 2)
+    return FALSE;
+  if (has_tail (survey, figure))
+    return plug_vec_dot (get_hang (survey, legs, rest), plug_figure_get_up (survey, figure, rest)) >
+        -0.8;
+  return is_on_all_fours (survey, figure, rest) &&
+      !plug_survey_has_fingers (survey, figure->pairs[PLUG_ARMS].limbs[PLUG_LEFT][PLUG_LIMB_END]);
+}

@@ -1,0 +1,133 @@
+/* Telling left from right: knees and toes point forwards, and elbows backwards. */
+#include "rig/find/figure.h"
+
+/* The evidence that it takes to overrule names. Toes that point straight back give about 0.8. */
+#define AGAINST_NAMES 0.5
+
+void
+plug_pair_swap_sides (PlugPair *pair)
+{
+  PlugPair old = *pair;
+
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++)
+    memcpy (pair->limbs[side], old.limbs[!side], sizeof old.limbs[side]);
+}
+
+static PlugVec
+get_left (const PlugSurvey *survey, const PlugPair *pair, guint pose)
+{
+  return plug_survey_direction (
+      survey, pose, plug_pair_top (pair, PLUG_RIGHT), plug_pair_top (pair, PLUG_LEFT));
+}
+
+/* These weigh the evidence that the sides are right, from -1 to 1. The first is for two segments
+ * that bend about the body's left, as a thigh and shin do. */
+static double
+weigh_bend (const PlugSurvey *survey, const PlugPair *legs, int top, int middle, int end)
+{
+  double sum = 0;
+
+  for (guint pose = 0; pose < survey->n_poses; pose++) {
+    PlugVec hinge = plug_vec_cross (plug_survey_direction (survey, pose, top, middle),
+        plug_survey_direction (survey, pose, middle, end));
+
+    sum += plug_vec_dot (hinge, get_left (survey, legs, pose));
+  }
+  return sum / survey->n_poses;
+}
+
+static double
+weigh_leg (const PlugSurvey *survey, const PlugPair *legs, int side)
+{
+  const int *leg = legs->limbs[side];
+  double knee = weigh_bend (survey, legs, leg[0], leg[1], leg[2]);
+  /* A knee may lock a little past straight. */
+  double weight = copysign (CLAMP (3 * (fabs (knee) - 0.08), 0, 1), knee) + knee / 2;
+  int joints[4];
+  guint n_joints = plug_survey_list_joints (survey, leg[PLUG_LIMB_END], joints, 4);
+
+  for (guint i = 0; i < n_joints; i++) {
+    const PlugSurveyNode *toes = &survey->nodes[joints[i]];
+    /* Some exporters put a tip along any axis. */
+    double trust = toes->name.flags & PLUG_NAME_TIP ? 0.4 : 1;
+
+    if (!(toes->name.flags & (PLUG_NAME_HELPER | PLUG_NAME_ACCESSORY)))
+      return weight - trust * weigh_bend (survey, legs, leg[1], leg[2], joints[i]);
+  }
+  return weight;
+}
+
+static double
+weigh_arm (const PlugSurvey *survey, const PlugFigure *figure, int side)
+{
+  const PlugPair *arms = &figure->pairs[PLUG_ARMS];
+  const int *arm = arms->limbs[side];
+  double sum = 0;
+
+  for (guint pose = 0; pose < survey->n_poses; pose++) {
+    PlugVec forward =
+        plug_vec_cross (get_left (survey, arms, pose), plug_figure_get_up (survey, figure, pose));
+    PlugVec turn = plug_vec_subtract (plug_survey_direction (survey, pose, arm[1], arm[2]),
+        plug_survey_direction (survey, pose, arm[0], arm[1]));
+
+    sum += plug_vec_dot (turn, forward);
+  }
+  return 0.4 * sum / survey->n_poses;
+}
+
+static double
+weigh_names (const PlugSurvey *survey, const PlugPair *pair)
+{
+  double weight = 0;
+
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
+    for (int joint = 0; joint < PLUG_LIMB_JOINTS; joint++) {
+      int named = survey->nodes[pair->limbs[side][joint]].name.side;
+
+      weight += named == PLUG_NONE ? 0 : named == side ? 1 : -1;
+    }
+  }
+  return weight / (2 * PLUG_LIMB_JOINTS);
+}
+
+/* Puts each arm on the side of the leg that it is above. */
+static void
+match_arms_to_legs (const PlugSurvey *survey, PlugFigure *figure)
+{
+  PlugPair *legs = &figure->pairs[PLUG_LEGS], *arms = &figure->pairs[PLUG_ARMS];
+  double agreement = 0;
+
+  for (guint pose = 0; pose < survey->n_poses; pose++)
+    agreement += plug_vec_dot (get_left (survey, legs, pose), get_left (survey, arms, pose));
+  if (agreement / survey->n_poses +
+          AGAINST_NAMES * weigh_names (survey, legs) * weigh_names (survey, arms) <
+      0)
+    plug_pair_swap_sides (arms);
+}
+
+void
+plug_figure_settle_sides (const PlugSurvey *survey, PlugFigure *figure)
+{
+  double weight = 0, names = 0, n_pairs = 0;
+
+  if (plug_figure_is_whole (figure))
+    match_arms_to_legs (survey, figure);
+  for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
+    const PlugPair *pair = &figure->pairs[kind];
+
+    if (!plug_pair_is_whole (pair))
+      continue;
+    for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++)
+      weight +=
+          (kind == PLUG_LEGS ? weigh_leg (survey, pair, side) : weigh_arm (survey, figure, side)) /
+          2;
+    /* With nothing else to go by, a figure faces +Z. */
+    weight += 0.01 * get_left (survey, pair, 0).x;
+    names += weigh_names (survey, pair);
+    n_pairs++;
+  }
+  if (n_pairs > 0 && weight + AGAINST_NAMES * names / n_pairs < 0) {
+    plug_pair_swap_sides (&figure->pairs[PLUG_LEGS]);
+    plug_pair_swap_sides (&figure->pairs[PLUG_ARMS]);
+  }
+}
