@@ -1,4 +1,5 @@
-/* Writing binary glTF: any number of streams on one timeline. docs/gltf-export.md describes the result. */
+/* Writing binary glTF: any number of streams on one timeline. docs/gltf-export.md describes the
+ * result. */
 #pragma once
 
 #include "formats/writer.h"
