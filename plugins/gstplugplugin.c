@@ -17,6 +17,7 @@
   ROW (plugrate) \
   ROW (plugrender) \
   ROW (plugrenderbin) \
+  ROW (plugretarget) \
   ROW (plugroomsrc) \
   ROW (plugselect) \
   ROW (plugtestsrc) \

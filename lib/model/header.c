@@ -5,6 +5,7 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/units.h"
+#include "base/wire.h"
 
 #include <string.h>
 
@@ -246,6 +247,30 @@ gboolean
 plug_header_equal (const PlugHeader *a, const PlugHeader *b)
 {
   return a == b || g_bytes_equal (a->bytes, b->bytes);
+}
+
+static gboolean
+is_same_transform (const PlugTransform *a, const PlugTransform *b)
+{
+  return plug_floats_are_same (a->translation, b->translation, 3) &&
+      plug_floats_are_same (a->rotation, b->rotation, 4) &&
+      plug_floats_are_same (a->scale, b->scale, 3);
+}
+
+gboolean
+plug_header_has_same_nodes (const PlugHeader *a, const PlugHeader *b)
+{
+  if (a->n_nodes != b->n_nodes)
+    return FALSE;
+  for (guint i = 0; i < a->n_nodes; i++) {
+    const PlugNode *one = &a->nodes[i];
+    const PlugNode *other = &b->nodes[i];
+
+    if (!g_str_equal (one->label, other->label) || one->parent != other->parent ||
+        !is_same_transform (&one->rest, &other->rest))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 guint64

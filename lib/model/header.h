@@ -124,6 +124,9 @@ PlugHeader *plug_header_copy (const PlugHeader *header);
 
 gboolean plug_header_equal (const PlugHeader *a, const PlugHeader *b);
 
+/* Whether they have the same nodes in the same order, with the same parents and rest poses. */
+gboolean plug_header_has_same_nodes (const PlugHeader *a, const PlugHeader *b);
+
 /* The time between frames at the nominal rate in nanoseconds, or 0. */
 guint64 plug_header_frame_duration (const PlugHeader *header);
 

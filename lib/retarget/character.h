@@ -7,6 +7,8 @@
 /* Metadata of a retargeted stream: the name of the character whose skeleton it has. Such a stream
  * states its bones, rests upright, and has its floor at Y = 0. */
 #define PLUG_CHARACTER_METADATA "character"
+/* Metadata: present if that character faces back. */
+#define PLUG_FACES_BACK_METADATA "character-faces-back"
 
 typedef struct {
   char *name;

@@ -56,5 +56,8 @@ gboolean plug_retargeter_push (PlugRetargeter *retargeter, guint64 time, guint64
 /* Gives out all that is held. More may follow. */
 gboolean plug_retargeter_drain (PlugRetargeter *retargeter, GError **error);
 
+/* Whether it has frames or gaps that it has not given out. */
+gboolean plug_retargeter_is_holding (const PlugRetargeter *retargeter);
+
 /* Drops all that is held, as after a seek. What it has learnt of the rig stays. */
 void plug_retargeter_reset (PlugRetargeter *retargeter);

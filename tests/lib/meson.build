@@ -2,6 +2,7 @@
 lib_tests = {}
 
 subdir('model')
+subdir('retarget')
 subdir('codec')
 subdir('plm')
 subdir('formats')

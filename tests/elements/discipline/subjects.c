@@ -26,6 +26,8 @@ const Subject subjects[] = {
   { .element = "plugtestsrc", .pipeline = SOURCE WATCH },
   { .element = "plugselect", .pipeline = SOURCE "plugselect name=it select=Head,Jaw* ! " WATCH },
   { .element = "plugrate", .pipeline = SOURCE "plugrate name=it transition-speed=9 ! " WATCH },
+  { .element = "plugretarget",
+      .pipeline = "plugtestsrc name=source is-live=true ! plugretarget name=it ! " WATCH },
   { .element = "plugtrim", .pipeline = SOURCE "plugtrim name=it start=50000000 ! " WATCH },
   { .element = "plugtrim", .pipeline = SOURCE CURVES "! plugtrim name=it start=50000000 ! " WATCH },
   { .element = "plugtrim",

@@ -1,0 +1,160 @@
+#include "retarget/feet.h"
+
+/* Lengths are in parts of a leg, so that a figure moves the same at any size. */
+
+/* A foot that is slower than this, in a second, is standing. It allows for a tracker's jitter. */
+#define STANDING_SPEED 0.4
+/* A moving foot makes up 63% of the change in its offset over this distance. */
+#define RELEASE_DISTANCE 0.15
+
+/* A standing foot that hovers lower than the first is put on the floor, within about that many
+ * seconds. One higher than the second is on something else. */
+#define HOVER_LOW 0.04
+#define HOVER_HIGH 0.08
+#define SINKING_TIME 0.08
+
+/* Between these heights a foot stops keeping the performer's height, and keeps its leg's angles. */
+#define LIFTED_LOW 0.1
+#define LIFTED_HIGH 0.4
+
+#define MAX_HIP_SHIFT 0.25
+#define TOE_LENGTH 0.15 /* for a figure with no toes */
+
+/* The most weight that the hinge has beside the sine of a knee's bend. It gives a straight leg a
+ * plane to bend in. */
+#define HINGE_WEIGHT 0.2
+
+/* From 0 at @low to 1 at @high, with no corners. */
+static double
+smoothstep (double low, double high, double value)
+{
+  double t = CLAMP ((value - low) / (high - low), 0, 1);
+
+  return t * t * (3 - 2 * t);
+}
+
+/* How far above the floor the heel or the toes would be, with the ankle at that height. */
+static double
+get_clearance (const PlugFigure *figure, const PlugBody *body, int foot, double ankle_height)
+{
+  const PlugVec *rest = figure->rest.position;
+  PlugVec toes = plug_bone_map_has (figure->map, foot + 1)
+      ? plug_quat_unrotate (
+            figure->rest.rotation[foot], plug_vec_subtract (rest[foot + 1], rest[foot]))
+      : plug_vec_scale (PLUG_FORWARD, TOE_LENGTH * figure->leg_length);
+
+  return ankle_height - rest[foot].y +
+      fmin (plug_quat_rotate (body->rotation[foot], toes).y - toes.y, 0);
+}
+
+/* @elapsed is infinite at the first frame. */
+static PlugVec
+find_goal (PlugFootState *state, const PlugFigure *figure, const PlugBody *body, int foot,
+    PlugVec path, double elapsed)
+{
+  double leg = figure->leg_length;
+  double floor = figure->rest.position[foot].y;
+  double stride = fmax (plug_vec_distance (state->path, path) / leg - STANDING_SPEED * elapsed, 0);
+  double release = isinf (elapsed) ? 1 : -expm1 (-stride / RELEASE_DISTANCE);
+  PlugVec natural = plug_vec_subtract (body->position[foot], path);
+
+  natural.y *= smoothstep (LIFTED_LOW, LIFTED_HIGH, (path.y - floor) / leg);
+  state->offset = plug_vec_mix (state->offset, natural, release);
+  state->path = path;
+
+  PlugVec goal = plug_vec_add (path, state->offset);
+  double clearance = fmax (get_clearance (figure, body, foot, goal.y), 0);
+  double hover =
+      stride > 0 ? 0 : clearance * (1 - smoothstep (HOVER_LOW, HOVER_HIGH, clearance / leg));
+
+  state->sinking += (hover - state->sinking) * -expm1 (-elapsed / SINKING_TIME);
+  goal.y = fmax (goal.y - fmin (state->sinking, clearance), floor);
+  return goal;
+}
+
+/* How far the hip joint must rise to be @distance from @goal. Moving the hips up or down does
+ * little for a leg that lies level, so the answer fades as it does. */
+static double
+get_rise (PlugVec hip, PlugVec goal, double distance)
+{
+  PlugVec leg = plug_vec_subtract (hip, goal);
+  double upright = smoothstep (0.3, 0.6, plug_vec_normalize (leg).y);
+  double height = sqrt (fmax (distance * distance - leg.x * leg.x - leg.z * leg.z, 0));
+
+  return upright * (height - leg.y);
+}
+
+/* A nearly straight knee snaps at the least change in its leg's reach. So a leg may stretch by only
+ * half of what it has left, the hips sink for the rest, and they rise if both legs would buckle. */
+static double
+find_hip_shift (const PlugFigure *figure, const PlugBody *body, const PlugVec *goals)
+{
+  double highest = MAX_HIP_SHIFT * figure->leg_length;
+  double lowest = highest;
+
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
+    const PlugVec *joints = &body->position[plug_bone_on_side (PLUG_BONE_UPPER_LEG, side)];
+    double reach = plug_vec_distance (joints[0], joints[2]);
+    double spare =
+        plug_vec_distance (joints[0], joints[1]) + plug_vec_distance (joints[1], joints[2]) - reach;
+
+    highest = fmin (highest, get_rise (joints[0], goals[side], reach + spare / 2));
+    lowest = fmin (lowest, get_rise (joints[0], goals[side], reach - spare));
+  }
+  return fmax (fmin (fmax (lowest, 0), highest), -MAX_HIP_SHIFT * figure->leg_length);
+}
+
+/* Bends the knee in the plane that it is in, and then swings the whole leg. The foot stays turned
+ * as it is. */
+static void
+reach_for (PlugBody *body, int thigh, PlugVec hip, PlugVec goal)
+{
+  PlugVec upper = plug_vec_subtract (body->position[thigh + 1], body->position[thigh]);
+  PlugVec lower = plug_vec_subtract (body->position[thigh + 2], body->position[thigh + 1]);
+  PlugVec hinge = plug_quat_rotate (body->rotation[thigh], plug_bone_get_hinge (thigh));
+  double a = plug_vec_length (upper);
+  double b = plug_vec_length (lower);
+  double distance = plug_vec_distance (hip, goal);
+
+  if (!(a * b > 0))
+    return;
+
+  PlugVec along = plug_vec_scale (upper, 1 / a);
+  PlugVec bend = plug_vec_scale (plug_vec_cross (along, lower), 1 / b);
+  double angle = acos (CLAMP ((distance * distance - a * a - b * b) / (2 * a * b), -1, 1));
+  /* Only the bend that is added is biased, so a leg that already reaches stays as it is. */
+  double added = fmax (angle - atan2 (plug_vec_length (bend), plug_vec_dot (along, lower) / b), 0);
+  PlugVec axis =
+      plug_vec_normalize (plug_vec_add (bend, plug_vec_scale (hinge, fmin (added, HINGE_WEIGHT))));
+  PlugVec shin = plug_quat_rotate (plug_quat_about (axis, angle), along);
+  PlugQuat swing =
+      plug_quat_between (plug_vec_normalize (plug_vec_add (upper, plug_vec_scale (shin, b))),
+          plug_vec_direction (hip, goal));
+
+  body->rotation[thigh] = plug_quat_multiply (swing, body->rotation[thigh]);
+  body->rotation[thigh + 1] = plug_quat_multiply (
+      swing, plug_bone_aim (thigh + 1, body->rotation[thigh + 1], plug_vec_normalize (shin)));
+}
+
+void
+plug_feet_plant (PlugFeetState *state, const PlugFigure *figure, const PlugVec paths[2],
+    double elapsed, PlugBody *body)
+{
+  PlugVec goals[2];
+
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++)
+    goals[side] =
+        find_goal (&state->feet[side], figure, body, plug_bone_on_side (PLUG_BONE_FOOT, side),
+            paths[side], state->has_begun ? elapsed : INFINITY);
+  state->has_begun = TRUE;
+
+  PlugVec shift = plug_vec_scale (PLUG_UPWARD, find_hip_shift (figure, body, goals));
+  PlugVec pelvis = plug_vec_add (plug_body_get_pelvis (body, figure->map), shift);
+
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
+    int thigh = plug_bone_on_side (PLUG_BONE_UPPER_LEG, side);
+
+    reach_for (body, thigh, plug_vec_add (body->position[thigh], shift), goals[side]);
+  }
+  plug_figure_place (figure, pelvis, body);
+}

@@ -1,0 +1,1 @@
+lib_tests += {'retarget-body': files('body.c', 'rigs.c')}
