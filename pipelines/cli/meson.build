@@ -44,6 +44,7 @@ cli_sources = files(
   'input/feed.c',
   'input/hints.c',
   'input/media-file.c',
+  'input/performer.c',
   'input/picture.c',
   'input/reader.c',
   'input/scene.c',

@@ -110,7 +110,7 @@ const CliEditRow cli_edit_rows[] = {
   {
       .option = { "select", PLUG_OPTION_TEXT, .argument = "GLOBS",
           .help = "Keep only these nodes and properties, as 'Left*,Jaw*'" },
-      .filter = { "plugselect", "select", .is_per_frame = TRUE },
+      .filter = { "plugselect", "select", .is_per_frame = TRUE, .precedes_merge = TRUE },
       .matches = glob_matches,
       .drops_unmatched = TRUE,
       .check_idle = check_idle_selection,
@@ -118,7 +118,7 @@ const CliEditRow cli_edit_rows[] = {
   {
       .option = { "choose", PLUG_OPTION_TEXT, .argument = "GROUP=SET",
           .help = "Keep one of a group's alternative sets" },
-      .filter = { "plugselect", "choose", .is_per_frame = TRUE },
+      .filter = { "plugselect", "choose", .is_per_frame = TRUE, .precedes_merge = TRUE },
       .no_effect = "no output gets a stream that has that group",
       .matches = choice_matches,
       .is_keyed = TRUE,

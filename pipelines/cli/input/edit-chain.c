@@ -63,16 +63,6 @@ append_trim (CliPipeline *pipeline, GstElement *tail, gint64 offset, gint64 star
       pipeline, tail, "plugtrim", "offset", offset, "start", start, "end", end, NULL);
 }
 
-/* After a seek, running time starts again from 0. */
-static void
-restore_running_time (GstElement *head, GstClockTime skipped)
-{
-  g_autoptr (GstPad) pad = head != NULL ? gst_element_get_static_pad (head, "src") : NULL;
-
-  if (pad != NULL && skipped > 0)
-    gst_pad_set_offset (pad, (gint64) skipped);
-}
-
 static GstElement *
 append_filters (CliPipeline *pipeline, GstElement *tail, const CliEdit *edit)
 {
@@ -109,13 +99,15 @@ cli_append_edit (CliPipeline *pipeline, GstElement *tail, const CliStream *strea
 {
   const CliEdit *edit = &stream->edit;
   gint64 delay = get_delay (edit->scene != NULL ? edit->scene : edit);
-  gint64 offset = edit->shift - edit->clock_shift + delay;
+  /* A performer's parts have been decoded and shifted already. */
+  gboolean is_performer = stream->parts != NULL;
+  gint64 clock_shift = is_performer ? 0 : edit->clock_shift;
+  gint64 offset = (is_performer ? 0 : edit->shift) - clock_shift + delay;
 
-  restore_running_time (tail, cli_source_time_to_skip (stream->source));
-  if (needs_decoding (stream))
+  if (needs_decoding (stream) && !is_performer)
     tail = append_decoder (pipeline, tail, stream);
-  if (offset != 0 || edit->clock_shift != 0)
-    tail = append_trim (pipeline, tail, offset, -edit->clock_shift, GST_CLOCK_TIME_NONE);
+  if (offset != 0 || clock_shift != 0)
+    tail = append_trim (pipeline, tail, offset, -clock_shift, GST_CLOCK_TIME_NONE);
   tail = append_filters (pipeline, tail, edit);
   if (edit->scene != NULL || edit->drops_scene_frames)
     tail = cli_pipeline_adopt (

@@ -13,7 +13,8 @@ typedef struct _CliEdit CliEdit;
 typedef struct {
   const char *element; /* consecutive steps that name the same element share one */
   const char *property;
-  gboolean is_per_frame; /* it needs no earlier frames, so reading may skip ahead to a cut */
+  gboolean is_per_frame;   /* it needs no earlier frames, so reading may skip ahead to a cut */
+  gboolean precedes_merge; /* of a performer, it edits the body and the face, and not the result */
 
   /* Optional. Adds the elements, in place of @element, and returns the last. */
   GstElement *(*append) (CliPipeline *pipeline, GstElement *tail, const CliEdit *edit);

@@ -10,7 +10,8 @@
 /* A file that is being read. */
 typedef struct {
   CliSource *source;
-  gboolean is_shared; /* by all the streams that are tapped from it */
+  gboolean is_shared;   /* by all the streams that are tapped from it */
+  GstClockTime skipped; /* at the start */
   GstElement *reader;
   CliStream *track; /* of an audio file, whose progress goes by time */
   _Atomic guint64 position;
@@ -78,7 +79,7 @@ get_input (CliFeed *feed, CliSource *source, gboolean is_shared)
 static GstElement *
 add_demuxer (CliPipeline *pipeline, Input *input)
 {
-  GstClockTime skipped = cli_source_time_to_skip (input->source);
+  GstClockTime skipped = input->skipped;
   GstElement *file = cli_pipeline_add (
       pipeline, "filesrc", "location", input->source->path, "blocksize", READ_SIZE, NULL);
   GstElement *demuxer = cli_pipeline_append (pipeline, file, "plumedemux", NULL);
@@ -150,14 +151,15 @@ add_stored_stream (CliPipeline *pipeline, Input *input, const PlugPlmStream *sto
   return head;
 }
 
-/* Returns an element whose one free pad gives @stream. */
+/* Returns an element whose one free pad gives @stream, from @skipped on. */
 static GstElement *
-add_head (CliFeed *feed, CliStream *stream, gboolean is_shared)
+add_head (CliFeed *feed, CliStream *stream, gboolean is_shared, GstClockTime skipped)
 {
   /* Each track of a sound or video file has a reader of its own. */
   gboolean is_track = cli_media_file_from_source (stream->source->file) != NULL;
   Input *input = get_input (feed, stream->source, is_shared && !is_track);
 
+  input->skipped = skipped;
   if (stream->info->stored != NULL)
     return add_stored_stream (feed->pipeline, input, stream->info->stored);
   if (is_track) {
@@ -175,6 +177,61 @@ add_head (CliFeed *feed, CliStream *stream, gboolean is_shared)
   return input->reader;
 }
 
+/* After a seek, running time starts again from 0. */
+static void
+restore_running_time (GstElement *head, GstClockTime skipped)
+{
+  g_autoptr (GstPad) pad = head != NULL ? gst_element_get_static_pad (head, "src") : NULL;
+
+  if (pad != NULL && skipped > 0)
+    gst_pad_set_offset (pad, (gint64) skipped);
+}
+
+static GstElement *
+add_stream (CliFeed *feed, CliStream *stream, gboolean is_shared)
+{
+  GstClockTime skipped = cli_source_time_to_skip (stream->source);
+  GstElement *head = add_head (feed, stream, is_shared, skipped);
+
+  restore_running_time (head, skipped);
+  return cli_append_edit (feed->pipeline, head, stream);
+}
+
+/* It has a reader of its own, since the merger makes its inputs wait for each other. It is read
+ * from the top, since a pose depends on the motion before it. */
+static GstElement *
+add_part (CliFeed *feed, CliStream *stream)
+{
+  CliPipeline *pipeline = feed->pipeline;
+  CliStream part = cli_stream_as_part (stream);
+
+  cli_pipeline_set_subject (pipeline, stream->source->label);
+  return cli_append_final_decoder (
+      pipeline, cli_append_edit (pipeline, add_head (feed, stream, FALSE, 0), &part), &part);
+}
+
+static GstElement *
+add_performer (CliFeed *feed, CliStream *performer)
+{
+  CliPipeline *pipeline = feed->pipeline;
+
+  if (performer->parts->len == 1)
+    return cli_append_edit (pipeline, add_part (feed, performer->parts->pdata[0]), performer);
+
+  const CliSource *other = ((const CliStream *) performer->parts->pdata[1])->source;
+  g_autofree char *subject = g_strjoin (
+      " and ", performer->source->label, other != performer->source ? other->label : NULL, NULL);
+
+  cli_pipeline_set_subject (pipeline, subject);
+
+  GstElement *merger = cli_pipeline_add (pipeline, "plugmerge", NULL);
+
+  PLUG_FOR_POINTERS (CliStream, part, performer->parts)
+    cli_pipeline_link (pipeline, add_part (feed, part), merger, "sink_%u");
+  cli_pipeline_set_subject (pipeline, subject);
+  return cli_append_edit (pipeline, merger, performer);
+}
+
 GstElement *
 cli_feed_tap (CliFeed *feed, CliStream *stream, CliTap how)
 {
@@ -185,7 +242,8 @@ cli_feed_tap (CliFeed *feed, CliStream *stream, CliTap how)
 
   cli_pipeline_set_subject (pipeline, stream->source->label);
   if (tail == NULL) {
-    tail = cli_append_edit (pipeline, add_head (feed, stream, is_shared), stream);
+    tail =
+        stream->parts != NULL ? add_performer (feed, stream) : add_stream (feed, stream, is_shared);
     tail = cli_pipeline_append (pipeline, tail, "tee", NULL);
     cli_element_add_probe (tail, "sink", GST_PAD_PROBE_TYPE_BUFFER, note_delivery, feed);
   }

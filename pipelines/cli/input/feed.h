@@ -1,5 +1,5 @@
 /* Brings streams into a pipeline, with their edits made. It reads each file once, however many of
- * its streams are wanted and however often. */
+ * its streams are wanted and however often, and once more for each part of a performer. */
 #pragma once
 
 #include "common/pipeline.h"

@@ -373,3 +373,17 @@ cli_stream_get_player_id (const CliStream *stream)
 
   return setups != NULL && setups->len > 0 ? ((const PlugSetup *) setups->pdata[0])->player_id : 0;
 }
+
+CliStream
+cli_stream_as_part (const CliStream *stream)
+{
+  CliStream part = cli_stream_unedited (stream);
+
+  part.edit.shift = stream->edit.shift;
+  part.edit.clock_shift = stream->edit.clock_shift;
+  for (guint i = 0; i < stream->edit.n_steps; i++) {
+    if (stream->edit.steps[i].filter->precedes_merge)
+      part.edit.steps[part.edit.n_steps++] = stream->edit.steps[i];
+  }
+  return part;
+}

@@ -12,6 +12,7 @@ typedef struct {
   const PlugSourceStream *info;
   char *name; /* which the command may change */
   CliEdit edit;
+  GPtrArray *parts; /* of a performer, the streams that it is made of; otherwise NULL */
 
   /* Before the edit. For other files than .plm, a pipeline moves @end on as it reads. */
   GstClockTime start;
@@ -90,6 +91,10 @@ guint cli_stream_get_player_id (const CliStream *stream);
 
 /* Whether all of it is stored in that encoding. */
 gboolean cli_stream_is_stored_as (const CliStream *stream, PlugEncoding encoding);
+
+/* A shallow copy of @stream, which needs no freeing, with as much of its edit as comes before it
+ * joins a performer. */
+CliStream cli_stream_as_part (const CliStream *stream);
 
 /* A shallow copy of @stream with no edit, which needs no freeing. */
 static inline CliStream
