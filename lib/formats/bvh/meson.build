@@ -6,6 +6,7 @@ lib_sources += files(
   'guess.c',
   'hierarchy.c',
   'reader.c',
+  'rebase.c',
   'skeleton.c',
   'stream.c',
   'writer.c',

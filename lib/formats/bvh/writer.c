@@ -3,10 +3,12 @@
 #include "base/limits.h"
 #include "formats/bvh/anchors.h"
 #include "formats/bvh/euler.h"
+#include "formats/bvh/rebase.h"
 #include "formats/notes.h"
 #include "formats/rate.h"
 #include "model/difference.h"
 #include "model/frame.h"
+#include "retarget/character.h"
 
 #include <string.h>
 
@@ -44,8 +46,9 @@ typedef struct {
 typedef struct {
   PlugWriter base;
   PlugBvhOptions options;
-  PlugHeader *header; /* the file's, on the file's axes */
-  float *frame;       /* likewise */
+  PlugBvhRebaser *rebaser; /* or NULL */
+  PlugHeader *header;      /* the file's, on the file's axes */
+  float *frame;            /* likewise */
   GString *hierarchy;
   GArray *joints; /* in the file's order, without End Sites */
   guint64 n_rows;
@@ -222,7 +225,11 @@ warn_of_losses (PlugWriter *writer)
   if (has_bones && !has_lengths)
     plug_writer_warn (writer, "there are no bone lengths: every joint's OFFSET is zero");
 
-  if (n_values > 0)
+  if (n_values > 0 && plug_header_get_metadata (header, PLUG_CHARACTER_METADATA) != NULL)
+    plug_writer_warn (writer,
+        "BVH holds only joints, so the face's weights (%u) are left out; .glb and CSV hold them",
+        n_values);
+  else if (n_values > 0)
     plug_writer_warn (writer,
         "BVH holds only joints, so the stream's other values (%u) are left out; CSV holds them",
         n_values);
@@ -234,14 +241,18 @@ begin (PlugWriter *writer, GError **error)
   BvhWriter *self = (BvhWriter *) writer;
   gboolean has_channels = FALSE;
 
-  if (self->options.unit == 0)
-    self->options.unit = find_unit (writer->header);
-  if (self->options.up == PLUG_UP_AUTO)
-    self->options.up = writer->header->was_z_up ? PLUG_UP_Z : PLUG_UP_Y;
-  if (self->options.positions == PLUG_BVH_POSITIONS_AUTO)
-    self->options.positions = find_positions (writer->header);
+  self->rebaser = plug_bvh_rebaser_new (writer->header);
 
-  self->header = plug_header_copy (writer->header);
+  const PlugHeader *header = self->rebaser != NULL ? self->rebaser->header : writer->header;
+
+  if (self->options.unit == 0)
+    self->options.unit = find_unit (header);
+  if (self->options.up == PLUG_UP_AUTO)
+    self->options.up = header->was_z_up ? PLUG_UP_Z : PLUG_UP_Y;
+  if (self->options.positions == PLUG_BVH_POSITIONS_AUTO)
+    self->options.positions = find_positions (header);
+
+  self->header = plug_header_copy (header);
   if (self->options.up == PLUG_UP_Z)
     plug_up_convert_header (PLUG_Y_UP_TO_Z_UP, self->header);
   if (!plug_header_seal (self->header, error))
@@ -270,7 +281,7 @@ follow_header (PlugWriter *writer, PlugHeader *header)
 {
   BvhWriter *self = (BvhWriter *) writer;
 
-  if (header->was_z_up != (self->options.up == PLUG_UP_Z))
+  if (self->rebaser != NULL || header->was_z_up != (self->options.up == PLUG_UP_Z))
     return;
   PLUG_FOR_ELEMENTS (Joint, joint, self->joints)
     plug_bvh_anchors_load (
@@ -356,6 +367,8 @@ write_frame (
   BvhWriter *self = (BvhWriter *) writer;
   const PlugHeader *header = self->header;
 
+  if (self->rebaser != NULL)
+    values = plug_bvh_rebaser_apply (self->rebaser, values);
   if (self->options.up == PLUG_UP_Z) {
     values = memcpy (self->frame, values, header->n_values * sizeof (float));
     plug_up_convert_frame (PLUG_Y_UP_TO_Z_UP, header, self->frame);
@@ -446,6 +459,7 @@ clear (PlugWriter *writer)
   g_string_free (self->hierarchy, TRUE);
   g_array_unref (self->joints);
   g_clear_pointer (&self->header, plug_header_unref);
+  g_clear_pointer (&self->rebaser, plug_bvh_rebaser_free);
   g_free (self->frame);
 }
 
