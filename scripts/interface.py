@@ -140,7 +140,7 @@ def fence(example: re.Match[str]) -> str:
 def doc_comment(name: str) -> str:
     """The comment that describes an element in its source, as Markdown."""
     pattern = re.compile(rf"SECTION:element-{name}\n(.*?)\n \*/", re.DOTALL)
-    for path in sorted([*ROOT.glob("plugins/**/*.c"), *ROOT.glob("lib/formats/*/*.c")]):
+    for path in sorted([*ROOT.glob("plugins/**/*.c"), *ROOT.glob("lib/formats/**/*.c")]):
         if match := pattern.search(path.read_text(encoding="utf-8")):
             text = re.sub(r"^ \* ?(@\w+:.*|## Example.*\n)?", "", match[1], flags=re.MULTILINE)
             text = re.sub(r"#Gst\w+:([\w-]+)", r"`\1`", text)

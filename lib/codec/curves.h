@@ -25,6 +25,11 @@
  * it changed. If it is set, the bound also holds for a pose pieced together from several frames. */
 #define PLUG_KEY_SPARSE_UPDATES "sparse-updates"
 
+/* Header metadata for a stream that is defined between its frames too, as one from glTF is. Its
+ * times are kept exactly, since moving one would move a step, and the bound is also checked between
+ * the frames of a chunk. */
+#define PLUG_KEY_KEYFRAMED "keyframed"
+
 /* The ways in which a chunk can hold a property. */
 typedef enum {
   PLUG_CHOICE_OMITTED,

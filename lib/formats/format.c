@@ -7,6 +7,7 @@
 #define FORMATS(ROW) \
   ROW (plm) \
   ROW (wav) \
+  ROW (gltf) \
   ROW (bvh) \
   ROW (markers) \
   ROW (json) \

@@ -105,8 +105,10 @@ pass_new (const Source *source, GPtrArray *first_setups)
   pass->setups = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_setup_unref);
   pass->messages = plug_messages_new ();
   pass->parser = plug_format_new_reader (source->format, source->options, &pass->error);
-  if (pass->parser != NULL)
+  if (pass->parser != NULL) {
+    plug_reader_set_path (pass->parser, source->input.path);
     plug_reader_start (pass->parser, source->name, &output, pass);
+  }
   return pass;
 }
 
@@ -232,10 +234,11 @@ list_streams (Source *self)
 {
   const GPtrArray *setups = self->opening->first_setups;
   guint64 duration = self->opening->parser->duration;
+  gboolean has_own_names = setups->len > 1 || self->format->names_streams;
 
   PLUG_FOR_POINTERS (PlugSetup, setup, setups) {
     PlugSourceStream *stream = plug_source_add_stream (
-        &self->parent, PLUG_STREAM_ANIMATION, setups->len > 1 ? setup->name : self->name);
+        &self->parent, PLUG_STREAM_ANIMATION, has_own_names ? setup->name : self->name);
 
     g_ptr_array_add (stream->setups, plug_setup_ref (setup));
     stream->header = plug_header_ref (setup->header);

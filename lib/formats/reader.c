@@ -33,6 +33,7 @@ plug_reader_free (PlugReader *reader)
   plug_text_free (reader->text);
   g_hash_table_unref (reader->ignored_options);
   g_free (reader->name);
+  g_free (reader->folder);
   g_free (reader);
 }
 
@@ -41,6 +42,13 @@ plug_reader_set_options (PlugReader *reader, const PlugReaderOptions *options)
 {
   plug_text_free (reader->text);
   reader->text = plug_text_new (options->encoding, read_line, reader);
+}
+
+void
+plug_reader_set_path (PlugReader *reader, const char *path)
+{
+  g_free (reader->folder);
+  reader->folder = path != NULL ? g_path_get_dirname (path) : NULL;
 }
 
 void

@@ -40,6 +40,7 @@ typedef struct {
 
 struct _PlugReader {
   char *name;       /* for the stream */
+  char *folder;     /* that the file is in, or NULL if that is not known */
   guint64 line;     /* the number of the line that messages are about, from 1 */
   guint64 duration; /* the length that the file claims, or 0; set by the format */
   gboolean stopped; /* set by the output once it wants no more; long loops should check it */
@@ -59,6 +60,9 @@ struct _PlugReader {
 
 /* May come before plug_reader_start(). */
 void plug_reader_set_options (PlugReader *reader, const PlugReaderOptions *options);
+
+/* Says where the file is, for a format that refers to others beside it. @path may be NULL. */
+void plug_reader_set_path (PlugReader *reader, const char *path);
 
 /* Comes once, between a format's constructor and the first bytes. */
 void plug_reader_start (

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #define BYTES(text) text, sizeof (text) - 1
-#define ANYWHERE G_MAXINT
 
 typedef struct {
   const char *description;
@@ -13,11 +12,6 @@ typedef struct {
 } Signature;
 
 static const Signature signatures[] = {
-  { "a glTF, VRM or VRMA file", BYTES ("glTF\x02\0\0\0"), 0 },
-  { "a glTF file", BYTES ("\"accessors\":"), ANYWHERE },
-  { "a glTF file", BYTES ("\"accessors\" :"), ANYWHERE },
-  { "a glTF file", BYTES ("\"scenes\":"), 1024 },
-  { "a glTF file", BYTES ("\"scenes\" :"), 1024 },
   { "an FBX file", BYTES ("Kaydara FBX Binary"), 0 },
   { "an FBX file", BYTES ("; FBX "), 3 },
   { "a COLLADA file", BYTES ("<COLLADA"), 1024 },

@@ -103,6 +103,20 @@ is_held (const PlugHeader *header, const PlugProperty *property, const float *a,
 }
 
 void
+plug_value_interpolate (PlugKind kind, const float *a, const float *b, double fraction, float *out)
+{
+  if (kind == PLUG_KIND_ROTATION) {
+    PlugQuat from = plug_quat_normalize (plug_quat_load (a));
+    PlugQuat to = plug_quat_normalize (plug_quat_load (b));
+
+    plug_quat_store (plug_quat_slerp (from, to, fraction), out);
+    return;
+  }
+  for (guint i = 0; i < plug_kind_width (kind); i++)
+    out[i] = (float) (a[i] + fraction * ((double) b[i] - a[i]));
+}
+
+void
 plug_frame_interpolate (
     const PlugHeader *header, const float *a, const float *b, double fraction, float *out)
 {
@@ -117,16 +131,7 @@ plug_frame_interpolate (
     const PlugProperty *property = &header->properties[i];
     guint at = property->offset;
 
-    if (is_held (header, property, a, b))
-      continue;
-    if (property->kind == PLUG_KIND_ROTATION) {
-      PlugQuat from = plug_quat_normalize (plug_quat_load (a + at));
-      PlugQuat to = plug_quat_normalize (plug_quat_load (b + at));
-
-      plug_quat_store (plug_quat_slerp (from, to, fraction), out + at);
-    } else {
-      for (guint j = at; j < at + plug_kind_width (property->kind); j++)
-        out[j] = (float) (a[j] + fraction * ((double) b[j] - a[j]));
-    }
+    if (!is_held (header, property, a, b))
+      plug_value_interpolate (property->kind, a + at, b + at, fraction, out + at);
   }
 }

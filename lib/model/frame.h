@@ -21,6 +21,10 @@ PlugTransform plug_frame_get_relative (
 /* The node's own `active` value, or TRUE if it has none. */
 gboolean plug_frame_is_active (const PlugHeader *header, const float *frame, int node);
 
+/* One property at @fraction of the way from @a to @b: straight, or along the shorter arc. */
+void plug_value_interpolate (
+    PlugKind kind, const float *a, const float *b, double fraction, float *out);
+
 /* The frame at @fraction of the way from @a (0) to @b (1). Rotations take the shorter arc. These
  * keep the value of @a until 1: discrete values, properties that are not finite at either end, and
  * the motion of a node that changes parent. @out may be @a. */

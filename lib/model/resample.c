@@ -274,6 +274,10 @@ sample_input (PlugResampler *resampler, gint64 time)
     return later;
   }
   if (time >= later->time - resampler->snap) {
+    /* The frame just ahead of a step gives way to the step, which is on the same tick. */
+    if (resampler->hold_until == later->time && resampler->later_end > later->time &&
+        resampler->later_end <= time + resampler->snap)
+      return NULL;
     resampler->counts.n_untouched++;
     return later;
   }

@@ -8,6 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+typedef struct {
+  int descriptor;
+  char *path;
+} File;
+
 static void
 set_system_error (GError **error, int number)
 {
@@ -17,7 +22,7 @@ set_system_error (GError **error, int number)
 static gssize
 read_descriptor (gpointer source, guint64 offset, guint8 *out, gsize size, GError **error)
 {
-  int descriptor = *(int *) source;
+  int descriptor = ((File *) source)->descriptor;
   gssize n_read;
 
   do {
@@ -33,8 +38,11 @@ read_descriptor (gpointer source, guint64 offset, guint8 *out, gsize size, GErro
 static void
 close_descriptor (gpointer source)
 {
-  close (*(int *) source);
-  g_free (source);
+  File *file = source;
+
+  close (file->descriptor);
+  g_free (file->path);
+  g_free (file);
 }
 
 gboolean
@@ -47,8 +55,11 @@ plug_plm_input_init_path (PlugPlmInput *input, const char *path, GError **error)
     set_system_error (error, errno);
     return FALSE;
   }
-  *input = (PlugPlmInput){ read_descriptor, g_memdup2 (&descriptor, sizeof descriptor),
-    close_descriptor, PLUG_PLM_UNSEEKABLE };
+
+  const File file = { descriptor, g_strdup (path) };
+
+  *input = (PlugPlmInput){ read_descriptor, g_memdup2 (&file, sizeof file), close_descriptor,
+    PLUG_PLM_UNSEEKABLE, file.path };
   if (fstat (descriptor, &status) == 0 && S_ISREG (status.st_mode))
     input->size = (guint64) status.st_size;
   return TRUE;
@@ -82,7 +93,7 @@ void
 plug_plm_input_init_bytes (PlugPlmInput *input, GBytes *bytes)
 {
   *input = (PlugPlmInput){ read_bytes, g_bytes_ref (bytes), (GDestroyNotify) g_bytes_unref,
-    g_bytes_get_size (bytes) };
+    g_bytes_get_size (bytes), NULL };
 }
 
 void

@@ -12,6 +12,7 @@ typedef struct {
   gpointer source;
   GDestroyNotify free_source; /* or NULL */
   guint64 size;
+  const char *path; /* which belongs to @source; NULL unless that is a file */
 } PlugPlmInput;
 
 /* Several threads may read these two at once. Errors do not name the file. */

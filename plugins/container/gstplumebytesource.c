@@ -209,6 +209,6 @@ gst_plume_byte_source_open (GstPlumeByteSource *self, PlugPlmInput *input, GErro
   self->is_seekable = (pulls || gst_plug_peer_can_seek_bytes (self->sinkpad)) &&
       gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) && size >= 0;
   *input = (PlugPlmInput){ pulls ? read_pulled : read_pushed, self, NULL,
-    self->is_seekable ? (guint64) size : PLUG_PLM_UNSEEKABLE };
+    self->is_seekable ? (guint64) size : PLUG_PLM_UNSEEKABLE, NULL };
   return TRUE;
 }

@@ -175,21 +175,26 @@ on_note (gpointer user_data, const char *message)
   GST_ELEMENT_INFO (user_data, STREAM, DECODE, ("%s", message), ("%s", message));
 }
 
+/* NULL unless upstream reads a local file. */
 static char *
-dup_stream_name (GstPlugFormatDec *self)
+query_path (GstPlugFormatDec *self)
 {
   g_autoptr (GstQuery) query = gst_query_new_uri ();
   g_autofree char *uri = NULL;
+
+  if (gst_pad_peer_query (self->sinkpad, query))
+    gst_query_parse_uri (query, &uri);
+  return uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+}
+
+static char *
+dup_stream_name (GstPlugFormatDec *self, const char *path)
+{
   char *name = NULL;
 
   g_object_get (self, "stream-name", &name, NULL);
   if (name != NULL)
     return name;
-  if (gst_pad_peer_query (self->sinkpad, query))
-    gst_query_parse_uri (query, &uri);
-
-  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
-
   name = path != NULL ? g_filename_display_basename (path) : g_strdup ("");
 
   char *extension = strrchr (name, '.');
@@ -207,7 +212,8 @@ ensure_reader (GstPlugFormatDec *self)
   if (self->reader != NULL || self->flow != GST_FLOW_OK)
     return self->flow == GST_FLOW_OK;
 
-  g_autofree char *name = dup_stream_name (self);
+  g_autofree char *path = query_path (self);
+  g_autofree char *name = dup_stream_name (self, path);
   g_autoptr (GHashTable) options = gst_plug_format_element_dup_options (self);
   g_autoptr (GError) error = NULL;
 
@@ -218,6 +224,7 @@ ensure_reader (GstPlugFormatDec *self)
     self->flow = GST_FLOW_ERROR;
     return FALSE;
   }
+  plug_reader_set_path (self->reader, path);
   plug_reader_start (self->reader, name, &output, self);
   return TRUE;
 }

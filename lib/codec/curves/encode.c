@@ -51,7 +51,8 @@ plug_chunk_begin (const PlugHeader *header, const PlugClip *clip, gboolean has_e
   };
   PlugChunkMark start = plug_chunk_mark (&writer);
 
-  plug_timing_write (&writer, header, clip, has_exact_times);
+  plug_timing_write (&writer, header, clip,
+      has_exact_times || plug_header_get_metadata (header, PLUG_KEY_KEYFRAMED) != NULL);
   writer.stats.timing_bits = plug_chunk_bits_since (&writer, &start);
   return writer;
 }

@@ -3,12 +3,18 @@
  * starting again, more strictly, if one is out of bounds. */
 #include "codec/curves/motion.h"
 
+#include "codec/curves.h"
 #include "codec/curves/error-split.h"
 #include "codec/curves/transform-encode.h"
 #include "model/difference.h"
 #include "model/frame.h"
 
-/* A node's world transform, by frame. It is freed once its last child has been written. */
+/* A child can make up for its parent's error in two frames, but not between them if it turns fast.
+ * So a keyframed stream is also measured at this many even moments between each two. */
+#define N_BETWEEN 3
+
+/* A node's world transform by frame, and then by moment between frames. It is freed once its last
+ * child has been written. */
 typedef struct {
   PlugAffine *original;
   PlugAffine *decoded;
@@ -19,6 +25,7 @@ typedef struct {
   PlugChunkWriter *writer;
   PlugBudget *budget;
   WorldTrack *worlds;
+  guint n_moments; /* in a WorldTrack, frames included */
 } Pass;
 
 static void
@@ -48,10 +55,12 @@ start_at_parent (Pass *pass, guint node)
   const PlugClip *clip = pass->budget->clip;
   WorldTrack *world = &pass->worlds[node];
 
-  world->original = g_new (PlugAffine, clip->n_frames);
-  world->decoded = g_new (PlugAffine, clip->n_frames);
-  for (guint frame = 0; frame < clip->n_frames; frame++) {
-    int parent = plug_frame_get_parent (header, plug_clip_frame (clip, frame), (int) node);
+  world->original = g_new (PlugAffine, pass->n_moments);
+  world->decoded = g_new (PlugAffine, pass->n_moments);
+  for (guint frame = 0; frame < pass->n_moments; frame++) {
+    int parent = frame < clip->n_frames
+        ? plug_frame_get_parent (header, plug_clip_frame (clip, frame), (int) node)
+        : header->nodes[node].parent;
     gboolean is_root = parent == PLUG_NONE;
 
     world->original[frame] = is_root ? PLUG_AFFINE_IDENTITY : pass->worlds[parent].original[frame];
@@ -59,10 +68,22 @@ start_at_parent (Pass *pass, guint node)
   }
 }
 
+static void
+apply_between (PlugAffine *affines, PlugKind kind, const float *from, const float *to)
+{
+  for (guint i = 0; i < N_BETWEEN; i++) {
+    float value[4];
+
+    plug_value_interpolate (kind, from, to, (i + 1.0) / (N_BETWEEN + 1), value);
+    affines[i] = plug_part_apply (&affines[i], kind, value);
+  }
+}
+
 /* @stride is 0 for a value that stays the same. */
 static void
-apply_part (PlugAffine *affines, guint n_frames, PlugKind kind, const float *values, gsize stride)
+apply_part (const Pass *pass, PlugAffine *affines, PlugKind kind, const float *values, gsize stride)
 {
+  guint n_frames = stride > 0 ? pass->budget->clip->n_frames : pass->n_moments;
   static const float neutral[][4] = { { 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 } };
   gboolean is_neutral = stride == 0;
 
@@ -70,6 +91,8 @@ apply_part (PlugAffine *affines, guint n_frames, PlugKind kind, const float *val
     is_neutral &= values[i] == neutral[kind - PLUG_KIND_TRANSLATION][i];
   for (guint frame = 0; frame < n_frames && !is_neutral; frame++)
     affines[frame] = plug_part_apply (&affines[frame], kind, values + frame * stride);
+  for (guint at = n_frames; at < pass->n_moments; at += N_BETWEEN, values += stride)
+    apply_between (affines + at, kind, values, values + stride);
 }
 
 /* In a sparse stream a track's last value may stay in use through later chunks, whose errors are
@@ -97,8 +120,8 @@ write_part (Pass *pass, guint node, guint index, const PlugProbes *probes)
   guint n_frames = track->n_frames;
 
   if (plug_part_property (described, index) == PLUG_NONE) {
-    apply_part (world->original, n_frames, kind, plug_part_rest (described, index), 0);
-    apply_part (world->decoded, n_frames, kind, plug_part_rest (described, index), 0);
+    apply_part (pass, world->original, kind, plug_part_rest (described, index), 0);
+    apply_part (pass, world->decoded, kind, plug_part_rest (described, index), 0);
     return;
   }
 
@@ -111,21 +134,21 @@ write_part (Pass *pass, guint node, guint index, const PlugProbes *probes)
     part.reached = error_free;
     mark_last_run (track);
   }
-  apply_part (world->original, n_frames, kind, track->source, stride);
+  apply_part (pass, world->original, kind, track->source, stride);
   if (part.loop == PLUG_LOOP_EXACT)
     plug_track_write_exact (pass->writer, track);
   else
     plug_transform_encode (pass->writer, &part);
-  apply_part (world->decoded, n_frames, kind, track->decoded, stride);
+  apply_part (pass, world->decoded, kind, track->decoded, stride);
 }
 
 static gboolean
 is_within_bound (
-    const PlugHeader *header, const WorldTrack *world, guint n_frames, double tolerance)
+    const PlugHeader *header, const WorldTrack *world, guint n_moments, double tolerance)
 {
   gboolean is_within = TRUE;
 
-  for (guint frame = 0; frame < n_frames; frame++)
+  for (guint frame = 0; frame < n_moments; frame++)
     is_within &=
         plug_node_distance (header, &world->original[frame], &world->decoded[frame]) <= tolerance;
   return is_within;
@@ -153,7 +176,16 @@ write_node (Pass *pass, guint node)
   for (guint part = 0; part < PLUG_N_PARTS; part++)
     write_part (pass, node, part, &probes[part]);
   return own->n_lossy == 0 ||
-      is_within_bound (budget->header, &pass->worlds[node], budget->clip->n_frames, own->tolerance);
+      is_within_bound (budget->header, &pass->worlds[node], pass->n_moments, own->tolerance);
+}
+
+static guint
+count_moments (const PlugHeader *header, guint n_frames)
+{
+  gboolean is_keyframed =
+      plug_header_get_metadata (header, PLUG_KEY_KEYFRAMED) != NULL && !header->has_moving_parents;
+
+  return n_frames + (is_keyframed ? (n_frames - 1) * N_BETWEEN : 0);
 }
 
 /* Returns whether every node is within the bound. Those that are not get @next_strictness. */
@@ -162,7 +194,7 @@ write_pass (PlugChunkWriter *writer, PlugBudget *budget, double next_strictness)
 {
   const PlugHierarchy *hierarchy = budget->hierarchy;
   g_autofree WorldTrack *worlds = g_new0 (WorldTrack, budget->header->n_nodes + 1);
-  Pass pass = { writer, budget, worlds };
+  Pass pass = { writer, budget, worlds, count_moments (budget->header, budget->clip->n_frames) };
   gboolean is_within = TRUE;
 
   plug_error_split_gather (budget);

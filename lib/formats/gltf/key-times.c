@@ -1,6 +1,7 @@
 #include "formats/gltf/key-times.h"
 
 #include "base/units.h"
+#include "codec/curves.h"
 #include "model/space.h"
 
 /* A pose is held through a gap until this many seconds ahead of the next frame. Importers merge
@@ -17,10 +18,15 @@ typedef struct {
   double seconds;
 } Frame;
 
+/* A frame that was a key in glTF has lost under a nanosecond, and goes back to the key's time. */
 static Frame
-frame_at (const PlugClip *frames, guint index)
+frame_at (const PlugClip *frames, guint index, gboolean is_keyframed)
 {
-  return (Frame){ plug_clip_frame (frames, index), (double) frames->times[index] / PLUG_SECOND };
+  double seconds = (double) frames->times[index] / PLUG_SECOND;
+  double key = (float) seconds;
+  gboolean was_key = is_keyframed && fabs (key - seconds) * PLUG_SECOND <= 1;
+
+  return (Frame){ plug_clip_frame (frames, index), was_key ? key : seconds };
 }
 
 static float
@@ -153,13 +159,15 @@ plug_gltf_sample (const PlugHeader *header, const PlugClip *frames, gboolean exa
   PlugGltfSamples samples = { .clip = plug_clip_new (header->n_values),
     .seconds = g_new0 (double, most) };
   const Frame none = { 0 };
+  gboolean is_keyframed = plug_header_get_metadata (header, PLUG_KEY_KEYFRAMED) != NULL;
 
   plug_clip_reserve (samples.clip, most);
   for (guint i = 0, gap = 0; i < frames->n_frames; i++) {
-    Frame frame = frame_at (frames, i);
-    Frame before = i > 0 && !follows_gap (frames, &gap, i) ? frame_at (frames, i - 1) : none;
+    Frame frame = frame_at (frames, i, is_keyframed);
+    Frame before =
+        i > 0 && !follows_gap (frames, &gap, i) ? frame_at (frames, i - 1, is_keyframed) : none;
     Frame after = i + 1 < frames->n_frames && !follows_gap (frames, &gap, i + 1)
-        ? frame_at (frames, i + 1)
+        ? frame_at (frames, i + 1, is_keyframed)
         : none;
     float start = float_at_or_before (frame.seconds);
 

@@ -15,3 +15,5 @@ lib_sources += files(
   'vrm.c',
   'writer.c',
 )
+
+subdir('read')

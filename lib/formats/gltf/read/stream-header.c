@@ -1,0 +1,141 @@
+#include "formats/gltf/read/stream-header.h"
+
+#include "base/containers.h"
+#include "codec/curves.h"
+#include "formats/gltf/read/scalars.h"
+#include "formats/gltf/vrm.h"
+#include "model/origin.h"
+#include "retarget/face-driver.h"
+#include "rig/face.h"
+
+/* A matrix that was printed with few digits has less shear than this share of its size. */
+#define NEGLIGIBLE_SHEAR 1e-4
+
+static gboolean
+read_expressions (PlugGltfRig *rig, const PlugJsonValue *by_name, GError **error)
+{
+  if (by_name == NULL || by_name->type != PLUG_JSON_OBJECT)
+    return TRUE;
+  PLUG_JSON_FOR_KEYS (key, by_name) {
+    PlugExpressionNode expression = { key->type == PLUG_JSON_STRING ? key->string : "", PLUG_NONE };
+
+    if (!plug_gltf_get_index (
+            rig->asset, key + 1, "node", PLUG_ASSET_NODES, &expression.node, error))
+      return FALSE;
+    g_array_append_val (rig->expressions, expression);
+  }
+  return TRUE;
+}
+
+static gboolean
+read_face (PlugGltfRig *rig, GError **error)
+{
+  PlugVrmKind kind;
+  const PlugJsonValue *vrm = plug_vrm_find (rig->asset, &kind);
+  const PlugJsonValue *expressions = plug_gltf_find (vrm, "expressions");
+
+  return kind != PLUG_VRM_ANIMATION ||
+      (read_expressions (rig, plug_gltf_find (expressions, "preset"), error) &&
+          read_expressions (rig, plug_gltf_find (expressions, "custom"), error) &&
+          plug_gltf_get_index (rig->asset, plug_gltf_find (vrm, "lookAt"), "node", PLUG_ASSET_NODES,
+              &rig->look_at, error));
+}
+
+static gboolean
+has_shear (const PlugGltfNode *node)
+{
+  PlugAffine kept = plug_affine_from_transform (&node->rest);
+
+  for (guint i = 0; i < 3; i++) {
+    PlugVec axis = node->exact_rest.axis[i];
+
+    if (plug_vec_length (plug_vec_subtract (kept.axis[i], axis)) >
+        NEGLIGIBLE_SHEAR * plug_vec_length (axis))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+warn_of_shear (const GArray *nodes, PlugReader *reader)
+{
+  const char *first = NULL;
+  guint n_sheared = 0;
+
+  PLUG_FOR_ELEMENTS (const PlugGltfNode, node, nodes) {
+    if (node->has_matrix && has_shear (node) && n_sheared++ == 0)
+      first = node->name;
+  }
+  if (n_sheared > 0)
+    plug_reader_warn (reader,
+        "the shear in the matrices of nodes (%u, beginning with %s) is left out: glTF allows "
+        "none, and the bound does not count it",
+        n_sheared, plug_excerpt (first, -1).text);
+}
+
+gboolean
+plug_gltf_rig_init (
+    PlugGltfRig *rig, const PlugGltfAsset *asset, PlugReader *reader, GError **error)
+{
+  *rig = (PlugGltfRig){
+    .asset = asset,
+    .nodes = plug_gltf_read_nodes (asset, error),
+    .expressions = g_array_new (FALSE, FALSE, sizeof (PlugExpressionNode)),
+    .look_at = PLUG_NONE,
+  };
+  if (rig->nodes == NULL || !plug_vrm_read_bones (asset, &rig->bones, error) ||
+      !read_face (rig, error))
+    return FALSE;
+  warn_of_shear (rig->nodes, reader);
+  return TRUE;
+}
+
+void
+plug_gltf_rig_clear (PlugGltfRig *rig)
+{
+  g_clear_pointer (&rig->nodes, g_array_unref);
+  g_clear_pointer (&rig->expressions, g_array_unref);
+}
+
+PlugHeader *
+plug_gltf_rig_lay_out (const PlugGltfRig *rig, const char *name, GArray *tracks,
+    PlugGltfBudget *budget, GError **error)
+{
+  g_autoptr (PlugHeader) header = plug_header_new (name);
+  guint n_of_channels = tracks->len;
+
+  if (!plug_gltf_spend_on_header (budget, rig->nodes->len + rig->expressions->len, error))
+    return NULL;
+  plug_tracks_add_expressions (tracks, rig->expressions);
+  for (guint i = n_of_channels; i < tracks->len; i++) {
+    if (!plug_gltf_spend_on_keys (budget, g_array_index (tracks, PlugTrack, i).n_keys, error))
+      return NULL;
+  }
+
+  plug_gltf_add_nodes (rig->nodes, header);
+  plug_tracks_name_scalars (tracks, header);
+  PLUG_FOR_ELEMENTS (const PlugTrack, track, tracks) {
+    if (track->kind == PLUG_KIND_SCALAR)
+      plug_header_add_value (header, track->name, PLUG_KIND_SCALAR, PLUG_NONE, 0);
+    else
+      plug_header_add_motion (header, track->node, track->kind);
+  }
+  return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;
+}
+
+PlugHeader *
+plug_gltf_rig_finish_header (
+    const PlugGltfRig *rig, const PlugHeader *layout, const PlugSampling *sampling, GError **error)
+{
+  g_autoptr (PlugHeader) header = plug_header_copy (layout);
+
+  plug_header_set_rate (header, sampling->rate.n, sampling->rate.d);
+  plug_header_allow_rounding (header, sampling->error);
+  plug_header_set_metadata (header, PLUG_KEY_KEYFRAMED, "yes");
+  plug_bone_map_store (&rig->bones, layout, header);
+  if (rig->look_at != PLUG_NONE)
+    plug_header_set_metadata (header, PLUG_LOOK_AT_METADATA, layout->nodes[rig->look_at].label);
+  if (plug_header_count_kind (layout, PLUG_KIND_SCALAR) > 0)
+    plug_header_set_metadata (header, PLUG_FACE_NAMING, PLUG_FACE_NAMING_ARKIT);
+  return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;
+}

@@ -1,0 +1,32 @@
+/* The headers of the streams of a glTF file. */
+#pragma once
+
+#include "formats/gltf/nodes.h"
+#include "formats/gltf/read/sampling.h"
+#include "formats/reader.h"
+#include "rig/bone-map.h"
+
+/* What all the streams of a file share. */
+typedef struct {
+  const PlugGltfAsset *asset;
+  GArray *nodes; /* of PlugGltfNode */
+  PlugBoneMap bones;
+  GArray *expressions; /* of PlugExpressionNode */
+  int look_at;         /* a node, or PLUG_NONE */
+} PlugGltfRig;
+
+/* Warns through @reader. Clear @rig whether or not this succeeds. */
+gboolean plug_gltf_rig_init (
+    PlugGltfRig *rig, const PlugGltfAsset *asset, PlugReader *reader, GError **error);
+void plug_gltf_rig_clear (PlugGltfRig *rig);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlugGltfRig, plug_gltf_rig_clear)
+
+/* A sealed header of the nodes and properties alone. @tracks, which are those of the channels, are
+ * changed to one for each property. */
+PlugHeader *plug_gltf_rig_lay_out (const PlugGltfRig *rig, const char *name, GArray *tracks,
+    PlugGltfBudget *budget, GError **error);
+
+/* A sealed copy of @layout with its rate, bound and metadata. */
+PlugHeader *plug_gltf_rig_finish_header (
+    const PlugGltfRig *rig, const PlugHeader *layout, const PlugSampling *sampling, GError **error);
