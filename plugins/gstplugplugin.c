@@ -14,6 +14,7 @@
   ROW (plugdelta) \
   ROW (plugformats) \
   ROW (pluggltfenc) \
+  ROW (plugmerge) \
   ROW (plugrate) \
   ROW (plugrender) \
   ROW (plugrenderbin) \

@@ -1,1 +1,1 @@
-lib_sources += files('trimmer.c')
+lib_sources += files('join.c', 'merger.c', 'trimmer.c')

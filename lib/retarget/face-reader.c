@@ -81,15 +81,13 @@ static const Likeness likenesses[] = {
   { PRESET (SAD), { BROW_INNER_UP, BROW_INNER_UP }, 0.8 },
 };
 
-#define FOR_LIKENESSES(row) \
-  for (const Likeness *row = likenesses; row < likenesses + G_N_ELEMENTS (likenesses); row++)
+#define LIKENESSES_END (likenesses + G_N_ELEMENTS (likenesses))
 
 /* NULL for neutral. */
 static const Likeness *
 find_likeness (int preset)
 {
-  FOR_LIKENESSES (row)
-  {
+  for (const Likeness *row = likenesses; row < LIKENESSES_END; row++) {
     if (row->preset == preset)
       return row;
   }
@@ -262,8 +260,7 @@ fold_blinks (guint presets, double *values)
 static void
 derive_weights (const PlugFaceReader *reader, gboolean is_tracked, double *values)
 {
-  FOR_LIKENESSES (row)
-  {
+  for (const Likeness *row = likenesses; row < LIKENESSES_END; row++) {
     for (int i = 0; i < (row->shapes[0] == row->shapes[1] ? 1 : 2); i++) {
       int shape = row->shapes[i];
 
@@ -420,8 +417,7 @@ plug_face_reader_trace (const PlugFaceReader *reader, int channel, guint presets
 
   gboolean has_any = mark (reader, channel, used);
 
-  FOR_LIKENESSES (row)
-  {
+  for (const Likeness *row = likenesses; row < LIKENESSES_END; row++) {
     if (row->shapes[0] == channel || row->shapes[1] == channel)
       has_any |= mark (reader, row->preset, used);
   }

@@ -1,4 +1,6 @@
 plugin_sources += files(
+  'gstplugmerge.c',
+  'gstplugmergeflow.c',
   'gstplugrate.c',
   'gstplugresampler.c',
   'gstplugretarget.c',

@@ -28,6 +28,8 @@ const Subject subjects[] = {
   { .element = "plugrate", .pipeline = SOURCE "plugrate name=it transition-speed=9 ! " WATCH },
   { .element = "plugretarget",
       .pipeline = "plugtestsrc name=source is-live=true ! plugretarget name=it ! " WATCH },
+  { .element = "plugmerge",
+      .pipeline = "plugtestsrc pattern=objects ! it. " SOURCE "plugmerge name=it ! " WATCH },
   { .element = "plugtrim", .pipeline = SOURCE "plugtrim name=it start=50000000 ! " WATCH },
   { .element = "plugtrim", .pipeline = SOURCE CURVES "! plugtrim name=it start=50000000 ! " WATCH },
   { .element = "plugtrim",
