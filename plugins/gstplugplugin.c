@@ -25,6 +25,7 @@
   ROW (plugtrim) \
   ROW (plugudpsink) \
   ROW (plugudpsrc) \
+  ROW (plugvrmaenc) \
   ROW (plugwavenc) \
   ROW (plugwavsrc) \
   ROW (plumedemux) \

@@ -3,6 +3,8 @@ plugin_sources += files(
   'gstplugformatelement.c',
   'gstplugformatenc.c',
   'gstplugformats.c',
+  'gstpluggltfbase.c',
   'gstpluggltfenc.c',
   'gstplugoptions.c',
+  'gstplugvrmaenc.c',
 )

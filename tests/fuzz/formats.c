@@ -203,7 +203,7 @@ run_csv (const guint8 *data, gsize size)
 static void
 export_gltf (const Stream *stream)
 {
-  const PlugGltfOptions options = { { 0.001, 0.001 }, TRUE, on_message, NULL };
+  const PlugGltfOptions options = { { 0.001, 0.001 }, TRUE, on_message, NULL, NULL };
   g_autoptr (PlugGltfStream) collected = plug_gltf_stream_new ();
   g_autoptr (GPtrArray) streams = g_ptr_array_new ();
 

@@ -5,9 +5,14 @@
 #define CHUNK_HEADER_SIZE 8
 
 void
-plug_gltf_document_init (PlugGltfDocument *document)
+plug_gltf_document_init (PlugGltfDocument *document, const char *name)
 {
-  *document = (PlugGltfDocument){ .buffer = g_string_new (NULL) };
+  *document = (PlugGltfDocument){
+    .name = name,
+    .buffer = g_string_new (NULL),
+    .inputs =
+        g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL),
+  };
   for (guint i = 0; i < PLUG_GLTF_N_LISTS; i++)
     document->lists[i] = g_string_new (NULL);
 }
@@ -18,6 +23,7 @@ plug_gltf_document_clear (PlugGltfDocument *document)
   for (guint i = 0; i < PLUG_GLTF_N_LISTS; i++)
     g_string_free (document->lists[i], TRUE);
   g_string_free (document->buffer, TRUE);
+  g_hash_table_unref (document->inputs);
 }
 
 GString *
@@ -50,6 +56,18 @@ pad (GString *out, char filler)
     g_string_append_c (out, filler);
 }
 
+gsize
+plug_gltf_add_bytes (PlugGltfDocument *document, GBytes *bytes)
+{
+  gsize offset = document->buffer->len;
+
+  if (g_bytes_get_size (bytes) > 0)
+    g_string_append_len (
+        document->buffer, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes));
+  pad (document->buffer, '\0');
+  return offset;
+}
+
 guint
 plug_gltf_add_view (PlugGltfDocument *document, const PlugGltfArray *array)
 {
@@ -70,7 +88,7 @@ plug_gltf_add_view (PlugGltfDocument *document, const PlugGltfArray *array)
 }
 
 static void
-add_bound (GString *out, const char *key, const PlugGltfArray *array, float sign)
+add_extreme (GString *out, const char *key, const PlugGltfArray *array, float sign)
 {
   const float *values = array->data;
 
@@ -98,16 +116,56 @@ plug_gltf_add_accessor (PlugGltfDocument *document, const PlugGltfArray *array)
   plug_json_add_int_member (out, "count", (gint64) array->count);
   plug_json_add_string_member (out, "type", shapes[array->width]);
   if (array->has_bounds) {
-    add_bound (out, "min", array, -1);
-    add_bound (out, "max", array, 1);
+    add_extreme (out, "min", array, -1);
+    add_extreme (out, "max", array, 1);
   }
   g_string_append_c (out, '}');
   return index;
 }
 
-/* glTF allows no empty lists. */
-static void
-add_list (GString *out, const PlugGltfDocument *document, const char *key, PlugGltfList list)
+void
+plug_gltf_add_children (GString *out, const GString *children)
+{
+  if (children != NULL && children->len > 0)
+    g_string_append_printf (out, ",\"children\":[%s]", children->str);
+}
+
+void
+plug_gltf_add_hierarchy (PlugGltfDocument *document, const PlugHeader *header, GString *roots)
+{
+  guint first = document->lengths[PLUG_GLTF_NODES];
+  g_autofree GString **children = g_new0 (GString *, header->n_nodes + 1);
+
+  for (guint i = 0; i < header->n_nodes; i++) {
+    int parent = header->nodes[i].parent;
+
+    if (parent != PLUG_NONE && children[parent] == NULL)
+      children[parent] = g_string_new (NULL);
+    plug_json_add_int (parent != PLUG_NONE ? children[parent] : roots, first + i);
+  }
+  for (guint i = 0; i < header->n_nodes; i++) {
+    GString *out = plug_gltf_open (document, PLUG_GLTF_NODES, NULL);
+    g_autoptr (GString) own_children = children[i];
+
+    plug_json_add_string_member (out, "name", header->nodes[i].label);
+    plug_json_add_transform (out, &header->nodes[i].rest);
+    plug_gltf_add_children (out, own_children);
+    g_string_append_c (out, '}');
+  }
+}
+
+void
+plug_gltf_add_bound (GString *out, PlugBound bound)
+{
+  plug_json_open_member (out, "extras", '{');
+  plug_json_add_double_member (out, "tolerance", bound.tolerance);
+  plug_json_add_double_member (out, "distance", bound.distance);
+  g_string_append_c (out, '}');
+}
+
+void
+plug_gltf_add_list (
+    GString *out, const PlugGltfDocument *document, const char *key, PlugGltfList list)
 {
   if (document->lists[list]->len == 0)
     return;
@@ -117,18 +175,26 @@ add_list (GString *out, const PlugGltfDocument *document, const char *key, PlugG
   g_string_append_c (out, ']');
 }
 
+void
+plug_gltf_open_animation (GString *out, const PlugGltfDocument *document)
+{
+  plug_json_open (out, '{');
+  plug_json_add_string_member (out, "name", document->name);
+  plug_gltf_add_list (out, document, "channels", PLUG_GLTF_CHANNELS);
+  plug_gltf_add_list (out, document, "samplers", PLUG_GLTF_SAMPLERS);
+}
+
 static void
 write_json (const PlugGltfDocument *document, GString *out)
 {
   g_string_append (out,
       "{\"asset\":{\"version\":\"2.0\",\"generator\":\"Plug " PLUG_VERSION "\"},"
       "\"scene\":0,\"scenes\":[{\"name\":\"take\"");
-  add_list (out, document, "nodes", PLUG_GLTF_ROOTS);
+  plug_gltf_add_list (out, document, "nodes", PLUG_GLTF_ROOTS);
   g_string_append (out, "}]");
   if (document->lengths[PLUG_GLTF_CHANNELS] > 0) {
-    g_string_append (out, ",\"animations\":[{\"name\":\"take\"");
-    add_list (out, document, "channels", PLUG_GLTF_CHANNELS);
-    add_list (out, document, "samplers", PLUG_GLTF_SAMPLERS);
+    plug_json_open_member (out, "animations", '[');
+    plug_gltf_open_animation (out, document);
     g_string_append (out, "}]");
   }
   /* The default material is metal, which is black in a viewer that has nothing to reflect. */
@@ -136,16 +202,17 @@ write_json (const PlugGltfDocument *document, GString *out)
     g_string_append (out,
         ",\"materials\":[{\"name\":\"stand-in\",\"doubleSided\":true,\"pbrMetallicRoughness\":"
         "{\"baseColorFactor\":[0.2,0.45,0.8,1],\"metallicFactor\":0}}]");
-  add_list (out, document, "nodes", PLUG_GLTF_NODES);
-  add_list (out, document, "skins", PLUG_GLTF_SKINS);
-  add_list (out, document, "meshes", PLUG_GLTF_MESHES);
-  add_list (out, document, "accessors", PLUG_GLTF_ACCESSORS);
-  add_list (out, document, "bufferViews", PLUG_GLTF_VIEWS);
+  plug_gltf_add_list (out, document, "nodes", PLUG_GLTF_NODES);
+  plug_gltf_add_list (out, document, "skins", PLUG_GLTF_SKINS);
+  plug_gltf_add_list (out, document, "meshes", PLUG_GLTF_MESHES);
+  plug_gltf_add_list (out, document, "accessors", PLUG_GLTF_ACCESSORS);
+  plug_gltf_add_list (out, document, "bufferViews", PLUG_GLTF_VIEWS);
   if (document->buffer->len > 0)
     g_string_append_printf (
         out, ",\"buffers\":[{\"byteLength\":%" G_GSIZE_FORMAT "}]", document->buffer->len);
+  if (document->lists[PLUG_GLTF_MEMBERS]->len > 0)
+    g_string_append_printf (out, ",%s", document->lists[PLUG_GLTF_MEMBERS]->str);
   g_string_append_c (out, '}');
-  pad (out, ' ');
 }
 
 static void
@@ -157,12 +224,9 @@ append_chunk (GString *out, const char type[4], const GString *content)
 }
 
 GBytes *
-plug_gltf_document_finish (PlugGltfDocument *document, GError **error)
+plug_gltf_pack (GString *json, const GString *buffer, GError **error)
 {
-  g_autoptr (GString) json = g_string_new (NULL);
-  const GString *buffer = document->buffer;
-
-  write_json (document, json);
+  pad (json, ' ');
 
   guint64 size = (guint64) GLB_HEADER_SIZE + CHUNK_HEADER_SIZE + json->len +
       (buffer->len > 0 ? (guint64) CHUNK_HEADER_SIZE + buffer->len : 0);
@@ -171,11 +235,21 @@ plug_gltf_document_finish (PlugGltfDocument *document, GError **error)
     return plug_fail_null (
         error, PLUG_ERROR_LIMIT, "the take is larger than glTF's limit of 4 GiB");
 
-  GString *out = g_string_new ("glTF");
+  GString *out = g_string_sized_new (size);
 
+  g_string_append (out, "glTF");
   append_little_endian (out, (guint32[]){ GLB_VERSION, (guint32) size }, 4, 2);
   append_chunk (out, "JSON", json);
   if (buffer->len > 0)
     append_chunk (out, "BIN\0", buffer);
   return g_string_free_to_bytes (out);
+}
+
+GBytes *
+plug_gltf_document_finish (PlugGltfDocument *document, GError **error)
+{
+  g_autoptr (GString) json = g_string_new (NULL);
+
+  write_json (document, json);
+  return plug_gltf_pack (json, document->buffer, error);
 }

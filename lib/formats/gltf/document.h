@@ -12,6 +12,7 @@ typedef enum {
   PLUG_GLTF_MESHES,
   PLUG_GLTF_ACCESSORS,
   PLUG_GLTF_VIEWS,
+  PLUG_GLTF_MEMBERS, /* further keys and values at the top of the JSON */
   PLUG_GLTF_N_LISTS,
 } PlugGltfList;
 
@@ -25,9 +26,11 @@ enum {
 };
 
 typedef struct {
+  const char *name; /* of its animation; not owned */
   GString *lists[PLUG_GLTF_N_LISTS];
   guint lengths[PLUG_GLTF_N_LISTS];
   GString *buffer;
+  GHashTable *inputs; /* accessors by their times, which many curves share */
 } PlugGltfDocument;
 
 typedef struct {
@@ -39,8 +42,10 @@ typedef struct {
   gboolean has_bounds; /* for floats: give their minimum and maximum */
 } PlugGltfArray;
 
-void plug_gltf_document_init (PlugGltfDocument *document);
+void plug_gltf_document_init (PlugGltfDocument *document, const char *name);
 void plug_gltf_document_clear (PlugGltfDocument *document);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlugGltfDocument, plug_gltf_document_clear)
 
 /* Opens a new object in @list, and returns the text to go on with. The caller closes it. */
 GString *plug_gltf_open (PlugGltfDocument *document, PlugGltfList list, guint *index);
@@ -49,4 +54,22 @@ GString *plug_gltf_open (PlugGltfDocument *document, PlugGltfList list, guint *i
 guint plug_gltf_add_view (PlugGltfDocument *document, const PlugGltfArray *array);
 guint plug_gltf_add_accessor (PlugGltfDocument *document, const PlugGltfArray *array);
 
+/* Returns where in the buffer it has put them. */
+gsize plug_gltf_add_bytes (PlugGltfDocument *document, GBytes *bytes);
+
+/* Adds a node for each of @header's, in order, and the indices of the roots to @roots. */
+void plug_gltf_add_hierarchy (PlugGltfDocument *document, const PlugHeader *header, GString *roots);
+
+/* These add a member to the object that is open in @out. An empty list is left out, as glTF asks.
+ */
+void plug_gltf_add_children (GString *out, const GString *children);
+void plug_gltf_add_bound (GString *out, PlugBound bound);
+void plug_gltf_add_list (
+    GString *out, const PlugGltfDocument *document, const char *key, PlugGltfList list);
+
+/* Adds the animation to @out, and leaves it open. */
+void plug_gltf_open_animation (GString *out, const PlugGltfDocument *document);
+
+/* Both return a .glb file: the first of the document alone, the second of any @json. */
 GBytes *plug_gltf_document_finish (PlugGltfDocument *document, GError **error);
+GBytes *plug_gltf_pack (GString *json, const GString *buffer, GError **error);

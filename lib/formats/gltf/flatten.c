@@ -16,6 +16,8 @@
 /* A smaller loss than this, in metres or as a weight, is only rounding and is not reported. */
 #define MIN_LOSS 1e-5
 
+#define MAX_NAMES 8 /* in one warning */
+
 void
 plug_gltf_flat_clear (PlugGltfFlat *flat)
 {
@@ -319,4 +321,18 @@ plug_gltf_flatten (const PlugGltfStream *stream, const PlugGltfOptions *options,
   flat->samples = plug_gltf_sample (flat->header, frames, plug_bound_is_lossless (options->bound));
   warn_of_losses (&flattener, measure_gaps (frames), options);
   return TRUE;
+}
+
+void
+plug_gltf_warn_of_names (const PlugGltfOptions *options, const GPtrArray *names, const char *cause)
+{
+  g_autoptr (GString) message = g_string_new (cause);
+
+  for (guint i = 0; i < MIN (names->len, MAX_NAMES); i++)
+    g_string_append_printf (
+        message, "%s%s", i == 0 ? ": " : ", ", plug_excerpt (names->pdata[i], -1).text);
+  if (names->len > MAX_NAMES)
+    g_string_append_printf (message, " and %u more", names->len - MAX_NAMES);
+  if (names->len > 0)
+    options->warn (options->user_data, message->str);
 }
