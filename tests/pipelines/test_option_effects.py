@@ -3,9 +3,11 @@
 import json
 import re
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from conftest import ROOT
 from takes import write_body, write_face, write_voice
 
 # What to try for each option of --help, with "" for a flag. None is for those that name the output.
@@ -19,6 +21,10 @@ VALUES = {
     "--force": "",
     "--select": "Jaw*",
     "--choose": "brows=fine",
+    "--character": "me.vrm",
+    "--bone-map": "map.json",
+    "--feet": "free",
+    "--head": "body",
     "--rate": "7",
     "--start": "0.1",
     "--end": "0.1",
@@ -68,6 +74,7 @@ CONVERSIONS = [
     "folder --out-dir a",
 ]
 INPUTS = ["body.bvh", "face.csv", "phone.csv", "later.csv", "brows.json", "voice.wav", "take.plm"]
+NAMED_BY_OPTIONS = ["me.vrm", "map.json"]
 
 # Where an option may change nothing, since it states what is so already: patterns of commands.
 ALREADY_SO = {
@@ -85,6 +92,8 @@ ALREADY_SO = {
 
 # These may also fail because the output cannot hold what they picked.
 PICKERS = ["--select", "--stream", "--choose", "--to", "--split-by"]
+# The figure in body.bvh has no limbs. test_convert_character.py has a humanoid.
+REFUSALS = {"--character": "is not a humanoid|a performer has one face"}
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +111,8 @@ def folder(tmp_path_factory):
     header = {"groups": {"brows": {"coarse": ["both"], "fine": ["inner"]}}}
     frames = {str(i): {"both": i / 20, "JawOpen": i / 30} for i in range(20)}
     (top / "brows.json").write_text(json.dumps({"header": header, "frames": frames}))
+    (top / "map.json").write_text('{"neck": ""}')
+    subprocess.run([sys.executable, ROOT / "pipelines/make-character.py", top / "me.vrm"], check=True)
     assert call("convert body.bvh face.csv voice.wav -o take.plm".split(), top).returncode == 0
     return top
 
@@ -123,7 +134,8 @@ def content(path):
 def outcome(line, folder, work):
     """Runs a command in a folder of its own. Returns its error, and what it has made."""
     work.mkdir()
-    words = [str(folder / word) if word in [*INPUTS, "folder"] else word for word in line.split()]
+    files = [*INPUTS, *NAMED_BY_OPTIONS, "folder"]
+    words = [str(folder / word) if word in files else word for word in line.split()]
     result = call(words, work)
     if result.returncode != 0:
         assert result.returncode in (1, 2), (line, result.stderr)
@@ -148,7 +160,8 @@ def test_every_option_takes_effect_or_is_an_error(folder, tmp_path, line):
     def find_fault(option):
         error, made = outcome(f"{line} {option} {VALUES[option]}", folder, tmp_path / option)
         if error is not None:
-            return None if option in PICKERS or option in error else error
+            is_explained = option in error or re.search(REFUSALS.get(option, option), error)
+            return None if option in PICKERS or is_explained else error
         is_already_so = option in ALREADY_SO and re.search(ALREADY_SO[option], line)
         return "ignored" if made == plain and not is_already_so else None
 

@@ -178,6 +178,8 @@ add_found_file (Walk *walk, const char *path, const char *relative)
 
   if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
     refuse (walk, path, "it is a pipe, socket or device");
+  } else if (cli_settings_find_reader_of (walk->settings, path) != NULL) {
+    refuse (walk, path, "an option names it, as the character or the bone map");
   } else if (walk->settings->copy && format != walk->format) {
     refuse (walk, path, "--copy takes only .plm files");
   } else if (cli_is_same_file (path, output)) {
@@ -285,6 +287,10 @@ cli_list_archive (const CliSettings *settings, GError **error)
   const CliFormat *format = cli_settings_target (settings)->format;
   Walk walk = { settings, format, entries, takes, claims, originals, ancestors };
 
+  if (settings->retargeting.character_path != NULL)
+    protect (&walk, settings->retargeting.character_path);
+  if (settings->retargeting.bone_map_path != NULL)
+    protect (&walk, settings->retargeting.bone_map_path);
   for (char **input = settings->inputs; *input != NULL; input++) {
     g_autofree char *name = g_path_get_basename (*input);
     g_autofree char *output = dup_output (&walk, name);

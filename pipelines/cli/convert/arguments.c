@@ -20,6 +20,7 @@
   "Examples:\n" \
   "  plug convert face.csv body.bvh voice.wav -o take.plm\n" \
   "  plug convert take.plm --stream face -o face.csv --stream body -o body.bvh -o voice.wav\n" \
+  "  plug convert take.plm --character me.vrm -o performed.glb\n" \
   "  plug convert body.bvh --rate 24 -o film.bvh --rate 60 -o game.bvh\n" \
   "  plug convert archive --out-dir small --to plm\n"
 
@@ -111,6 +112,8 @@ parse_edit (const char *option, const char *text, gpointer data, GError **error)
   const CliEditRow *row = cli_edit_row_find (option + 2);
   GHashTable *edits = ((CliSettings *) data)->edits;
 
+  if (row->names_input && *text == '\0')
+    return cli_usage_error (error, "%s is empty", option);
   if (row->matches == NULL)
     return set_value (edits, &row->option, text, error);
   if (text[strspn (text, ", ")] == '\0')
@@ -360,6 +363,7 @@ cli_settings_parse (CliSettings *settings, char **arguments, GError **error)
 
   settings->edits = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   settings->writer_options = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  settings->digests = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   settings->end = GST_CLOCK_TIME_NONE;
   settings->pending_streams = g_strv_builder_new ();
   settings->targets = plug_array_new (sizeof (CliTarget), target_clear);
@@ -384,6 +388,8 @@ cli_settings_free (CliSettings *settings)
   g_clear_pointer (&settings->pending_streams, g_strv_builder_unref);
   g_clear_pointer (&settings->edits, g_hash_table_unref);
   g_clear_pointer (&settings->writer_options, g_hash_table_unref);
+  g_clear_pointer (&settings->digests, g_hash_table_unref);
+  cli_retargeting_clear (&settings->retargeting);
   g_free (settings->out_dir);
   g_free (settings);
 }

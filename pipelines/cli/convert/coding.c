@@ -118,11 +118,33 @@ inherit (PlugBound asked, const CliStream *stream)
   return plug_bound_inherit (asked, stream->info->header);
 }
 
+static double
+tighter (double a, double b)
+{
+  return a == PLUG_LIMIT_UNSET || b == PLUG_LIMIT_UNSET ? MAX (a, b) : MIN (a, b);
+}
+
+static PlugBound
+inherit_tightest (PlugBound asked, const GPtrArray *streams)
+{
+  PlugBound chosen = asked;
+
+  PLUG_FOR_POINTERS (const CliStream, stream, streams) {
+    PlugBound own = inherit (asked, stream);
+
+    chosen.tolerance = tighter (chosen.tolerance, own.tolerance);
+    chosen.distance = tighter (chosen.distance, own.distance);
+  }
+  return chosen;
+}
+
 PlugBound
 cli_stream_choose_bound (const CliSettings *settings, const CliStream *stream)
 {
   PlugBound asked = settings->coding.asked;
 
+  if (stream->parts != NULL)
+    return inherit_tightest (asked, stream->parts);
   if (stream->info->stored == NULL ||
       !(is_stored_coded (stream) || cli_settings_filter_or_cut (settings) ||
           stream->edit.shift != 0))
@@ -136,22 +158,10 @@ cli_stream_choose_bound (const CliSettings *settings, const CliStream *stream)
   return inherit (asked, stream);
 }
 
-static double
-tighter (double a, double b)
-{
-  return a == PLUG_LIMIT_UNSET || b == PLUG_LIMIT_UNSET ? MAX (a, b) : MIN (a, b);
-}
-
 PlugBound
 cli_output_choose_bound (const CliSettings *settings, const CliOutput *output)
 {
-  PlugBound chosen = settings->coding.asked;
-
-  for (guint i = 0; i < output->streams->len && cli_settings_filter_or_cut (settings); i++) {
-    PlugBound own = inherit (settings->coding.asked, g_ptr_array_index (output->streams, i));
-
-    chosen.tolerance = tighter (chosen.tolerance, own.tolerance);
-    chosen.distance = tighter (chosen.distance, own.distance);
-  }
-  return chosen;
+  return cli_settings_filter_or_cut (settings)
+      ? inherit_tightest (settings->coding.asked, output->inputs)
+      : settings->coding.asked;
 }

@@ -125,6 +125,33 @@ const CliEditRow cli_edit_rows[] = {
       .check_idle = check_idle_selection,
   },
   {
+      .option = { "character", PLUG_OPTION_TEXT, .argument = "FILE",
+          .help = "Put the body and face on this .vrm, .glb or .gltf" },
+      .is_for_performer = TRUE,
+      .names_input = TRUE,
+      .changed_motion = "retargeted",
+  },
+  {
+      .option = { "bone-map", PLUG_OPTION_TEXT, .argument = "FILE",
+          .help = "JSON that says which node is which bone (found)" },
+      .is_for_performer = TRUE,
+      .names_input = TRUE,
+  },
+  {
+      .option = { "feet", PLUG_OPTION_CHOICE, .argument = "plant|free",
+          .help = "Keep feet from sliding, or limbs' directions (plant; free for .vrma)",
+          .choices =
+              (const PlugOptionChoice[]){ { .name = "plant" }, { .name = "free" }, { NULL } } },
+      .is_for_performer = TRUE,
+  },
+  {
+      .option = { "head", PLUG_OPTION_CHOICE, .argument = "auto|face|body",
+          .help = "What turns the head, if both a face and a body can (auto)",
+          .choices = (const PlugOptionChoice[]){ { .name = "auto" }, { .name = "face" },
+              { .name = "body" }, { NULL } } },
+      .is_for_performer = TRUE,
+  },
+  {
       .option = { "rate", PLUG_OPTION_RATE, .argument = "HZ",
           .help = "Resample to this many frames a second" },
       .filter = { .append = append_resampler, .get_delay = get_delay_to_tick },

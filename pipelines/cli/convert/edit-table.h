@@ -1,6 +1,6 @@
 /* The options that put a filter into a stream's path. Parsing, help, the stored description, the
  * check that an option took effect, the choice between copying and coding, and the pipeline all
- * come from an option's row. A row needs only @option and @filter. */
+ * come from an option's row. A row needs only @option, and @filter or @is_for_performer. */
 #pragma once
 
 #include "formats/options.h"
@@ -9,7 +9,9 @@
 typedef struct {
   PlugOption option; /* its name, type, range, help and argument */
   CliFilter filter;
-  PlugStreamKind kind; /* of the streams that it applies to; animation by default */
+  gboolean is_for_performer; /* it sets up plugretarget, which casting.h puts in place */
+  gboolean names_input;      /* its value is the path of a file that is read */
+  PlugStreamKind kind;       /* of the streams that it applies to; animation by default */
   /* For an edit that changes motion on purpose: a word for the result, as "resampled". */
   const char *changed_motion;
   const char *no_effect; /* why it did nothing, if there is more to say than the kind of stream */

@@ -46,7 +46,7 @@ cli_plan_add_filters (CliPlan *plan, GError **error)
   CLI_FOR_EDIT_ROWS (row) {
     const char *value = g_hash_table_lookup (plan->settings->edits, row->option.name);
 
-    if (value == NULL)
+    if (value == NULL || row->is_for_performer)
       continue;
 
     g_autoptr (GPtrArray) streams = cli_streams_of_kind (plan->streams, row->kind);
@@ -76,6 +76,10 @@ cli_plan_why_dropped (const CliPlan *plan, const CliStream *stream)
 void
 cli_output_note_changed_motion (const CliOutput *output)
 {
+  if (output->format->is_humanoid &&
+      cli_edit_find (&((CliStream *) output->streams->pdata[0])->edit, "character") == NULL)
+    cli_note ("%s: retargeted to VRM's humanoid; its error counts from the retargeted motion",
+        output->file->path);
   CLI_FOR_EDIT_ROWS (row) {
     const char *value = NULL;
 

@@ -1,5 +1,6 @@
 #include "convert/effects.h"
 
+#include "convert/casting.h"
 #include "convert/edit-table.h"
 #include "convert/exporter.h"
 #include "sync/lip-sync.h"
@@ -78,7 +79,8 @@ has_two_clocks (const CliPlan *plan, const CliOutput *output, const CliStream *s
   return plan->n_clocks > 1;
 }
 
-#define NOT_CODED "only animation in .plm (not in PLUME's layout), .glb and --to curves is coded"
+#define NOT_CODED \
+  "only animation in .plm (not in PLUME's layout), .glb, .vrma and --to curves is coded"
 
 /* The options that are neither filters nor a format's. --start and --end always apply. */
 static const struct {
@@ -103,7 +105,7 @@ static gboolean
 applies_to_any (const CliPlan *plan, Applies applies, const CliEditRow *row)
 {
   PLUG_FOR_POINTERS (const CliOutput, output, plan->outputs) {
-    PLUG_FOR_POINTERS (const CliStream, stream, output->streams) {
+    PLUG_FOR_POINTERS (const CliStream, stream, output->inputs) {
       if (row != NULL ? cli_edit_find (&stream->edit, row->option.name) != NULL
                       : applies (plan, output, stream))
         return TRUE;
@@ -136,6 +138,23 @@ dup_format_complaint (const CliPlan *plan, const char *name)
       plug_source_why_ignored (source->file, name), output->file->path, reason);
 }
 
+/* @option is as below. An output that holds a performer has the more telling reason. */
+static char *
+dup_performer_complaint (const CliPlan *plan, const char *name, const char *option)
+{
+  const char *reason = NULL;
+
+  PLUG_FOR_POINTERS (const CliOutput, output, plan->outputs) {
+    const char *own = cli_output_why_not_retargeted (plan->settings, output, name);
+
+    if (own == NULL)
+      return NULL;
+    if (reason == NULL || output->cast != NULL)
+      reason = own;
+  }
+  return g_strdup_printf ("%s has no effect: %s", option, reason);
+}
+
 /* @option is as "--rate 24". Returns NULL if it takes effect. */
 static char *
 dup_complaint (const CliPlan *plan, const char *option)
@@ -145,6 +164,8 @@ dup_complaint (const CliPlan *plan, const char *option)
 
   if (g_hash_table_contains (plan->settings->writer_options, name))
     return dup_format_complaint (plan, name);
+  if (row != NULL && row->is_for_performer)
+    return dup_performer_complaint (plan, name, option);
   if (row != NULL && !applies_to_any (plan, NULL, row))
     return row->no_effect != NULL
         ? g_strdup_printf ("%s has no effect: %s", option, row->no_effect)

@@ -77,10 +77,25 @@ set_options (GstElement *encoder, const CliSettings *settings, const CliOutput *
   }
 }
 
+static GstElement *
+tap (const CliBuild *build, const CliOutput *output, CliStream *stream)
+{
+  GstElement *tail = cli_feed_tap (build->feed, stream, CLI_TAP_DECODED);
+
+  if (!output->format->is_humanoid || build->plan->settings->retargeting.character == NULL)
+    return tail;
+  /* From the character to the normalised humanoid, which takes the character's proportions. */
+  tail = cli_pipeline_append (build->pipeline, tail, "plugretarget", NULL);
+  if (tail != NULL)
+    cli_element_set_option (tail, "feet", "free");
+  return tail;
+}
+
 GstElement *
 cli_add_exporter (const CliBuild *build, CliOutput *output)
 {
   const CliFormat *format = output->format;
+  const CliRetargeting *retargeting = &build->plan->settings->retargeting;
   GstElement *encoder = cli_pipeline_add (build->pipeline, format->element, NULL);
 
   if (encoder == NULL)
@@ -91,11 +106,13 @@ cli_add_exporter (const CliBuild *build, CliOutput *output)
     cli_element_set_option (encoder, format->form.option, format->form.value);
   if (output->table != NULL)
     g_object_set (encoder, "table", output->table, NULL);
+  if (format->holds_character && retargeting->character != NULL)
+    g_object_set (encoder, "character", retargeting->character_path, "bone-map",
+        retargeting->bone_map_path, NULL);
   if (format->form.flags & PLUG_FORM_FITS_KEYS)
     cli_set_tolerances (encoder, cli_output_choose_bound (build->plan->settings, output));
   for (guint i = 0; i < output->streams->len; i++)
-    cli_link_animation (build, output,
-        cli_feed_tap (build->feed, g_ptr_array_index (output->streams, i), CLI_TAP_DECODED),
+    cli_link_animation (build, output, tap (build, output, g_ptr_array_index (output->streams, i)),
         encoder, format->animation == CLI_HOLDS_MANY ? "sink_%u" : "sink");
   return encoder;
 }

@@ -22,6 +22,8 @@ typedef struct {
   const PlugFormat *registered; /* its row in the library's registry, or NULL */
   gboolean is_container; /* it keeps streams of every kind as they are coded, and their sources */
   gboolean is_video;
+  gboolean is_humanoid;     /* it holds a performer on the normalised humanoid */
+  gboolean holds_character; /* with --character, its element writes the character's own file */
 } CliFormat;
 
 static inline gboolean

@@ -4,6 +4,7 @@
 #include "base/fill.h"
 #include "base/limits.h"
 #include "common/report.h"
+#include "convert/casting.h"
 #include "convert/edits.h"
 #include "convert/format-table.h"
 #include "convert/losses.h"
@@ -155,6 +156,7 @@ run_pipeline (CliPlan *plan, guint n_threads, GError **error)
     if (output->streams->len == 0)
       return plug_fail (error, PLUG_ERROR_NOT_FOUND,
           "%s: there is no stream that can be read for it", output->file->path);
+    cli_output_warn_of_uncast (output);
     cli_output_note_changed_motion (output);
     cli_add_branch (&build, output);
   }

@@ -63,7 +63,7 @@ list_sources (const CliOutput *output, GError **error)
   g_autoptr (GStrvBuilder) entries = g_strv_builder_new ();
   g_autoptr (GHashTable) listed = g_hash_table_new (NULL, NULL);
 
-  PLUG_FOR_POINTERS (CliStream, stream, output->streams) {
+  PLUG_FOR_POINTERS (CliStream, stream, output->inputs) {
     CliSource *source = stream->source;
     const char *sha256 = cli_source_get_sha256 (source, error);
 
@@ -82,7 +82,7 @@ list_sources (const CliOutput *output, GError **error)
 static gint64
 find_start_time (const CliOutput *output)
 {
-  PLUG_FOR_POINTERS (const CliStream, stream, output->streams) {
+  PLUG_FOR_POINTERS (const CliStream, stream, output->inputs) {
     gint64 date = stream->info->stored != NULL ? stream->source->file->plm->index->start_time : 0;
     gint64 moved = date + ((gint64) stream->edit.start - stream->edit.shift) / (gint64) GST_USECOND;
 

@@ -1,5 +1,6 @@
 #include "convert/parts.h"
 
+#include "base/error.h"
 #include "common/outfile.h"
 #include "convert/arguments.h"
 #include "convert/format-table.h"
@@ -201,24 +202,65 @@ choose_format (const GPtrArray *parts, const CliFormat *to, const char *path)
 }
 
 static gboolean
+fail_as_unknown_format (const char *path, GError **error)
+{
+  static const struct {
+    const char *extension;
+    const char *advice;
+  } unwritten[] = {
+    { ".vrm",
+        "a VRM holds a character and no motion; write a .vrma, which plays on any VRM, or "
+        "a .glb with --character, which is the character with the motion added" },
+    { ".gltf", "glTF is written as one file; end the name in .glb" },
+    { ".fbx",
+        "FBX is not written; write a .glb, and give it to the recipe "
+        "pipelines/recipes/to-fbx.sh, which converts it with Blender" },
+  };
+  g_autofree char *extensions = cli_dup_extensions ();
+  g_autofree char *name = g_ascii_strdown (path, -1);
+
+  for (guint i = 0; i < G_N_ELEMENTS (unwritten); i++) {
+    if (g_str_has_suffix (name, unwritten[i].extension))
+      return cli_usage_error (error, "%s: %s", path, unwritten[i].advice);
+  }
+  return cli_usage_error (
+      error, "%s: name a format with --to, or end in one of %s", path, extensions);
+}
+
+/* A file that one part's option reads must be safe from every part's outputs. */
+static gboolean
+open_files (const GPtrArray *parts, const GPtrArray *outputs, GError **error)
+{
+  PLUG_FOR_POINTERS (CliSettings, part, parts) {
+    for (guint i = 0; i < outputs->len && part->out_dir == NULL; i++) {
+      const char *path = g_ptr_array_index (outputs, i);
+
+      if (cli_settings_find_reader_of (part, path) != NULL)
+        return plug_fail (error, PLUG_ERROR_INVALID, CLI_REPLACES_INPUT, path);
+    }
+    if (!cli_settings_open_files (part, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
 settle_targets (const GPtrArray *parts, GError **error)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new ();
-  g_autofree char *extensions = cli_dup_extensions ();
 
   PLUG_FOR_POINTERS (const CliSettings, part, parts) {
     PLUG_FOR_ELEMENTS (CliTarget, target, part->targets) {
       target->format = choose_format (parts, part->to, target->path);
       if (target->format == NULL)
-        return cli_usage_error (
-            error, "%s: name a format with --to, or end in one of %s", target->path, extensions);
+        return fail_as_unknown_format (target->path, error);
       if (g_ptr_array_find_with_equal_func (
               paths, target->path, (GEqualFunc) cli_is_same_file, NULL))
         return cli_usage_error (error, "%s is named as an output twice", target->path);
       g_ptr_array_add (paths, target->path);
     }
   }
-  return TRUE;
+  return open_files (parts, paths, error);
 }
 
 GPtrArray *

@@ -39,7 +39,7 @@ gboolean
 cli_plan_uses (const CliPlan *plan, const CliStream *stream)
 {
   PLUG_FOR_POINTERS (const CliOutput, output, plan->outputs) {
-    if (g_ptr_array_find (output->streams, stream, NULL))
+    if (g_ptr_array_find (output->inputs, stream, NULL))
       return TRUE;
   }
   return FALSE;

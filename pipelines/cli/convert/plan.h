@@ -15,7 +15,9 @@ typedef struct {
 typedef struct {
   const CliFormat *format;
   CliOutfile *file;
-  GPtrArray *streams; /* of CliStream */
+  GPtrArray *inputs;  /* the streams of the sources that go into it */
+  GPtrArray *streams; /* what it holds: the same, but with a performer in place of its parts */
+  CliCast *cast;      /* NULL unless it holds a performer */
   char *table;        /* for CSV from a stream of samples; otherwise NULL */
   gboolean is_picked; /* --stream named what it gets */
 
@@ -29,9 +31,10 @@ typedef struct {
 
 typedef struct {
   const CliSettings *settings;
-  GPtrArray *sources; /* of CliSource */
-  GPtrArray *streams; /* of all the sources, with unique names */
-  GPtrArray *outputs; /* of CliOutput */
+  GPtrArray *sources;    /* of CliSource */
+  GPtrArray *streams;    /* of all the sources, with unique names */
+  GPtrArray *outputs;    /* of CliOutput */
+  GPtrArray *performers; /* of CliStream: those that the outputs hold */
   char *lost; /* once written: the end of a line that says which times damage took, or NULL */
   guint64 input_size;
   gboolean has_pipe;   /* an output is a pipe or device */
@@ -47,5 +50,5 @@ void cli_accuracy_add (CliAccuracy *total, const CliAccuracy *part);
 /* Appends as ", error within 0.001 and 0.1 mm". */
 void cli_accuracy_append (const CliAccuracy *accuracy, GString *line);
 
-/* Whether any output gets @stream. */
+/* Whether any output gets @stream, which is of a source. */
 gboolean cli_plan_uses (const CliPlan *plan, const CliStream *stream);

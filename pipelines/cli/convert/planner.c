@@ -14,7 +14,9 @@ output_free (gpointer data)
   CliOutput *output = data;
 
   g_clear_pointer (&output->file, cli_outfile_free);
+  g_ptr_array_unref (output->inputs);
   g_ptr_array_unref (output->streams);
+  g_clear_pointer (&output->cast, cli_cast_free);
   g_free (output->table);
   g_free (output);
 }
@@ -49,13 +51,13 @@ add_output (CliPlan *plan, const CliTarget *target, CliOutfileMode mode, gboolea
 {
   PLUG_FOR_POINTERS (const CliSource, source, plan->sources) {
     if (cli_is_same_file (target->path, source->path))
-      return plug_fail (error, PLUG_ERROR_INVALID,
-          "%s is an input, and is never replaced by an output", target->path);
+      return plug_fail (error, PLUG_ERROR_INVALID, CLI_REPLACES_INPUT, target->path);
   }
 
   CliOutput *output = g_new0 (CliOutput, 1);
 
   output->format = target->format;
+  output->inputs = g_ptr_array_new ();
   output->streams = g_ptr_array_new ();
   output->is_picked = target->streams[0] != NULL;
   output->file = cli_outfile_open (target->path, mode, may_replace, error);
@@ -86,21 +88,22 @@ cli_plan_new (const CliSettings *settings, char *const *inputs, const CliTarget 
   plan->sources = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_source_free);
   plan->streams = g_ptr_array_new ();
   plan->outputs = g_ptr_array_new_with_free_func (output_free);
+  plan->performers = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_performer_free);
   if (!open_sources (plan, inputs, error) || !cli_plan_check_remains (plan, error))
     return NULL;
   for (guint i = 0; i < n_targets; i++) {
     if (!add_output (plan, &targets[i], mode, may_replace, error))
       return NULL;
   }
-  if (!check_copy (plan, error) || !cli_plan_add_filters (plan, error))
+  if (!check_copy (plan, error) || !cli_plan_add_filters (plan, error) ||
+      !cli_plan_align (plan, mode == CLI_OUTFILE_CLOSED, error) ||
+      !cli_plan_place_in_time (plan, error))
     return NULL;
   for (guint i = 0; i < n_targets; i++) {
     if (!cli_plan_route (plan, g_ptr_array_index (plan->outputs, i), targets[i].streams, error))
       return NULL;
   }
-  if (!cli_plan_align (plan, mode == CLI_OUTFILE_CLOSED, error) ||
-      !cli_plan_place_in_time (plan, error) ||
-      (mode != CLI_OUTFILE_CLOSED && !cli_plan_settle_edits (plan, error)))
+  if (mode != CLI_OUTFILE_CLOSED && !cli_plan_settle_edits (plan, error))
     return NULL;
   if (mode != CLI_OUTFILE_CLOSED)
     cli_plan_warn_of_clocks (plan);
@@ -111,6 +114,7 @@ void
 cli_plan_free (CliPlan *plan)
 {
   g_ptr_array_unref (plan->outputs);
+  g_ptr_array_unref (plan->performers);
   g_ptr_array_unref (plan->streams);
   g_ptr_array_unref (plan->sources);
   g_free (plan->lost);

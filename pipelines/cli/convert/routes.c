@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/report.h"
+#include "convert/casting.h"
 #include "convert/edits.h"
 #include "input/reader.h"
 
@@ -23,7 +24,7 @@ route_table (const CliPlan *plan, CliOutput *output, const char *name, GError **
       if (!g_str_equal (table->name, name))
         continue;
       output->table = g_strdup (name);
-      g_ptr_array_add (output->streams, stream);
+      g_ptr_array_add (output->inputs, stream);
       return (output->format->form.flags & PLUG_FORM_HOLDS_TABLE) ||
           plug_fail (error, PLUG_ERROR_UNSUPPORTED, "%s: %s is a table, which only CSV can hold",
               output->file->path, name);
@@ -46,8 +47,8 @@ route_named (const CliPlan *plan, CliOutput *output, const char *name, GError **
   if (cli_plan_why_dropped (plan, stream) != NULL)
     return plug_fail (error, PLUG_ERROR_NOT_FOUND, "--%s matches nothing in the stream %s",
         cli_plan_why_dropped (plan, stream), stream->name);
-  if (!g_ptr_array_find (output->streams, stream, NULL))
-    g_ptr_array_add (output->streams, stream);
+  if (!g_ptr_array_find (output->inputs, stream, NULL))
+    g_ptr_array_add (output->inputs, stream);
   return TRUE;
 }
 
@@ -64,8 +65,9 @@ add_suitable (const CliPlan *plan, CliOutput *output)
       g_ptr_array_add (held, stream);
   }
   PLUG_FOR_POINTERS (CliStream, stream, held) {
-    if (held->len == 1 || form->suits == NULL || form->suits (stream->info->header))
-      g_ptr_array_add (output->streams, stream);
+    if (held->len == 1 || form->suits == NULL || form->suits (stream->info->header) ||
+        cli_output_takes_performer (plan->settings, output))
+      g_ptr_array_add (output->inputs, stream);
   }
 }
 
@@ -93,7 +95,7 @@ check_fit (const CliPlan *plan, const CliOutput *output, GError **error)
 }
 
 gboolean
-cli_plan_route (const CliPlan *plan, CliOutput *output, GStrv names, GError **error)
+cli_plan_route (CliPlan *plan, CliOutput *output, GStrv names, GError **error)
 {
   for (char **name = names; *name != NULL; name++) {
     if (output->table != NULL)
@@ -103,17 +105,18 @@ cli_plan_route (const CliPlan *plan, CliOutput *output, GStrv names, GError **er
   }
   if (!output->is_picked)
     add_suitable (plan, output);
-  return check_fit (plan, output, error);
+  return cli_plan_cast (plan, output, error) && check_fit (plan, output, error);
 }
 
-/* Whether the user picked other streams in place of @stream. */
+/* Whether the user picked other streams in place of @stream, or it has a warning of its own. */
 static gboolean
 is_passed_over (const CliPlan *plan, const CliStream *stream)
 {
   if (cli_plan_why_dropped (plan, stream) != NULL)
     return TRUE;
   PLUG_FOR_POINTERS (const CliOutput, output, plan->outputs) {
-    if (output->is_picked && cli_format_holds (output->format, stream->info->kind))
+    if ((output->is_picked && cli_format_holds (output->format, stream->info->kind)) ||
+        (output->cast != NULL && g_ptr_array_find (output->cast->others, stream, NULL)))
       return TRUE;
   }
   return FALSE;

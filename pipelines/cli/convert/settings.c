@@ -1,5 +1,6 @@
 #include "convert/settings.h"
 
+#include "common/outfile.h"
 #include "convert/edit-table.h"
 #include "formats/number.h"
 
@@ -19,6 +20,60 @@ cli_settings_change_streams (const CliSettings *settings)
       coding->audio_codec != CLI_AUDIO_AUTO || cli_settings_filter_or_cut (settings) ||
       settings->offsets->len > 0 || settings->plume_layout ||
       cli_settings_target (settings)->streams[0] != NULL;
+}
+
+static gboolean
+has_container (const CliSettings *settings)
+{
+  PLUG_FOR_ELEMENTS (const CliTarget, target, settings->targets) {
+    if (target->format->is_container)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static const char *
+get_input_path (const CliSettings *settings, const CliEditRow *row)
+{
+  return row->names_input ? g_hash_table_lookup (settings->edits, row->option.name) : NULL;
+}
+
+gboolean
+cli_settings_open_files (CliSettings *settings, GError **error)
+{
+  settings->retargeting = (CliRetargeting){
+    .character_path = g_hash_table_lookup (settings->edits, "character"),
+    .bone_map_path = g_hash_table_lookup (settings->edits, "bone-map"),
+    .feet = g_hash_table_lookup (settings->edits, "feet"),
+    .head = g_hash_table_lookup (settings->edits, "head"),
+  };
+  if (!cli_retargeting_open (&settings->retargeting, error))
+    return FALSE;
+  CLI_FOR_EDIT_ROWS (row) {
+    const char *path = get_input_path (settings, row);
+
+    if (path == NULL || !has_container (settings))
+      continue;
+
+    char *sha256 = cli_file_dup_sha256 (path, error);
+
+    if (sha256 == NULL)
+      return FALSE;
+    g_hash_table_insert (settings->digests, (gpointer) row->option.name, sha256);
+  }
+  return TRUE;
+}
+
+const char *
+cli_settings_find_reader_of (const CliSettings *settings, const char *path)
+{
+  CLI_FOR_EDIT_ROWS (row) {
+    const char *input = get_input_path (settings, row);
+
+    if (input != NULL && cli_is_same_file (path, input))
+      return row->option.name;
+  }
+  return NULL;
 }
 
 /* Appends nothing unless @is_set. @value may be NULL. */
@@ -58,6 +113,23 @@ describe_option (GString *out, const PlugOption *option, GHashTable *values)
 }
 
 static void
+describe_edit (GString *out, const CliSettings *settings, const CliEditRow *row)
+{
+  const char *path = get_input_path (settings, row);
+
+  if (path == NULL) {
+    describe_option (out, &row->option, settings->edits);
+    return;
+  }
+
+  g_autofree char *name = g_filename_display_basename (path);
+
+  describe_text (out, row->option.name, name);
+  g_string_append_printf (
+      out, " (SHA-256 %s)", (char *) g_hash_table_lookup (settings->digests, row->option.name));
+}
+
+static void
 describe_offset (GString *out, const CliOffset *offset)
 {
   g_autoptr (GString) value = g_string_new (offset->stream);
@@ -86,7 +158,7 @@ cli_settings_dup_description (const CliSettings *settings)
   PLUG_FOR_POINTERS (const PlugOption, option, settings->hints.options)
     describe_option (out, option, settings->hints.values);
   CLI_FOR_EDIT_ROWS (row)
-    describe_option (out, &row->option, settings->edits);
+    describe_edit (out, settings, row);
   describe_number (out, "start", (double) settings->start / GST_SECOND, settings->start > 0);
   describe_number (
       out, "end", (double) settings->end / GST_SECOND, GST_CLOCK_TIME_IS_VALID (settings->end));

@@ -4,6 +4,9 @@
 #include "common/options.h"
 #include "convert/format.h"
 #include "input/hints.h"
+#include "input/performer.h"
+
+#define CLI_REPLACES_INPUT "%s is an input, and is never replaced by an output"
 
 /* One -o. */
 typedef struct {
@@ -35,7 +38,8 @@ typedef struct {
   const CliFormat *to; /* or NULL */
   gboolean force;
 
-  GHashTable *edits; /* the values of the options in edit-table.h, by name */
+  GHashTable *edits;          /* the values of the options in edit-table.h, by name */
+  CliRetargeting retargeting; /* those of them that are for a performer */
   GstClockTime start;
   GstClockTime end;
   GArray *offsets; /* of CliOffset */
@@ -52,6 +56,7 @@ typedef struct {
 
   /* Private. */
   GStrvBuilder *pending_streams;
+  GHashTable *digests; /* the SHA-256 of the files that options name, by option */
 } CliSettings;
 
 /* The first -o, or the one target of a batch. */
@@ -63,5 +68,12 @@ gboolean cli_settings_filter_or_cut (const CliSettings *settings);
 /* Whether any option asks for streams other than as they are. */
 gboolean cli_settings_change_streams (const CliSettings *settings);
 
-/* The options that shape an output, in one spelling and order. Outputs record this. */
+/* Reads the files that options name. Call it once the targets have their formats. */
+gboolean cli_settings_open_files (CliSettings *settings, GError **error);
+
+/* The name of the option that reads the file at @path, or NULL. */
+const char *cli_settings_find_reader_of (const CliSettings *settings, const char *path);
+
+/* The options that shape an output, in one spelling and order. Outputs record this. A file is
+ * described by its content and its name, without its folder. */
 char *cli_settings_dup_description (const CliSettings *settings);

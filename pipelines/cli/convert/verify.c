@@ -70,6 +70,9 @@ lies_outside_cut (const CliStream *stream)
 {
   const CliEdit *edit = &stream->edit;
 
+  if (stream->parts != NULL)
+    return lies_outside_cut (stream->parts->pdata[0]) &&
+        lies_outside_cut (stream->parts->pdata[stream->parts->len - 1]);
   if (GST_CLOCK_TIME_IS_VALID (edit->end) &&
       (gint64) stream->start + edit->shift >= (gint64) edit->end)
     return TRUE;
@@ -82,6 +85,7 @@ verify_stream (const CliSettings *settings, const CliOutput *output, CliStream *
     CliStream *result, CliFindings *findings, GError **error)
 {
   g_auto (PlugComparison) found = { 0 };
+  gboolean is_bvh = g_str_equal (output->format->form.name, "bvh");
 
   if (lies_outside_cut (source))
     return TRUE;
@@ -89,7 +93,8 @@ verify_stream (const CliSettings *settings, const CliOutput *output, CliStream *
     return plug_fail (error, PLUG_ERROR_INVALID, "it lacks the stream %s", source->name);
   if (source->info->kind == PLUG_STREAM_AUDIO && !is_exact (settings, source, result))
     return TRUE;
-  if (!cli_compare_streams (source, result, 0, CLI_READ_QUIET, &found, error))
+  if (!cli_compare_streams (
+          source, result, 0, CLI_READ_QUIET | (is_bvh ? CLI_READ_AS_BVH : 0), &found, error))
     return FALSE;
 
   if (source->info->kind == PLUG_STREAM_SAMPLES)
@@ -116,12 +121,31 @@ find_result (const CliSource *result, const CliStream *source)
 }
 
 static gboolean
+read_as_default (CliSource *result, GError **error)
+{
+  static const char *const defaults[][2] = { { "unit", G_STRINGIFY (DEFAULT_BVH_UNIT) },
+    { "up", "y" }, { "positions", "absolute" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (defaults); i++) {
+    if (plug_source_why_ignored (result->file, defaults[i][0]) == NULL &&
+        !g_hash_table_contains (result->options, defaults[i][0]) &&
+        !cli_source_read_with (result, defaults[i][0], defaults[i][1], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
 read_as_written (CliSource *result, const CliOutput *output, GError **error)
 {
   const CliStream *first = output->streams->len > 0 ? g_ptr_array_index (output->streams, 0) : NULL;
 
   if (first == NULL || first->info->header == NULL)
     return TRUE;
+
+  /* A character's skeleton owes nothing to the way in which the clip's file was read. */
+  if (first->parts != NULL)
+    return read_as_default (result, error);
 
   g_autoptr (PlugHeader) model = plug_header_copy (first->info->header);
 
@@ -139,7 +163,8 @@ verify_streams (
 
   /* The options that its writer had are also how to read it. */
   PLUG_FOR_POINTERS (const PlugOption, option, settings->hints.options) {
-    if (format != NULL && plug_option_table_find (&format->write_options, option->name) != NULL)
+    if (format != NULL && plug_option_table_find (&format->write_options, option->name) != NULL &&
+        (output->cast == NULL || cli_output_why_ignored (settings, output, option->name) == NULL))
       g_hash_table_insert (options, (gpointer) option->name,
           g_hash_table_lookup (settings->hints.values, option->name));
   }

@@ -1,6 +1,7 @@
 #include "input/feed.h"
 
 #include "input/audio-input.h"
+#include "input/body-filter.h"
 #include "input/edit-chain.h"
 #include "input/media-file.h"
 #include "input/source-element.h"
@@ -214,22 +215,24 @@ static GstElement *
 add_performer (CliFeed *feed, CliStream *performer)
 {
   CliPipeline *pipeline = feed->pipeline;
+  CliStream *first = g_ptr_array_index (performer->parts, 0);
+  GstElement *tail = add_part (feed, first);
 
   if (performer->parts->len == 1)
-    return cli_append_edit (pipeline, add_part (feed, performer->parts->pdata[0]), performer);
+    return cli_append_edit (pipeline, tail, performer);
 
-  const CliSource *other = ((const CliStream *) performer->parts->pdata[1])->source;
-  g_autofree char *subject = g_strjoin (
-      " and ", performer->source->label, other != performer->source ? other->label : NULL, NULL);
+  CliStream *face = g_ptr_array_index (performer->parts, 1);
+  GstElement *body_tail =
+      cli_pipeline_adopt (pipeline, tail, cli_body_filter_new (first, performer->name));
+  GstElement *face_tail = add_part (feed, face);
+  g_autofree char *subject = g_strjoin (" and ", first->source->label,
+      face->source != first->source ? face->source->label : NULL, NULL);
 
   cli_pipeline_set_subject (pipeline, subject);
-
-  GstElement *merger = cli_pipeline_add (pipeline, "plugmerge", NULL);
-
-  PLUG_FOR_POINTERS (CliStream, part, performer->parts)
-    cli_pipeline_link (pipeline, add_part (feed, part), merger, "sink_%u");
-  cli_pipeline_set_subject (pipeline, subject);
-  return cli_append_edit (pipeline, merger, performer);
+  tail = cli_pipeline_add (pipeline, "plugmerge", NULL);
+  cli_pipeline_link (pipeline, body_tail, tail, "sink_%u");
+  cli_pipeline_link (pipeline, face_tail, tail, "sink_%u");
+  return cli_append_edit (pipeline, tail, performer);
 }
 
 GstElement *

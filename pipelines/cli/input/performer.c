@@ -5,7 +5,6 @@
 #include "formats/gltf/character-file.h"
 #include "input/reader.h"
 #include "retarget/face-driver.h"
-#include "rig/expression.h"
 #include "rig/find/find.h"
 
 /* The motion by which a rig is judged, if its rest pose is no humanoid's. */
@@ -40,11 +39,10 @@ cli_retargeting_clear (CliRetargeting *retargeting)
 static gboolean
 has_face (PlugHeader *header, const PlugCharacter *character)
 {
-  g_autofree gboolean *claimed = g_new0 (gboolean, header->n_properties + 1);
-  g_autoptr (GArray) expression = plug_expression_new (header, claimed);
-
-  if (expression != NULL || character == NULL)
-    return expression != NULL;
+  if (cli_header_has_face (header))
+    return TRUE;
+  if (character == NULL)
+    return FALSE;
 
   g_autoptr (PlugHeader) weights = plug_header_copy_empty (header);
   g_autoptr (PlugFaceDriver) driver =
@@ -102,15 +100,9 @@ static gboolean
 add_to_cast (CliCast *cast, CliStream *stream, const CliRetargeting *retargeting, GError **refusal,
     GError **error)
 {
-  g_autoptr (PlugHeader) header =
-      cli_edit_dup_selected_header (&stream->edit, stream->info->header);
+  g_autoptr (PlugHeader) header = cli_stream_dup_selected_header (stream);
   GHashTable *overrides = retargeting->overrides.take;
   PlugHumanoid humanoid;
-
-  /* If --select is in error, its element will say how. */
-  if (header == NULL)
-    header = plug_header_ref (stream->info->header);
-
   gboolean is_face = has_face (header, retargeting->character);
   gboolean is_body = plug_humanoid_find_in (
       header, NULL, header->n_nodes > 0 ? overrides : NULL, &humanoid, refusal);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/report.h"
+#include "formats/bvh/rebase.h"
 #include "gstplugstream.h"
 #include "input/edit-chain.h"
 #include "input/feed.h"
@@ -16,7 +17,9 @@
 struct _CliReader {
   const CliStream *stream;
   CliReadFlags flags;
-  PlugItemReader *direct; /* or else the rest is used */
+  PlugHeader *rebased;     /* the header for which @rebaser was made */
+  PlugBvhRebaser *rebaser; /* or NULL */
+  PlugItemReader *direct;  /* or else the rest is used */
 
   CliPipeline *pipeline;
   CliFeed *feed;
@@ -71,6 +74,8 @@ cli_reader_new (CliStream *stream, CliReadFlags flags, GError **error)
 void
 cli_reader_free (CliReader *reader)
 {
+  g_clear_pointer (&reader->rebased, plug_header_unref);
+  g_clear_pointer (&reader->rebaser, plug_bvh_rebaser_free);
   g_clear_pointer (&reader->direct, plug_item_reader_free);
   g_clear_pointer (&reader->pipeline, cli_pipeline_free);
   gst_clear_caps (&reader->caps);
@@ -159,6 +164,29 @@ pull_item (CliReader *reader, PlugItem **item, GError **error)
   return TRUE;
 }
 
+static void
+rebase (CliReader *reader, PlugItem **item)
+{
+  const PlugItem *frame = *item;
+
+  if (frame->header != reader->rebased) {
+    g_clear_pointer (&reader->rebased, plug_header_unref);
+    g_clear_pointer (&reader->rebaser, plug_bvh_rebaser_free);
+    reader->rebased = plug_header_ref (frame->header);
+    reader->rebaser = plug_bvh_rebaser_new (frame->header);
+  }
+  if (reader->rebaser == NULL)
+    return;
+
+  PlugHeader *header = reader->rebaser->header;
+  GBytes *values = g_bytes_new (
+      plug_bvh_rebaser_apply (reader->rebaser, frame->data), header->n_values * sizeof (float));
+  PlugItem *rebased = plug_item_new (frame->time, frame->duration, values, header);
+
+  plug_item_free (*item);
+  *item = rebased;
+}
+
 gboolean
 cli_reader_next (CliReader *reader, PlugItem **item, GError **error)
 {
@@ -171,6 +199,8 @@ cli_reader_next (CliReader *reader, PlugItem **item, GError **error)
     g_prefix_error (error, "%s: ", reader->stream->source->label);
     return FALSE;
   }
+  if (*item != NULL && (*item)->header != NULL && (reader->flags & CLI_READ_AS_BVH))
+    rebase (reader, item);
   if (*item != NULL && !(reader->flags & CLI_READ_BESIDE))
     cli_progress ("Reading",
         direct != NULL ? direct->packets->progress : cli_feed_get_progress (reader->feed));

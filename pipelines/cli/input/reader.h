@@ -11,6 +11,7 @@ typedef enum {
   CLI_READ_QUIET = 1 << 0,  /* the file's warnings are shown by another pass over it */
   CLI_READ_MONO = 1 << 1,   /* audio as one channel of floats, and not all of them as doubles */
   CLI_READ_BESIDE = 1 << 2, /* another reader shows the progress */
+  CLI_READ_AS_BVH = 1 << 3, /* with the skeleton that it has in a BVH file */
 } CliReadFlags;
 
 typedef struct _CliReader CliReader;

@@ -6,6 +6,7 @@
 #include "formats/plm-source.h"
 #include "input/media-file.h"
 #include "plm/messages.h"
+#include "rig/expression.h"
 
 #include <math.h>
 
@@ -226,27 +227,30 @@ cli_sources_check_hints (
   return TRUE;
 }
 
-const char *
-cli_source_get_sha256 (CliSource *source, GError **error)
+char *
+cli_file_dup_sha256 (const char *path, GError **error)
 {
-  if (source->sha256 != NULL)
-    return source->sha256;
-
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   g_autofree guint8 *block = g_malloc (HASH_BLOCK_SIZE);
   PlugPlmInput input = { 0 };
-  gssize size = plug_input_init_file (&input, source->path, error) ? 1 : -1;
+  gssize size = plug_input_init_file (&input, path, error) ? 1 : -1;
 
   for (guint64 offset = 0; size > 0 && cli_check_not_interrupted (error); offset += size) {
-    cli_progress ("Taking the SHA-256", (double) offset / source->size);
+    cli_progress ("Taking the SHA-256", (double) offset / input.size);
     size = input.read (input.source, offset, block, HASH_BLOCK_SIZE, error);
     g_checksum_update (checksum, block, MAX (size, 0));
   }
   plug_plm_input_clear (&input);
   if (size < 0)
-    g_prefix_error (error, "%s: ", source->label);
-  if (size == 0)
-    source->sha256 = g_strdup (g_checksum_get_string (checksum));
+    g_prefix_error (error, "%s: ", path);
+  return size == 0 ? g_strdup (g_checksum_get_string (checksum)) : NULL;
+}
+
+const char *
+cli_source_get_sha256 (CliSource *source, GError **error)
+{
+  if (source->sha256 == NULL)
+    source->sha256 = cli_file_dup_sha256 (source->path, error);
   return source->sha256;
 }
 
@@ -306,6 +310,23 @@ cli_header_get_unit (const PlugHeader *header)
   double unit = text != NULL ? g_ascii_strtod (text, NULL) : 0;
 
   return unit > 0 && isfinite (unit) ? unit : 0;
+}
+
+gboolean
+cli_header_has_face (const PlugHeader *header)
+{
+  g_autofree gboolean *claimed = g_new0 (gboolean, header->n_properties + 1);
+  g_autoptr (GArray) expression = plug_expression_new (header, claimed);
+
+  return expression != NULL;
+}
+
+PlugHeader *
+cli_stream_dup_selected_header (const CliStream *stream)
+{
+  PlugHeader *selected = cli_edit_dup_selected_header (&stream->edit, stream->info->header);
+
+  return selected != NULL ? selected : plug_header_ref (stream->info->header);
 }
 
 GPtrArray *

@@ -12,7 +12,7 @@ typedef struct {
   const PlugSourceStream *info;
   char *name; /* which the command may change */
   CliEdit edit;
-  GPtrArray *parts; /* of a performer, the streams that it is made of; otherwise NULL */
+  GPtrArray *parts; /* of a performer: its body, then its face, or just one; otherwise NULL */
 
   /* Before the edit. For other files than .plm, a pipeline moves @end on as it reads. */
   GstClockTime start;
@@ -60,7 +60,8 @@ gboolean cli_stream_rename (CliStream *stream, const char *name, GError **error)
 gboolean cli_sources_check_hints (
     CliSource *const *sources, guint n_sources, const CliHints *hints, GError **error);
 
-/* In hexadecimal. The first call reads the whole file. */
+/* In hexadecimal. A source reads its file for this only once. */
+char *cli_file_dup_sha256 (const char *path, GError **error);
 const char *cli_source_get_sha256 (CliSource *source, GError **error);
 
 /* These are for a .plm. The first reads it all, to find every fault and count what it holds, and
@@ -77,6 +78,13 @@ void cli_source_warn_of_unknown (const CliSource *source, const char *fate);
 
 /* Metres in one unit of the BVH file that a stream came from, or 0. */
 double cli_header_get_unit (const PlugHeader *header);
+
+/* Whether it has values that are named as ARKit's or VRM's. */
+gboolean cli_header_has_face (const PlugHeader *header);
+
+/* What --select and --choose leave of its header. If they are in error, it is all of the header,
+ * and their element will say why. */
+PlugHeader *cli_stream_dup_selected_header (const CliStream *stream);
 
 GPtrArray *cli_streams_of_kind (const GPtrArray *streams, PlugStreamKind kind);
 

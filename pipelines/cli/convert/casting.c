@@ -1,0 +1,195 @@
+#include "convert/casting.h"
+
+#include "base/error.h"
+#include "base/unique-name.h"
+#include "common/report.h"
+#include "rig/face.h"
+
+#define NOT_A_PERFORMER "has no face and is not a humanoid"
+
+gboolean
+cli_output_takes_performer (const CliSettings *settings, const CliOutput *output)
+{
+  return output->format->is_humanoid ||
+      (settings->retargeting.character != NULL && output->format->animation != CLI_HOLDS_NONE);
+}
+
+static gboolean
+is_same_performer (gconstpointer a, gconstpointer b)
+{
+  const CliStream *first = a;
+  const CliStream *second = b;
+
+  return first->parts->len == second->parts->len &&
+      memcmp (first->parts->pdata, second->parts->pdata, first->parts->len * sizeof (gpointer)) ==
+      0 &&
+      g_strcmp0 (cli_edit_get (&first->edit, "feet"), cli_edit_get (&second->edit, "feet")) == 0;
+}
+
+/* The name of its file may be that of a stream that is not a part of it. */
+static void
+make_name_unique (const CliPlan *plan, CliStream *performer)
+{
+  g_autoptr (GHashTable) names = plug_name_set_new ();
+  g_autofree char *wanted = performer->name;
+
+  PLUG_FOR_POINTERS (const CliStream, stream, plan->streams) {
+    if (!g_ptr_array_find (performer->parts, stream, NULL))
+      plug_unique_name (names, stream->name);
+  }
+  performer->name = g_strdup (plug_unique_name (names, wanted));
+}
+
+/* Outputs that get the same performer share it, so that it is retargeted once. */
+static void
+add_performer (CliPlan *plan, CliOutput *output, CliStream *body, CliStream *face)
+{
+  CliRetargeting retargeting = plan->settings->retargeting;
+
+  /* Legs that are bent for one character would be wrong on the others that the file plays on. */
+  if (output->format->is_humanoid && retargeting.feet == NULL)
+    retargeting.feet = "free";
+
+  CliStream *performer = cli_performer_new (body, face, &retargeting);
+  guint index = plan->performers->len;
+
+  make_name_unique (plan, performer);
+  if (g_ptr_array_find_with_equal_func (plan->performers, performer, is_same_performer, &index))
+    cli_performer_free (performer);
+  else
+    g_ptr_array_add (plan->performers, performer);
+  g_ptr_array_add (output->streams, g_ptr_array_index (plan->performers, index));
+}
+
+static CliStream *
+first_or_null (const GPtrArray *streams)
+{
+  return streams->len > 0 ? g_ptr_array_index (streams, 0) : NULL;
+}
+
+static gboolean
+add_performers (CliPlan *plan, CliOutput *output, GError **error)
+{
+  const CliCast *cast = output->cast;
+  /* A batch makes a file of each stream, unless faces would have to be paired with bodies. */
+  gboolean is_split = plan->settings->out_dir != NULL && !output->is_picked &&
+      cli_format_holds_one_stream (output->format) &&
+      (cast->bodies->len == 0) != (cast->faces->len == 0);
+
+  if (is_split) {
+    PLUG_FOR_POINTERS (CliStream, body, cast->bodies)
+      add_performer (plan, output, body, NULL);
+    PLUG_FOR_POINTERS (CliStream, face, cast->faces)
+      add_performer (plan, output, NULL, face);
+    return TRUE;
+  }
+  if (!cli_cast_check_one (cast, error))
+    return FALSE;
+  add_performer (plan, output, first_or_null (cast->bodies), first_or_null (cast->faces));
+  return TRUE;
+}
+
+/* Only a container keeps the streams that are neither a body nor a face. */
+static gboolean
+leave_out_others (CliOutput *output, GError **error)
+{
+  const CliCast *cast = output->cast;
+
+  for (guint i = 0; i < cast->others->len && !output->format->is_container; i++) {
+    CliStream *stream = g_ptr_array_index (cast->others, i);
+
+    if (output->is_picked)
+      return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+          "%s: it cannot hold %s, which " NOT_A_PERFORMER ": %s", output->file->path, stream->name,
+          (const char *) g_ptr_array_index (cast->reasons, i));
+    g_ptr_array_remove (output->inputs, stream);
+  }
+  return TRUE;
+}
+
+gboolean
+cli_plan_cast (CliPlan *plan, CliOutput *output, GError **error)
+{
+  g_autoptr (GPtrArray) animation = cli_streams_of_kind (output->inputs, PLUG_STREAM_ANIMATION);
+
+  if (animation->len > 0 && cli_output_takes_performer (plan->settings, output)) {
+    output->cast = cli_cast_new (animation, &plan->settings->retargeting, error);
+    if (output->cast == NULL || !add_performers (plan, output, error) ||
+        !leave_out_others (output, error))
+      return FALSE;
+  }
+  PLUG_FOR_POINTERS (CliStream, stream, output->inputs) {
+    if (output->cast == NULL || stream->info->kind != PLUG_STREAM_ANIMATION ||
+        g_ptr_array_find (output->cast->others, stream, NULL))
+      g_ptr_array_add (output->streams, stream);
+  }
+  return TRUE;
+}
+
+static gboolean
+any_has_head_angles (const GPtrArray *streams)
+{
+  static const char *const angles[] = { "HeadYaw", "HeadPitch", "HeadRoll" };
+
+  PLUG_FOR_POINTERS (const CliStream, stream, streams) {
+    g_autoptr (PlugHeader) header = cli_stream_dup_selected_header (stream);
+    PlugFaceMap map = plug_face_map (header);
+
+    for (guint i = 0; i < G_N_ELEMENTS (angles); i++) {
+      if (map.shapes[plug_face_find (angles[i])] != PLUG_NONE)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static gboolean
+has_entries (GHashTable *table)
+{
+  return table != NULL && g_hash_table_size (table) > 0;
+}
+
+const char *
+cli_output_why_not_retargeted (
+    const CliSettings *settings, const CliOutput *output, const char *option)
+{
+  const CliRetargeting *retargeting = &settings->retargeting;
+  const CliCast *cast = output->cast;
+
+  if (cast == NULL)
+    return retargeting->character != NULL ? "it is for animation, and no output gets any"
+                                          : "it goes with --character, or with a .vrma output";
+  if (g_str_equal (option, "character"))
+    return NULL;
+  if (g_str_equal (option, "bone-map") && has_entries (retargeting->overrides.character)) {
+    if (retargeting->character != NULL)
+      return NULL;
+    if (!has_entries (retargeting->overrides.take))
+      return "it names only a character's bones, and there is no --character";
+  }
+  if (cast->bodies->len == 0)
+    return "it is for a body, and there is only a face";
+  if (g_str_equal (option, "feet") && retargeting->character == NULL &&
+      g_strcmp0 (retargeting->feet, "plant") == 0)
+    return "feet are planted for the legs of one character, and there is no --character";
+  if (g_str_equal (option, "head") && !any_has_head_angles (cast->faces) &&
+      !any_has_head_angles (cast->bodies))
+    return "it chooses between the body and a face tracker's head angles, and there are none";
+  return NULL;
+}
+
+void
+cli_output_warn_of_uncast (const CliOutput *output)
+{
+  for (guint i = 0; output->cast != NULL && i < output->cast->others->len; i++) {
+    const CliStream *stream = g_ptr_array_index (output->cast->others, i);
+    const char *reason = g_ptr_array_index (output->cast->reasons, i);
+
+    if (output->format->is_container)
+      cli_note ("%s: %s is kept as it is, since it " NOT_A_PERFORMER ": %s", output->file->path,
+          stream->name, reason);
+    else
+      cli_warn ("%s: %s is left out, since it " NOT_A_PERFORMER ": %s", output->file->path,
+          stream->name, reason);
+  }
+}

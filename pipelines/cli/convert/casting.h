@@ -1,0 +1,17 @@
+/* Puts a performer in place of the body and face that an output was given, if it is on a character
+ * or its format is for humanoids. */
+#pragma once
+
+#include "convert/plan.h"
+
+gboolean cli_output_takes_performer (const CliSettings *settings, const CliOutput *output);
+
+/* Sets the streams of @output from its inputs, whose edits must be complete. */
+gboolean cli_plan_cast (CliPlan *plan, CliOutput *output, GError **error);
+
+/* Why that option of plugretarget does nothing to @output, or NULL if it takes effect. */
+const char *cli_output_why_not_retargeted (
+    const CliSettings *settings, const CliOutput *output, const char *option);
+
+/* Names the streams that could not be retargeted, and says what becomes of them. */
+void cli_output_warn_of_uncast (const CliOutput *output);
