@@ -102,6 +102,9 @@ build_like (const char *name, PlugHeader *header, const PlugBoneMap *map)
         : plug_quat_unrotate (keeps_rest ? facing : rest->rotation[parent],
               plug_vec_subtract (rest->position[bone], rest->position[parent]));
   }
+  /* A player scales the motion by the height of the hips, so they cannot rest at the origin. */
+  offsets[PLUG_BONE_HIPS].y -=
+      fmin (plug_quat_unrotate (facing, plug_body_get_middle (rest, PLUG_BONE_FOOT)).y, 0);
   return build (name, map, offsets);
 }
 
