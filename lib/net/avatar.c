@@ -7,9 +7,9 @@
 #include "base/wire.h"
 #include "model/frame.h"
 #include "model/space.h"
+#include "net/avatar-names.h"
 #include "net/protocols.h"
 #include "rig/face.h"
-#include "rig/humanoid.h"
 
 #define PREFIX_SIZE 9
 #define ROOT_VALUES 10
@@ -42,20 +42,21 @@ get_bone_name (const PlugProtocolOptions *options, guint bone)
 /* The node of @header that is nearest above the bone @name in the usual rig, or else @root. A bone
  * that is not of that rig gives @otherwise. */
 static int
-find_usual_parent (const PlugHeader *header, const char *name, int root, int otherwise)
+find_usual_parent (
+    const PlugHeader *header, const PlugBoneMap *map, const char *name, int root, int otherwise)
 {
-  for (guint i = 0; i < PLUG_AVATAR_N_BONES; i++) {
-    if (!plug_bone_names_match (plug_avatar_bones[i].name, name))
-      continue;
-    for (int bone = plug_avatar_bones[i].parent; bone >= 0; bone = plug_avatar_bones[bone].parent) {
-      int node = plug_find_bone (header, plug_avatar_bones[bone].name);
+  int usual = plug_avatar_find_bone (name);
 
-      if (node != PLUG_NONE)
-        return node;
-    }
-    return root;
+  if (usual < 0)
+    return otherwise;
+  for (int bone = plug_avatar_bones[usual].parent; bone >= 0;
+       bone = plug_avatar_bones[bone].parent) {
+    int node = plug_avatar_find_node (header, map, plug_avatar_bones[bone].name);
+
+    if (node != PLUG_NONE)
+      return node;
   }
-  return otherwise;
+  return root;
 }
 
 static gboolean
@@ -121,7 +122,8 @@ make_header (const PlugProtocolOptions *options)
     if (node == root)
       plug_header_add_motion (header, node, PLUG_KIND_SCALE);
     else
-      header->nodes[node].parent = find_usual_parent (header, header->nodes[node].name, root, root);
+      header->nodes[node].parent =
+          find_usual_parent (header, NULL, header->nodes[node].name, root, root);
   }
   for (guint i = 0; i < count_shapes (options); i++) {
     g_autofree char *numbered = g_strdup_printf ("shape%u", i);
@@ -235,10 +237,10 @@ writer_free (gpointer data)
 
 /* If no node is called Root, the root is found above the hips. */
 static int
-find_root (const PlugHeader *header)
+find_root (const PlugHeader *header, const PlugBoneMap *map)
 {
-  int root = plug_find_bone (header, ROOT_NAME);
-  int node = plug_find_bone (header, plug_avatar_bones[0].name);
+  int root = plug_avatar_find_node (header, map, ROOT_NAME);
+  int node = plug_avatar_find_node (header, map, plug_avatar_bones[0].name);
 
   if (root != PLUG_NONE || node == PLUG_NONE)
     return root;
@@ -255,7 +257,7 @@ note_missing (GString *missing, const char *name)
 
 /* Both of these return how many they found. */
 static guint
-find_bones (Writer *writer, GString *missing)
+find_bones (Writer *writer, const PlugBoneMap *map, GString *missing)
 {
   const PlugHeader *header = writer->header;
   guint n_found = 0;
@@ -264,13 +266,13 @@ find_bones (Writer *writer, GString *missing)
     const char *name = get_bone_name (writer->options, i);
     BoneSource *bone = &writer->bones[i];
 
-    bone->node = plug_find_bone (header, name);
+    bone->node = plug_avatar_find_node (header, map, name);
     if (bone->node == PLUG_NONE) {
       note_missing (missing, name);
       continue;
     }
     bone->ancestor =
-        find_usual_parent (header, name, writer->root, header->nodes[bone->node].parent);
+        find_usual_parent (header, map, name, writer->root, header->nodes[bone->node].parent);
     n_found++;
   }
   return n_found;
@@ -326,17 +328,26 @@ find_shapes (Writer *writer, GString *missing)
 }
 
 static gboolean
-set_header (gpointer data, PlugHeader *header, guint player_id, char **warning, GError **error)
+set_header (gpointer data, PlugHeader *header, guint player_id, GError **error)
 {
   Writer *writer = data;
   g_autoptr (GString) missing = g_string_new (NULL);
+  PlugHumanoid humanoid;
+  const PlugBoneMap *map =
+      writer->options->bones == NULL && plug_avatar_find_humanoid (header, &humanoid)
+      ? &humanoid.map
+      : NULL;
 
   g_clear_pointer (&writer->header, plug_header_unref);
   writer->header = plug_header_ref (header);
   writer->player_id = player_id;
-  writer->root = find_root (header);
+  writer->root = find_root (header, map);
+  if (map != NULL && humanoid.found_by != PLUG_FOUND_STATED)
+    plug_protocol_report (writer->options, writer->user_data, FALSE,
+        "its bones do not have Mixamo's names, so those of the humanoid that `plug info` shows are "
+        "sent");
 
-  guint n_found = find_bones (writer, missing);
+  guint n_found = find_bones (writer, map, missing);
 
   n_found += find_shapes (writer, missing);
   if (n_found == 0 && writer->root == PLUG_NONE)
@@ -355,7 +366,7 @@ set_header (gpointer data, PlugHeader *header, guint player_id, char **warning, 
     g_string_append_printf (
         text, "these are not in the stream, and are sent as identity or zero: %s", missing->str);
   if (text->len > 0)
-    *warning = g_strdup (text->str);
+    plug_protocol_report (writer->options, writer->user_data, TRUE, "%s", text->str);
   return TRUE;
 }
 
@@ -382,14 +393,14 @@ append_pose (Writer *writer, const float *frame, BoneSource source, gboolean wit
     append_floats (writer->packet, pose.scale, 3);
 }
 
-static void
-write_packet (gpointer data, guint64 time, const float *frame)
+static gboolean
+write_packet (gpointer data, guint64 time, const float *frame, GError **error)
 {
   Writer *writer = data;
   GByteArray *packet = writer->packet;
 
   if (frame == NULL)
-    return;
+    return TRUE;
 
   g_byte_array_set_size (packet, 0);
   plug_append_u8 (packet, (guint8) writer->player_id);
@@ -409,6 +420,7 @@ write_packet (gpointer data, guint64 time, const float *frame)
     append_floats (packet, &weight, 1);
   }
   writer->send (packet->data, packet->len, writer->user_data);
+  return TRUE;
 }
 
 const PlugProtocol plug_avatar_protocol = {

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'avatar-names.c',
   'avatar.c',
   'datagram.c',
   'depacketizer-foreign.c',
@@ -10,6 +11,7 @@ lib_sources += files(
   'opus.c',
   'player.c',
   'playout.c',
+  'protocol.c',
   'protocols.c',
   'reassembly.c',
   'receiver.c',

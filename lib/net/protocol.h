@@ -20,6 +20,9 @@ typedef enum {
   PLUG_TIMESTAMP_MILLISECONDS, /* uint32 */
 } PlugTimestampFormat;
 
+/* A note says what a writer has guessed, and a warning what it leaves out. */
+typedef void (*PlugWriterReportFunc) (gpointer user_data, const char *text, gboolean is_warning);
+
 /* What users can set. All zeros are the defaults. Options outlive their readers and writers. */
 typedef struct {
   GStrv bones;                          /* avatar */
@@ -27,6 +30,7 @@ typedef struct {
   PlugTimestampFormat timestamp_format; /* avatar */
   gboolean swap_left_right;             /* livelink: exchange the two disputed pairs of values */
   gboolean single_bundle;               /* vmc: send each frame as one datagram, however large */
+  PlugWriterReportFunc report;          /* or NULL; it is given the writer's user data */
 
   /* The sender and the receiver set these in their own copies. */
   guint32 seed;        /* livelink: makes the device id unique */
@@ -119,10 +123,13 @@ typedef struct {
   gpointer (*writer_new) (
       const PlugProtocolOptions *options, PlugDatagramFunc send, gpointer user_data);
   void (*writer_free) (gpointer writer);
-  /* Comes before the first frame and at each change. Fails if nothing in @header can be sent. May
-   * set @warning to a new string for the user, such as the bones that it did not find. */
-  gboolean (*set_header) (
-      gpointer writer, PlugHeader *header, guint player_id, char **warning, GError **error);
-  /* @time is running time. @values is NULL at the start of a gap. */
-  void (*write) (gpointer writer, guint64 time, const float *values);
+  /* Comes before the first frame and at each change. Fails if nothing in @header can be sent. */
+  gboolean (*set_header) (gpointer writer, PlugHeader *header, guint player_id, GError **error);
+  /* @time is running time. @values is NULL at the start of a gap. A writer that judges a rig by its
+   * motion may find only now that nothing can be sent. */
+  gboolean (*write) (gpointer writer, guint64 time, const float *values, GError **error);
 } PlugProtocol;
+
+/* For writers. It calls the report function of @options, if there is one. */
+void plug_protocol_report (const PlugProtocolOptions *options, gpointer user_data,
+    gboolean is_warning, const char *format, ...) G_GNUC_PRINTF (4, 5);

@@ -95,7 +95,7 @@ set_own_setup (PlugSender *sender, const PlugSetup *setup, GError **error)
 }
 
 static gboolean
-set_other_setup (PlugSender *sender, const PlugSetup *setup, char **warning, GError **error)
+set_other_setup (PlugSender *sender, const PlugSetup *setup, GError **error)
 {
   const char *name = sender->protocol->name;
 
@@ -106,14 +106,14 @@ set_other_setup (PlugSender *sender, const PlugSetup *setup, char **warning, GEr
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
         "the %s protocol carries raw frames only: decode them first, with plugdec", name);
   return sender->protocol->set_header (
-      sender->writer, setup->header, choose_player_id (sender, setup->header), warning, error);
+      sender->writer, setup->header, choose_player_id (sender, setup->header), error);
 }
 
 gboolean
-plug_sender_set_setup (PlugSender *sender, PlugSetup *setup, char **warning, GError **error)
+plug_sender_set_setup (PlugSender *sender, PlugSetup *setup, GError **error)
 {
   g_clear_pointer (&sender->setup, plug_setup_unref);
-  if (sender->protocol != NULL ? !set_other_setup (sender, setup, warning, error)
+  if (sender->protocol != NULL ? !set_other_setup (sender, setup, error)
                                : !set_own_setup (sender, setup, error))
     return FALSE;
   sender->setup = plug_setup_ref (setup);
@@ -191,6 +191,5 @@ plug_sender_send (PlugSender *sender, const PlugPacket *packet, GError **error)
   /* Timecodes are sent as they are. Other times start at 0, where a float32 is most precise. */
   sender->first_time =
       sender->protocol->set_origin != NULL ? 0 : MIN (sender->first_time, packet->time);
-  sender->protocol->write (sender->writer, packet->time - sender->first_time, values);
-  return TRUE;
+  return sender->protocol->write (sender->writer, packet->time - sender->first_time, values, error);
 }

@@ -21,11 +21,10 @@ void plug_sender_free (PlugSender *sender);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugSender, plug_sender_free)
 
-/* Comes before the first packet and at each change. May set @warning to a new string. */
-gboolean plug_sender_set_setup (
-    PlugSender *sender, PlugSetup *setup, char **warning, GError **error);
+/* Comes before the first packet and at each change. */
+gboolean plug_sender_set_setup (PlugSender *sender, PlugSetup *setup, GError **error);
 
 /* Sends data or the start of a gap. The time of @packet is on a clock that a player's voice and
  * motion share; its setup is not used. A raw frame has the size that its header gives. Fails if
- * the data is too large. */
+ * the data is too large, or turns out to hold nothing that the protocol can carry. */
 gboolean plug_sender_send (PlugSender *sender, const PlugPacket *packet, GError **error);

@@ -287,8 +287,9 @@ add_to_output (const Plan *plan, const PlugFaceRig *rig, PlugHeader *output)
 
   plug_header_set_metadata (output, PLUG_FACE_TARGETS,
       drives_shapes (plan->route) ? PLUG_FACE_TARGETS_SHAPES : PLUG_FACE_TARGETS_EXPRESSIONS);
-  plug_header_set_metadata (
-      output, PLUG_FACE_ARKIT_EXPRESSIONS, has_arkit_expressions ? "yes" : "no");
+  if (rig->expressions->len > 0)
+    plug_header_set_metadata (
+        output, PLUG_FACE_ARKIT_EXPRESSIONS, has_arkit_expressions ? "yes" : "no");
   plug_header_set_metadata (output, PLUG_FACE_NAMING, PLUG_FACE_NAMING_VMC);
   plug_header_set_metadata (output, PLUG_FACE_WEIGHTS, NULL);
 }

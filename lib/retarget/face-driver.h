@@ -13,7 +13,8 @@
 #define PLUG_FACE_TARGETS_EXPRESSIONS "expressions"
 
 /* Metadata of the output: "yes" if the character has expressions with ARKit's names ("perfect
- * sync"), or else "no". A player of VMC or .vrma reaches a face only through expressions. */
+ * sync"), and "no" if it has only others. A player of VMC or .vrma reaches a face only through
+ * expressions. */
 #define PLUG_FACE_ARKIT_EXPRESSIONS "arkit-expressions"
 
 /* Rotations about the T-pose's axes: the head's from the chest, and each eye's from the head. */

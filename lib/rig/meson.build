@@ -1,4 +1,5 @@
 lib_sources += files(
+  'avatar-bones.c',
   'bone-map.c',
   'bones.c',
   'expression.c',

@@ -21,6 +21,8 @@
 GST_DEBUG_CATEGORY_STATIC (gst_plug_udp_sink_debug);
 #define GST_CAT_DEFAULT gst_plug_udp_sink_debug
 
+#define MAX_REMEMBERED 256 /* notes and warnings */
+
 #define GST_TYPE_PLUG_UDP_SINK (gst_plug_udp_sink_get_type ())
 G_DECLARE_FINAL_TYPE (GstPlugUdpSink, gst_plug_udp_sink, GST, PLUG_UDP_SINK, GstBaseSink)
 
@@ -45,7 +47,7 @@ struct _GstPlugUdpSink {
   PlugSetup *setup;
   gboolean is_refused;
   gboolean has_warned;
-  char *last_warning;
+  GHashTable *reported; /* a set of texts */
 };
 
 G_DEFINE_TYPE (GstPlugUdpSink, gst_plug_udp_sink, GST_TYPE_BASE_SINK)
@@ -76,12 +78,28 @@ gst_plug_udp_sink_send_datagram (const guint8 *data, gsize size, gpointer user_d
   }
 }
 
+/* Each new header may bring the same notes and warnings again. */
+static void
+gst_plug_udp_sink_report (gpointer user_data, const char *text, gboolean is_warning)
+{
+  GstPlugUdpSink *self = user_data;
+
+  if (g_hash_table_size (self->reported) == MAX_REMEMBERED)
+    g_hash_table_remove_all (self->reported);
+  if (!g_hash_table_add (self->reported, g_strdup (text)))
+    return;
+  if (is_warning)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT, ("%s", text), (NULL));
+  else
+    GST_ELEMENT_INFO (self, STREAM, FORMAT, ("%s", text), (NULL));
+}
+
 static void
 gst_plug_udp_sink_close (GstPlugUdpSink *self)
 {
   g_clear_pointer (&self->sender, plug_sender_free);
   g_clear_pointer (&self->setup, plug_setup_unref);
-  g_clear_pointer (&self->last_warning, g_free);
+  g_hash_table_remove_all (self->reported);
   g_clear_object (&self->socket);
   g_clear_object (&self->destination);
   self->is_refused = self->has_warned = FALSE;
@@ -106,6 +124,7 @@ gst_plug_udp_sink_open (GstPlugUdpSink *self)
     PlugSenderSettings settings = { self->format.protocol, self->format.options,
       .key = self->format.key, .player_id = player_id, .seed = g_random_int () };
 
+    settings.options.report = gst_plug_udp_sink_report;
     self->sender = plug_sender_new (&settings, gst_plug_udp_sink_send_datagram, self, &error);
   }
   if (self->sender != NULL)
@@ -140,21 +159,14 @@ gst_plug_udp_sink_set_caps (GstBaseSink *sink, GstCaps *caps)
 {
   GstPlugUdpSink *self = GST_PLUG_UDP_SINK (sink);
   g_autoptr (GError) error = NULL;
-  g_autofree char *warning = NULL;
 
   g_clear_pointer (&self->setup, plug_setup_unref);
   self->setup = make_setup (caps, &error);
-  if (self->setup == NULL || !plug_sender_set_setup (self->sender, self->setup, &warning, &error)) {
+  if (self->setup == NULL || !plug_sender_set_setup (self->sender, self->setup, &error)) {
     gst_plug_post_error (GST_ELEMENT (self), error);
     g_clear_pointer (&self->setup, plug_setup_unref);
   }
   self->is_refused = self->setup == NULL;
-
-  if (warning != NULL && g_strcmp0 (warning, self->last_warning) != 0) {
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT, ("%s", warning), (NULL));
-    g_free (self->last_warning);
-    self->last_warning = g_steal_pointer (&warning);
-  }
   return TRUE;
 }
 
@@ -301,6 +313,7 @@ gst_plug_udp_sink_finalize (GObject *object)
 
   gst_plug_net_format_clear (&self->format);
   g_object_unref (self->cancellable);
+  g_hash_table_unref (self->reported);
   G_OBJECT_CLASS (gst_plug_udp_sink_parent_class)->finalize (object);
 }
 
@@ -353,6 +366,7 @@ gst_plug_udp_sink_init (GstPlugUdpSink *self)
 {
   gst_plug_fields_init (self);
   self->cancellable = g_cancellable_new ();
+  self->reported = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   /* Receivers smooth the timing, so holding a live frame back here would only delay it. */
   gst_base_sink_set_processing_deadline (GST_BASE_SINK (self), 0);

@@ -92,9 +92,8 @@ add_seed (const PlugProtocol *protocol, GPtrArray *seeds)
   g_autoptr (PlugSetup) setup = plug_setup_new (PLUG_ENCODING_RAW, header);
   g_autoptr (PlugSender) sender =
       plug_sender_new (&(PlugSenderSettings){ .protocol = protocol }, on_datagram, input, NULL);
-  g_autofree char *warning = NULL;
 
-  REQUIRE (plug_sender_set_setup (sender, setup, &warning, NULL));
+  REQUIRE (plug_sender_set_setup (sender, setup, NULL));
   for (PlugClipEntry entry = PLUG_CLIP_ENTRY_INIT; plug_clip_next (clip, &entry);) {
     g_autoptr (GBytes) frame =
         entry.values != NULL ? g_bytes_new (entry.values, header->n_values * sizeof (float)) : NULL;

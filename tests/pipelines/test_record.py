@@ -382,7 +382,7 @@ def short_take(plug, launch):
 
 @pytest.mark.parametrize(
     "protocol, n_animations, n_voices",
-    [("plug", 2, 1), ("vmc", 2, 0), ("livelink", 1, 0), ("avatar", 2, 0)],
+    [("plug", 2, 1), ("vmc", 1, 0), ("livelink", 1, 0), ("avatar", 2, 0)],
 )
 def test_play_sends_what_a_protocol_can_carry(
     short_take, record, plug, info, protocol, n_animations, n_voices

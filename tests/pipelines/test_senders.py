@@ -102,12 +102,12 @@ def test_two_players_at_once_have_different_ids(plug, tmp_path):
         assert "as player" not in plug("play", "short.csv", target).stderr
 
 
-def send_table(path, settings):
-    """The first datagram of a table, and the sink's warning."""
+def send_table(path, settings, n_warnings=1):
+    """The first datagram of a table, and the sink's warnings."""
     with bound_socket() as udp:
         sink = f"plugudpsink host={LOOPBACK} port={udp.getsockname()[1]} {settings}"
         with Pipeline(f"filesrc location={path} ! plugcsvdec ! {sink}") as sender:
-            warning = sender.warning()
+            warning = " ".join(sender.warning() for _ in range(n_warnings))
             return udp.recv(65536), warning
 
 
@@ -129,9 +129,9 @@ def test_scalars_that_the_avatar_packet_has_no_place_for_are_named(tmp_path):
 
 def test_properties_that_vmc_has_no_place_for_are_named(tmp_path):
     (tmp_path / "prop.csv").write_text("time,JawOpen,Cup.tx,Cup.ty,Cup.tz\n0,0.5,1,2,3\n")
-    datagram, warning = send_table(tmp_path / "prop.csv", "protocol=vmc")
+    datagram, warning = send_table(tmp_path / "prop.csv", "protocol=vmc", n_warnings=2)
     assert b"JawOpen" in datagram and b"Cup" not in datagram
-    assert "no place for 1 of" in warning and "Cup" in warning
+    assert "not a humanoid" in warning and "no place for Cup" in warning
 
 
 def test_lip_sync_finds_a_jaw_with_a_prefix(plug, tmp_path):

@@ -144,7 +144,8 @@ def test_prefixed_names_in_percent_are_sent_as_arkits(tmp_path, played):
     )
     values = parse_livelink(played("face.csv", "livelink")[0])[1]
     assert {i: value for i, value in enumerate(values) if value} == {0: 0.25, 17: 1, 52: 0.5}
-    assert weights(played("face.csv", "vmc")) == {"JawOpen": 1, "EyeBlinkLeft": 0.25, "HeadYaw": 0.5}
+    arkit = {"JawOpen": 1, "EyeBlinkLeft": 0.25, "HeadYaw": 0.5}
+    assert weights(played("face.csv", "vmc")) == arkit | {"A": 1, "Blink_L": 0.25}
 
 
 def test_each_live_link_sender_has_a_device_id_of_its_own(tmp_path):

@@ -239,7 +239,7 @@ write_identity (Writer *writer, const PlugHeader *header, guint player_id)
 }
 
 static gboolean
-set_header (gpointer data, PlugHeader *header, guint player_id, char **warning, GError **error)
+set_header (gpointer data, PlugHeader *header, guint player_id, GError **error)
 {
   Writer *writer = data;
   PlugFaceMap map = plug_face_map (header);
@@ -256,7 +256,7 @@ set_header (gpointer data, PlugHeader *header, guint player_id, char **warning, 
         "Live Link Face carries ARKit's shapes, such as JawOpen, and the stream \"%s\" has none",
         header->name);
   if (map.n_found < header->n_properties)
-    *warning = g_strdup_printf (
+    plug_protocol_report (writer->options, writer->user_data, TRUE,
         "Live Link Face carries only ARKit's shapes: %u of the stream's %u properties are sent",
         map.n_found, header->n_properties);
 
@@ -265,8 +265,8 @@ set_header (gpointer data, PlugHeader *header, guint player_id, char **warning, 
   return TRUE;
 }
 
-static void
-write_frame (gpointer data, guint64 time, const float *values)
+static gboolean
+write_frame (gpointer data, guint64 time, const float *values, GError **error)
 {
   Writer *writer = data;
   GByteArray *out = writer->datagram;
@@ -293,6 +293,7 @@ write_frame (gpointer data, guint64 time, const float *values)
         4);
   }
   writer->send (out->data, out->len, writer->user_data);
+  return TRUE;
 }
 
 const PlugProtocol plug_livelink_protocol = {

@@ -2,7 +2,6 @@
 
 #include "base/containers.h"
 #include "rig/face.h"
-#include "rig/humanoid.h"
 
 #include <math.h>
 #include <string.h>
@@ -51,10 +50,10 @@ plug_vmc_channels_get (PlugVmcChannels *channels, PlugVmcKind kind, const char *
   if (channel != NULL)
     return channel;
 
-  int bone = kind == PLUG_VMC_BONE ? plug_humanoid_find (name) : PLUG_NONE;
+  int bone = kind == PLUG_VMC_BONE ? plug_vmc_find_bone (name) : PLUG_NONE;
 
-  if (bone != PLUG_NONE && !g_str_equal (name, plug_humanoid[bone].name))
-    return plug_vmc_channels_get (channels, kind, plug_humanoid[bone].name);
+  if (bone != PLUG_NONE && !g_str_equal (name, plug_vmc_get_bone_name (bone)))
+    return plug_vmc_channels_get (channels, kind, plug_vmc_get_bone_name (bone));
 
   g_autofree char *valid = g_utf8_make_valid (key, -1);
 
@@ -104,6 +103,16 @@ add_node (PlugVmcChannels *channels, PlugVmcChannel *channel, int parent)
   return node;
 }
 
+/* Returns the node of @bone, or @parent if that has not been sent. */
+static int
+add_bone (PlugVmcChannels *channels, int bone, int parent)
+{
+  PlugVmcChannel *channel =
+      g_hash_table_lookup (channels->by_name[PLUG_VMC_BONE], plug_vmc_get_bone_name (bone));
+
+  return channel != NULL && channel->frame > 0 ? add_node (channels, channel, parent) : parent;
+}
+
 /* Returns the root's node. */
 static int
 add_humanoid (PlugVmcChannels *channels)
@@ -111,15 +120,14 @@ add_humanoid (PlugVmcChannels *channels)
   PlugVmcChannel *root = g_hash_table_lookup (channels->by_name[PLUG_VMC_ROOT], PLUG_VMC_ROOT_NODE);
   int root_node =
       root != NULL && root->frame > 0 ? add_node (channels, root, PLUG_NONE) : PLUG_NONE;
-  int nodes[PLUG_HUMANOID_N_BONES];
+  int nearest[PLUG_N_BONES]; /* the node of each bone, or else the nearest above it */
 
-  for (int i = 0; i < PLUG_HUMANOID_N_BONES; i++) {
-    PlugVmcChannel *bone =
-        g_hash_table_lookup (channels->by_name[PLUG_VMC_BONE], plug_humanoid[i].name);
+  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
+    int parent = bone == PLUG_BONE_HIPS ? root_node : nearest[plug_bones[bone].parent];
 
-    nodes[i] = bone != NULL && bone->frame > 0
-        ? add_node (channels, bone, plug_humanoid_get_parent_node (nodes, i, root_node))
-        : PLUG_NONE;
+    if (plug_bone_get_kind (bone) == PLUG_BONE_THUMB)
+      parent = add_bone (channels, PLUG_VMC_METACARPAL + plug_bone_get_side (bone), parent);
+    nearest[bone] = add_bone (channels, bone, parent);
   }
   return root_node;
 }

@@ -6,7 +6,7 @@
 typedef struct {
   PlugVmcKind kind;
   char *name;
-  int bone; /* in the humanoid, or PLUG_NONE */
+  int bone; /* from plug_vmc_find_bone() */
   float values[PLUG_VMC_MAX_FLOATS];
   float first_position[3]; /* becomes a bone's rest pose */
   guint64 frame;           /* the last in which it was set, counting from 1 */

@@ -3,6 +3,7 @@
 
 #include "net/protocol.h"
 #include "net/trackers/osc.h"
+#include "rig/bones.h"
 
 #define PLUG_VMC_APPLY "/VMC/Ext/Blend/Apply"
 #define PLUG_VMC_OK "/VMC/Ext/OK"
@@ -33,9 +34,20 @@ plug_vmc_count_floats (PlugVmcKind kind)
   return kind == PLUG_VMC_BLEND ? 1 : PLUG_VMC_POSE_SIZE + (kind == PLUG_VMC_CAMERA);
 }
 
+/* Some senders name the thumb as VRM 1.0 does, which puts a bone ahead of Unity's three. Those two
+ * bones are numbered after the humanoid's, by side. */
+#define PLUG_VMC_METACARPAL PLUG_N_BONES
+
+/* Ignores letter case. PLUG_NONE if @name is no bone of the humanoid. */
+int plug_vmc_find_bone (const char *name);
+const char *plug_vmc_get_bone_name (int bone);
+
 /* The id of a node that is no part of the humanoid. It tells the writer where the node came from.
  */
 char *plug_vmc_dup_node_id (PlugVmcKind kind, const char *name);
+
+/* The kind that such an id names, or else PLUG_VMC_N_KINDS. */
+PlugVmcKind plug_vmc_get_node_kind (const PlugNode *node);
 
 /* Between Unity's space and Plug's, either way. */
 void plug_vmc_mirror_pose (float *pose);
@@ -54,6 +66,5 @@ void plug_vmc_time_out (gpointer data);
 gpointer plug_vmc_writer_new (
     const PlugProtocolOptions *options, PlugDatagramFunc send, gpointer user_data);
 void plug_vmc_writer_free (gpointer data);
-gboolean plug_vmc_set_header (
-    gpointer data, PlugHeader *header, guint player_id, char **warning, GError **error);
-void plug_vmc_write (gpointer data, guint64 time, const float *values);
+gboolean plug_vmc_set_header (gpointer data, PlugHeader *header, guint player_id, GError **error);
+gboolean plug_vmc_write (gpointer data, guint64 time, const float *values, GError **error);

@@ -11,7 +11,6 @@
 #include "base/units.h"
 #include "net/trackers/osc.h"
 #include "net/trackers/vmc-channels.h"
-#include "rig/humanoid.h"
 
 /* A T that falls by more than this is from a sender that has started again. */
 #define MIN_RESTART (500 * PLUG_MILLISECOND)
@@ -244,7 +243,7 @@ set_channel (Reader *reader, PlugVmcChannel *channel, const float *values)
   if (channel->kind == PLUG_VMC_BONE && !reader->open.has_bones)
     reader->open.first_bone_datagram = reader->n_datagrams;
   reader->open.has_bones |= channel->kind == PLUG_VMC_BONE;
-  reader->open.has_hips |= channel->bone == PLUG_HUMANOID_HIPS;
+  reader->open.has_hips |= channel->bone == PLUG_BONE_HIPS;
 }
 
 static gboolean

@@ -1,37 +1,36 @@
+/* Sends a stream that came from VMC as it came, and any other on the normalised humanoid. */
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/units.h"
-#include "model/frame.h"
-#include "model/origin.h"
-#include "net/trackers/osc.h"
-#include "net/trackers/vmc-private.h"
+#include "model/remap.h"
+#include "net/trackers/vmc-items.h"
+#include "net/trackers/vmc-origin.h"
+#include "retarget/face-driver.h"
+#include "retarget/retargeter.h"
 #include "rig/face.h"
-#include "rig/humanoid.h"
 
 /* The largest that UDP carries over IPv4. */
 #define MAX_DATAGRAM_SIZE 65507
 
-/* One message of each frame. */
 typedef struct {
-  PlugVmcKind kind;
-  const char *name;
-  int node;     /* PLUG_NONE for the identity */
-  int ancestor; /* what its pose is relative to */
-  int property; /* a weight or a field of view, or PLUG_NONE */
-  float full_weight;
-  double origin;
-} Item;
-
-typedef struct {
+  const PlugProtocolOptions *options;
   PlugDatagramFunc send;
   gpointer user_data;
   guint size_limit;
 
-  PlugHeader *header;
-  GArray *items;
+  /* A frame is made of these three, in this order. */
+  PlugVmcItems body;    /* from the retargeter */
+  PlugVmcItems source;  /* straight from the stream */
+  PlugVmcItems presets; /* from the face driver */
+
+  PlugRetargeter *retargeter; /* or NULL */
+  PlugRemap *to_retargeter;
+  float *retargeter_input;
+  PlugFaceDriver *face; /* or NULL */
+  float *preset_weights;
+
   GByteArray *message;
   GByteArray *bundle;
-
   guint64 last_time; /* or PLUG_NO_TIME */
   guint64 elapsed;
 } Writer;
@@ -42,14 +41,17 @@ plug_vmc_writer_new (const PlugProtocolOptions *options, PlugDatagramFunc send, 
   Writer *writer = g_new (Writer, 1);
 
   *writer = (Writer){
+    .options = options,
     .send = send,
     .user_data = user_data,
     .size_limit = options->single_bundle ? MAX_DATAGRAM_SIZE : PLUG_DATAGRAM_SIZE,
-    .items = g_array_new (FALSE, FALSE, sizeof (Item)),
     .message = g_byte_array_new (),
     .bundle = g_byte_array_new (),
     .last_time = PLUG_NO_TIME,
   };
+  plug_vmc_items_init (&writer->body);
+  plug_vmc_items_init (&writer->source);
+  plug_vmc_items_init (&writer->presets);
   return writer;
 }
 
@@ -58,144 +60,17 @@ plug_vmc_writer_free (gpointer data)
 {
   Writer *writer = data;
 
-  g_clear_pointer (&writer->header, plug_header_unref);
-  g_array_unref (writer->items);
+  g_clear_pointer (&writer->retargeter, plug_retargeter_free);
+  g_clear_pointer (&writer->face, plug_face_driver_free);
+  g_clear_pointer (&writer->to_retargeter, plug_remap_free);
+  g_free (writer->retargeter_input);
+  g_free (writer->preset_weights);
+  plug_vmc_items_clear (&writer->body);
+  plug_vmc_items_clear (&writer->source);
+  plug_vmc_items_clear (&writer->presets);
   g_byte_array_unref (writer->message);
   g_byte_array_unref (writer->bundle);
   g_free (writer);
-}
-
-static void
-add_item (Writer *writer, Item item)
-{
-  g_array_append_val (writer->items, item);
-}
-
-static void
-add_humanoid (Writer *writer, int root, char **warning)
-{
-  g_autoptr (GString) missing = g_string_new (NULL);
-  int nodes[PLUG_HUMANOID_N_BONES];
-
-  plug_humanoid_match (writer->header, nodes);
-  for (int i = 0; i < PLUG_HUMANOID_N_BONES; i++) {
-    if (nodes[i] != PLUG_NONE)
-      add_item (writer,
-          (Item){ PLUG_VMC_BONE, plug_humanoid[i].name, nodes[i],
-              plug_humanoid_get_parent_node (nodes, i, root), .property = PLUG_NONE });
-    else if (plug_humanoid[i].is_required)
-      g_string_append_printf (missing, ", %s", plug_humanoid[i].name);
-  }
-  if (writer->items->len > 0 || root != PLUG_NONE) {
-    Item placement = { PLUG_VMC_ROOT, "root", root, PLUG_NONE, .property = PLUG_NONE };
-
-    g_array_prepend_val (writer->items, placement);
-  }
-  if (missing->len > 0 && writer->header->n_nodes > 0)
-    *warning = g_strconcat ("the stream has nothing for the VMC bones", missing->str + 1, NULL);
-}
-
-static int
-find_field_of_view (const PlugHeader *header, int node)
-{
-  for (guint i = 0; i < header->n_properties; i++) {
-    const PlugProperty *property = &header->properties[i];
-
-    if (property->node == node && g_str_equal (property->name, PLUG_VMC_FIELD_OF_VIEW))
-      return (int) i;
-  }
-  return PLUG_NONE;
-}
-
-/* Devices, cameras and extra bones go out again as they came in. */
-static void
-add_if_from_vmc (Writer *writer, int index, int root)
-{
-  const PlugNode *node = &writer->header->nodes[index];
-
-  for (PlugVmcKind kind = 0; kind < PLUG_VMC_N_KINDS && node->id != NULL; kind++) {
-    g_autofree char *id = plug_vmc_dup_node_id (kind, node->name);
-
-    if (kind != PLUG_VMC_BLEND && g_str_equal (node->id, id))
-      add_item (writer,
-          (Item){ kind, node->name, index, kind == PLUG_VMC_BONE ? root : PLUG_NONE,
-              .property = kind == PLUG_VMC_CAMERA ? find_field_of_view (writer->header, index)
-                                                  : PLUG_NONE });
-  }
-}
-
-static void
-add_weights (Writer *writer)
-{
-  const PlugHeader *header = writer->header;
-  PlugFaceMap map = plug_face_map (header);
-  g_autofree double *origins = plug_header_dup_origins (header);
-
-  for (int i = 0; i < (int) header->n_properties; i++) {
-    if (header->properties[i].node == PLUG_NONE || plug_face_map_shape (&map, i) != PLUG_NONE)
-      add_item (writer,
-          (Item){ PLUG_VMC_BLEND, plug_face_map_name (&map, header, i), PLUG_NONE, PLUG_NONE, i,
-              plug_face_full_weight (header, i),
-              origins != NULL ? origins[header->properties[i].offset] : 0 });
-  }
-}
-
-/* Adds to @warning how many properties go into no message. Joints above a bone are part of it. */
-static void
-warn_of_unsent (const Writer *writer, char **warning)
-{
-  const PlugHeader *header = writer->header;
-  g_autofree gboolean *moves_a_bone = g_new0 (gboolean, header->n_nodes + 1);
-  g_autofree gboolean *is_sent = g_new0 (gboolean, header->n_properties + 1);
-  g_autofree char *first = NULL;
-  guint n_unsent = 0;
-
-  PLUG_FOR_ELEMENTS (const Item, item, writer->items) {
-    if (item->property != PLUG_NONE)
-      is_sent[item->property] = TRUE;
-    for (int node = item->node; node != PLUG_NONE; node = header->nodes[node].parent)
-      moves_a_bone[node] = TRUE;
-  }
-  for (int i = 0; i < (int) header->n_properties; i++) {
-    const PlugProperty *property = &header->properties[i];
-
-    if (!is_sent[i] && !(plug_kind_is_motion (property->kind) && moves_a_bone[property->node]) &&
-        n_unsent++ == 0)
-      first = plug_header_dup_property_name (header, i);
-  }
-  if (n_unsent == 0)
-    return;
-
-  g_autofree char *earlier = *warning;
-
-  *warning = g_strdup_printf ("VMC has no place for %u of the stream's properties, such as %s%s%s",
-      n_unsent, first, earlier != NULL ? "; " : "", earlier != NULL ? earlier : "");
-}
-
-gboolean
-plug_vmc_set_header (
-    gpointer data, PlugHeader *header, guint player_id, char **warning, GError **error)
-{
-  Writer *writer = data;
-  int root = plug_find_bone (header, PLUG_VMC_ROOT_NODE);
-
-  plug_header_ref (header);
-  g_clear_pointer (&writer->header, plug_header_unref);
-  writer->header = header;
-  g_array_set_size (writer->items, 0);
-
-  add_humanoid (writer, root, warning);
-  for (guint i = 0; i < header->n_nodes; i++)
-    add_if_from_vmc (writer, (int) i, root);
-  add_weights (writer);
-  warn_of_unsent (writer, warning);
-
-  if (writer->items->len > 0)
-    return TRUE;
-  g_clear_pointer (warning, g_free);
-  return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
-      "VMC carries a humanoid's bones and blend shapes, and the stream \"%s\" has neither",
-      header->name);
 }
 
 static void
@@ -223,53 +98,187 @@ finish_message (Writer *writer)
 }
 
 static void
-write_item (Writer *writer, const Item *item, const float *frame)
+write_items (Writer *writer, const PlugVmcItems *items, const float *frame)
 {
-  guint n_floats = plug_vmc_count_floats (item->kind);
-  float values[PLUG_VMC_MAX_FLOATS] = { [6] = 1 };
-  char types[] = ",sffffffff";
+  PLUG_FOR_ELEMENTS (const PlugVmcItem, item, items->all) {
+    guint n_floats = plug_vmc_count_floats (item->kind);
+    float values[PLUG_VMC_MAX_FLOATS];
+    char types[] = ",sffffffff";
 
-  if (item->node != PLUG_NONE) {
-    PlugTransform pose =
-        plug_frame_get_relative (writer->header, frame, item->node, item->ancestor);
-
-    memcpy (values, pose.translation, sizeof pose.translation);
-    memcpy (values + 3, pose.rotation, sizeof pose.rotation);
-    plug_vmc_mirror_pose (values);
+    plug_vmc_item_read (item, items->header, frame, values);
+    types[2 + n_floats] = '\0';
+    start_message (writer, plug_vmc_addresses[item->kind], types);
+    plug_osc_append_string (writer->message, item->name);
+    for (guint i = 0; i < n_floats; i++)
+      plug_append_be (writer->message, plug_float_to_bits (values[i]), 4);
+    finish_message (writer);
   }
-  if (item->property != PLUG_NONE)
-    values[n_floats - 1] = frame[writer->header->properties[item->property].offset];
-  if (item->kind == PLUG_VMC_BLEND)
-    values[0] = (float) ((item->origin + values[0]) / item->full_weight);
-
-  types[2 + n_floats] = '\0';
-  start_message (writer, plug_vmc_addresses[item->kind], types);
-  plug_osc_append_string (writer->message, item->name);
-  for (guint i = 0; i < n_floats; i++)
-    plug_append_be (writer->message, plug_float_to_bits (values[i]), 4);
-  finish_message (writer);
 }
 
-void
-plug_vmc_write (gpointer data, guint64 time, const float *values)
+static void
+take_body_header (gpointer data, PlugHeader *header)
 {
   Writer *writer = data;
-  gboolean has_weights = FALSE;
 
-  if (values == NULL)
-    return;
+  plug_vmc_items_reset (&writer->body, header);
+  plug_vmc_items_add_normalised (&writer->body);
+}
 
-  /* T starts at zero, where a float32 is finest, and does not go back after a seek. */
-  if (time > writer->last_time)
-    writer->elapsed += time - writer->last_time;
-  writer->last_time = time;
+static void
+write_body (gpointer data, guint64 time, guint64 duration, const float *values)
+{
+  Writer *writer = data;
 
-  plug_osc_start_bundle (writer->bundle);
-  PLUG_FOR_ELEMENTS (const Item, item, writer->items) {
-    write_item (writer, item, values);
-    has_weights |= item->kind == PLUG_VMC_BLEND;
+  if (values != NULL)
+    write_items (writer, &writer->body, values);
+}
+
+static void
+pass_message (gpointer data, const char *text, gboolean is_warning)
+{
+  Writer *writer = data;
+
+  /* Nothing is guessed of a stream that is on a character already. */
+  if (is_warning ||
+      plug_header_get_metadata (writer->source.header, PLUG_CHARACTER_METADATA) == NULL)
+    plug_protocol_report (writer->options, writer->user_data, is_warning, "%s", text);
+}
+
+static void
+drop_body (Writer *writer)
+{
+  g_clear_pointer (&writer->retargeter, plug_retargeter_free);
+  plug_vmc_items_reset (&writer->body, NULL);
+}
+
+static gboolean
+set_up_body (Writer *writer, PlugHeader *header, GError **error)
+{
+  static const PlugRetargetOptions options = { .feet = PLUG_FEET_FREE, .is_live = TRUE };
+  static const PlugRetargetOutput output = { take_body_header, write_body, pass_message };
+
+  /* The retargeter would warn that it leaves out the devices, which are sent all the same. */
+  g_autoptr (PlugHeader) input = plug_vmc_dup_without_devices (header);
+
+  g_clear_pointer (&writer->to_retargeter, plug_remap_free);
+  writer->to_retargeter = plug_remap_new (header, input);
+  writer->retargeter_input = g_renew (float, writer->retargeter_input, input->n_values + 1);
+  if (writer->retargeter == NULL)
+    writer->retargeter = plug_retargeter_new (&options, &output, writer);
+  return plug_retargeter_set_header (writer->retargeter, input, error);
+}
+
+static gboolean
+has_arkit_weights (const PlugHeader *header)
+{
+  PlugFaceMap map = plug_face_map (header);
+
+  for (int shape = 0; shape < PLUG_FACE_N_WEIGHTS; shape++) {
+    if (map.shapes[shape] != PLUG_NONE)
+      return TRUE;
   }
-  if (has_weights) {
+  return FALSE;
+}
+
+static gboolean
+set_up_presets (Writer *writer, PlugHeader *header, GError **error)
+{
+  g_autoptr (PlugFaceRig) rig = plug_face_rig_new_presets ();
+  g_autoptr (PlugHeader) presets = plug_header_new ("presets");
+
+  writer->face = plug_face_driver_new (header, rig, TRUE, presets);
+  if (!plug_header_seal (presets, error))
+    return FALSE;
+  writer->preset_weights = g_renew (float, writer->preset_weights, presets->n_values + 1);
+  plug_vmc_items_reset (&writer->presets, presets);
+  plug_vmc_items_add_weights (&writer->presets, NULL);
+  return TRUE;
+}
+
+static gboolean
+has_metadata (const PlugHeader *header, const char *key, const char *value)
+{
+  return g_strcmp0 (plug_header_get_metadata (header, key), value) == 0;
+}
+
+/* An unknown avatar may have ARKit's shapes or only presets, so it is sent both. A known one is
+ * sent what a receiver can reach, which of a VRM is its expressions and not its shapes. */
+static gboolean
+set_up_face (Writer *writer, PlugHeader *header, GError **error)
+{
+  gboolean is_on_character = plug_header_get_metadata (header, PLUG_FACE_TARGETS) != NULL;
+  gboolean needs_presets = has_metadata (header, PLUG_FACE_TARGETS, PLUG_FACE_TARGETS_SHAPES) &&
+      has_metadata (header, PLUG_FACE_ARKIT_EXPRESSIONS, "no");
+
+  if (has_arkit_weights (header) && (!is_on_character || needs_presets) &&
+      !set_up_presets (writer, header, error))
+    return FALSE;
+  if (!needs_presets || writer->face == NULL)
+    plug_vmc_items_add_weights (&writer->source, &writer->presets);
+  return TRUE;
+}
+
+gboolean
+plug_vmc_set_header (gpointer data, PlugHeader *header, guint player_id, GError **error)
+{
+  Writer *writer = data;
+
+  g_clear_pointer (&writer->face, plug_face_driver_free);
+  plug_vmc_items_reset (&writer->presets, NULL);
+  plug_vmc_items_reset (&writer->source, header);
+  if (header->n_properties + header->n_nodes == 0)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+        "VMC carries a humanoid's bones and blend shapes, and the stream \"%s\" has neither",
+        header->name);
+
+  if (!plug_vmc_is_origin (header)) {
+    plug_vmc_items_add_devices (&writer->source);
+    return set_up_face (writer, header, error) && set_up_body (writer, header, error);
+  }
+  drop_body (writer);
+  plug_vmc_items_add_received (&writer->source);
+  plug_vmc_items_add_devices (&writer->source);
+  plug_vmc_items_add_weights (&writer->source, NULL);
+  return TRUE;
+}
+
+/* The retargeter is live, so it has written the frame's bones by the time that this returns. */
+static gboolean
+push_body (Writer *writer, const float *values, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (writer->retargeter == NULL)
+    return TRUE;
+  plug_remap_apply (writer->to_retargeter, values, writer->retargeter_input);
+  if (plug_retargeter_push (
+          writer->retargeter, writer->elapsed, PLUG_NO_TIME, writer->retargeter_input, &failure))
+    return TRUE;
+  if (!g_error_matches (failure, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED))
+    return plug_pass_error (error, &failure);
+  if (writer->source.all->len == 0)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+        "VMC carries a humanoid's bones and blend shapes, and %s", failure->message);
+
+  plug_protocol_report (
+      writer->options, writer->user_data, TRUE, "no bones are sent, since %s", failure->message);
+  drop_body (writer);
+  return TRUE;
+}
+
+static gboolean
+has_weights (const PlugVmcItems *items)
+{
+  guint n_items = items->all->len;
+
+  /* They come last. */
+  return n_items > 0 && g_array_index (items->all, PlugVmcItem, n_items - 1).kind == PLUG_VMC_BLEND;
+}
+
+static void
+finish_frame (Writer *writer)
+{
+  if (has_weights (&writer->source) || has_weights (&writer->presets)) {
     start_message (writer, PLUG_VMC_APPLY, ",");
     finish_message (writer);
   }
@@ -281,4 +290,34 @@ plug_vmc_write (gpointer data, guint64 time, const float *values)
       writer->message, plug_float_to_bits ((float) ((double) writer->elapsed / PLUG_SECOND)), 4);
   finish_message (writer);
   send_bundle (writer);
+}
+
+gboolean
+plug_vmc_write (gpointer data, guint64 time, const float *values, GError **error)
+{
+  Writer *writer = data;
+  PlugFaceTurns turns;
+
+  /* VMC cannot mark a gap. */
+  if (values == NULL) {
+    if (writer->retargeter != NULL)
+      plug_retargeter_reset (writer->retargeter);
+    return TRUE;
+  }
+
+  /* T starts at zero, where a float32 is finest, and does not go back after a seek. */
+  if (time > writer->last_time)
+    writer->elapsed += time - writer->last_time;
+  writer->last_time = time;
+
+  plug_osc_start_bundle (writer->bundle);
+  if (!push_body (writer, values, error))
+    return FALSE;
+  write_items (writer, &writer->source, values);
+  if (writer->face != NULL) {
+    plug_face_driver_apply (writer->face, values, writer->preset_weights, &turns);
+    write_items (writer, &writer->presets, writer->preset_weights);
+  }
+  finish_frame (writer);
+  return TRUE;
 }

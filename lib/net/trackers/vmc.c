@@ -20,10 +20,41 @@ const char *const plug_vmc_addresses[PLUG_VMC_N_KINDS] = {
   "/VMC/Ext/Tra/Pos/Local",
 };
 
+static const char *const metacarpals[] = { "LeftThumbMetacarpal", "RightThumbMetacarpal" };
+
+int
+plug_vmc_find_bone (const char *name)
+{
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
+    if (g_ascii_strcasecmp (name, metacarpals[side]) == 0)
+      return PLUG_VMC_METACARPAL + side;
+  }
+  return plug_bone_from_unity_name (name);
+}
+
+const char *
+plug_vmc_get_bone_name (int bone)
+{
+  return bone >= PLUG_VMC_METACARPAL ? metacarpals[bone - PLUG_VMC_METACARPAL]
+                                     : plug_bones[bone].unity_name;
+}
+
 char *
 plug_vmc_dup_node_id (PlugVmcKind kind, const char *name)
 {
   return g_strconcat (plug_vmc_addresses[kind], " ", name, NULL);
+}
+
+PlugVmcKind
+plug_vmc_get_node_kind (const PlugNode *node)
+{
+  for (PlugVmcKind kind = 0; kind < PLUG_VMC_N_KINDS && node->id != NULL; kind++) {
+    g_autofree char *id = plug_vmc_dup_node_id (kind, node->name);
+
+    if (kind != PLUG_VMC_BLEND && g_str_equal (node->id, id))
+      return kind;
+  }
+  return PLUG_VMC_N_KINDS;
 }
 
 void

@@ -1,8 +1,8 @@
 /* A figure that walks round a circle, talking. At rest it stands in a T and faces +Z. */
 #include "model/frame.h"
 #include "model/space.h"
+#include "rig/avatar-bones.h"
 #include "rig/face.h"
-#include "rig/humanoid.h"
 #include "rig/patterns/parts.h"
 
 /* In metres. */

@@ -33,6 +33,7 @@ typedef struct {
   PlugEncoderDelay delay;
   guint64 n_samples; /* decoded so far */
   GstBuffer *padding;
+  gboolean follows_seek;
   GstClockTime end;
   guint64 flac_length; /* in samples, as its header states; or 0 */
   gboolean follows_bad_frame;
@@ -167,6 +168,10 @@ remove_encoder_delay (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
   g_autoptr (GstBuffer) buffer = info->data;
 
+  if (input->follows_seek && GST_BUFFER_PTS_IS_VALID (buffer))
+    input->n_samples =
+        gst_util_uint64_scale_round (GST_BUFFER_PTS (buffer), format.rate, GST_SECOND);
+  input->follows_seek = FALSE;
   input->n_samples += gst_buffer_get_size (buffer) / format.bpf;
   if (input->padding != NULL)
     buffer = gst_buffer_append (g_steal_pointer (&input->padding), buffer);
@@ -190,6 +195,19 @@ remove_encoder_delay (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     input->padding = dup_samples (buffer, &format, last, to - from, padding_time);
   info->data = dup_samples (buffer, &format, first, last, time);
   return info->data != NULL ? GST_PAD_PROBE_OK : GST_PAD_PROBE_HANDLED;
+}
+
+static GstPadProbeReturn
+note_seek (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Input *input = data;
+
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_FLUSH_STOP) {
+    gst_clear_buffer (&input->padding);
+    input->follows_seek = TRUE;
+    input->end = 0;
+  }
+  return GST_PAD_PROBE_OK;
 }
 
 static gboolean
@@ -346,6 +364,7 @@ add_decoder (CliPipeline *pipeline, const CliStream *stream)
   if (file->wav != NULL && file->wav->time_reference != PLUG_NO_TIME)
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, add_time_reference, input, NULL);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, keep_in_order, input, NULL);
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_FLUSH, note_seek, input, NULL);
   if (!GST_CLOCK_TIME_IS_VALID (stream->edit.end))
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, check_length, input, NULL);
   return head;

@@ -29,6 +29,14 @@ static GstPadProbeReturn
 stamp_flac_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   FlacClock *clock = data;
+
+  /* After a seek, a step back is no repeat. */
+  if (GST_IS_EVENT (info->data)) {
+    if (GST_EVENT_TYPE (info->data) == GST_EVENT_FLUSH_STOP)
+      clock->due = clock->origin;
+    return GST_PAD_PROBE_OK;
+  }
+
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
   guint8 header[PLUG_FLAC_MAX_FRAME_HEADER_SIZE];
   gsize size = gst_buffer_extract (info->data, 0, header, sizeof header);
@@ -68,7 +76,8 @@ cli_pad_restore_flac_times (GstPad *pad, const PlugAudioDamage *damage)
 
   clock->has_origin = damage->kind == PLUG_AUDIO_FILE_FLAC || damage->lacks_start;
   clock->origin = clock->due = damage->first_sample;
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, stamp_flac_frame, clock, g_free);
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_FLUSH,
+      stamp_flac_frame, clock, g_free);
 }
 
 static void

@@ -1,6 +1,7 @@
 cli_sources += files(
   'audio-source.c',
   'endpoint.c',
+  'lineup.c',
   'loop.c',
   'losses.c',
   'microphone.c',
@@ -11,6 +12,7 @@ cli_sources += files(
   'record.c',
   'recorder.c',
   'replay.c',
+  'routes.c',
   'track.c',
 )
 cli_deps += dependency('gstreamer-video-1.0', version: gst_version)

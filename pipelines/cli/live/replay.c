@@ -1,96 +1,39 @@
 #include "live/replay.h"
 
+#include "base/error.h"
 #include "base/limits.h"
-#include "common/options.h"
+#include "common/audio.h"
 #include "common/report.h"
-#include "live/endpoint.h"
 #include "live/playback.h"
 #include "live/player-ids.h"
 #include "net/protocols.h"
 
-typedef struct {
-  const PlugProtocol *protocol;
-  CliEndpoint endpoint;
-} Destination;
-
-char *
-cli_dup_protocol_names (void)
-{
-  GString *names = g_string_new (plug_protocols[0]->name);
-
-  for (guint i = 1; plug_protocols[i] != NULL; i++)
-    g_string_append_printf (
-        names, "%s%s", plug_protocols[i + 1] != NULL ? ", " : " or ", plug_protocols[i]->name);
-  return g_string_free (names, FALSE);
-}
-
-static gboolean
-parse_destination (const char *text, Destination *destination, GError **error)
-{
-  g_auto (GStrv) parts = g_strsplit (text, "://", 2);
-  g_autofree char *names = cli_dup_protocol_names ();
-  CliEndpoint *endpoint = &destination->endpoint;
-
-  destination->protocol = g_strv_length (parts) == 2 ? plug_protocol_find (parts[0]) : NULL;
-  if (destination->protocol != NULL &&
-      !cli_endpoint_parse (g_strchomp (g_strdelimit (parts[1], "/", ' ')),
-          destination->protocol->default_port, endpoint, error))
-    return FALSE;
-  return (endpoint->host != NULL && endpoint->port != 0) ||
-      cli_usage_error (error, "--send needs PROTOCOL://HOST:PORT, with %s, not '%s'", names, text);
-}
-
 static void
-clear_destination (gpointer destination)
+discard_datagram (const guint8 *data, gsize size, gpointer user_data)
 {
-  cli_endpoint_clear (&((Destination *) destination)->endpoint);
 }
 
+/* Sets @refusal, unless that is set already, if the protocol gives a reason. */
 static gboolean
-add_destination (GArray *destinations, const char *text, gboolean has_key, GError **error)
-{
-  g_array_set_size (destinations, destinations->len + 1);
-
-  Destination *added = &g_array_index (destinations, Destination, destinations->len - 1);
-
-  if (!parse_destination (text, added, error))
-    return FALSE;
-  if (has_key && added->protocol != &plug_own_protocol)
-    return cli_usage_error (error, "--key-file can sign only plug://, not %s", text);
-  for (const Destination *other = (Destination *) destinations->data; other < added; other++) {
-    if (other->protocol == added->protocol && other->endpoint.port == added->endpoint.port &&
-        g_ascii_strcasecmp (other->endpoint.host, added->endpoint.host) == 0)
-      return cli_usage_error (error, "--send %s is given twice", text);
-  }
-  return TRUE;
-}
-
-GArray *
-cli_destinations_parse (char **texts, gboolean has_key, GError **error)
-{
-  g_autoptr (GArray) destinations = g_array_new (FALSE, TRUE, sizeof (Destination));
-  gboolean is_valid = texts != NULL || !has_key ||
-      cli_usage_error (error, "--key-file has no effect without --send plug://HOST");
-
-  g_array_set_clear_func (destinations, clear_destination);
-  for (char **text = texts; is_valid && text != NULL && *text != NULL; text++)
-    is_valid = add_destination (destinations, *text, has_key, error);
-  return is_valid ? g_steal_pointer (&destinations) : NULL;
-}
-
-static gboolean
-can_carry (const PlugProtocol *protocol, const CliStream *stream)
+can_carry (const PlugProtocol *protocol, const CliStream *stream, GError **refusal)
 {
   const PlugProtocolOptions options = { 0 };
-  g_autofree char *warning = NULL;
+  PlugHeader *header = stream->info->header;
 
   if (!plug_protocol_is_foreign (protocol))
     return TRUE;
-  if (stream->info->header == NULL)
+  if (header == NULL)
     return stream->info->kind != PLUG_STREAM_AUDIO;
+  /* A performer's header is not known yet. Only Live Link needs it to have a face. */
+  if (stream->parts != NULL)
+    return protocol != &plug_livelink_protocol ||
+        can_carry (protocol, g_ptr_array_index (stream->parts, stream->parts->len - 1), refusal);
+  if (*refusal != NULL)
+    refusal = NULL;
 
-  gpointer writer = protocol->writer_new (&options, NULL, NULL);
-  gboolean fits = protocol->set_header (writer, stream->info->header, 1, &warning, NULL);
+  gpointer writer = protocol->writer_new (&options, discard_datagram, NULL);
+  gboolean fits = protocol->set_header (writer, header, 1, refusal) &&
+      protocol->write (writer, 0, header->defaults, refusal);
 
   protocol->writer_free (writer);
   return fits;
@@ -115,7 +58,8 @@ claim_player_id (const CliStream *stream, gboolean *is_taken)
 /* Moves @id on if another `plug play` already sends it to that place. @sent_ids keeps the answers,
  * so that a voice stays with its motion. */
 static guint
-choose_sent_id (const Destination *destination, const CliStream *stream, guint id, guint *sent_ids)
+choose_sent_id (
+    const CliDestination *destination, const CliStream *stream, guint id, guint *sent_ids)
 {
   if (!destination->protocol->sends_player_id)
     return id;
@@ -127,10 +71,12 @@ choose_sent_id (const Destination *destination, const CliStream *stream, guint i
 }
 
 static void
-add_sender (CliPipeline *pipeline, CliFeed *feed, CliLoop *loop, CliStream *stream, guint player_id,
-    const Destination *destination, const char *key)
+add_sender (
+    const CliReplay *replay, CliStream *stream, guint player_id, const CliDestination *destination)
 {
-  GstElement *tail = cli_loop_append (loop, cli_playback_tap (pipeline, feed, stream));
+  CliPipeline *pipeline = replay->feed->pipeline;
+  GstElement *tail =
+      cli_loop_append (replay->loop, cli_playback_tap (pipeline, replay->feed, stream));
 
   cli_pipeline_set_subject (pipeline, stream->name);
   if (stream->info->kind == PLUG_STREAM_AUDIO)
@@ -139,74 +85,91 @@ add_sender (CliPipeline *pipeline, CliFeed *feed, CliLoop *loop, CliStream *stre
     tail = cli_pipeline_append (pipeline, tail, "plugdelta", NULL);
 
   GstElement *sink = cli_pipeline_add (pipeline, "plugudpsink", "host", destination->endpoint.host,
-      "port", destination->endpoint.port, "player-id", player_id, "key", key, NULL);
+      "port", destination->endpoint.port, "player-id", player_id, "key", replay->key, NULL);
 
   if (sink != NULL)
     gst_util_set_object_arg (G_OBJECT (sink), "protocol", destination->protocol->name);
   cli_pipeline_link (pipeline, tail, sink, NULL);
 }
 
-/* Removes the streams that it sends from @unsent. */
-static gboolean
-add_senders (CliFeed *feed, CliLoop *loop, const GPtrArray *streams, const Destination *destination,
-    const char *key, GPtrArray *unsent, GError **error)
+/* Adds the streams of the file that @stream is made of. */
+static void
+add_parts (GPtrArray *streams, CliStream *stream)
 {
-  CliPipeline *pipeline = feed->pipeline;
+  if (stream->parts != NULL)
+    g_ptr_array_extend (streams, stream->parts, NULL, NULL);
+  else
+    g_ptr_array_add (streams, stream);
+}
+
+/* Removes what it sends from @unsent. */
+static gboolean
+add_senders (const CliReplay *replay, const GPtrArray *streams, const CliDestination *destination,
+    GPtrArray *unsent, GError **error)
+{
   g_autoptr (GPtrArray) sent = g_ptr_array_new ();
+  g_autoptr (GError) refusal = NULL;
   gboolean has_motion[PLUG_MAX_SENDERS + 1] = { FALSE };
   gboolean has_voice[PLUG_MAX_SENDERS + 1] = { FALSE };
   guint sent_ids[PLUG_MAX_SENDERS + 1] = { 0 };
   const char *protocol = destination->protocol->name;
 
-  for (guint i = 0; i < streams->len; i++) {
-    CliStream *stream = streams->pdata[i];
+  PLUG_FOR_POINTERS (CliStream, stream, streams) {
     gboolean is_voice = stream->info->kind == PLUG_STREAM_AUDIO;
-    gboolean fits = can_carry (destination->protocol, stream);
+    gboolean fits = can_carry (destination->protocol, stream, &refusal);
     guint player_id = fits ? claim_player_id (stream, is_voice ? has_voice : has_motion) : 0;
 
     if (player_id != 0) {
-      player_id = choose_sent_id (destination, stream, player_id, sent_ids);
-      add_sender (pipeline, feed, loop, stream, player_id, destination, key);
-      g_ptr_array_remove (unsent, stream);
-      g_ptr_array_add (sent, stream);
+      add_sender (
+          replay, stream, choose_sent_id (destination, stream, player_id, sent_ids), destination);
+      add_parts (sent, stream);
     }
   }
 
   g_autofree char *names = cli_streams_dup_names (sent->len > 0 ? sent : streams);
 
-  if (sent->len == 0) {
-    g_set_error (error, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED,
-        "%s can carry none of these streams: %s", protocol, names);
-    return FALSE;
-  }
+  if (sent->len == 0)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "%s can carry none of these streams: %s%s%s",
+        protocol, names, refusal != NULL ? "; " : "", refusal != NULL ? refusal->message : "");
+  PLUG_FOR_POINTERS (CliStream, stream, sent)
+    g_ptr_array_remove (unsent, stream);
   cli_note ("Sending %s to %s port %u as %s", names, destination->endpoint.host,
       destination->endpoint.port, protocol);
   return TRUE;
 }
 
-gboolean
-cli_replay (const GPtrArray *streams, gboolean are_named, const GArray *destinations,
-    const char *key, gboolean loops, GError **error)
+static guint
+count_vmc (const GArray *destinations)
 {
-  g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
-  g_autoptr (GPtrArray) unsent = g_ptr_array_new ();
-  CliFeed *feed = cli_feed_new (pipeline);
-  CliLoop *loop = loops ? cli_loop_new (pipeline) : NULL;
+  guint count = 0;
 
-  g_ptr_array_extend (unsent, (GPtrArray *) streams, NULL, NULL);
-  for (guint i = 0; i < destinations->len; i++) {
-    if (!add_senders (
-            feed, loop, streams, &g_array_index (destinations, Destination, i), key, unsent, error))
+  PLUG_FOR_ELEMENTS (const CliDestination, destination, destinations)
+    count += destination->protocol == &plug_vmc_protocol;
+  return count;
+}
+
+gboolean
+cli_replay_add_route (
+    const CliReplay *replay, const CliRoute *route, GPtrArray *streams, GError **error)
+{
+  g_autoptr (GPtrArray) unsent = g_ptr_array_copy (streams, NULL, NULL);
+  guint place = 0;
+
+  PLUG_FOR_ELEMENTS (const CliDestination, destination, route->destinations) {
+    g_autoptr (GPtrArray) played = destination->protocol == &plug_vmc_protocol
+        ? cli_lineup_cast_for_vmc (
+              replay->lineup, streams, place++, count_vmc (route->destinations), error)
+        : cli_lineup_cast (replay->lineup, streams, error);
+
+    if (played == NULL || !add_senders (replay, played, destination, unsent, error))
       return FALSE;
   }
 
   g_autofree char *names = cli_streams_dup_names (unsent);
 
-  if (unsent->len > 0 && are_named) {
-    g_set_error (error, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED, "--send cannot carry %s", names);
-    return FALSE;
-  }
+  if (unsent->len > 0 && route->names->len > 0)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "--send cannot carry %s", names);
   if (unsent->len > 0)
     cli_warn ("--send cannot carry, and so leaves out: %s", names);
-  return cli_playback_run (pipeline, loop, error);
+  return TRUE;
 }

@@ -1,16 +1,19 @@
 /* `plug play --send`: a take's streams, sent in real time as a tracker would send them. */
 #pragma once
 
-#include "input/source.h"
+#include "input/feed.h"
+#include "live/lineup.h"
+#include "live/loop.h"
+#include "live/routes.h"
 
-/* Reads each "PROTOCOL://HOST[:PORT]" of @texts, which may be NULL. With @has_key, all must be
- * signable. */
-GArray *cli_destinations_parse (char **texts, gboolean has_key, GError **error);
+typedef struct {
+  CliFeed *feed;
+  CliLoop *loop; /* or NULL */
+  CliLineup *lineup;
+  const char *key; /* or NULL */
+} CliReplay;
 
-/* Sends each destination those of @streams that its protocol can carry, each as a player of its
- * own. A stream that goes nowhere is an error if @are_named, and otherwise a warning. */
-gboolean cli_replay (const GPtrArray *streams, gboolean are_named, const GArray *destinations,
-    const char *key, gboolean loops, GError **error);
-
-/* "plug, avatar, vmc or livelink" */
-char *cli_dup_protocol_names (void);
+/* Adds to the feed's pipeline what sends each destination of @route those of @streams that its
+ * protocol can carry. A stream that goes nowhere is an error if it was named, or else a warning. */
+gboolean cli_replay_add_route (
+    const CliReplay *replay, const CliRoute *route, GPtrArray *streams, GError **error);

@@ -82,7 +82,7 @@ send_take (Traffic *traffic, const Take *take, PlugBound bound)
 
   g_array_set_clear_func (datagrams, clear_datagram);
   *traffic = (Traffic){ .take = take, .datagrams = datagrams };
-  plug_sender_set_setup (sender, setup, NULL, NULL);
+  plug_sender_set_setup (sender, setup, NULL);
   for (guint i = 0; i < take->clip->n_frames; i++) {
     g_autoptr (GBytes) packet =
         plug_delta_encode (encoder, plug_clip_frame (take->clip, i), i % TAKE_RATE == 0);

@@ -94,13 +94,12 @@ start_phone (Simulation *sim)
 {
   static const PlugProtocolOptions options;
   g_autoptr (PlugHeader) header = plug_header_new ("face");
-  char *warning = NULL;
 
   plug_header_add_value (header, "JawOpen", PLUG_KIND_SCALAR, PLUG_NONE, 0);
   plug_header_add_value (header, "HeadYaw", PLUG_KIND_SCALAR, PLUG_NONE, 0);
   plug_header_seal (header, NULL);
   sim->phone = plug_livelink_protocol.writer_new (&options, enter_network, sim);
-  plug_livelink_protocol.set_header (sim->phone, header, 1, &warning, NULL);
+  plug_livelink_protocol.set_header (sim->phone, header, 1, NULL);
 }
 
 static void
@@ -111,7 +110,7 @@ run_phone (Simulation *sim, double until)
       (float) sin ((double) sim->n_frames / 50) };
 
     plug_livelink_protocol.write (
-        sim->phone, gst_util_uint64_scale (sim->n_frames, GST_SECOND, FRAME_RATE), values);
+        sim->phone, gst_util_uint64_scale (sim->n_frames, GST_SECOND, FRAME_RATE), values, NULL);
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/wire.h"
 #include "model/space.h"
+#include "net/avatar-names.h"
 #include "net/protocols.h"
-#include "rig/humanoid.h"
 
 #define N_VALUES 160
 
@@ -20,10 +20,21 @@ packet_new (guint32 sequence, guint32 timestamp, const float *values, guint n_va
   return packet;
 }
 
+typedef struct {
+  GByteArray *packet;
+  char **warning;
+} Written;
+
 static void
-keep_packet (const guint8 *data, gsize size, gpointer packet)
+keep_packet (const guint8 *data, gsize size, gpointer written)
 {
-  g_byte_array_append (g_byte_array_set_size (packet, 0), data, (guint) size);
+  g_byte_array_append (((Written *) written)->packet, data, (guint) size);
+}
+
+static void
+keep_warning (gpointer written, const char *text, gboolean is_warning)
+{
+  *((Written *) written)->warning = g_strdup (text);
 }
 
 /* Sends one frame at 1.5 s. */
@@ -31,13 +42,17 @@ static GByteArray *
 write_packet (
     const PlugProtocolOptions *options, PlugHeader *header, const float *frame, char **warning)
 {
-  GByteArray *packet = g_byte_array_new ();
-  gpointer writer = plug_avatar_protocol.writer_new (options, keep_packet, packet);
+  Written written = { g_byte_array_new (), warning };
+  PlugProtocolOptions reporting = *options;
 
-  ck_assert (plug_avatar_protocol.set_header (writer, header, 9, warning, NULL));
-  plug_avatar_protocol.write (writer, 1500 * MS, frame);
+  reporting.report = keep_warning;
+
+  gpointer writer = plug_avatar_protocol.writer_new (&reporting, keep_packet, &written);
+
+  ck_assert (plug_avatar_protocol.set_header (writer, header, 9, NULL));
+  ck_assert (plug_avatar_protocol.write (writer, 1500 * MS, frame, NULL));
   plug_avatar_protocol.writer_free (writer);
-  return packet;
+  return written.packet;
 }
 
 static float
@@ -146,15 +161,36 @@ START_TEST (bones_are_found_by_name_and_joints_between_are_folded)
 }
 END_TEST
 
+START_TEST (a_stated_humanoid_needs_no_usual_names)
+{
+  const PlugTransform raised = { { 0, 7, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 } };
+  g_autoptr (PlugHeader) header = plug_header_new ("character");
+  g_autofree char *warning = NULL;
+
+  plug_header_add_node (header, "J_Bip_C_Hips", PLUG_NONE, NULL);
+  plug_header_add_node (header, "J_Bip_C_Chest", 0, &raised);
+  plug_header_set_metadata (header, "humanoid/hips", "J_Bip_C_Hips");
+  plug_header_set_metadata (header, "humanoid/chest", "J_Bip_C_Chest");
+  sealed (header);
+
+  g_autoptr (GByteArray) packet =
+      write_packet (&(PlugProtocolOptions){ 0 }, header, header->defaults, &warning);
+
+  /* The chest is Spine1, the third bone. */
+  ck_assert_float_eq (value_in (packet, 10 + 2 * 7 + 1), 7);
+  ck_assert_ptr_nonnull (strstr (warning, "zero: Spine, Spine2, Neck"));
+}
+END_TEST
+
 START_TEST (an_exact_name_wins_over_a_likeness)
 {
   g_autoptr (PlugHeader) header = plug_header_new ("two");
 
   plug_header_add_node (header, "a:Hips", PLUG_NONE, NULL);
   plug_header_add_node (header, "b:Hips", PLUG_NONE, NULL);
-  ck_assert_int_eq (plug_find_bone (sealed (header), "b:Hips"), 1);
-  ck_assert_int_eq (plug_find_bone (header, "hips"), 0);
-  ck_assert_int_eq (plug_find_bone (header, "Hip"), PLUG_NONE);
+  ck_assert_int_eq (plug_avatar_find_node (sealed (header), NULL, "b:Hips"), 1);
+  ck_assert_int_eq (plug_avatar_find_node (header, NULL, "hips"), 0);
+  ck_assert_int_eq (plug_avatar_find_node (header, NULL, "Hip"), PLUG_NONE);
 }
 END_TEST
 
@@ -193,6 +229,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_packet_is_read_into_gltf_space);
   tcase_add_loop_test (tests, a_packet_survives_exactly, 0, 2);
   tcase_add_test (tests, bones_are_found_by_name_and_joints_between_are_folded);
+  tcase_add_test (tests, a_stated_humanoid_needs_no_usual_names);
   tcase_add_test (tests, an_exact_name_wins_over_a_likeness);
   tcase_add_loop_test (tests, odd_counters_and_clocks_lose_no_frame, 0, 3);
 }

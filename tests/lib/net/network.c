@@ -191,11 +191,9 @@ peer_free (Peer *peer)
 void
 peer_set_header (Peer *peer, PlugEncoding encoding, PlugHeader *header)
 {
-  g_autofree char *warning = NULL;
-
   g_clear_pointer (&peer->setup, plug_setup_unref);
   peer->setup = plug_setup_new (encoding, header);
-  ck_assert (plug_sender_set_setup (peer->sender, peer->setup, &warning, NULL));
+  ck_assert (plug_sender_set_setup (peer->sender, peer->setup, NULL));
 }
 
 void

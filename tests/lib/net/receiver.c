@@ -417,7 +417,7 @@ START_TEST (voice_and_motion_share_a_timeline)
 
   motion->clock_offset = 349 * SECOND;
   peer_count (motion, 1, 100);
-  ck_assert (plug_sender_set_setup (voice->sender, setup, NULL, NULL));
+  ck_assert (plug_sender_set_setup (voice->sender, setup, NULL));
   for (guint i = 1; i <= 100; i++) {
     PlugPacket item = { .time = motion->clock_offset + i * 20 * MS,
       .duration = 20 * MS,
@@ -453,7 +453,7 @@ START_TEST (spans_that_are_sent_too_fast_do_not_overlap)
   g_autoptr (GBytes) packet = g_bytes_new_static (opus_silence, sizeof opus_silence);
   g_autoptr (PlugSetup) setup = plug_opus_setup_new (head);
 
-  ck_assert (plug_sender_set_setup (peer->sender, setup, NULL, NULL));
+  ck_assert (plug_sender_set_setup (peer->sender, setup, NULL));
   for (guint i = 0; i < 200; i++) {
     PlugPacket item = { .time = i * 60 * MS, .duration = 60 * MS, .data = packet };
 

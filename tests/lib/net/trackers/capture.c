@@ -28,12 +28,24 @@ keep_datagram (const guint8 *bytes, gsize size, gpointer data)
   g_ptr_array_add (capture->datagrams, g_bytes_new (bytes, size));
 }
 
+static void
+keep_warning (gpointer data, const char *text, gboolean is_warning)
+{
+  Capture *capture = data;
+
+  if (is_warning) {
+    g_free (capture->warning);
+    capture->warning = g_strdup (text);
+  }
+}
+
 Capture *
 capture_new (const PlugProtocol *protocol)
 {
   Capture *capture = g_new0 (Capture, 1);
 
   capture->protocol = protocol;
+  capture->options.report = keep_warning;
   capture->reader = protocol->reader_new (&capture->options, keep_reading, capture);
   capture->writer = protocol->writer_new (&capture->options, keep_datagram, capture);
   capture->readings = g_array_new (FALSE, FALSE, sizeof (PlugReading));
@@ -49,6 +61,7 @@ capture_free (Capture *capture)
   capture->protocol->writer_free (capture->writer);
   g_array_unref (capture->readings);
   g_ptr_array_unref (capture->datagrams);
+  g_free (capture->warning);
   g_free (capture);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   gpointer reader, writer;
   GArray *readings;     /* of PlugReading */
   GPtrArray *datagrams; /* of GBytes */
+  char *warning;        /* the writer's last, or NULL */
 } Capture;
 
 Capture *capture_new (const PlugProtocol *protocol);

@@ -51,7 +51,6 @@ START_TEST (sends_what_it_received_with_the_same_timecode)
 {
   g_autoptr (Capture) capture = capture_new (&plug_livelink_protocol);
   g_autoptr (GByteArray) face = make_face ();
-  char *warning = NULL;
 
   capture->options.swap_left_right = _i;
   capture_receive (capture, face->data, face->len, 0);
@@ -61,12 +60,11 @@ START_TEST (sends_what_it_received_with_the_same_timecode)
   /* The clock has passed 24 hours. */
   plug_livelink_set_origin (header, TIME - 2000 * MILLISECOND);
   ck_assert_str_eq (plug_header_get_metadata (header, "timecode"), "00:53:13:35.250");
-  ck_assert (
-      plug_livelink_protocol.set_header (capture->writer, sealed (header), 1, &warning, NULL));
-  ck_assert_ptr_null (warning);
+  ck_assert (plug_livelink_protocol.set_header (capture->writer, sealed (header), 1, NULL));
+  ck_assert_ptr_null (capture->warning);
   plug_livelink_protocol.write (
-      capture->writer, 2000 * MILLISECOND, capture_get (capture, 0)->values);
-  plug_livelink_protocol.write (capture->writer, 2100 * MILLISECOND, NULL);
+      capture->writer, 2000 * MILLISECOND, capture_get (capture, 0)->values, NULL);
+  plug_livelink_protocol.write (capture->writer, 2100 * MILLISECOND, NULL, NULL);
 
   gsize size;
   const guint8 *sent = g_bytes_get_data (capture->datagrams->pdata[0], &size);
@@ -85,18 +83,17 @@ START_TEST (says_what_it_cannot_send)
   g_autoptr (Capture) capture = capture_new (&plug_livelink_protocol);
   g_autoptr (PlugHeader) none = plug_header_new ("dials");
   g_autoptr (GError) error = NULL;
-  g_autofree char *warning = NULL;
 
   plug_header_add_value (none, "volume", PLUG_KIND_SCALAR, PLUG_NONE, 0);
 
   g_autoptr (PlugHeader) some = plug_header_copy (sealed (none));
 
   plug_header_add_value (some, "jawOpen", PLUG_KIND_SCALAR, PLUG_NONE, 0);
-  ck_assert (!plug_livelink_protocol.set_header (capture->writer, none, 1, &warning, &error));
+  ck_assert (!plug_livelink_protocol.set_header (capture->writer, none, 1, &error));
   assert_error (error, PLUG_ERROR_UNSUPPORTED, "\"dials\" has none");
-  ck_assert (plug_livelink_protocol.set_header (capture->writer, sealed (some), 1, &warning, NULL));
-  ck_assert_ptr_nonnull (strstr (warning, "1 of the stream's 2"));
-  plug_livelink_protocol.write (capture->writer, 0, (const float[]){ 9, 0.5F });
+  ck_assert (plug_livelink_protocol.set_header (capture->writer, sealed (some), 1, NULL));
+  ck_assert_ptr_nonnull (strstr (capture->warning, "1 of the stream's 2"));
+  plug_livelink_protocol.write (capture->writer, 0, (const float[]){ 9, 0.5F }, NULL);
   capture_loop_back (capture);
   for (guint i = 0; i < 61; i++)
     ck_assert_float_eq (capture_get (capture, 0)->values[i], i == 17 ? 0.5F : 0);

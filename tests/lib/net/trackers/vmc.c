@@ -1,9 +1,7 @@
 #include "capture.h"
-#include "model/pose.h"
 #include "net/protocols.h"
 #include "net/receiver.h"
 #include "net/trackers/osc.h"
-#include "rig/humanoid.h"
 
 #include <math.h>
 
@@ -143,7 +141,7 @@ END_TEST
 static const char *
 parent_of (const PlugHeader *header, const char *name)
 {
-  int parent = header->nodes[plug_find_bone (header, name)].parent;
+  int parent = header->nodes[plug_header_find_node (header, name)].parent;
 
   return parent != PLUG_NONE ? header->nodes[parent].name : "";
 }
@@ -288,7 +286,6 @@ END_TEST
 START_TEST (what_is_received_is_mirrored_and_is_sent_on_unchanged)
 {
   g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
-  g_autofree char *warning = NULL;
 
   send_update (capture, "[RhcaxtCvwAT]", 2);
 
@@ -297,9 +294,9 @@ START_TEST (what_is_received_is_mirrored_and_is_sent_on_unchanged)
   ck_assert_mem_eq (find_values (&first, "Hips.translation"),
       ((const float[]){ -2, 1, 0.5F, 0, -0.6F, -0.0F, 0.8F }), 7 * sizeof (float));
   ck_assert_float_eq (*find_values (&first, "Camera.fov"), 35);
-  ck_assert (plug_vmc_protocol.set_header (capture->writer, first.header, 1, &warning, NULL));
-  ck_assert_ptr_nonnull (strstr (warning, "bones Spine, Head, LeftUpperLeg"));
-  plug_vmc_protocol.write (capture->writer, 86400000 * MILLISECOND, first.values);
+  ck_assert (plug_vmc_protocol.set_header (capture->writer, first.header, 1, NULL));
+  ck_assert_ptr_null (capture->warning);
+  plug_vmc_protocol.write (capture->writer, 86400000 * MILLISECOND, first.values, NULL);
 
   g_autoptr (Capture) other = capture_new (&plug_vmc_protocol);
 
@@ -332,46 +329,20 @@ make_chain (const char *const *names, guint n_shapes)
   return sealed (header);
 }
 
-static PlugVec
-locate (PlugHeader *header, const float *frame, const char *name)
-{
-  g_autoptr (PlugPose) pose = plug_pose_new (header);
-
-  ck_assert_msg (plug_find_bone (header, name) != PLUG_NONE, "there is no %s", name);
-  plug_pose_update (pose, frame);
-  return pose->world[plug_find_bone (header, name)].origin;
-}
-
-static const char *const rigs[][11] = {
-  { "mixamorig:Hips", "mixamorig:Spine", "mixamorig:Spine1", "mixamorig:Spine2",
-      "mixamorig:LeftShoulder", "mixamorig:LeftArm", "mixamorig:LeftForeArm", "mixamorig:LeftHand",
-      "mixamorig:LeftHandIndex1" },
-  { "Hips", "LowerBack", "Spine", "Spine1", "LeftShoulder", "LeftArm", "LeftForeArm", "LeftHand",
-      "LeftFingerBase", "LeftHandIndex1" },
-};
-
-START_TEST (other_rigs_keep_their_shape_under_vmc_names)
+START_TEST (many_weights_are_split_into_bundles)
 {
   g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
-  g_autoptr (PlugHeader) header = make_chain (rigs[_i], 150);
-  g_autofree char *warning = NULL;
+  g_autoptr (PlugHeader) header = make_chain ((const char *[]){ "Cube", NULL }, 150);
 
-  plug_vmc_protocol.set_header (capture->writer, header, 1, &warning, NULL);
-  plug_vmc_protocol.write (capture->writer, 0, header->defaults);
+  ck_assert (plug_vmc_protocol.set_header (capture->writer, header, 1, NULL));
+  ck_assert (plug_vmc_protocol.write (capture->writer, 0, header->defaults, NULL));
+  ck_assert_ptr_nonnull (capture->warning);
   ck_assert_uint_gt (capture->datagrams->len, 5);
   for (guint i = 0; i < capture->datagrams->len; i++)
     ck_assert_uint_le (g_bytes_get_size (capture->datagrams->pdata[i]), 1200);
   capture_loop_back (capture);
   ck_assert_uint_eq (capture->readings->len, 1);
-
-  const PlugReading *got = capture_get (capture, 0);
-
-  ck_assert_float_eq (*find_values (got, "shape149"), 149);
-  ck_assert_str_eq (parent_of (got->header, "LeftLowerArm"), "LeftUpperArm");
-  ck_assert_double_lt (
-      plug_vec_length (plug_vec_subtract (locate (header, header->defaults, "LeftHandIndex1"),
-          locate (got->header, got->values, "LeftIndexProximal"))),
-      1e-6);
+  ck_assert_float_eq (*find_values (capture_get (capture, 0), "shape149"), 149);
 }
 END_TEST
 
@@ -380,10 +351,11 @@ START_TEST (refuses_a_stream_with_nothing_to_send)
   g_autoptr (Capture) capture = capture_new (&plug_vmc_protocol);
   g_autoptr (PlugHeader) header = make_chain ((const char *[]){ "Cube", NULL }, 0);
   g_autoptr (GError) error = NULL;
-  char *warning = NULL;
 
-  ck_assert (!plug_vmc_protocol.set_header (capture->writer, header, 1, &warning, &error));
-  assert_error (error, PLUG_ERROR_UNSUPPORTED, "\"chain\" has neither");
+  ck_assert (plug_vmc_protocol.set_header (capture->writer, header, 1, NULL));
+  ck_assert (!plug_vmc_protocol.write (capture->writer, 0, header->defaults, &error));
+  assert_error (error, PLUG_ERROR_UNSUPPORTED, "\"chain\" is not a humanoid");
+  ck_assert_uint_eq (capture->datagrams->len, 0);
 }
 END_TEST
 
@@ -450,7 +422,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, a_restarted_sender_need_not_apply_its_weights, 0, 2);
   tcase_add_test (tests, a_coarse_clock_says_so);
   tcase_add_test (tests, what_is_received_is_mirrored_and_is_sent_on_unchanged);
-  tcase_add_loop_test (tests, other_rigs_keep_their_shape_under_vmc_names, 0, G_N_ELEMENTS (rigs));
+  tcase_add_test (tests, many_weights_are_split_into_bundles);
   tcase_add_test (tests, refuses_a_stream_with_nothing_to_send);
   tcase_add_test (tests, is_not_mistaken_for_plug_when_the_checksum_fits);
   tcase_add_test (tests, survives_damage);

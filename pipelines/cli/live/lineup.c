@@ -1,0 +1,195 @@
+#include "live/lineup.h"
+
+#include "common/options.h"
+#include "net/protocols.h"
+#include "net/trackers/vmc-origin.h"
+#include "retarget/face-reader.h"
+
+void
+cli_lineup_clear (CliLineup *lineup)
+{
+  g_clear_pointer (&lineup->performers, g_ptr_array_unref);
+  cli_retargeting_clear (&lineup->retargeting);
+}
+
+static guint
+count_performers (const CliCast *cast)
+{
+  return MAX (cast->bodies->len, cast->faces->len);
+}
+
+/* Bodies and faces are paired in order, so there must be as many of each, or none of one. */
+static gboolean
+can_pair (const CliCast *cast)
+{
+  return cast->bodies->len == cast->faces->len || cast->bodies->len == 0 || cast->faces->len == 0;
+}
+
+static CliStream *
+get_nth (const GPtrArray *streams, guint index)
+{
+  return index < streams->len ? g_ptr_array_index (streams, index) : NULL;
+}
+
+static gboolean
+has_head_angles (const CliStream *stream)
+{
+  PlugFaceReader reader;
+
+  if (stream == NULL)
+    return FALSE;
+
+  g_autofree gboolean *used = g_new0 (gboolean, stream->info->header->n_properties + 1);
+
+  plug_face_reader_init (&reader, stream->info->header);
+  return plug_face_reader_trace_head (&reader, used);
+}
+
+static CliStream *
+add_performer (CliLineup *lineup, const CliCast *cast, guint index, const CliRetargeting *how)
+{
+  CliStream *body = get_nth (cast->bodies, index);
+  CliStream *face = get_nth (cast->faces, index);
+  CliStream *performer = cli_performer_new (body, face, how);
+
+  if (lineup->performers == NULL)
+    lineup->performers = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_performer_free);
+  g_ptr_array_add (lineup->performers, performer);
+  lineup->has_body |= body != NULL;
+  lineup->has_two_heads |= body != NULL && (has_head_angles (body) || has_head_angles (face));
+  return performer;
+}
+
+static void
+add_the_rest (GPtrArray *played, const GPtrArray *streams, const CliCast *cast)
+{
+  PLUG_FOR_POINTERS (CliStream, stream, streams) {
+    if (!g_ptr_array_find (cast->bodies, stream, NULL) &&
+        !g_ptr_array_find (cast->faces, stream, NULL))
+      g_ptr_array_add (played, stream);
+  }
+}
+
+GPtrArray *
+cli_lineup_cast (CliLineup *lineup, const GPtrArray *streams, GError **error)
+{
+  if (lineup->retargeting.character == NULL)
+    return g_ptr_array_ref ((GPtrArray *) streams);
+
+  g_autoptr (CliCast) cast = cli_cast_new (streams, &lineup->retargeting, error);
+
+  if (cast == NULL)
+    return NULL;
+  if ((count_performers (cast) == 0 || !can_pair (cast)) && !cli_cast_check_one (cast, error))
+    return NULL;
+
+  GPtrArray *played = g_ptr_array_new ();
+
+  for (guint i = 0; i < count_performers (cast); i++)
+    g_ptr_array_add (played, add_performer (lineup, cast, i, &lineup->retargeting));
+  add_the_rest (played, streams, cast);
+  return played;
+}
+
+static void
+append_stream_option (GString *command, const CliStream *stream)
+{
+  if (stream == NULL)
+    return;
+
+  g_autofree char *quoted = g_shell_quote (stream->name);
+
+  g_string_append_printf (command, " --stream %s", quoted);
+}
+
+static gboolean
+fail_as_crowded (const CliCast *cast, GError **error)
+{
+  const GPtrArray *several = cast->bodies->len > 1 ? cast->bodies : cast->faces;
+  g_autofree char *names = cli_streams_dup_names (several);
+  g_autoptr (GString) example = g_string_new (NULL);
+
+  for (guint i = 0; i < 2; i++) {
+    append_stream_option (example, get_nth (cast->bodies, i));
+    append_stream_option (example, get_nth (cast->faces, i));
+    g_string_append_printf (example, " --send vmc://HOST:%u", plug_vmc_protocol.default_port + i);
+  }
+  return cli_usage_error (error,
+      "a VMC receiver has one avatar, so the %u %s (%s) need a --send each, as in%s", several->len,
+      several == cast->bodies ? "bodies" : "faces", names, example->str);
+}
+
+static gboolean
+has_options (const CliRetargeting *how)
+{
+  return how->character != NULL || how->bone_map_path != NULL || how->feet != NULL ||
+      how->head != NULL;
+}
+
+static CliStream *
+add_vmc_performer (CliLineup *lineup, const CliCast *cast, guint index)
+{
+  CliRetargeting how = lineup->retargeting;
+  CliStream *body = get_nth (cast->bodies, index);
+  CliStream *face = get_nth (cast->faces, index);
+  CliStream *leader = body != NULL ? body : face;
+  gboolean is_plain_vmc = !has_options (&how) && plug_vmc_is_origin (leader->info->header);
+
+  if (is_plain_vmc && (body == NULL || face == NULL))
+    return leader;
+
+  /* Planting bends the legs to suit one figure, and the receiver's avatar may be another. */
+  if (how.feet == NULL)
+    how.feet = "free";
+
+  CliStream *performer = add_performer (lineup, cast, index, &how);
+
+  /* It is only merged. Its rig needs no look ahead, and plugretarget would drop its devices. */
+  if (is_plain_vmc)
+    performer->edit.n_steps = 0;
+  return performer;
+}
+
+GPtrArray *
+cli_lineup_cast_for_vmc (
+    CliLineup *lineup, const GPtrArray *streams, guint place, guint n_places, GError **error)
+{
+  g_autoptr (CliCast) cast = cli_cast_new (streams, &lineup->retargeting, error);
+
+  if (cast == NULL)
+    return NULL;
+
+  guint n_performers = count_performers (cast);
+
+  if (n_performers == 0 && lineup->retargeting.character != NULL &&
+      !cli_cast_check_one (cast, error))
+    return NULL;
+  if (n_performers > 1 && (n_performers != n_places || !can_pair (cast))) {
+    fail_as_crowded (cast, error);
+    return NULL;
+  }
+
+  GPtrArray *played = g_ptr_array_new ();
+
+  if (n_performers > 0)
+    g_ptr_array_add (played, add_vmc_performer (lineup, cast, n_performers > 1 ? place : 0));
+  add_the_rest (played, streams, cast);
+  return played;
+}
+
+gboolean
+cli_lineup_check_options (const CliLineup *lineup, GError **error)
+{
+  const CliRetargeting *how = &lineup->retargeting;
+  const char *lacking =
+      lineup->performers == NULL ? "--character, or a humanoid to send as VMC" : "a body";
+
+  if (how->bone_map_path != NULL && !lineup->has_body && how->overrides.character == NULL)
+    return cli_usage_error (error, "--bone-map has no effect without %s", lacking);
+  if (how->feet != NULL && !lineup->has_body)
+    return cli_usage_error (error, "--feet has no effect without %s", lacking);
+  if (how->head != NULL && !lineup->has_two_heads)
+    return cli_usage_error (error, "--head has no effect without %s",
+        lineup->performers == NULL ? lacking : "both a body and a face tracker's head angles");
+  return TRUE;
+}
