@@ -4,6 +4,7 @@ fuzz_targets = static_library('fuzz-targets',
   'container.c',
   'datagrams.c',
   'formats.c',
+  'humanoids.c',
   'target.c',
   dependencies: plug_internal_dep,
 )

@@ -5,6 +5,7 @@
 #define MAX_CLIMB 32 /* nodes from a hand up to its shoulder */
 #define MAX_LOOSE_ENDS 4
 #define MAX_STRETCH 0.2
+#define MAX_LOOSE_MISFIT 12
 
 /* What each joint of a leg or arm may be called, the likeliest first. */
 static const PlugPart PARTS[2][PLUG_LIMB_JOINTS][4] = {
@@ -97,13 +98,13 @@ list_limbs (const PlugSurvey *survey, int kind, int side, gboolean may_jump, Lim
   }
 }
 
-/* The limb of the same figure as @anchor, if that is a node. Then the copy that moves the skin, one
- * that is animated, and the one with the plainest names. */
+/* Of several copies of a limb, the best is animated and moves the skin. After that it is close in
+ * the tree to @anchor, which is a limb already chosen or PLUG_NONE, and has the plainest names. */
 static double
 rate_limb (const PlugSurvey *survey, const Limb *limb, int anchor)
 {
   int top = limb->joints[PLUG_LIMB_UPPER];
-  double rating = 1000 * plug_survey_deforms (survey, top) + 100 * survey->nodes[top].turns;
+  double rating = 2000 * survey->nodes[top].turns + 1000 * plug_survey_deforms (survey, top);
 
   for (int joint = 0; joint < PLUG_LIMB_JOINTS; joint++)
     rating -= survey->nodes[limb->joints[joint]].name.n_unknown;
@@ -112,7 +113,7 @@ rate_limb (const PlugSurvey *survey, const Limb *limb, int anchor)
 
   int fork = plug_survey_find_fork (survey, top, anchor);
 
-  return rating + (fork != PLUG_NONE ? 200.0 * MIN (survey->nodes[fork].depth + 1, 4096) : 0) -
+  return rating + (fork != PLUG_NONE ? 100.0 * (survey->nodes[fork].depth + 1) : 0) -
       (double) ABS (top - anchor) / survey->n_nodes;
 }
 
@@ -123,14 +124,19 @@ plug_figure_find_by_name (const PlugSurvey *survey)
   int anchor = PLUG_NONE;
 
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
+    PlugPair *pair = &figure.pairs[kind];
+    gboolean is_loose = FALSE;
+
     for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
       Limbs found = { .n_limbs = 0 };
       const Limb *best = NULL;
       double best_rating = -INFINITY;
 
       list_limbs (survey, kind, side, FALSE, &found);
-      if (found.n_limbs == 0)
+      if (found.n_limbs == 0) {
         list_limbs (survey, kind, side, TRUE, &found);
+        is_loose |= found.n_limbs > 0;
+      }
       for (guint i = 0; i < found.n_limbs; i++) {
         double rating = rate_limb (survey, &found.limbs[i], anchor);
 
@@ -141,10 +147,14 @@ plug_figure_find_by_name (const PlugSurvey *survey)
       }
       if (best == NULL)
         continue;
-      memcpy (figure.pairs[kind].limbs[side], best->joints, sizeof best->joints);
+      memcpy (pair->limbs[side], best->joints, sizeof best->joints);
       if (anchor == PLUG_NONE)
         anchor = best->joints[PLUG_LIMB_UPPER];
     }
+    /* With no hierarchy to bear the names out, the proportions have to. */
+    if (is_loose &&
+        !(plug_pair_is_whole (pair) && plug_pair_misfit (survey, pair, kind) < MAX_LOOSE_MISFIT))
+      *pair = PLUG_NO_PAIR;
   }
   return figure;
 }

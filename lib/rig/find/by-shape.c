@@ -165,7 +165,9 @@ try_limbs (const PlugSurvey *survey, Twins *twins, const int at[PLUG_LIMB_JOINTS
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
     for (int joint = 0; joint < PLUG_LIMB_JOINTS; joint++) {
       pair.limbs[side][joint] = choose_node (survey, twins, side, at[joint]);
-      doubt += 0.75 * !plug_survey_may_be_bone (survey, pair.limbs[side][joint]);
+      doubt += survey->nodes[pair.limbs[side][joint]].name.flags & PLUG_NAME_ACCESSORY
+          ? 1
+          : 0.25 * !plug_survey_may_be_bone (survey, pair.limbs[side][joint]);
     }
   }
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
@@ -230,7 +232,9 @@ find_whole (const PlugSurvey *survey, const TwinList *list, PlugFigure *best)
           plug_pair_length (survey, &figure.pairs[PLUG_ARMS]);
       double rating = misfit - SIZE_WEIGHT * log (size);
 
-      if (misfit < MAX_FIGURE_MISFIT && rating < best_rating) {
+      /* An animal is found too, or half of it might pass for half a humanoid. */
+      if (rating < best_rating &&
+          (misfit < MAX_FIGURE_MISFIT || plug_figure_is_quadruped (survey, &figure))) {
         *best = figure;
         best_rating = rating;
       }
@@ -241,23 +245,27 @@ find_whole (const PlugSurvey *survey, const TwinList *list, PlugFigure *best)
 
 /* Legs hang down side by side. Arms start side by side, above a trunk. */
 static gboolean
-stands_as (const PlugSurvey *survey, const PlugPair *pair, int kind)
+is_upright (const PlugSurvey *survey, const PlugPair *pair, int kind, guint pose)
 {
   const int *limb = pair->limbs[PLUG_LEFT];
   int fork = plug_pair_find_fork (survey, pair);
-  int below = survey->nodes[survey->nodes[fork].joint].parent;
-  double upright = 0;
+  int low =
+      kind == PLUG_ARMS ? survey->nodes[survey->nodes[fork].joint].parent : limb[PLUG_LIMB_END];
+  int high = kind == PLUG_ARMS ? fork : limb[PLUG_LIMB_UPPER];
 
-  if (kind == PLUG_ARMS && below == PLUG_NONE)
-    return FALSE;
-  for (guint pose = 0; pose < survey->n_poses; pose++) {
-    upright += kind == PLUG_ARMS
-        ? plug_survey_direction (survey, pose, below, fork).y
-        : plug_survey_direction (survey, pose, limb[PLUG_LIMB_END], limb[PLUG_LIMB_UPPER]).y;
-    upright -=
-        fabs (plug_survey_direction (survey, pose, limb[0], plug_pair_top (pair, PLUG_RIGHT)).y);
-  }
-  return upright > 0.5 * survey->n_poses;
+  return low != PLUG_NONE && plug_survey_direction (survey, pose, low, high).y > 0.7 &&
+      fabs (plug_pair_get_left (survey, pair, pose).y) < 0.4;
+}
+
+/* At rest, or in most poses. */
+static gboolean
+stands_as (const PlugSurvey *survey, const PlugPair *pair, int kind)
+{
+  guint n_upright = 0;
+
+  for (guint pose = 0; pose < survey->n_poses; pose++)
+    n_upright += is_upright (survey, pair, kind, pose);
+  return n_upright > survey->n_poses / 2 || is_upright (survey, pair, kind, survey->n_poses);
 }
 
 /* Half a body is the only pair of its size in the rig, which the fingers of a hand are not. */

@@ -95,8 +95,9 @@ map_face (const PlugSurvey *survey, const PlugFigure *figure, PlugBoneMap *map)
   if (eyes[PLUG_LEFT] == PLUG_NONE || eyes[PLUG_RIGHT] == PLUG_NONE)
     return;
   for (guint pose = 0; pose < survey->n_poses; pose++) {
-    agreement += plug_vec_dot (plug_survey_direction (survey, pose, eyes[0], eyes[1]),
-        plug_survey_direction (survey, pose, plug_pair_top (pair, 0), plug_pair_top (pair, 1)));
+    agreement +=
+        plug_vec_dot (plug_survey_direction (survey, pose, eyes[PLUG_RIGHT], eyes[PLUG_LEFT]),
+            plug_pair_get_left (survey, pair, pose));
   }
 
   gboolean are_swapped = agreement < -0.5 * survey->n_poses;

@@ -76,6 +76,7 @@ PlugFigure plug_figure_find_by_shape (const PlugSurvey *survey);
  * it is a sum of squared deviations, less a little for hands and feet, so about 0 is ordinary. */
 int plug_pair_find_fork (const PlugSurvey *survey, const PlugPair *pair);
 double plug_pair_length (const PlugSurvey *survey, const PlugPair *pair);
+PlugVec plug_pair_get_left (const PlugSurvey *survey, const PlugPair *pair, guint pose);
 double plug_pair_misfit (const PlugSurvey *survey, const PlugPair *pair, int kind);
 /* Of the trunk, and of the two pairs against each other. */
 double plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure);

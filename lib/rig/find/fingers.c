@@ -46,6 +46,11 @@ collect_named (Hand *hand, int from, int to)
       continue;
 
     Finger *finger = &hand->fingers[name->part - PLUG_PART_THUMB];
+
+    /* A ring that the hand wears is not its ring finger. */
+    if (finger->length > 0 && survey->nodes[node].height > survey->nodes[finger->nodes[0]].height)
+      finger->length = 0;
+
     int last = finger->length > 0 ? finger->nodes[finger->length - 1] : PLUG_NONE;
     /* A rigid character has a mesh on each joint, under much the same name. */
     gboolean is_mesh = last != PLUG_NONE && survey->nodes[node].end == node + 1 &&
@@ -58,12 +63,15 @@ collect_named (Hand *hand, int from, int to)
   }
 }
 
+/* Whether @node is part of a named finger, or is something else on a hand whose fingers have names.
+ */
 static gboolean
-has_named_finger (const Hand *hand, int node)
+is_ruled_out_by_names (const Hand *hand, int node)
 {
   for (int i = 0; i < N_FINGERS; i++) {
     if (hand->fingers[i].length > 0 &&
-        plug_survey_in_line (hand->survey, node, hand->fingers[i].nodes[0]))
+        (plug_survey_in_line (hand->survey, node, hand->fingers[i].nodes[0]) ||
+            (i != THUMB && hand->survey->nodes[node].name.part != PLUG_PART_FINGER)))
       return TRUE;
   }
   return FALSE;
@@ -92,7 +100,7 @@ collect_unnamed (Hand *hand)
       continue;
     if (n_next == 0 && (finger.length > 1 || first->name.part == PLUG_PART_FINGER) &&
         plug_survey_may_be_bone (survey, node) && first->reach < 2 * hand->forearm &&
-        !has_named_finger (hand, node))
+        !is_ruled_out_by_names (hand, node))
       hand->unnamed[hand->n_unnamed++] = finger;
     node = first->end - 1;
   }

@@ -12,6 +12,7 @@ enum {
   UPPER,
   LOWER,
   INNER,
+  TWIST,
   HELPER,
   ACCESSORY,
   TIP,
@@ -37,7 +38,7 @@ static const char *const VOCABULARY[N_MEANINGS] = {
   [PLUG_PART_SHIN] = "shin calf knee tibia shank ひざ 膝",
   [PLUG_PART_FOOT] = "foot ankle 足首",
   [PLUG_PART_TOES] = "toe toes ball forefoot つま先 足先",
-  [PLUG_PART_COLLAR] = "collar clavicle clav",
+  [PLUG_PART_COLLAR] = "collar clavicle clav scapula",
   [PLUG_PART_SHOULDER] = "shoulder shldr 肩",
   [PLUG_PART_UPPER_ARM] = "arm humerus 腕",
   [PLUG_PART_FOREARM] = "elbow radius ulna ひじ 肘",
@@ -53,8 +54,9 @@ static const char *const VOCABULARY[N_MEANINGS] = {
   [UPPER] = "upper up upr",
   [LOWER] = "lower low lo lwr fore down",
   [INNER] = "in",
-  [HELPER] = "twist roll ik fk pole target ctrl ctl control controller mch vis wgt tweak helper "
-             "share corrective adj pivot assimp socket attach dummy null origin offset effector "
+  [TWIST] = "twist twst part",
+  [HELPER] = "roll ik fk pole target ctrl ctl control controller mch vis wgt tweak helper "
+             "share corrective pivot assimp socket attach dummy null origin offset effector "
              "heel footsteps marker collider 捩 キャンセル ダミー",
   [ACCESSORY] = "hair skirt tail wing cape cloak coat sleeve cloth ribbon breast bust ear prop "
                 "weapon sword shield camera cam light lid lash brow lip tongue teeth sec "
@@ -137,7 +139,9 @@ add_run (Words *words, const char *run, gsize length)
       if ((end < length && next[end] == 0) || is_inner_letter)
         continue;
       meanings[start] = (guint8) look_up (text + start, end - start);
-      if (meanings[start] != PLUG_PART_NONE)
+      /* "Rin" is someone's name. */
+      if (meanings[start] != PLUG_PART_NONE &&
+          !(meanings[start] == INNER && start > 0 && end == length))
         next[start] = (guint8) end;
     }
   }
@@ -172,13 +176,24 @@ measure_run (const char *text)
   return length;
 }
 
+/* Japanese names have full-width digits and letters, and OptiTrack's have "LUArm" and "LFArm". */
+static char *
+spell_out (const char *name)
+{
+  g_autofree char *narrow =
+      g_str_is_ascii (name) ? NULL : g_utf8_normalize (name, -1, G_NORMALIZE_NFKC);
+  GString *text = g_string_new (narrow != NULL ? narrow : name);
+
+  g_string_replace (text, "UArm", "UpperArm", 1);
+  g_string_replace (text, "FArm", "ForeArm", 1);
+  return g_string_free (text, FALSE);
+}
+
 static Words
 split_name (const char *name)
 {
-  /* Japanese names have full-width digits and Latin letters. */
-  g_autofree char *plain =
-      g_str_is_ascii (name) ? NULL : g_utf8_normalize (name, -1, G_NORMALIZE_NFKC);
-  const char *text = plain != NULL ? plain : name;
+  g_autofree char *plain = spell_out (name);
+  const char *text = plain;
   Words words = { .digit = PLUG_NONE };
 
   for (const char *at = text; *at != '\0'; at++) {
@@ -197,7 +212,7 @@ split_name (const char *name)
     gsize length = measure_run (at);
 
     /* MikuMikuDance marks the copy of a leg that moves the skin with a D. */
-    if (at > text && is_wide (at[-1]) && g_str_equal (at, "D"))
+    if (at > text && is_wide (at[-1]) && length == 1 && *at == 'D')
       add_word (&words, DEFORMS);
     else if (!add_run (&words, at, length))
       words.n_unknown++;
@@ -271,6 +286,9 @@ interpret (const Words *words, const gboolean *is_prefix)
       name.side = meaning == LEFT ? PLUG_LEFT : PLUG_RIGHT;
   }
   name.part = choose_part (has, name.side != PLUG_NONE);
+  /* Character Creator has no other neck than "NeckTwist01". */
+  if ((has & BIT (TWIST)) && name.part != PLUG_PART_NECK)
+    has |= BIT (HELPER);
   for (guint i = 0; i < G_N_ELEMENTS (FLAGS); i++) {
     if (has & BIT (FLAGS[i].meaning))
       name.flags |= FLAGS[i].flag;
@@ -297,7 +315,7 @@ plug_node_names_read (const PlugHeader *header)
   }
   /* A word that nearly every node has is the rig's own name, as in "Wing_Hips". */
   for (int meaning = 0; meaning < N_MEANINGS; meaning++)
-    is_prefix[meaning] = counts[meaning] > 0.9 * header->n_nodes;
+    is_prefix[meaning] = meaning != DEFORMS && counts[meaning] > 0.9 * header->n_nodes;
   for (guint node = 0; node < header->n_nodes; node++)
     names[node] = interpret (&words[node], is_prefix);
   return names;

@@ -68,6 +68,7 @@ limb_misfit (const PlugSurvey *survey, const PlugPair *pair, int side, int kind)
   const PlugSurveyNode *end = &survey->nodes[limb[PLUG_LIMB_END]];
   double upper = segment_length (survey, pair, side, PLUG_LIMB_UPPER);
   double lower = segment_length (survey, pair, side, PLUG_LIMB_LOWER);
+  double beyond = MIN (end->reach, survey->nodes[pair->limbs[!side][PLUG_LIMB_END]].reach);
   double misfit = ratio_deviation (lower, upper, 0.95, 0.25);
   gboolean has_fingers = plug_survey_has_fingers (survey, limb[PLUG_LIMB_END]);
 
@@ -75,12 +76,14 @@ limb_misfit (const PlugSurvey *survey, const PlugPair *pair, int side, int kind)
     misfit += deviation (plug_survey_stretch (survey, limb[joint], limb[joint + 1]), 0.08);
     misfit += 4 * plug_survey_has_fingers (survey, limb[joint]);
   }
-  /* A hand or foot is short beside its limb, and is more than a mark of where the limb ends. */
+  /* A hand or foot is short beside its limb, unless it holds something. And it is more than a mark
+   * of where the limb ends. */
   if (!has_fingers && upper + lower > 0)
-    misfit += deviation (MAX (end->reach / (upper + lower) - 0.35, 0), 0.15);
+    misfit += MIN (deviation (MAX (beyond / (upper + lower) - 0.35, 0), 0.15), 5);
   if (end->height == 0 && !end->turns && survey->nodes[limb[PLUG_LIMB_LOWER]].turns)
     misfit += 2;
-  return misfit - (kind == PLUG_ARMS ? 3 * has_fingers : 2 * has_foot (survey, limb));
+  return misfit -
+      (kind == PLUG_ARMS ? 5 * has_fingers : 3.5 * has_foot (survey, limb) - 2 * has_fingers);
 }
 
 double
@@ -99,24 +102,24 @@ plug_pair_misfit (const PlugSurvey *survey, const PlugPair *pair, int kind)
 }
 
 static PlugVec
-get_middle (const PlugSurvey *survey, const PlugPair *pair, int joint, guint pose)
+get_middle (const PlugSurvey *survey, const PlugPair *pair, guint pose)
 {
-  return plug_vec_scale (
-      plug_vec_add (plug_survey_place (survey, pose, pair->limbs[PLUG_LEFT][joint]),
-          plug_survey_place (survey, pose, pair->limbs[PLUG_RIGHT][joint])),
-      0.5);
+  return plug_vec_mix (plug_survey_place (survey, pose, plug_pair_top (pair, PLUG_LEFT)),
+      plug_survey_place (survey, pose, plug_pair_top (pair, PLUG_RIGHT)), 0.5);
 }
 
-/* From the top of the limbs to their ends. */
+/* The mean direction from the top of the limbs to their ends. It is short if they are spread. */
 static PlugVec
 get_hang (const PlugSurvey *survey, const PlugPair *pair, guint pose)
 {
-  return plug_vec_normalize (plug_vec_subtract (get_middle (survey, pair, PLUG_LIMB_END, pose),
-      get_middle (survey, pair, PLUG_LIMB_UPPER, pose)));
+  const int *left = pair->limbs[PLUG_LEFT], *right = pair->limbs[PLUG_RIGHT];
+
+  return plug_vec_mix (plug_survey_direction (survey, pose, left[0], left[PLUG_LIMB_END]),
+      plug_survey_direction (survey, pose, right[0], right[PLUG_LIMB_END]), 0.5);
 }
 
-static PlugVec
-get_across (const PlugSurvey *survey, const PlugPair *pair, guint pose)
+PlugVec
+plug_pair_get_left (const PlugSurvey *survey, const PlugPair *pair, guint pose)
 {
   return plug_survey_direction (
       survey, pose, plug_pair_top (pair, PLUG_RIGHT), plug_pair_top (pair, PLUG_LEFT));
@@ -130,9 +133,21 @@ plug_figure_get_up (const PlugSurvey *survey, const PlugFigure *figure, guint po
   if (!plug_pair_is_whole (legs))
     return (PlugVec){ 0, 1, 0 };
   if (!plug_pair_is_whole (arms))
-    return plug_vec_scale (get_hang (survey, legs, pose), -1);
-  return plug_vec_normalize (plug_vec_subtract (get_middle (survey, arms, PLUG_LIMB_UPPER, pose),
-      get_middle (survey, legs, PLUG_LIMB_UPPER, pose)));
+    return plug_vec_normalize (plug_vec_scale (get_hang (survey, legs, pose), -1));
+  return plug_vec_direction (get_middle (survey, legs, pose), get_middle (survey, arms, pose));
+}
+
+/* How much longer than a straight line the way through the tree is. Between the legs of one figure
+ * and the arms of another, it goes by the root. */
+static double
+measure_detour (const PlugSurvey *survey, int pelvis, int chest)
+{
+  int top = plug_survey_find_fork (survey, pelvis, chest);
+
+  if (top == PLUG_NONE)
+    return 0;
+  return plug_survey_distance (survey, pelvis, top) + plug_survey_distance (survey, top, chest) -
+      plug_survey_distance (survey, pelvis, chest);
 }
 
 double
@@ -148,7 +163,8 @@ plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
 
   for (guint pose = 0; pose < survey->n_poses; pose++) {
     PlugVec up = plug_figure_get_up (survey, figure, pose);
-    PlugVec hips = get_across (survey, legs, pose), shoulders = get_across (survey, arms, pose);
+    PlugVec hips = plug_pair_get_left (survey, legs, pose),
+            shoulders = plug_pair_get_left (survey, arms, pose);
 
     posture += deviation (1 - fabs (plug_vec_dot (hips, shoulders)), 0.25) +
         deviation (plug_vec_dot (hips, up), 0.3) + deviation (plug_vec_dot (shoulders, up), 0.3);
@@ -157,6 +173,7 @@ plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
   }
   /* Few rigs hang from the head. */
   return posture / survey->n_poses + 2 * plug_survey_carries (survey, chest, pelvis) +
+      (leg > 0 ? MIN (deviation (measure_detour (survey, pelvis, chest), 0.4 * leg), 6) : 0) +
       ratio_deviation (trunk, leg, 0.6, 0.45) +
       ratio_deviation (plug_pair_length (survey, arms), leg, 0.68, 0.3);
 }

@@ -3,6 +3,7 @@
 
 /* The evidence that it takes to overrule names. Toes that point straight back give about 0.8. */
 #define AGAINST_NAMES 0.5
+#define MAX_BRANCHES 4
 
 void
 plug_pair_swap_sides (PlugPair *pair)
@@ -11,13 +12,6 @@ plug_pair_swap_sides (PlugPair *pair)
 
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++)
     memcpy (pair->limbs[side], old.limbs[!side], sizeof old.limbs[side]);
-}
-
-static PlugVec
-get_left (const PlugSurvey *survey, const PlugPair *pair, guint pose)
-{
-  return plug_survey_direction (
-      survey, pose, plug_pair_top (pair, PLUG_RIGHT), plug_pair_top (pair, PLUG_LEFT));
 }
 
 /* These weigh the evidence that the sides are right, from -1 to 1. The first is for two segments
@@ -31,30 +25,42 @@ weigh_bend (const PlugSurvey *survey, const PlugPair *legs, int top, int middle,
     PlugVec hinge = plug_vec_cross (plug_survey_direction (survey, pose, top, middle),
         plug_survey_direction (survey, pose, middle, end));
 
-    sum += plug_vec_dot (hinge, get_left (survey, legs, pose));
+    sum += plug_vec_dot (hinge, plug_pair_get_left (survey, legs, pose));
   }
   return sum / survey->n_poses;
+}
+
+static double
+weigh_toes (const PlugSurvey *survey, const PlugPair *legs, const int *leg)
+{
+  int joints[MAX_BRANCHES];
+  guint n_joints = plug_survey_list_joints (survey, leg[2], joints, MAX_BRANCHES);
+  guint rest = survey->n_poses;
+
+  for (guint i = 0; i < n_joints; i++) {
+    PlugNameFlags flags = survey->nodes[joints[i]].name.flags;
+    double slope = plug_vec_dot (plug_survey_direction (survey, rest, leg[1], leg[2]),
+        plug_survey_direction (survey, rest, leg[2], joints[i]));
+    /* Some exporters put each tip along an axis, whichever way the foot points. */
+    double trust = (flags & PLUG_NAME_TIP) && fabs (slope) < 0.15 ? 0.4 : 1;
+
+    if (!(flags & (PLUG_NAME_HELPER | PLUG_NAME_ACCESSORY)))
+      return -trust * weigh_bend (survey, legs, leg[1], leg[2], joints[i]);
+  }
+  return 0;
 }
 
 static double
 weigh_leg (const PlugSurvey *survey, const PlugPair *legs, int side)
 {
   const int *leg = legs->limbs[side];
-  double knee = weigh_bend (survey, legs, leg[0], leg[1], leg[2]);
+  double bend = weigh_bend (survey, legs, leg[0], leg[1], leg[2]);
   /* A knee may lock a little past straight. */
-  double weight = copysign (CLAMP (3 * (fabs (knee) - 0.08), 0, 1), knee) + knee / 2;
-  int joints[4];
-  guint n_joints = plug_survey_list_joints (survey, leg[PLUG_LIMB_END], joints, 4);
+  double knee = copysign (CLAMP (3 * (fabs (bend) - 0.08), 0, 1), bend) + bend / 2;
+  double toes = weigh_toes (survey, legs, leg);
 
-  for (guint i = 0; i < n_joints; i++) {
-    const PlugSurveyNode *toes = &survey->nodes[joints[i]];
-    /* Some exporters put a tip along any axis. */
-    double trust = toes->name.flags & PLUG_NAME_TIP ? 0.4 : 1;
-
-    if (!(toes->name.flags & (PLUG_NAME_HELPER | PLUG_NAME_ACCESSORY)))
-      return weight - trust * weigh_bend (survey, legs, leg[1], leg[2], joints[i]);
-  }
-  return weight;
+  /* Where they disagree, as on a bird's legs, neither counts for much. */
+  return knee * toes < 0 && fabs (toes) > 0.45 && fabs (knee) > 0.2 ? toes / 4 : knee + toes;
 }
 
 static double
@@ -65,8 +71,8 @@ weigh_arm (const PlugSurvey *survey, const PlugFigure *figure, int side)
   double sum = 0;
 
   for (guint pose = 0; pose < survey->n_poses; pose++) {
-    PlugVec forward =
-        plug_vec_cross (get_left (survey, arms, pose), plug_figure_get_up (survey, figure, pose));
+    PlugVec forward = plug_vec_cross (
+        plug_pair_get_left (survey, arms, pose), plug_figure_get_up (survey, figure, pose));
     PlugVec turn = plug_vec_subtract (plug_survey_direction (survey, pose, arm[1], arm[2]),
         plug_survey_direction (survey, pose, arm[0], arm[1]));
 
@@ -98,7 +104,8 @@ match_arms_to_legs (const PlugSurvey *survey, PlugFigure *figure)
   double agreement = 0;
 
   for (guint pose = 0; pose < survey->n_poses; pose++)
-    agreement += plug_vec_dot (get_left (survey, legs, pose), get_left (survey, arms, pose));
+    agreement += plug_vec_dot (
+        plug_pair_get_left (survey, legs, pose), plug_pair_get_left (survey, arms, pose));
   if (agreement / survey->n_poses +
           AGAINST_NAMES * weigh_names (survey, legs) * weigh_names (survey, arms) <
       0)
@@ -122,7 +129,7 @@ plug_figure_settle_sides (const PlugSurvey *survey, PlugFigure *figure)
           (kind == PLUG_LEGS ? weigh_leg (survey, pair, side) : weigh_arm (survey, figure, side)) /
           2;
     /* With nothing else to go by, a figure faces +Z. */
-    weight += 0.01 * get_left (survey, pair, 0).x;
+    weight += 0.01 * plug_pair_get_left (survey, pair, 0).x;
     names += weigh_names (survey, pair);
     n_pairs++;
   }

@@ -8,6 +8,7 @@
 #define MAX_COORDINATE 1e12
 /* A node sits on its parent if it is nearer than this fraction of the parent's reach. */
 #define SAME_PLACE 0.005
+#define MAX_BRANCHES 12
 
 static void
 number_depth_first (PlugSurvey *survey, const PlugPose *pose)
@@ -68,6 +69,33 @@ sits_on_parent (const PlugSurvey *survey, int node)
       (self->end == node + 1 && self->length <= SAME_PLACE * parent->length);
 }
 
+static double
+get_span (const PlugSurvey *survey, int node)
+{
+  return survey->nodes[node].length + survey->nodes[node].reach;
+}
+
+/* Three long branches of about one size, or four short ones, whatever else the hand holds. */
+static gboolean
+branches_as_a_hand (const PlugSurvey *survey, int node)
+{
+  int joints[MAX_BRANCHES];
+  guint n_joints = plug_survey_list_joints (survey, node, joints, MAX_BRANCHES);
+
+  for (guint first = 0; first < n_joints; first++) {
+    guint n_short = 0, n_long = 0;
+
+    for (guint i = first;
+         i < n_joints && get_span (survey, joints[i]) > get_span (survey, joints[first]) / 2; i++) {
+      n_short += survey->nodes[joints[i]].height > 0;
+      n_long += survey->nodes[joints[i]].height > 1;
+    }
+    if (n_long >= 3 || n_short >= 4)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void
 measure (PlugSurvey *survey)
 {
@@ -84,17 +112,12 @@ measure (PlugSurvey *survey)
   for (int node = 0; node < survey->n_nodes; node++)
     nodes[node].joint = sits_on_parent (survey, node) ? nodes[nodes[node].parent].joint : node;
   for (int node = survey->n_nodes; node-- > 0;) {
-    const PlugSurveyNode *self = &nodes[node];
+    PlugSurveyNode *self = &nodes[node];
     gboolean is_joint = self->joint == node;
 
-    if (self->parent == PLUG_NONE)
-      continue;
-
-    PlugSurveyNode *parent = &nodes[self->parent], *above = &nodes[parent->joint];
-
-    parent->height = MAX (parent->height, self->height + is_joint);
-    above->n_fingers +=
-        is_joint && self->height > 0 && self->length + self->reach > above->reach / 2;
+    self->has_fingers = is_joint && branches_as_a_hand (survey, node);
+    if (self->parent != PLUG_NONE)
+      nodes[self->parent].height = MAX (nodes[self->parent].height, self->height + is_joint);
   }
 }
 
@@ -146,12 +169,6 @@ plug_survey_find_fork (const PlugSurvey *survey, int a, int b)
   return a;
 }
 
-static double
-get_span (const PlugSurvey *survey, int node)
-{
-  return survey->nodes[node].length + survey->nodes[node].reach;
-}
-
 guint
 plug_survey_list_joints (const PlugSurvey *survey, int node, int *joints, guint max_joints)
 {
@@ -180,8 +197,8 @@ plug_survey_list_joints (const PlugSurvey *survey, int node, int *joints, guint 
 PlugVec
 plug_survey_direction (const PlugSurvey *survey, guint pose, int from, int to)
 {
-  return plug_vec_normalize (plug_vec_subtract (
-      plug_survey_place (survey, pose, to), plug_survey_place (survey, pose, from)));
+  return plug_vec_direction (
+      plug_survey_place (survey, pose, from), plug_survey_place (survey, pose, to));
 }
 
 static void

@@ -22,8 +22,8 @@ typedef struct {
   double reach;  /* along the longest way down from it */
   /* Nodes that sit on their parent make one joint with it. This is the joint's first node. */
   int joint;
-  guint height;    /* in joints, down to the farthest */
-  guint n_fingers; /* branches of about equal reach that leave the joint; kept in its first node */
+  guint height;         /* in joints, down to the farthest */
+  gboolean has_fingers; /* kept in the first node of a joint */
 } PlugSurveyNode;
 
 typedef struct {
@@ -88,7 +88,7 @@ plug_survey_deforms (const PlugSurvey *survey, int node)
 static inline gboolean
 plug_survey_has_fingers (const PlugSurvey *survey, int node)
 {
-  return survey->nodes[survey->nodes[node].joint].n_fingers >= 3;
+  return survey->nodes[survey->nodes[node].joint].has_fingers;
 }
 
 static inline const char *

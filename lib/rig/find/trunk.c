@@ -108,6 +108,7 @@ find_named (const Trunk *trunk, PlugPart part, int from)
         (survey->nodes[node].turns &&
             plug_survey_distance (survey, from, node) < 1.5 * trunk->size);
 
+    rating = 32 * rating - (int) survey->nodes[node].name.n_unknown;
     if (rating > best_rating) {
       best = node;
       best_rating = rating;
@@ -183,6 +184,9 @@ find_unnamed_head (const Trunk *trunk, int chest)
   const PlugSurvey *survey = trunk->survey;
   guint n_branches;
   int head = step_up (trunk, chest, &n_branches);
+  /* If the toes have a tip, so has the head. */
+  gboolean has_tips =
+      trunk->legs != NULL && survey->nodes[trunk->legs->limbs[PLUG_LEFT][PLUG_LIMB_END]].height > 1;
 
   for (guint i = 0; head != PLUG_NONE && i < MAX_CHAIN; i++) {
     int next = step_up (trunk, head, &n_branches);
@@ -197,9 +201,25 @@ find_unnamed_head (const Trunk *trunk, int chest)
     if (has_neck && above->length > 1.3 * survey->nodes[head].length &&
         above->reach < above->length / 2)
       break;
-    if (has_neck && above->height == 0 && survey->nodes[head].turns && !above->turns)
+    if (has_neck && above->height == 0 &&
+        (has_tips || (survey->nodes[head].turns && !above->turns)))
       break;
     head = next;
+  }
+  return head;
+}
+
+/* In a rig that hangs from its headset, the neck and head are the chest's nearest ancestors. */
+static int
+find_head_above (const Trunk *trunk, int chest)
+{
+  int head = chest;
+
+  for (guint i = 0; i < 2; i++) {
+    int parent = trunk->survey->nodes[head].parent;
+
+    if (parent != PLUG_NONE && measure_rise (trunk, head, parent) > 0)
+      head = parent;
   }
   return head;
 }
@@ -213,6 +233,9 @@ map_neck_and_head (const Trunk *trunk, int chest)
     head = find_named (trunk, PLUG_PART_HEAD, chest);
   if (head == PLUG_NONE)
     head = find_unnamed_head (trunk, chest);
+  if (head == PLUG_NONE && chest != trunk->bones[PLUG_BONE_HIPS] &&
+      plug_survey_carries (trunk->survey, chest, trunk->bones[PLUG_BONE_HIPS]))
+    head = find_head_above (trunk, chest);
   if (head == PLUG_NONE || head == chest)
     return;
 
@@ -295,7 +318,13 @@ static int
 find_base (const Trunk *trunk, int pelvis, int top)
 {
   int fork = plug_survey_find_fork (trunk->survey, pelvis, top);
+  int named = find_named (trunk, PLUG_PART_HIPS, top);
 
+  /* The legs too may hang from the root, and only their animation keeps them on the hips. */
+  if (named != PLUG_NONE && trunk->survey->nodes[named].turns &&
+      distance_to_pair (trunk, pelvis, trunk->legs) >
+          0.6 * trunk->size + distance_to_pair (trunk, named, trunk->legs))
+    return named;
   if (fork == PLUG_NONE || fork == top)
     return pelvis;
   return distance_to_pair (trunk, fork, trunk->legs) <=

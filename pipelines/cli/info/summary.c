@@ -177,6 +177,7 @@ cli_summary_find_humanoids (CliSummary *summary, const char *bone_map, GError **
   gboolean may_be_character = format != NULL && g_str_equal (format->name, "gltf");
   g_auto (PlugBoneOverrides) overrides = { NULL, NULL };
   g_autoptr (GError) misfit = NULL;
+  const char *refusal = NULL;
   gboolean is_used = FALSE;
 
   if (bone_map != NULL && !plug_bone_overrides_read (bone_map, &overrides, error))
@@ -185,14 +186,20 @@ cli_summary_find_humanoids (CliSummary *summary, const char *bone_map, GError **
     if (stream->humanoid != NULL) {
       cli_humanoid_find (
           stream->humanoid, &overrides, may_be_character, misfit == NULL ? &misfit : NULL);
-      is_used |= stream->humanoid->has_overrides;
+      is_used |= stream->humanoid->has_overrides && stream->humanoid->refusal == NULL;
+      if (stream->humanoid->has_overrides && stream->humanoid->refusal != NULL)
+        refusal = stream->humanoid->refusal->message;
     }
   }
   if (bone_map == NULL || is_used)
     return TRUE;
-  return plug_pass_error (error, &misfit) &&
-      plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s names no bone for a skeleton in %s", bone_map,
-          summary->source->label);
+  if (misfit != NULL)
+    return plug_pass_error (error, &misfit);
+  if (refusal != NULL)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+        "%s: even with --bone-map, it is not a humanoid: %s", summary->source->label, refusal);
+  return plug_fail (error, PLUG_ERROR_NOT_FOUND, "--bone-map %s names no bone for a skeleton in %s",
+      bone_map, summary->source->label);
 }
 
 void

@@ -1,4 +1,4 @@
-foreach name : ['base', 'clip', 'face', 'header', 'names', 'patterns', 'pose', 'remap', 'resample',
-  'select', 'timecode']
+foreach name : ['base', 'clip', 'face', 'header', 'humanoid', 'names',
+  'patterns', 'pose', 'remap', 'resample', 'select', 'timecode']
   lib_tests += {'model-' + name: files(name + '.c', 'fixtures.c')}
 endforeach
