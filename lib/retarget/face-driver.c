@@ -2,6 +2,8 @@
 
 #include "base/containers.h"
 
+#include <string.h>
+
 /* The ways to drive a face. One alone is taken, since expressions move the same shapes. */
 typedef enum {
   ROUTE_ARKIT_SHAPES,
@@ -56,6 +58,33 @@ find_weight (const char *name)
   return shape >= 0 && shape < PLUG_FACE_N_WEIGHTS ? shape : PLUG_NONE;
 }
 
+/* Some rigs split the two weights that ARKit has for both sides at once, as in cheekPuff_L. */
+static int
+find_split_weight (const char *name)
+{
+  g_autofree char *whole = g_ascii_strdown (name, -1);
+
+  for (const char *const *side = (const char *const[]){ "left", "right", "l", "r", NULL }; *side != NULL; side++) {
+    if (!g_str_has_suffix (whole, *side))
+      continue;
+    whole[strlen (whole) - strlen (*side)] = '\0';
+
+    int shape = find_weight (whole);
+
+    return shape == find_weight ("browInnerUp") || shape == find_weight ("cheekPuff") ? shape : PLUG_NONE;
+  }
+  return PLUG_NONE;
+}
+
+/* @name without the prefix of its mesh or deformer. */
+static const char *
+skip_prefix (const char *name)
+{
+  const char *dot = strrchr (name, '.');
+
+  return dot != NULL ? dot + 1 : name;
+}
+
 /* The source's values that are no channel, by name in small letters. Each index is stored plus 1.
  */
 static GHashTable *
@@ -94,11 +123,12 @@ find_channel (const PlugFaceReader *reader, Route route, const char *name)
       : PLUG_NONE;
 }
 
-/* Every target that @route could drive, whether or not the source has anything for it. */
+/* Every target that the plan's route could drive, whether or not the source has anything for it. */
 static GArray *
 list_targets (const PlugFaceReader *reader, GHashTable *customs, const GPtrArray *names, Plan *plan)
 {
   GArray *targets = g_array_new (FALSE, FALSE, sizeof (Target));
+  const char *firsts[PLUG_FACE_N_CHANNELS] = { NULL };
 
   PLUG_FOR_POINTERS (const char, name, names) {
     g_autofree char *key = g_ascii_strdown (name, -1);
@@ -109,17 +139,27 @@ list_targets (const PlugFaceReader *reader, GHashTable *customs, const GPtrArray
       target.offset = reader->header->properties[custom].offset;
       target.full_weight = plug_face_full_weight (reader->header, custom);
       plan->used[custom] = TRUE;
-    } else if ((target.channel = find_channel (reader, plan->route, name)) == PLUG_NONE) {
+      g_array_append_val (targets, target);
       continue;
-    } else if (target.channel >= PLUG_FACE_N_VALUES) {
-      guint bit = 1u << (target.channel - PLUG_FACE_N_VALUES);
-
+    }
+    if ((target.channel = find_channel (reader, plan->route, name)) == PLUG_NONE)
+      continue;
+    if (firsts[target.channel] == NULL)
+      firsts[target.channel] = skip_prefix (name);
+    if (target.channel >= PLUG_FACE_N_VALUES) {
       /* Two shapes such as mouthOpen and viseme_aa would open the mouth twice. */
-      if ((plan->presets & bit) != 0)
+      if (g_ascii_strcasecmp (firsts[target.channel], skip_prefix (name)) != 0)
         continue;
-      plan->presets |= bit;
+      plan->presets |= 1u << (target.channel - PLUG_FACE_N_VALUES);
     }
     g_array_append_val (targets, target);
+  }
+  PLUG_FOR_POINTERS (const char, name, names) {
+    Target half = { name, drives_arkit (plan->route) ? find_split_weight (name) : PLUG_NONE, 0, 1 };
+    g_autofree char *key = g_ascii_strdown (name, -1);
+
+    if (half.channel != PLUG_NONE && firsts[half.channel] == NULL && !g_hash_table_contains (customs, key))
+      g_array_append_val (targets, half);
   }
   return targets;
 }
@@ -206,7 +246,7 @@ static void
 choose_plan (PlugFaceDriver *driver, const PlugFaceRig *rig, gboolean bones_show_gaze)
 {
   static const Route orders[2][N_ROUTES] = {
-    { ROUTE_PRESETS, ROUTE_ARKIT_EXPRESSIONS, ROUTE_ARKIT_SHAPES, ROUTE_PRESET_SHAPES },
+    { ROUTE_PRESETS, ROUTE_PRESET_SHAPES, ROUTE_ARKIT_EXPRESSIONS, ROUTE_ARKIT_SHAPES },
     { ROUTE_ARKIT_SHAPES, ROUTE_ARKIT_EXPRESSIONS, ROUTE_PRESETS, ROUTE_PRESET_SHAPES },
   };
   g_autoptr (GHashTable) customs = index_custom_values (&driver->reader);

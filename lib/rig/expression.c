@@ -2,16 +2,14 @@
 
 #include "base/containers.h"
 #include "rig/face.h"
+#include "rig/presets.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Tables have columns called A or E too, so it takes this many of VRM's names to make a face. */
-#define MIN_VRM_NAMES 3
-
 /* A name that drives both sides of a feature drives one alone if Left or Right follows it. */
 typedef struct {
-  const char *names[6]; /* ends in NULL */
+  const char *names[4]; /* ends in NULL */
   PlugFeature feature;
   double gain;
 } Rule;
@@ -34,9 +32,9 @@ static const Rule rules[] = {
   { { "MouthRight", "JawRight" }, PLUG_FEATURE_MOUTH_LEFT, -1 },
   { { "CheekPuff" }, PLUG_FEATURE_CHEEK_PUFF, 1 },
   { { "TongueOut" }, PLUG_FEATURE_TONGUE_OUT, 1 },
-  { { "HeadYaw" }, PLUG_FEATURE_HEAD_YAW, 1 },
+  { { "HeadYaw" }, PLUG_FEATURE_HEAD_YAW, -1 },
   { { "HeadPitch" }, PLUG_FEATURE_HEAD_PITCH, 1 },
-  { { "HeadRoll" }, PLUG_FEATURE_HEAD_ROLL, 1 },
+  { { "HeadRoll" }, PLUG_FEATURE_HEAD_ROLL, -1 },
   { { "MouthSmile" }, PLUG_FEATURE_SMILE, 1 },
   { { "MouthFrown" }, PLUG_FEATURE_SMILE, -1 },
   { { "EyeBlink" }, PLUG_FEATURE_BLINK, 1 },
@@ -51,20 +49,20 @@ static const Rule rules[] = {
   { { "BrowDown" }, PLUG_FEATURE_INNER_BROW_UP, -1 },
   { { "BrowDown" }, PLUG_FEATURE_OUTER_BROW_UP, -0.4 },
 
-  /* VRM 0 and 1 */
-  { { "A", "Aa" }, PLUG_FEATURE_JAW_OPEN, 0.9 },
-  { { "O", "Oh", "Surprised" }, PLUG_FEATURE_JAW_OPEN, 0.6 },
-  { { "E", "Ee" }, PLUG_FEATURE_JAW_OPEN, 0.35 },
-  { { "I", "Ih", "U", "Ou" }, PLUG_FEATURE_JAW_OPEN, 0.2 },
-  { { "I", "Ih", "E", "Ee" }, PLUG_FEATURE_MOUTH_WIDE, 0.6 },
-  { { "U", "Ou", "O", "Oh" }, PLUG_FEATURE_MOUTH_WIDE, -0.8 },
+  /* VRM's presets */
+  { { "Aa" }, PLUG_FEATURE_JAW_OPEN, 0.9 },
+  { { "Oh", "Surprised" }, PLUG_FEATURE_JAW_OPEN, 0.6 },
+  { { "Ee" }, PLUG_FEATURE_JAW_OPEN, 0.35 },
+  { { "Ih", "Ou" }, PLUG_FEATURE_JAW_OPEN, 0.2 },
+  { { "Ih", "Ee" }, PLUG_FEATURE_MOUTH_WIDE, 0.6 },
+  { { "Ou", "Oh" }, PLUG_FEATURE_MOUTH_WIDE, -0.8 },
   { { "Neutral" }, PLUG_FEATURE_SMILE, 0 },
-  { { "Joy", "Happy" }, PLUG_FEATURE_SMILE, 1 },
-  { { "Fun", "Relaxed" }, PLUG_FEATURE_SMILE, 0.6 },
-  { { "Sorrow", "Sad", "Angry" }, PLUG_FEATURE_SMILE, -0.7 },
-  { { "Joy", "Happy", "Fun", "Relaxed", "Angry" }, PLUG_FEATURE_EYE_WIDE, -0.6 },
+  { { "Happy" }, PLUG_FEATURE_SMILE, 1 },
+  { { "Relaxed" }, PLUG_FEATURE_SMILE, 0.6 },
+  { { "Sad", "Angry" }, PLUG_FEATURE_SMILE, -0.7 },
+  { { "Happy", "Relaxed", "Angry" }, PLUG_FEATURE_EYE_WIDE, -0.6 },
   { { "Surprised" }, PLUG_FEATURE_EYE_WIDE, 1 },
-  { { "Sorrow", "Sad", "Surprised" }, PLUG_FEATURE_INNER_BROW_UP, 0.9 },
+  { { "Sad", "Surprised" }, PLUG_FEATURE_INNER_BROW_UP, 0.9 },
   { { "Angry" }, PLUG_FEATURE_INNER_BROW_UP, -1 },
   { { "Surprised" }, PLUG_FEATURE_OUTER_BROW_UP, 0.9 },
   { { "Blink" }, PLUG_FEATURE_BLINK, 1 },
@@ -126,15 +124,17 @@ plug_expression_new (const PlugHeader *header, gboolean *claimed)
 
     const char *name = arkit >= 0 ? plug_face_names[arkit] : header->properties[i].name;
     const char *dot = strrchr (name, '.');
+    const char *own = dot != NULL ? dot + 1 : name;
+    int preset = plug_preset_find (own);
     guint n_links = links->len;
 
-    add_links (links, header->properties[i].offset, dot != NULL ? dot + 1 : name,
+    add_links (links, header->properties[i].offset, preset >= 0 ? plug_presets[preset].name : own,
         plug_face_full_weight (header, (int) i));
     known[i] = arkit >= 0 || links->len > n_links;
     n_driving += links->len > n_links;
     has_arkit_shape |= arkit >= 0 && links->len > n_links;
   }
-  if (!has_arkit_shape && n_driving < MIN_VRM_NAMES)
+  if (!has_arkit_shape && n_driving < PLUG_MIN_PRESETS)
     return NULL;
 
   memcpy (claimed, known, header->n_properties * sizeof (gboolean));

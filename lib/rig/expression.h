@@ -12,7 +12,8 @@ typedef enum {
   PLUG_FEATURE_CHEEK_PUFF,
   PLUG_FEATURE_TONGUE_OUT,
   PLUG_FEATURE_BOTH_LOOK_LEFT,
-  PLUG_FEATURE_HEAD_YAW, /* these three are in radians */
+  /* In radians: turned to the right, raised, and tilted to the left. */
+  PLUG_FEATURE_HEAD_YAW,
   PLUG_FEATURE_HEAD_PITCH,
   PLUG_FEATURE_HEAD_ROLL,
 
