@@ -24,7 +24,7 @@ LIB_LAYERS = {
     "plm": "base model codec stream",
     "net": "base model rig retarget codec stream sync",
     "plume": "base model codec stream plm",
-    "edit": "base model codec stream plm plume",
+    "edit": "base model rig retarget codec stream plm plume",
     "formats": "base model rig retarget codec stream plm plume",
     "compare": "base model rig codec stream plm plume formats",
     "take": "base model codec stream plm plume formats",

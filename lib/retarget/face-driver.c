@@ -64,14 +64,16 @@ find_split_weight (const char *name)
 {
   g_autofree char *whole = g_ascii_strdown (name, -1);
 
-  for (const char *const *side = (const char *const[]){ "left", "right", "l", "r", NULL }; *side != NULL; side++) {
+  for (const char *const *side = (const char *const[]){ "left", "right", "l", "r", NULL };
+       *side != NULL; side++) {
     if (!g_str_has_suffix (whole, *side))
       continue;
     whole[strlen (whole) - strlen (*side)] = '\0';
 
     int shape = find_weight (whole);
 
-    return shape == find_weight ("browInnerUp") || shape == find_weight ("cheekPuff") ? shape : PLUG_NONE;
+    return shape == find_weight ("browInnerUp") || shape == find_weight ("cheekPuff") ? shape
+                                                                                      : PLUG_NONE;
   }
   return PLUG_NONE;
 }
@@ -158,7 +160,8 @@ list_targets (const PlugFaceReader *reader, GHashTable *customs, const GPtrArray
     Target half = { name, drives_arkit (plan->route) ? find_split_weight (name) : PLUG_NONE, 0, 1 };
     g_autofree char *key = g_ascii_strdown (name, -1);
 
-    if (half.channel != PLUG_NONE && firsts[half.channel] == NULL && !g_hash_table_contains (customs, key))
+    if (half.channel != PLUG_NONE && firsts[half.channel] == NULL &&
+        !g_hash_table_contains (customs, key))
       g_array_append_val (targets, half);
   }
   return targets;
@@ -173,7 +176,7 @@ count_used (const PlugFaceReader *reader, Plan *plan)
     if (reader->properties[i] == PLUG_NONE || !plan->used[reader->properties[i]])
       continue;
 
-    gboolean is_gaze = plug_face_channel_is_look (i) || i == PLUG_FACE_LOOK_AT_CHANNEL ||
+    gboolean is_gaze = plug_face_channel_is_look (i) || i >= PLUG_FACE_LOOK_AT_CHANNEL ||
         (i >= PLUG_FACE_N_WEIGHTS && i < PLUG_FACE_N_VALUES);
     gboolean is_arkit = !is_gaze && reader->is_arkit && i < PLUG_FACE_N_WEIGHTS;
 
@@ -201,6 +204,8 @@ make_plan (const PlugFaceDriver *driver, GHashTable *customs, const PlugFaceRig 
   PLUG_FOR_ELEMENTS (const Target, target, candidates) {
     int channel = target->channel;
 
+    if (route == ROUTE_ARKIT_SHAPES && plug_face_rig_is_double (rig, target->name))
+      continue;
     if (plug_face_channel_is_look (channel)) {
       /* Beside eye bones, the eyeLook shapes move the lids, so those that were measured stay. */
       if (channel < PLUG_FACE_N_WEIGHTS
@@ -326,7 +331,8 @@ add_to_output (const Plan *plan, const PlugFaceRig *rig, PlugHeader *output)
     has_arkit_expressions |= find_weight (name) == plug_face_find ("jawOpen");
 
   plug_header_set_metadata (output, PLUG_FACE_TARGETS,
-      drives_shapes (plan->route) ? PLUG_FACE_TARGETS_SHAPES : PLUG_FACE_TARGETS_EXPRESSIONS);
+      drives_shapes (plan->route) && plan->targets->len > 0 ? PLUG_FACE_TARGETS_SHAPES
+                                                            : PLUG_FACE_TARGETS_EXPRESSIONS);
   if (rig->expressions->len > 0)
     plug_header_set_metadata (
         output, PLUG_FACE_ARKIT_EXPRESSIONS, has_arkit_expressions ? "yes" : "no");

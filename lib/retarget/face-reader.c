@@ -1,6 +1,6 @@
 #include "retarget/face-reader.h"
 
-#include "rig/bones.h"
+#include "retarget/character.h"
 
 #include <string.h>
 
@@ -135,22 +135,38 @@ find_presets (PlugFaceReader *reader, gboolean with_letters)
   return n_found;
 }
 
+/* A face from VMC has its gaze in the eye bones, and its look presets stay at 0. */
+static void
+find_gaze_rotations (PlugFaceReader *reader, gboolean is_vmc_face)
+{
+  const PlugHeader *header = reader->header;
+  const char *look_at = plug_header_get_metadata (header, PLUG_LOOK_AT_METADATA);
+
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
+    const char *eye = plug_bones[plug_bone_on_side (PLUG_BONE_EYE, side)].unity_name;
+    const char *label = look_at == NULL && is_vmc_face ? eye : look_at;
+    int node = label != NULL ? plug_header_find_node (header, label) : PLUG_NONE;
+
+    reader->properties[PLUG_FACE_LOOK_AT_CHANNEL + side] =
+        node != PLUG_NONE ? header->nodes[node].rotation : PLUG_NONE;
+  }
+}
+
 void
 plug_face_reader_init (PlugFaceReader *reader, PlugHeader *header)
 {
   PlugFaceMap map = plug_face_map (header);
-  const char *look_at = plug_header_get_metadata (header, PLUG_LOOK_AT_METADATA);
-  int node = look_at != NULL ? plug_header_find_node (header, look_at) : PLUG_NONE;
 
   *reader = (PlugFaceReader){ .header = header };
   memcpy (reader->properties, map.shapes, sizeof map.shapes);
-  reader->properties[PLUG_FACE_LOOK_AT_CHANNEL] =
-      node != PLUG_NONE ? header->nodes[node].rotation : PLUG_NONE;
 
   guint n_presets = find_presets (reader, TRUE);
 
   if (n_presets < PLUG_MIN_PRESETS && !map.keeps_spelling)
     n_presets = find_presets (reader, FALSE);
+  find_gaze_rotations (reader,
+      map.keeps_spelling && n_presets + map.n_found > 0 &&
+          plug_header_get_metadata (header, PLUG_CHARACTER_METADATA) == NULL);
   for (int i = 0; i < PLUG_FACE_N_CHANNELS; i++) {
     gboolean is_essential = i == JAW_OPEN || i == EYE (EYE_BLINK, 0) || i == EYE (EYE_BLINK, 1);
 
@@ -304,7 +320,7 @@ has_look_weights (const double *values)
 }
 
 /* Senders fill what they do not measure with zeros, so this takes the first of the angles, the
- * weights, the look presets and the look-at node that is not all zeros. */
+ * weights, the look presets and the rotations that is not all zeros. */
 static void
 read_gaze (const PlugFaceReader *reader, const float *frame, PlugFaceState *state)
 {
@@ -319,15 +335,15 @@ read_gaze (const PlugFaceReader *reader, const float *frame, PlugFaceState *stat
     /* An eye that the stream lacks follows the other. */
     int measured = has (reader, EYE_ANGLES + 3 * side + YAW) ? side : !side;
     const double *angles = values + EYE_ANGLES + 3 * measured;
+    int look_at = PLUG_FACE_LOOK_AT_CHANNEL + side;
     double *look = values + EYE (0, side);
     double outwards = side == PLUG_LEFT ? 1 : -1;
     PlugGaze *gaze = &state->gaze[side];
 
     if (is_any_set (values + EYE_ANGLES, 6)) {
       *gaze = gaze_from_rotation (turn_about_zyx (-angles[ROLL], -angles[YAW], angles[PITCH]));
-    } else if (!has_weights && !has_presets && has (reader, PLUG_FACE_LOOK_AT_CHANNEL)) {
-      guint offset =
-          reader->header->properties[reader->properties[PLUG_FACE_LOOK_AT_CHANNEL]].offset;
+    } else if (!has_weights && !has_presets && has (reader, look_at)) {
+      guint offset = reader->header->properties[reader->properties[look_at]].offset;
 
       *gaze = gaze_from_rotation (plug_quat_load (frame + offset));
     } else {
@@ -400,10 +416,11 @@ plug_face_reader_trace_head (const PlugFaceReader *reader, gboolean *used)
 gboolean
 plug_face_reader_trace_gaze (const PlugFaceReader *reader, gboolean *used)
 {
-  gboolean has_any = mark (reader, PLUG_FACE_LOOK_AT_CHANNEL, used);
+  gboolean has_any = FALSE;
 
-  for (int i = 0; i < PLUG_FACE_LOOK_AT_CHANNEL; i++) {
-    if (plug_face_channel_is_look (i) || (i >= EYE_ANGLES && i < PLUG_FACE_N_VALUES))
+  for (int i = 0; i < PLUG_FACE_N_CHANNELS; i++) {
+    if (plug_face_channel_is_look (i) || (i >= EYE_ANGLES && i < PLUG_FACE_N_VALUES) ||
+        i >= PLUG_FACE_LOOK_AT_CHANNEL)
       has_any |= mark (reader, i, used);
   }
   return has_any;

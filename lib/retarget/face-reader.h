@@ -11,8 +11,9 @@
 
 /* A channel is an index into plug_face_names, or one of these. */
 #define PLUG_FACE_PRESET_CHANNEL(preset) (PLUG_FACE_N_VALUES + (preset))
+/* The rotation that is the left eye's gaze. The right's follows it. */
 #define PLUG_FACE_LOOK_AT_CHANNEL PLUG_FACE_PRESET_CHANNEL (PLUG_N_PRESETS)
-#define PLUG_FACE_N_CHANNELS (PLUG_FACE_LOOK_AT_CHANNEL + 1)
+#define PLUG_FACE_N_CHANNELS (PLUG_FACE_LOOK_AT_CHANNEL + 2)
 
 typedef struct {
   PlugHeader *header;                   /* not owned */

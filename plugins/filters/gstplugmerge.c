@@ -16,7 +16,7 @@
 #include "base/containers.h"
 #include "edit/join.h"
 #include "gstplugfields.h"
-#include "gstplugmergeflow.h"
+#include "gstplugmergeinput.h"
 #include "gstplugpads.h"
 
 #define DEFAULT_LATENCY (100 * GST_MSECOND)

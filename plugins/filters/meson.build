@@ -1,6 +1,7 @@
 plugin_sources += files(
   'gstplugmerge.c',
-  'gstplugmergeflow.c',
+  'gstplugmergeinput.c',
+  'gstplugmergeoutput.c',
   'gstplugrate.c',
   'gstplugresampler.c',
   'gstplugretarget.c',

@@ -60,6 +60,7 @@ read_targets (Reader *reader, const PlugGltfAsset *asset, const gboolean *in_sce
       if (**name != '\0' && g_hash_table_add (seen, *name))
         g_ptr_array_add (reader->rig->shapes, g_strdup (*name));
     }
+    plug_face_rig_note_mesh (reader->rig, targets);
     g_ptr_array_add (reader->face->targets, targets);
   }
 }

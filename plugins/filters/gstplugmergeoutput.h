@@ -1,5 +1,4 @@
-/* The inside of plugmerge. gstplugmerge.c has its pads, queries and states; gstplugmergeflow.c
- * moves its data, and uses nothing of the former.
+/* The state of plugmerge, and what it pushes.
  *
  * GstAggregator does not fit: it blocks an input until the others have caught up, which never
  * happens if one thread feeds them all. */
@@ -50,11 +49,16 @@ typedef struct _GstPlugMerge {
   gboolean has_ended;
 } GstPlugMerge;
 
-GstFlowReturn gst_plug_merge_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer);
-gboolean gst_plug_merge_sink_event (GstPad *pad, GstObject *parent, GstEvent *event);
-gboolean gst_plug_merge_src_event (GstPad *pad, GstObject *parent, GstEvent *event);
+/* Reads a @flag that is under the object lock. */
+gboolean gst_plug_merge_read_flag (GstPlugMerge *self, const gboolean *flag);
 
-/* These three are called with the lock held. The first pushes all that is ready. */
+/* The clock if the element is live and playing, or else NULL. @zero is its reading when running
+ * time 0 stops waiting. */
+GstClock *gst_plug_merge_get_live_clock (GstPlugMerge *self, gint64 *zero);
+
+/* The rest are called with the lock held. The first pushes all that is ready. */
 void gst_plug_merge_push (GstPlugMerge *self);
+void gst_plug_merge_start_stream (GstPlugMerge *self, GstEvent *model);
+void gst_plug_merge_pass_filler (GstPlugMerge *self);
 void gst_plug_merge_reset_output (GstPlugMerge *self);
-void gst_plug_merge_input_reset (GstPlugMergeInput *input);
+void gst_plug_merge_fail (GstPlugMerge *self, const GError *error);

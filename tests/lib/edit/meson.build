@@ -1,0 +1,1 @@
+lib_tests += {'edit-join': files('join.c')}
