@@ -377,8 +377,14 @@ find_pacemaker (const PlugMerger *merger, gint64 *duration)
     const Item *next = peek (input);
 
     is_earlier &= input != fastest;
-    if (input == fastest || next == NULL || next->kind != ITEM_FRAME ||
+    if (input == fastest ||
         !(is_earlier ? get_interval (input) <= interval : get_interval (input) < interval))
+      continue;
+    /* When live, its next frame may be only just late. */
+    if (next == NULL && input->is_active &&
+        (double) (fastest->held->time - input->held->time) <= PAUSE_LENGTH * get_interval (input))
+      return NULL;
+    if (next == NULL || next->kind != ITEM_FRAME)
       continue;
     if (input->is_active && (double) (next->time - input->held->time) <= PAUSE_LENGTH * interval)
       return NULL;

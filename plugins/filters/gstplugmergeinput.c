@@ -64,7 +64,7 @@ to_running_time (const GstSegment *segment, GstClockTime timestamp, GstClockTime
       segment, GST_FORMAT_TIME, segment->rate < 0 ? timestamp + length : timestamp, &running);
 
   *time = sign * (gint64) MIN (running, PLUG_CLOCK_MAX / 2);
-  *duration = (gint64) MIN ((double) length / ABS (segment->rate), (double) (PLUG_CLOCK_MAX / 2));
+  *duration = (gint64) MIN ((double) length / ABS (segment->rate), (double) PLUG_CLOCK_MAX / 2);
   return sign != 0;
 }
 

@@ -179,7 +179,13 @@ GST_START_TEST (a_silent_live_input_is_waited_for_no_longer_than_the_latency)
   /* A frame that is too late for its own time still counts. */
   PUSH (face, 50, 7);
   push_ramp (body, 200, 200);
-  finish ("100=0,100 200=7,200");
+
+  /* A frame of the face does not stand in for one of the body that is only a little late. */
+  PUSH (face, 210, 7);
+  gst_harness_set_time (face, 320 * GST_MSECOND);
+  PUSH (face, 460, 7);
+  push_ramp (body, 300, 300);
+  finish ("100=0,100 200=7,200 300=7,300 460=7,300");
 }
 GST_END_TEST
 
