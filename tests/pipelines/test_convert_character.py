@@ -223,14 +223,14 @@ def test_vrma_has_free_feet_unless_told(convert, tmp_path):
 
 
 def test_vrma_needs_no_character_and_takes_the_other_options(convert, tmp_path):
-    (tmp_path / "map.json").write_text('{"neck": ""}')
+    (tmp_path / "map.json").write_text('{"leftToes": ""}')
     result = convert("take.plm --head face -o a.vrma --head body -o b.vrma")
     convert("take.plm --bone-map map.json -o c.vrma")
     a, c = (Glb(tmp_path / f"{n}.vrma").json["extensions"]["VRMC_vrm_animation"] for n in "ac")
 
     assert "a.vrma: retargeted" in result.stderr
     assert "aa" in a["expressions"]["preset"]
-    assert "neck" in a["humanoid"]["humanBones"] and "neck" not in c["humanoid"]["humanBones"]
+    assert set(a["humanoid"]["humanBones"]) - set(c["humanoid"]["humanBones"]) == {"leftToes"}
     assert (tmp_path / "a.vrma").read_bytes() != (tmp_path / "b.vrma").read_bytes()
 
 

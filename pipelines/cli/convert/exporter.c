@@ -77,20 +77,6 @@ set_options (GstElement *encoder, const CliSettings *settings, const CliOutput *
   }
 }
 
-static GstElement *
-tap (const CliBuild *build, const CliOutput *output, CliStream *stream)
-{
-  GstElement *tail = cli_feed_tap (build->feed, stream, CLI_TAP_DECODED);
-
-  if (!output->format->is_humanoid || build->plan->settings->retargeting.character == NULL)
-    return tail;
-  /* From the character to the normalised humanoid, which takes the character's proportions. */
-  tail = cli_pipeline_append (build->pipeline, tail, "plugretarget", NULL);
-  if (tail != NULL)
-    cli_element_set_option (tail, "feet", "free");
-  return tail;
-}
-
 GstElement *
 cli_add_exporter (const CliBuild *build, CliOutput *output)
 {
@@ -112,7 +98,8 @@ cli_add_exporter (const CliBuild *build, CliOutput *output)
   if (format->form.flags & PLUG_FORM_FITS_KEYS)
     cli_set_tolerances (encoder, cli_output_choose_bound (build->plan->settings, output));
   for (guint i = 0; i < output->streams->len; i++)
-    cli_link_animation (build, output, tap (build, output, g_ptr_array_index (output->streams, i)),
+    cli_link_animation (build, output,
+        cli_feed_tap (build->feed, g_ptr_array_index (output->streams, i), CLI_TAP_DECODED),
         encoder, format->animation == CLI_HOLDS_MANY ? "sink_%u" : "sink");
   return encoder;
 }
