@@ -149,6 +149,14 @@ def test_a_take_on_the_character_goes_onto_it_again_unchanged(convert, tmp_path)
     assert Glb(tmp_path / "b.glb").weights(1)["jawOpen"] == pytest.approx(jaw_at(1), abs=4e-3)
 
 
+def test_each_stream_of_a_take_is_compared_with_its_glb(convert, plug):
+    convert("take.plm -o a.glb")
+    body, face = json.loads(plug("compare", "take.plm", "a.glb", "--json").stdout)["streams"]
+
+    assert (body["name"], face["name"]) == ("body", "face")
+    assert 0 < body["distance"]["error"] < 2e-4 and face["scalar"]["error"] < 2e-3
+
+
 def test_each_output_may_have_its_own_character(convert, tmp_path):
     convert("body.bvh --character me.vrm -o a.glb --character small.vrm -o b.glb")
 
@@ -223,14 +231,15 @@ def test_vrma_has_free_feet_unless_told(convert, tmp_path):
 
 
 def test_vrma_needs_no_character_and_takes_the_other_options(convert, tmp_path):
-    (tmp_path / "map.json").write_text('{"leftToes": ""}')
+    (tmp_path / "map.json").write_text('{"neck": ""}')
     result = convert("take.plm --head face -o a.vrma --head body -o b.vrma")
     convert("take.plm --bone-map map.json -o c.vrma")
-    a, c = (Glb(tmp_path / f"{n}.vrma").json["extensions"]["VRMC_vrm_animation"] for n in "ac")
+    a, c = Glb(tmp_path / "a.vrma"), Glb(tmp_path / "c.vrma")
+    a_moved, c_moved = ({glb.nodes[t["node"]]["name"] for t, *_ in glb.channels} for glb in (a, c))
 
     assert "a.vrma: retargeted" in result.stderr
-    assert "aa" in a["expressions"]["preset"]
-    assert set(a["humanoid"]["humanBones"]) - set(c["humanoid"]["humanBones"]) == {"leftToes"}
+    assert "aa" in a.json["extensions"]["VRMC_vrm_animation"]["expressions"]["preset"]
+    assert a_moved - c_moved == {"neck"}
     assert (tmp_path / "a.vrma").read_bytes() != (tmp_path / "b.vrma").read_bytes()
 
 

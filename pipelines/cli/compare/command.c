@@ -50,6 +50,25 @@ find_by_content (const CliStream *stream, const GPtrArray *candidates)
   return n_matches == 1 ? match : NULL;
 }
 
+static gboolean
+is_gltf (const CliStream *stream)
+{
+  return g_str_equal (stream->source->file->format_name, "gltf");
+}
+
+/* A .glb holds all the streams of a take in one animation. */
+static void
+pair_with_parts (CliStream *whole, guint side, const GPtrArray *candidates, GArray *pairs)
+{
+  PLUG_FOR_POINTERS (CliStream, candidate, candidates) {
+    Pair pair = { .streams = { candidate, candidate } };
+
+    pair.streams[side] = whole;
+    if (share_anything (whole, candidate))
+      g_array_append_val (pairs, pair);
+  }
+}
+
 /* Takes each stream of the file that has fewer, and looks for it in the other. */
 static void
 pair_kind (CliSource *const *sources, PlugStreamKind kind, const char *wanted, GArray *pairs)
@@ -72,6 +91,9 @@ pair_kind (CliSource *const *sources, PlugStreamKind kind, const char *wanted, G
       match = find_by_content (stream, many);
     if (wanted != NULL && many->len == 1 && cli_streams_find (few, wanted) == stream)
       match = g_ptr_array_index (many, 0);
+    if (match == NULL && wanted == NULL && few->len == 1 && is_gltf (stream) &&
+        !is_gltf (many->pdata[0]))
+      pair_with_parts (stream, side, many, pairs);
     if (match == NULL)
       continue;
     pair.streams[side] = stream;
