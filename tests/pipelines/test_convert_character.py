@@ -47,6 +47,12 @@ def put_under_armature(document):
     unskin(document)
 
 
+def give_spine_a_root_of_its_own(document):
+    document["nodes"][0]["children"].remove(1)
+    document["nodes"][1]["translation"] = [0, 1.05, 0]
+    document["scenes"][0]["nodes"].append(1)
+
+
 def halve(document):
     for node in document["nodes"]:
         if "translation" in node:
@@ -173,6 +179,17 @@ def test_bvh_is_in_centimetres_from_the_hips_whatever_the_armature(convert, tmp_
     assert in_metres == pytest.approx(places(tmp_path / "a.glb"), abs=3e-4)
 
 
+def test_bvh_has_one_root_for_a_character_with_two(convert, tmp_path):
+    edit_glb(tmp_path / "me.vrm", tmp_path / "two.vrm", give_spine_a_root_of_its_own)
+    convert("body.bvh --character two.vrm -o a.glb -o a.bvh")
+    found = bvh_places(tmp_path / "a.bvh", RATE)
+
+    assert (tmp_path / "a.bvh").read_text().count("ROOT") == 1
+    assert np.array([found[joint] for joint in JOINTS]) / 100 == pytest.approx(
+        places(tmp_path / "a.glb", [1])[0], abs=2e-4
+    )
+
+
 def test_bvh_takes_the_scale_of_a_clips_armature_into_its_offsets(convert, tmp_path):
     convert("body.bvh --character armature.vrm -o clip.glb")
     convert("clip.glb --rate 30 -o a.bvh")
@@ -231,15 +248,15 @@ def test_vrma_has_free_feet_unless_told(convert, tmp_path):
 
 
 def test_vrma_needs_no_character_and_takes_the_other_options(convert, tmp_path):
-    (tmp_path / "map.json").write_text('{"neck": ""}')
-    result = convert("take.plm --head face -o a.vrma --head body -o b.vrma")
-    convert("take.plm --bone-map map.json -o c.vrma")
+    (tmp_path / "map.json").write_text('{"leftUpperArm": "", "leftLowerArm": "", "leftHand": ""}')
+    result = convert("take.plm --head body -o a.vrma --head face -o b.vrma")
+    convert("body.bvh --bone-map map.json -o c.vrma")
     a, c = Glb(tmp_path / "a.vrma"), Glb(tmp_path / "c.vrma")
     a_moved, c_moved = ({glb.nodes[t["node"]]["name"] for t, *_ in glb.channels} for glb in (a, c))
 
     assert "a.vrma: retargeted" in result.stderr
     assert "aa" in a.json["extensions"]["VRMC_vrm_animation"]["expressions"]["preset"]
-    assert a_moved - c_moved == {"neck"}
+    assert "leftHand" in a_moved - c_moved
     assert (tmp_path / "a.vrma").read_bytes() != (tmp_path / "b.vrma").read_bytes()
 
 
@@ -285,6 +302,7 @@ def test_a_preview_shows_the_performer(convert, tmp_path):
         ("take.plm --character face.csv -o a.wav -o a.glb", 1, "face.csv: "),
         ("take.plm --character me.vrm --bone-map none.json -o a.glb", 1, "none.json"),
         ("take.plm --character me.vrm --bone-map wrong.json -o a.glb", 1, "wrong.json"),
+        ("take.plm --bone-map /dev/null -o a.vrma", 1, "not a file"),
         ("take.plm --character me.vrm --force --to glb -o me.vrm", 1, "is an input"),
         (
             "take.plm --force --to glb --character me.vrm -o small.vrm --character small.vrm -o b",

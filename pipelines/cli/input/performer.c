@@ -11,9 +11,22 @@
 #define N_JUDGED_FRAMES 40
 #define JUDGED_INTERVAL (100 * GST_MSECOND)
 
+/* The elements read these files again, and would find a pipe empty. */
+static gboolean
+check_rereadable (const char *path, GError **error)
+{
+  return path == NULL || !g_file_test (path, G_FILE_TEST_EXISTS) ||
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ||
+      plug_fail (
+          error, PLUG_ERROR_INVALID, "%s: it is a folder, pipe or device, and not a file", path);
+}
+
 gboolean
 cli_retargeting_open (CliRetargeting *retargeting, GError **error)
 {
+  if (!check_rereadable (retargeting->bone_map_path, error) ||
+      !check_rereadable (retargeting->character_path, error))
+    return FALSE;
   if (retargeting->bone_map_path != NULL &&
       !plug_bone_overrides_read (retargeting->bone_map_path, &retargeting->overrides, error))
     return FALSE;
