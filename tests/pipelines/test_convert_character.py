@@ -252,11 +252,12 @@ def test_vrma_needs_no_character_and_takes_the_other_options(convert, tmp_path):
     result = convert("take.plm --head body -o a.vrma --head face -o b.vrma")
     convert("body.bvh --bone-map map.json -o c.vrma")
     a, c = Glb(tmp_path / "a.vrma"), Glb(tmp_path / "c.vrma")
-    a_moved, c_moved = ({glb.nodes[t["node"]]["name"] for t, *_ in glb.channels} for glb in (a, c))
+    arm = next(i for i, node in enumerate(a.nodes) if node["name"] == "leftLowerArm")
 
     assert "a.vrma: retargeted" in result.stderr
     assert "aa" in a.json["extensions"]["VRMC_vrm_animation"]["expressions"]["preset"]
-    assert "leftHand" in a_moved - c_moved
+    assert a.parts(0.3)[arm]["rotation"] != pytest.approx([0, 0, 0, 1], abs=0.01)
+    assert c.parts(0.3)[arm].get("rotation", [0, 0, 0, 1]) == pytest.approx([0, 0, 0, 1], abs=0.01)
     assert (tmp_path / "a.vrma").read_bytes() != (tmp_path / "b.vrma").read_bytes()
 
 
