@@ -33,7 +33,7 @@ struct _GstPlugGltfEnc {
   char *bone_map;
   guint next_pad_number;
 
-  PlugCharacterFile *file; /* once it is needed */
+  PlugCharacterFile *file; /* from PAUSED up, or NULL */
 };
 
 G_DEFINE_TYPE (GstPlugGltfEnc, gst_plug_gltf_enc, GST_TYPE_PLUG_GLTF_BASE)
@@ -53,8 +53,7 @@ gst_plug_gltf_enc_load_character (GstPlugGltfEnc *self, GError **error)
   if (character == NULL)
     return bone_map == NULL ||
         plug_fail (error, PLUG_ERROR_NOT_FOUND, "bone-map has no effect without a character");
-  if (self->file == NULL &&
-      (bone_map == NULL || plug_bone_overrides_read (bone_map, &overrides, error)))
+  if (bone_map == NULL || plug_bone_overrides_read (bone_map, &overrides, error))
     self->file = plug_character_file_open (character, overrides.character, error);
   return self->file != NULL;
 }
@@ -64,8 +63,7 @@ gst_plug_gltf_enc_check_header (GstPlugGltfBase *base, const PlugHeader *header,
 {
   GstPlugGltfEnc *self = GST_PLUG_GLTF_ENC (base);
 
-  return gst_plug_gltf_enc_load_character (self, error) &&
-      (self->file == NULL || plug_gltf_check_performer (self->file, header, error));
+  return self->file == NULL || plug_gltf_check_performer (self->file, header, error);
 }
 
 static GBytes *
@@ -75,8 +73,6 @@ gst_plug_gltf_enc_write (
   GstPlugGltfEnc *self = GST_PLUG_GLTF_ENC (base);
 
   g_object_get (self, "cubic", &options->allow_cubic, NULL);
-  if (!gst_plug_gltf_enc_load_character (self, error))
-    return NULL;
   if (self->file == NULL)
     return plug_gltf_write (streams, options, error);
   if (streams->len > 1)
@@ -112,11 +108,24 @@ gst_plug_gltf_enc_release_pad (GstElement *element, GstPad *pad)
   gst_plug_gltf_base_remove_input (GST_PLUG_GLTF_BASE (element), pad);
 }
 
-static void
-gst_plug_gltf_enc_reset (GstPlugFormatElement *element)
+static GstStateChangeReturn
+gst_plug_gltf_enc_change_state (GstElement *element, GstStateChange transition)
 {
-  GST_PLUG_FORMAT_ELEMENT_CLASS (gst_plug_gltf_enc_parent_class)->reset (element);
-  g_clear_pointer (&GST_PLUG_GLTF_ENC (element)->file, plug_character_file_free);
+  GstPlugGltfEnc *self = GST_PLUG_GLTF_ENC (element);
+  g_autoptr (GError) error = NULL;
+
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
+      !gst_plug_gltf_enc_load_character (self, &error)) {
+    gst_plug_post_error (element, error);
+    return GST_STATE_CHANGE_FAILURE;
+  }
+
+  GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_plug_gltf_enc_parent_class)->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    g_clear_pointer (&self->file, plug_character_file_free);
+  return result;
 }
 
 static void
@@ -126,7 +135,7 @@ gst_plug_gltf_enc_class_init (GstPlugGltfEncClass *klass)
 
   element_class->request_new_pad = gst_plug_gltf_enc_request_new_pad;
   element_class->release_pad = gst_plug_gltf_enc_release_pad;
-  GST_PLUG_FORMAT_ELEMENT_CLASS (klass)->reset = gst_plug_gltf_enc_reset;
+  element_class->change_state = gst_plug_gltf_enc_change_state;
   GST_PLUG_GLTF_BASE_CLASS (klass)->check_header = gst_plug_gltf_enc_check_header;
   GST_PLUG_GLTF_BASE_CLASS (klass)->write = gst_plug_gltf_enc_write;
 

@@ -1,5 +1,6 @@
 fuzz_targets = static_library('fuzz-targets',
   'audio.c',
+  'characters.c',
   'codecs.c',
   'container.c',
   'datagrams.c',

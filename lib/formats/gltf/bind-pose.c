@@ -3,6 +3,7 @@
  * `placement` leads from the one to the other, and cancels out between any two of its joints. */
 #include "formats/gltf/bind-pose.h"
 
+#include "base/arithmetic.h"
 #include "base/containers.h"
 #include "base/limits.h"
 #include "formats/gltf/accessor.h"
@@ -15,6 +16,9 @@
 
 /* A smaller difference is rounding: in radians, or as a share of a scale or the skeleton's size. */
 #define SLACK 1e-3
+
+/* No pose makes a joint or a skeleton this many times larger or smaller. */
+#define MAX_RATIO 10
 
 typedef struct {
   PlugGltfAsset *asset;
@@ -70,8 +74,8 @@ find_accessor (const PlugGltfAsset *asset, const PlugJsonValue *object, const ch
   return plug_gltf_item (asset, PLUG_ASSET_ACCESSORS, (guint) *index);
 }
 
-/* Returns the skin's first joint from the top, or PLUG_NONE if it has no usable matrices. */
-static int
+/* FALSE if it has no matrices that can be read. */
+static gboolean
 read_skin (Binder *binder, int skin)
 {
   PlugGltfAsset *asset = binder->asset;
@@ -86,7 +90,7 @@ read_skin (Binder *binder, int skin)
   const PlugJsonValue *joints = find_joints (asset, skin);
 
   if (matrices == NULL || matrices->width != 16 || matrices->count < joints->length)
-    return PLUG_NONE;
+    return FALSE;
 
   const float *at = matrices->values;
 
@@ -103,20 +107,78 @@ read_skin (Binder *binder, int skin)
         has_inverse (&binder->inverse[node]) && has_inverse (&binder->scene->world[node]);
     at += 16;
   }
+  return TRUE;
+}
 
+static double
+get_scale (const PlugAffine *affine)
+{
+  const PlugVec *axis = affine->axis;
+
+  return cbrt (fabs (plug_vec_dot (axis[0], plug_vec_cross (axis[1], axis[2]))));
+}
+
+/* From the skin's space to the scene's, going by one joint. */
+static double
+get_joint_scale (const Binder *binder, guint node)
+{
+  return get_scale (&binder->scene->world[node]) * get_scale (&binder->inverse[node]);
+}
+
+/* The median over the joints, since the pose may scale any one of them. */
+static double
+measure_scale (const Binder *binder)
+{
+  g_autofree double *scales = g_new (double, binder->nodes->len);
+  guint n_scales = 0;
+
+  for (guint i = 0; i < binder->nodes->len; i++) {
+    if (binder->is_joint[i])
+      scales[n_scales++] = get_joint_scale (binder, i);
+  }
+  qsort (scales, n_scales, sizeof (double), plug_compare_doubles);
+  return n_scales > 0 ? scales[n_scales / 2] : 1;
+}
+
+static gboolean
+is_within (double a, double b, double factor)
+{
+  return a <= b * factor && b <= a * factor;
+}
+
+/* Drops the joints whose matrices make no sense, and measures the skin. Returns its first joint
+ * from the top, or PLUG_NONE if it is of no use. */
+static int
+sift_joints (Binder *binder)
+{
+  const PlugAffine *rest = binder->scene->world;
+  double scale = measure_scale (binder);
+  double size = 0, bound_size = 0;
   int top = PLUG_NONE;
 
   for (guint i = 0; i < binder->nodes->len; i++) {
     guint node = binder->scene->order[i];
     const PlugAffine *inverse = &binder->inverse[node];
-
     /* Exporters give the identity to a joint that moves no vertex. */
-    if (binder->is_joint[node] && top != PLUG_NONE && is_unturned (inverse) &&
-        plug_vec_length (inverse->origin) == 0)
-      binder->is_joint[node] = FALSE;
-    if (binder->is_joint[node] && top == PLUG_NONE)
+    gboolean is_blank =
+        top != PLUG_NONE && is_unturned (inverse) && plug_vec_length (inverse->origin) == 0;
+
+    binder->is_joint[node] = binder->is_joint[node] && !is_blank &&
+        is_within (get_joint_scale (binder, node), scale, MAX_RATIO);
+    if (!binder->is_joint[node])
+      continue;
+    if (top == PLUG_NONE)
       top = (int) node;
+
+    PlugVec bound = plug_affine_apply (&binder->inverse[top], plug_affine_invert (inverse).origin);
+
+    size = MAX (size, plug_vec_distance (rest[node].origin, rest[top].origin));
+    bound_size =
+        MAX (bound_size, plug_vec_length (bound) * scale / get_scale (&binder->inverse[top]));
   }
+  if (size == 0 || !is_within (size, bound_size, MAX_RATIO))
+    return PLUG_NONE;
+  binder->size = MAX (binder->size, size);
   return top;
 }
 
@@ -133,19 +195,6 @@ locate (const Binder *binder, const PlugAffine *placement, guint node)
   PlugAffine bound = plug_affine_invert (&binder->inverse[node]);
 
   return plug_affine_multiply (placement, &bound);
-}
-
-static double
-measure_size (const Binder *binder, int top)
-{
-  const PlugAffine *world = binder->scene->world;
-  double size = 0;
-
-  for (guint i = 0; i < binder->nodes->len; i++) {
-    if (binder->is_joint[i])
-      size = MAX (size, plug_vec_distance (world[i].origin, world[top].origin));
-  }
-  return size;
 }
 
 /* Whether the nodes rest in the bind pose already. */
@@ -165,35 +214,6 @@ fits_scene (const Binder *binder, const PlugAffine *placement)
       return FALSE;
   }
   return TRUE;
-}
-
-static int
-compare_doubles (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
-static double
-get_scale (const PlugAffine *affine)
-{
-  const PlugVec *axis = affine->axis;
-
-  return cbrt (fabs (plug_vec_dot (axis[0], plug_vec_cross (axis[1], axis[2]))));
-}
-
-/* The median over the joints, since the pose may scale any one of them. */
-static double
-measure_scale (const Binder *binder)
-{
-  g_autofree double *scales = g_new (double, binder->nodes->len);
-  guint n_scales = 0;
-
-  for (guint i = 0; i < binder->nodes->len; i++) {
-    if (binder->is_joint[i])
-      scales[n_scales++] = get_scale (&binder->scene->world[i]) * get_scale (&binder->inverse[i]);
-  }
-  qsort (scales, n_scales, sizeof (double), compare_doubles);
-  return scales[n_scales / 2];
 }
 
 /* The pose may have turned and moved the @top joint too. Spaces differ by quarter turns and a
@@ -392,12 +412,10 @@ plug_gltf_find_bind_pose (PlugGltfAsset *asset, const GArray *nodes, const PlugP
   gboolean differs = FALSE;
 
   PLUG_FOR_ELEMENTS (const Skin, skin, skins) {
-    int top = read_skin (&binder, skin->index);
+    int top = read_skin (&binder, skin->index) ? sift_joints (&binder) : PLUG_NONE;
 
     if (top == PLUG_NONE)
       continue;
-    if (is_first)
-      binder.size = measure_size (&binder, top);
 
     PlugAffine placement =
         is_first ? place_by (&binder, scene->world, top) : place_further (&binder, top);

@@ -158,16 +158,39 @@ add_expression (Plan *plan, const char *name)
   plan->n_weights++;
 }
 
+static void
+copy_expression (Plan *plan, guint property, const char *name)
+{
+  add_expression (plan, name);
+  g_array_append_val (plan->copied, property);
+}
+
 /* A stream that is made for a character's expressions has no need of presets. */
 static void
 copy_expressions (Plan *plan)
 {
+  gboolean names_shapes = states (plan->input, PLUG_FACE_TARGETS, PLUG_FACE_TARGETS_SHAPES);
+  gboolean is_copied[PLUG_FACE_N_WEIGHTS] = { FALSE };
+
   plan->copied = g_array_new (FALSE, FALSE, sizeof (guint));
   for (guint i = 0; i < plan->input->n_properties; i++) {
-    if (!is_weight (&plan->input->properties[i]))
+    const PlugProperty *property = &plan->input->properties[i];
+    int shape = names_shapes ? plug_face_find (property->name) : -1;
+
+    if (!is_weight (property) || (shape >= 0 && is_copied[shape]))
       continue;
-    add_expression (plan, plan->input->properties[i].label);
-    g_array_append_val (plan->copied, i);
+    if (shape < 0) {
+      copy_expression (plan, i, property->label);
+      continue;
+    }
+
+    /* The expression for the shape jawOpen is as often JawOpen, and players mind the case. */
+    g_autofree char *name = g_strdup (plug_face_names[shape]);
+
+    copy_expression (plan, i, name);
+    name[0] = g_ascii_tolower (name[0]);
+    copy_expression (plan, i, name);
+    is_copied[shape] = TRUE;
   }
 }
 
