@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from sound import read_samples
 from takes import write_table, write_voice
 from test_record import NO_DEVICES, Terminal, info, record  # noqa: F401
 from trackers import LOOPBACK, bound_socket, parse_livelink, parse_osc
@@ -92,6 +93,22 @@ def test_a_recorder_gets_one_stream_and_one_voice(plug, looping, record, info, t
     assert sorted(stream["kind"] for stream in streams) == ["audio", "plug"]
     assert next(s for s in streams if s["kind"] == "plug")["frames"] > 60
     assert "lost" not in recorder.said
+
+
+def test_flac_is_read_again(launch, looping, record, plug, tmp_path):
+    tone = "audiotestsrc num-buffers=10 ! audio/x-raw,rate=48000"
+    launch(f"{tone} ! flacenc ! filesink location=a.flac")
+    recorder = record()
+    with bound_socket() as udp:
+        ports = recorder.port, udp.getsockname()[1]
+        player = looping("a.flac", *(f"--send=plug://{LOOPBACK}:{port}" for port in ports))
+        for _ in range(40):
+            udp.recv(2000)
+        player.kill()
+    recorder.finish()
+    plug("convert", "take.plm", "-o", "heard.wav")
+    loud = np.flatnonzero(np.abs(read_samples(tmp_path / "heard.wav")[:, 0]) > 5000)
+    assert loud[-1] - loud[0] > 2 * 10240 and np.diff(loud).max() < 100
 
 
 def test_one_frame_repeats_at_an_ordinary_rate(looping, tmp_path):

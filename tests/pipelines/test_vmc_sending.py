@@ -384,3 +384,6 @@ def test_a_vmc_recording_goes_out_bit_for_bit(record, plug, played, tmp_path):
 
     for path in "take.plm", "old.json":
         assert [bits(frame.messages) for frame in played(path)] == expected
+
+    plug("convert", "take.plm", "--select", "Hips", "--rate", "25", "-o", "hips.plm")
+    assert all(set(frame.bones) == {"Hips"} for frame in played("hips.plm"))

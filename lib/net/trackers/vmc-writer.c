@@ -213,7 +213,11 @@ set_up_face (Writer *writer, PlugHeader *header, GError **error)
   if (has_arkit_weights (header) && (!is_on_character || needs_presets) &&
       !set_up_presets (writer, header, error))
     return FALSE;
-  if (!needs_presets || writer->face == NULL)
+  if (needs_presets && writer->face != NULL)
+    plug_protocol_report (writer->options, writer->user_data, FALSE,
+        "VMC reaches only a character's expressions, and none of them has ARKit's names, so its "
+        "face is sent as VRM's presets");
+  else
     plug_vmc_items_add_weights (&writer->source, &writer->presets);
   return TRUE;
 }
