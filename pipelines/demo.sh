@@ -104,6 +104,14 @@ export_take() {
   show plug convert take.plm -o take.glb --force
 }
 
+# The user's files may hold neither a humanoid nor a face, which Plug then says.
+perform_take() {
+  heading "On a character"
+  show python3 "$root/pipelines/make-character.py" me.vrm
+  show plug convert take.plm --character me.vrm -o performed.glb --force &&
+    show plug convert take.plm -o take.vrma --force
+}
+
 files=()
 for file in "$@"; do
   [[ -f $file ]] || { echo "$0: $file: no such file" >&2 && exit 1; }
@@ -127,7 +135,12 @@ record_live
 made=("The take:" take.plm "The live recording:" live.plm)
 if plug info take.plm --json | grep '"kind" : "plug"' >/dev/null; then
   export_take
-  made+=("A preview video:" preview.webm "For Blender or the web:" take.glb)
+  made+=("A preview video:" preview.webm "As a bare skeleton:" take.glb)
+  if perform_take; then
+    made+=("On a character:" performed.glb "For any VRM:" take.vrma)
+  elif (($# == 0)); then
+    exit 1
+  fi
 fi
 
 heading "Done"
