@@ -26,18 +26,32 @@ def shapes_at(frame):
     return {block.name: block.value for keys in bpy.data.shape_keys for block in keys.key_blocks}
 
 
+def character_at(frame):
+    """A character with no skin has objects for joints."""
+    bones = joints_at(frame)
+    objects = {each.name: list(each.matrix_world.translation) for each in bpy.data.objects}
+    return {"joints": objects | bones, "shapes": shapes_at(frame)}
+
+
+def import_gltf(path):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    # With any other shading, Blender 3.4 needs an older numpy than Debian 12 has.
+    bpy.ops.import_scene.gltf(filepath=path, import_shading="FLAT")
+
+
 times = json.loads(Path("times.json").read_text())
 found = {}
 
-bpy.ops.wm.read_factory_settings(use_empty=True)
+import_gltf("take.glb")
 rate = bpy.context.scene.render.fps
-# With any other shading, Blender 3.4 needs an older numpy than Debian 12 has.
-bpy.ops.import_scene.gltf(filepath="take.glb", import_shading="FLAT")
 for keys in bpy.data.shape_keys:
     for block in keys.key_blocks:
         block.slider_min, block.slider_max = -10, 10
 found["gltf"] = [joints_at(time * rate) for time in times["body"]]
 found["shapes"] = [shapes_at(time * rate) for time in times["face"]]
+
+import_gltf("performed.glb")
+found["character"] = [character_at(time * rate) for time in times["body"]]
 
 bpy.ops.wm.read_factory_settings(use_empty=True)
 # Blender 3.4 opens every BVH with the mode "rU", which Python 3.11 no longer has. "r" is the same.

@@ -1,9 +1,14 @@
 #!/usr/bin/env bash
-# Exports a set of takes, and has the Khronos validator check them and any .glb files given.
-# Needs Node.js, and installs npm's gltf-validator in a temporary folder.
+# Has the Khronos validator check the files given, or else a set of exports. In the files that follow
+# --character FILE, the errors that this character has too do not count. Needs Node.js.
 #
-#   meson devenv -C build -w "$PWD" tests/external/validate-gltf.sh [FILE.glb...]
+#   meson devenv -C build -w "$PWD" tests/external/validate-gltf.sh [[--character FILE] FILE...]...
 set -euo pipefail
+
+here=$(cd "$(dirname "$0")" && pwd)
+NODE_PATH=$("$here/npm.sh")
+export NODE_PATH
+(($# == 0)) || exec node "$here/validate.js" "$@"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -42,19 +47,15 @@ cat >"$work/awkward.json" <<'JSON'
 JSON
 export_glb awkward filesrc location="$work/awkward.json" ! plugjsondec ! pluggltfenc
 
-npm install --silent --prefix "$work" gltf-validator
-NODE_PATH=$work/node_modules node - "$work"/*.glb "$@" <<'JS'
-const fs = require("fs");
-const path = require("path");
-const validator = require("gltf-validator");
+cd "$work"
+"$here/../../pipelines/make-character.py" me.vrm
+gst-launch-1.0 -q plugtestsrc num-buffers=90 ! plugbvhenc ! filesink location=body.bvh \
+  plugtestsrc pattern=face num-buffers=90 ! plugcsvenc dialect=livelink ! filesink location=face.csv
+plug convert body.bvh face.csv -o take.vrma
+plug convert body.bvh -o body.vrma
+plug convert face.csv -o face.vrma
+mkdir on-me
+plug convert body.bvh face.csv --character me.vrm -o on-me/take.glb
+plug convert face.csv --character me.vrm -o on-me/face.glb
 
-(async () => {
-  for (const file of process.argv.slice(2)) {
-    const { issues } = await validator.validateBytes(new Uint8Array(fs.readFileSync(file)));
-    console.log(`${path.basename(file)}: ${issues.numErrors} errors, ${issues.numWarnings} warnings`);
-    for (const issue of issues.messages.filter((issue) => issue.severity < 2).slice(0, 10))
-      console.log(`  ${issue.pointer}: ${issue.message}`);
-    if (issues.numErrors > 0) process.exitCode = 1;
-  }
-})();
-JS
+node "$here/validate.js" ./*.glb ./*.vrma me.vrm --character me.vrm on-me/*.glb
