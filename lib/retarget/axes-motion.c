@@ -8,6 +8,7 @@
 /* Axes this near to a node's own are taken to be those: the rest is the performer's posture. */
 #define TRUNK_SLACK (30 * PLUG_DEGREE)
 #define HEAD_SLACK (45 * PLUG_DEGREE)
+#define LIMB_SLACK (22 * PLUG_DEGREE)
 
 /* The weight of the hinge that a limb would have with no twist, beside the sine of its bend. It
  * settles a limb that hardly bends. */
@@ -18,6 +19,9 @@
 #define CLEAR_BEND 0.15
 #define KNEE_SLACK (8 * PLUG_DEGREE)
 #define ELBOW_SLACK (45 * PLUG_DEGREE)
+
+/* No one holds a joint of the trunk this far from its rest, on average. */
+#define MAX_POSTURE (70 * PLUG_DEGREE)
 
 /* A foot is taken to be flat in this part of the poses: those in which it is lowest. */
 #define FLAT_PART 0.3
@@ -55,9 +59,29 @@ get_direction (const PlugBody *pose, int bone)
   return plug_vec_direction (pose->position[bone], pose->position[bone + 1]);
 }
 
-static PlugQuat
-snap (PlugQuat axes, double slack)
+/* Most rigs lay each bone along an axis of its node. In others, a node's axes say nothing. */
+static gboolean
+follows_axes (const PlugBody *pose, const PlugBoneMap *map)
 {
+  PLUG_FOR_BONES (bone, map)
+  {
+    if (!plug_bone_is_limb (bone))
+      continue;
+
+    PlugVec along = plug_quat_unrotate (pose->rotation[bone], get_direction (pose, bone));
+
+    if (plug_vec_dot (along, plug_vec_nearest_axis (along)) < cos (LIMB_SLACK))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static PlugQuat
+snap (const Study *study, PlugQuat axes, double slack)
+{
+  if (!follows_axes (study->poses, study->map))
+    return axes;
+
   PlugVec left = plug_vec_nearest_axis (plug_quat_rotate (axes, PLUG_LEFTWARD));
   PlugVec up = plug_vec_nearest_axis (plug_vec_reject (plug_quat_rotate (axes, PLUG_UPWARD), left));
   PlugQuat snapped = plug_quat_align (PLUG_LEFTWARD, left, PLUG_UPWARD, up);
@@ -77,7 +101,7 @@ find_girdle (const Study *study, int bone, int pair)
     add_as_seen (&left, pose, bone, plug_body_get_line (pose, pair));
     add_as_seen (&up, pose, bone, plug_body_get_up (pose, study->map));
   }
-  return snap (plug_quat_align (PLUG_LEFTWARD, left, PLUG_UPWARD, up), TRUNK_SLACK);
+  return snap (study, plug_quat_align (PLUG_LEFTWARD, left, PLUG_UPWARD, up), TRUNK_SLACK);
 }
 
 /* The axes with which @bone is, on average, turned as @model is. */
@@ -188,7 +212,7 @@ find_bone (const Study *study, int bone)
                                                             : PLUG_BONE_UPPER_ARM);
     case PLUG_BONE_NECK:
     case PLUG_BONE_HEAD:
-      return snap (find_alike (study, bone, chest), HEAD_SLACK);
+      return snap (study, find_alike (study, bone, chest), HEAD_SLACK);
     case PLUG_BONE_UPPER_LEG:
     case PLUG_BONE_UPPER_ARM:
       return find_limb (study, bone, bone);
@@ -203,7 +227,7 @@ find_bone (const Study *study, int bone)
   }
   if (bone == chest && plug_bone_map_has_pair (map, PLUG_BONE_UPPER_ARM))
     return find_girdle (study, bone, PLUG_BONE_UPPER_ARM);
-  return snap (find_alike (study, bone, parent), bone <= chest ? TRUNK_SLACK : 0);
+  return snap (study, find_alike (study, bone, parent), bone <= chest ? TRUNK_SLACK : 0);
 }
 
 void
@@ -233,6 +257,15 @@ correct_hinge (const Study *study, int upper, int bone, double slack)
 
   if (plug_vec_length (bend) > CLEAR_BEND && plug_quat_angle_between (*axes, twisted) > slack)
     *axes = twisted;
+}
+
+static void
+correct_trunk (const Study *study, int bone)
+{
+  PlugQuat usual = find_alike (study, bone, plug_bone_map_get_parent (study->map, bone));
+
+  if (plug_quat_angle_between (study->axes->of[bone], usual) > MAX_POSTURE)
+    study->axes->of[bone] = find_bone (study, bone);
 }
 
 /* A skeleton with no skin need not rest with its feet flat. Its toes show how they do rest. */
@@ -270,5 +303,7 @@ plug_axes_correct_by_motion (const PlugBody *rest, const PlugBody *poses, guint 
       correct_hinge (&study, bone - (kind - PLUG_BONE_UPPER_LEG), bone, KNEE_SLACK);
     else if (kind == PLUG_BONE_TOES)
       correct_foot (&study, bone - 1);
+    else if (kind == PLUG_BONE_SHOULDER || (kind > PLUG_BONE_HIPS && kind <= PLUG_BONE_EYE))
+      correct_trunk (&study, bone);
   }
 }

@@ -43,8 +43,11 @@ is_pair_neutral (int kind, PlugVec left, PlugVec right)
   right.x = -right.x;
   if (plug_vec_dot (left, right) < cos (MAX_ASYMMETRY))
     return FALSE;
-  /* Legs point down. Arms point neither up nor across the body. */
-  return kind < PLUG_BONE_SHOULDER ? left.y < -0.8 : left.y < 0.5 && left.x > -0.3;
+  /* Legs point down. Arms point neither up nor across the body, and only the lower arms may point
+   * far forwards. */
+  if (kind < PLUG_BONE_SHOULDER)
+    return left.y < -0.8;
+  return left.y < 0.5 && left.x > -0.3 && (kind == PLUG_BONE_LOWER_ARM || fabs (left.z) < 0.6);
 }
 
 gboolean
@@ -59,6 +62,9 @@ plug_rest_is_neutral (const PlugBody *rest, const PlugBoneMap *map)
                 facing, get_direction (rest, plug_bone_on_side (kind, PLUG_RIGHT)))))
       return FALSE;
   }
+  if (plug_bone_map_has (map, PLUG_BONE_TOES) &&
+      plug_quat_unrotate (facing, get_direction (rest, PLUG_BONE_FOOT)).z < -0.3)
+    return FALSE;
   return !plug_bone_map_has_pair (map, PLUG_BONE_UPPER_ARM) ||
       plug_quat_unrotate (facing, plug_body_get_line (rest, PLUG_BONE_UPPER_ARM)).x > 0.9;
 }

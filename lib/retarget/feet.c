@@ -7,18 +7,21 @@
 /* A moving foot makes up 63% of the change in its offset over this distance. */
 #define RELEASE_DISTANCE 0.15
 
-/* A standing foot that hovers lower than the first is put on the floor, within about that many
- * seconds. One higher than the second is on something else. */
+/* A standing foot that hovers lower than the first is put on the floor. One higher than the
+ * second is on something else. */
 #define HOVER_LOW 0.04
 #define HOVER_HIGH 0.08
-#define SINKING_TIME 0.08
+
+/* Seconds over which jitter is evened out, and a correction sets in. */
+#define EASING_TIME 0.06
 
 /* Between these heights a foot stops keeping the performer's height, and keeps its leg's angles. */
 #define LIFTED_LOW 0.1
 #define LIFTED_HIGH 0.4
 
 #define MAX_HIP_SHIFT 0.25
-#define TOE_LENGTH 0.15 /* for a figure with no toes */
+#define FOOT_LENGTH 0.15 /* up to the toes, for a figure that has no joint there */
+#define TOE_LENGTH 0.07
 
 /* The most weight that the hinge has beside the sine of a knee's bend. It gives a straight leg a
  * plane to bend in. */
@@ -33,18 +36,45 @@ smoothstep (double low, double high, double value)
   return t * t * (3 - 2 * t);
 }
 
+/* From the ankle to the toes' joint, in the T-pose. */
+static PlugVec
+get_toes (const PlugFigure *figure, int foot)
+{
+  return plug_bone_map_has (figure->map, foot + 1)
+      ? figure->offsets[foot + 1]
+      : plug_vec_scale (PLUG_FORWARD, FOOT_LENGTH * figure->leg_length);
+}
+
 /* How far above the floor the heel or the toes would be, with the ankle at that height. */
 static double
 get_clearance (const PlugFigure *figure, const PlugBody *body, int foot, double ankle_height)
 {
-  const PlugVec *rest = figure->rest.position;
-  PlugVec toes = plug_bone_map_has (figure->map, foot + 1)
-      ? plug_quat_unrotate (
-            figure->rest.rotation[foot], plug_vec_subtract (rest[foot + 1], rest[foot]))
-      : plug_vec_scale (PLUG_FORWARD, TOE_LENGTH * figure->leg_length);
+  PlugVec toes = get_toes (figure, foot);
 
-  return ankle_height - rest[foot].y +
+  return ankle_height - figure->rest.position[foot].y +
       fmin (plug_quat_rotate (body->rotation[foot], toes).y - toes.y, 0);
+}
+
+/* How much of the way to its goal a value eases in that time. */
+static double
+get_easing (double elapsed)
+{
+  return -expm1 (-elapsed / EASING_TIME);
+}
+
+/* How far the foot has gone since the last frame, beyond what a standing one may. A step counts
+ * only as far as the steadied path agrees, which leaves out jitter and yet stops when the foot
+ * does. */
+static double
+measure_stride (PlugFootState *state, PlugVec path, double leg, double elapsed)
+{
+  PlugVec steady = plug_vec_mix (state->steady, path, get_easing (elapsed));
+  double step =
+      fmin (plug_vec_distance (state->path, path), plug_vec_distance (state->steady, steady));
+
+  state->path = path;
+  state->steady = steady;
+  return fmax (step / leg - STANDING_SPEED * elapsed, 0);
 }
 
 /* @elapsed is infinite at the first frame. */
@@ -54,20 +84,19 @@ find_goal (PlugFootState *state, const PlugFigure *figure, const PlugBody *body,
 {
   double leg = figure->leg_length;
   double floor = figure->rest.position[foot].y;
-  double stride = fmax (plug_vec_distance (state->path, path) / leg - STANDING_SPEED * elapsed, 0);
+  double stride = measure_stride (state, path, leg, elapsed);
   double release = isinf (elapsed) ? 1 : -expm1 (-stride / RELEASE_DISTANCE);
   PlugVec natural = plug_vec_subtract (body->position[foot], path);
 
   natural.y *= smoothstep (LIFTED_LOW, LIFTED_HIGH, (path.y - floor) / leg);
   state->offset = plug_vec_mix (state->offset, natural, release);
-  state->path = path;
 
   PlugVec goal = plug_vec_add (path, state->offset);
   double clearance = fmax (get_clearance (figure, body, foot, goal.y), 0);
   double hover =
       stride > 0 ? 0 : clearance * (1 - smoothstep (HOVER_LOW, HOVER_HIGH, clearance / leg));
 
-  state->sinking += (hover - state->sinking) * -expm1 (-elapsed / SINKING_TIME);
+  state->sinking += (hover - state->sinking) * get_easing (elapsed);
   goal.y = fmax (goal.y - fmin (state->sinking, clearance), floor);
   return goal;
 }
@@ -84,13 +113,13 @@ get_rise (PlugVec hip, PlugVec goal, double distance)
   return upright * (height - leg.y);
 }
 
-/* A nearly straight knee snaps at the least change in its leg's reach. So a leg may stretch by only
- * half of what it has left, the hips sink for the rest, and they rise if both legs would buckle. */
+/* The highest that the hips can be, if each leg may use that @share of the reach that it has left.
+ * A negative share lets it bend further instead. */
 static double
-find_hip_shift (const PlugFigure *figure, const PlugBody *body, const PlugVec *goals)
+get_ceiling (const PlugFigure *figure, const PlugBody *body, const PlugVec *goals, double share)
 {
-  double highest = MAX_HIP_SHIFT * figure->leg_length;
-  double lowest = highest;
+  double limit = MAX_HIP_SHIFT * figure->leg_length;
+  double ceiling = limit;
 
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
     const PlugVec *joints = &body->position[plug_bone_on_side (PLUG_BONE_UPPER_LEG, side)];
@@ -98,10 +127,23 @@ find_hip_shift (const PlugFigure *figure, const PlugBody *body, const PlugVec *g
     double spare =
         plug_vec_distance (joints[0], joints[1]) + plug_vec_distance (joints[1], joints[2]) - reach;
 
-    highest = fmin (highest, get_rise (joints[0], goals[side], reach + spare / 2));
-    lowest = fmin (lowest, get_rise (joints[0], goals[side], reach - spare));
+    ceiling = fmin (ceiling, get_rise (joints[0], goals[side], reach + share * spare));
   }
-  return fmax (fmin (fmax (lowest, 0), highest), -MAX_HIP_SHIFT * figure->leg_length);
+  return fmax (ceiling, -limit);
+}
+
+/* A nearly straight knee snaps at the least change in its leg's reach. So the hips ease down until
+ * no leg uses more than half of what it has left, and up if both legs would buckle. They drop at
+ * once only for a foot that would be out of reach. */
+static void
+shift_hips (PlugFeetState *state, const PlugFigure *figure, const PlugBody *body,
+    const PlugVec *goals, double elapsed)
+{
+  double wanted = fmin (
+      fmax (get_ceiling (figure, body, goals, -1), 0), get_ceiling (figure, body, goals, 0.5));
+
+  state->hip_shift = fmin (state->hip_shift + (wanted - state->hip_shift) * get_easing (elapsed),
+      get_ceiling (figure, body, goals, 0.9));
 }
 
 /* Bends the knee in the plane that it is in, and then swings the whole leg. The foot stays turned
@@ -136,25 +178,58 @@ reach_for (PlugBody *body, int thigh, PlugVec hip, PlugVec goal)
       swing, plug_bone_aim (thigh + 1, body->rotation[thigh + 1], plug_vec_normalize (shin)));
 }
 
+/* Tips @rotation up until the point at @tip is no lower than at rest. @height is that of the joint
+ * above its own rest. Returns the same for the tip. */
+static double
+keep_above_floor (PlugQuat *rotation, PlugVec tip, double height)
+{
+  PlugVec now = plug_quat_rotate (*rotation, tip);
+  double lowest = tip.y - height;
+
+  if (now.y >= lowest)
+    return now.y - lowest;
+
+  double level = sqrt (fmax (plug_vec_dot (tip, tip) - lowest * lowest, 0));
+  PlugVec raised = plug_vec_scale (plug_vec_normalize ((PlugVec){ now.x, 0, now.z }), level);
+
+  raised.y = lowest;
+  *rotation = plug_quat_multiply (
+      plug_quat_between (plug_vec_normalize (now), plug_vec_normalize (raised)), *rotation);
+  return 0;
+}
+
+/* A foot that is longer than the performer's would dig in as its heel lifts. */
+static void
+lift_toes (const PlugFigure *figure, int foot, PlugVec ankle, PlugBody *body)
+{
+  double height = keep_above_floor (
+      &body->rotation[foot], get_toes (figure, foot), ankle.y - figure->rest.position[foot].y);
+
+  keep_above_floor (&body->rotation[foot + 1],
+      plug_vec_scale (PLUG_FORWARD, TOE_LENGTH * figure->leg_length), height);
+}
+
 void
 plug_feet_plant (PlugFeetState *state, const PlugFigure *figure, const PlugVec paths[2],
     double elapsed, PlugBody *body)
 {
   PlugVec goals[2];
 
+  elapsed = state->has_begun ? elapsed : INFINITY;
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++)
-    goals[side] =
-        find_goal (&state->feet[side], figure, body, plug_bone_on_side (PLUG_BONE_FOOT, side),
-            paths[side], state->has_begun ? elapsed : INFINITY);
+    goals[side] = find_goal (&state->feet[side], figure, body,
+        plug_bone_on_side (PLUG_BONE_FOOT, side), paths[side], elapsed);
+  shift_hips (state, figure, body, goals, elapsed);
   state->has_begun = TRUE;
 
-  PlugVec shift = plug_vec_scale (PLUG_UPWARD, find_hip_shift (figure, body, goals));
+  PlugVec shift = plug_vec_scale (PLUG_UPWARD, state->hip_shift);
   PlugVec pelvis = plug_vec_add (plug_body_get_pelvis (body, figure->map), shift);
 
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
     int thigh = plug_bone_on_side (PLUG_BONE_UPPER_LEG, side);
 
     reach_for (body, thigh, plug_vec_add (body->position[thigh], shift), goals[side]);
+    lift_toes (figure, thigh + 2, goals[side], body);
   }
   plug_figure_place (figure, pelvis, body);
 }

@@ -9,6 +9,7 @@
 
 typedef struct {
   PlugVec path;   /* where the performer's ankle was */
+  PlugVec steady; /* the same without its jitter */
   PlugVec offset; /* from there to the figure's */
   double sinking; /* how far it is pulled down, to stand on the floor */
 } PlugFootState;
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
   gboolean has_begun;
   PlugFootState feet[2];
+  double hip_shift; /* upwards */
 } PlugFeetState;
 
 /* Changes the legs of @body, and may raise or lower all of it. @paths are the performer's ankles at
