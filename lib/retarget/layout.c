@@ -43,7 +43,7 @@ is_turned (const PlugPerformer *performer, const PlugHeader *input, int bone)
 static PlugBoneMap
 find_driven (const PlugLayout *layout, const PlugFigure *figure, const PlugPerformer *performer)
 {
-  PlugBoneMap driven = performer != NULL ? plug_posture_get_driven (figure, &performer->map)
+  PlugBoneMap driven = performer != NULL ? plug_posture_get_driven (figure, &performer->moving)
                                          : plug_bone_map_empty ();
   /* A face alone, once it is on a character, has a whole skeleton in which only the head moves. */
   gboolean is_face_alone = performer != NULL && performer->is_retargeted &&

@@ -217,6 +217,22 @@ trust_rest (PlugPerformer *performer, const PlugBody *rest)
   }
 }
 
+/* A retargeted stream states every bone of its character, also those that nothing drove. */
+static PlugBoneMap
+find_moving (const PlugPerformer *performer)
+{
+  const PlugNode *nodes = performer->pose->header->nodes;
+  PlugBoneMap moving = performer->map;
+
+  PLUG_FOR_BONES (bone, &moving)
+  {
+    if (performer->is_retargeted && bone >= PLUG_BONE_NECK && !plug_bones[bone].is_required &&
+        nodes[moving.nodes[bone]].rotation == PLUG_NONE)
+      moving.nodes[bone] = PLUG_NONE;
+  }
+  return moving;
+}
+
 static void
 learn (PlugPerformer *performer, const PlugBody *rest)
 {
@@ -230,6 +246,7 @@ learn (PlugPerformer *performer, const PlugBody *rest)
   performer->is_retargeted =
       is_stated && plug_header_get_metadata (header, PLUG_CHARACTER_METADATA) != NULL;
   performer->has_neutral_rest = performer->is_retargeted || plug_rest_is_neutral (rest, map);
+  performer->moving = find_moving (performer);
 
   gboolean is_trusted = is_stated && performer->has_neutral_rest;
 

@@ -6,7 +6,8 @@
 
 typedef struct {
   PlugBoneMap map;
-  PlugBody *samples; /* normalised: those of the sample frames that are whole */
+  PlugBoneMap moving; /* the bones that a character is to follow */
+  PlugBody *samples;  /* normalised: those of the sample frames that are whole */
   guint n_samples;
 
   /* In metres. Each is 0 if it lacks that pair of limbs. */

@@ -26,7 +26,7 @@ follow (
 {
   PlugVec pelvis = plug_vec_scale (plug_body_get_pelvis (source, &performer->map), stage->scale);
 
-  plug_posture_copy (stage->figure, &performer->map, source, body);
+  plug_posture_copy (stage->figure, &performer->moving, source, body);
   PLUG_FOR_BONES (bone, stage->figure->map)
   body->position[bone] = plug_vec_add (body->position[bone], pelvis);
 }

@@ -4,17 +4,6 @@
 #include "base/units.h"
 #include "retarget/normalised.h"
 
-/* A retargeted stream states every bone of its character, also those that nothing drove. */
-static void
-drop_idle_bones (const PlugHeader *header, PlugBoneMap *map)
-{
-  for (int bone = PLUG_BONE_JAW; bone < PLUG_N_BONES; bone++) {
-    if (!plug_bones[bone].is_required && plug_bone_map_has (map, bone) &&
-        header->nodes[map->nodes[bone]].rotation == PLUG_NONE)
-      map->nodes[bone] = PLUG_NONE;
-  }
-}
-
 static PlugPerformer *
 find_performer (PlugTransfer *transfer, PlugHeader *header, const PlugClip *samples, GError **error)
 {
@@ -22,8 +11,6 @@ find_performer (PlugTransfer *transfer, PlugHeader *header, const PlugClip *samp
 
   if (!plug_humanoid_find_in (header, samples, transfer->options->bone_overrides, &humanoid, error))
     return NULL;
-  if (plug_header_get_metadata (header, PLUG_CHARACTER_METADATA) != NULL)
-    drop_idle_bones (header, &humanoid.map);
   transfer->found_by = humanoid.found_by;
   return plug_performer_new (header, &humanoid.map, samples);
 }

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "retarget/head.h"
+#include "retarget/options.h"
 #include "retarget/report.h"
-#include "retarget/retargeter.h"
 #include "retarget/stage.h"
 
 typedef struct {

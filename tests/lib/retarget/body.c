@@ -148,6 +148,47 @@ START_TEST (a_rig_with_no_rest_pose_is_judged_by_its_motion)
 }
 END_TEST
 
+/* Upright and alike on both sides, but its arms point forwards, and are rolled. */
+START_TEST (a_rest_pose_with_arms_forward_is_not_trusted)
+{
+  g_autoptr (PlugHeader) usual = rig_new_header (&builds[0]);
+  g_autoptr (PlugHeader) header = plug_header_copy (usual);
+  g_autoptr (PlugClip) clip = rig_perform (&builds[0], usual, FALSE, N_FRAMES);
+  g_autoptr (PlugCharacter) character = rig_new_character (&builds[1]);
+
+  for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
+    int arm = plug_bone_on_side (PLUG_BONE_UPPER_ARM, side);
+
+    plug_quat_store (plug_quat_multiply (plug_quat_about_axis (1, (side - 0.5) * G_PI),
+                         plug_quat_about_axis (0, 0.6)),
+        header->nodes[plug_header_find_node (usual, plug_bones[arm].unity_name)].rest.rotation);
+  }
+
+  g_autoptr (Result) result = retarget_clip (sealed (header), clip,
+      (PlugRetargetOptions){ .character = character, .feet = PLUG_FEET_FREE });
+
+  ck_assert_double_lt (get_worst_turn (result, &builds[1], 0), 6);
+}
+END_TEST
+
+START_TEST (toes_do_not_dig_into_the_floor)
+{
+  g_autoptr (PlugHeader) header = rig_new_header (&builds[0]);
+  g_autoptr (PlugClip) clip = rig_perform (&builds[0], header, TRUE, 1);
+  g_autoptr (PlugCharacter) character = rig_new_character (&builds[0]);
+  const PlugNode *foot = &header->nodes[plug_header_find_node (header, "LeftFoot")];
+
+  plug_quat_store (
+      plug_quat_about_axis (0, 0.5), clip->values + header->properties[foot->rotation].offset);
+
+  g_autoptr (Result) result =
+      retarget_clip (header, clip, (PlugRetargetOptions){ .character = character });
+
+  ck_assert_double_eq_tol (get_position (result, 0, PLUG_BONE_FOOT).y, 0.1, 1e-4);
+  ck_assert_double_eq_tol (get_position (result, 0, PLUG_BONE_TOES).y, 0.05, 1e-4);
+}
+END_TEST
+
 START_TEST (feet_that_hang_from_the_root_stay_on_the_legs)
 {
   const PlugRetargetOptions options = { 0 };
@@ -182,9 +223,9 @@ START_TEST (planted_feet_stay_put_on_other_proportions)
 }
 END_TEST
 
-START_TEST (retargeting_again_changes_nothing)
+static void
+assert_twice_is_once (PlugCharacter *character)
 {
-  g_autoptr (PlugCharacter) character = _i > 0 ? rig_new_character (&builds[_i]) : NULL;
   g_autoptr (PlugHeader) header = rig_new_header (&builds[2]);
   g_autoptr (PlugClip) clip = rig_perform (&builds[2], header, FALSE, N_FRAMES);
   PlugRetargetOptions options = { .character = character };
@@ -197,6 +238,34 @@ START_TEST (retargeting_again_changes_nothing)
   ck_assert (plug_header_equal (once->header, twice->header));
   for (guint i = 0; i < N_FRAMES * once->header->n_values; i++)
     ck_assert_float_eq_tol (once->clip->values[i], twice->clip->values[i], 1e-5);
+}
+
+START_TEST (retargeting_again_changes_nothing)
+{
+  g_autoptr (PlugCharacter) character = _i > 0 ? rig_new_character (&builds[_i]) : NULL;
+
+  assert_twice_is_once (character);
+}
+END_TEST
+
+/* Its knuckles turn the hand's axes, although nothing drives them. */
+START_TEST (retargeting_again_keeps_a_hand_whose_fingers_are_idle)
+{
+  g_autoptr (PlugCharacter) plain = rig_new_character (&builds[0]);
+  g_autoptr (PlugHeader) skeleton = plug_header_copy (plain->skeleton);
+  PlugBoneMap map = plain->map;
+  PlugTransform knuckle = { { 0.08f, 0.03f, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 } };
+
+  map.nodes[PLUG_BONE_INDEX] =
+      plug_header_add_node (skeleton, "Index", map.nodes[PLUG_BONE_HAND], &knuckle);
+  knuckle.translation[1] = -0.03f;
+  map.nodes[PLUG_BONE_LITTLE] =
+      plug_header_add_node (skeleton, "Little", map.nodes[PLUG_BONE_HAND], &knuckle);
+
+  g_autoptr (PlugCharacter) character =
+      plug_character_new ("puppet", sealed (skeleton), &map, plug_face_rig_new ());
+
+  assert_twice_is_once (character);
 }
 END_TEST
 
@@ -289,9 +358,12 @@ add_tests (TCase *tests)
   tcase_add_loop_test (
       tests, any_rest_pose_on_either_side_keeps_every_rotation, 0, n_builds * n_builds);
   tcase_add_loop_test (tests, a_rig_with_no_rest_pose_is_judged_by_its_motion, 0, 8);
+  tcase_add_test (tests, a_rest_pose_with_arms_forward_is_not_trusted);
+  tcase_add_test (tests, toes_do_not_dig_into_the_floor);
   tcase_add_test (tests, feet_that_hang_from_the_root_stay_on_the_legs);
   tcase_add_loop_test (tests, planted_feet_stay_put_on_other_proportions, 0, 2);
   tcase_add_loop_test (tests, retargeting_again_changes_nothing, 0, n_builds);
+  tcase_add_test (tests, retargeting_again_keeps_a_hand_whose_fingers_are_idle);
   tcase_add_loop_test (tests, a_frame_with_a_missing_joint_is_a_gap, 0, 2);
   tcase_add_test (tests, the_floor_is_learnt_across_headers);
   tcase_add_loop_test (tests, the_head_follows_either_the_face_or_the_body, 0, 6);
