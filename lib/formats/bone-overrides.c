@@ -2,7 +2,7 @@
 
 #include "formats/json/parser.h"
 #include "formats/text.h"
-#include "rig/find/find.h"
+#include "rig/find/pins.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

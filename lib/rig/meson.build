@@ -12,6 +12,7 @@ lib_sources += files(
   'find/names.c',
   'find/pins.c',
   'find/proportions.c',
+  'find/reconcile.c',
   'find/sides.c',
   'find/survey.c',
   'find/trunk.c',

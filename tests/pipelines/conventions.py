@@ -52,6 +52,15 @@ for i in range(5):
     POINTS[f"hair{i}"] = (0.1 + 0.02 * i, 1.72 - 0.24 * i, -0.08 - 0.02 * i)
     POINTS[f"skirt{i}"] = (0.14 + 0.05 * i, 0.97 - 0.19 * i, 0.04 + 0.02 * i)
     POINTS[f"tail{i}"] = (0, 0.95 - 0.1 * i, -0.12 - 0.18 * i)
+# The most that each bone turns, in degrees about Z, X and Y.
+HINGES = {
+    "UpperLeg": (0, -30, 0),
+    "LowerLeg": (0, 60, 0),
+    "leftUpperArm": (-70, 0, 0),
+    "leftLowerArm": (0, 0, -70),
+    "rightUpperArm": (70, 0, 0),
+    "rightLowerArm": (0, 0, 70),
+}
 TRUNK = ("hips", "spine", "chest", "upperChest", "neck", "head", "jaw")
 
 
@@ -144,7 +153,7 @@ ORG_SPINE = list(map(no_bones, rigify_spine("ORG-")))
 
 RIGS = {
     "mixamo": mixamo(),
-    "mixamo with no separators": re.sub(r"\S+(?=[=@])", lambda m: m[0].lower(), mixamo("mixamorig")),
+    "mixamo in lower case": re.sub(r"\S+(?=[=@])", lambda m: m[0].lower(), mixamo("mixamorig")),
     "a prefix that is a word": mixamo("Wing_L_"),
     "costume": mixamo(
         face=f"*{strand('Hair%n_<L|R>', 'hair')}",
@@ -292,7 +301,8 @@ RIGS = {
     "from the headset": """HMD@crown{ Head=head{ Neck=neck{ Chest=chest{
         *<Left|Right>Shoulder=shoulder{ <Left|Right>Arm=upperArm{ <Left|Right>Elbow=lowerArm{
         <Left|Right>Hand=hand } } } Waist=spine{ Hip=hips{ *<Left|Right>Hip=upperLeg{
-        <Left|Right>Knee=lowerLeg{ <Left|Right>Ankle=foot{ <Left|Right>Foot=toes } } } } } } } } }""",
+        <Left|Right>Knee=lowerLeg{ <Left|Right>Ankle=foot{ <Left|Right>Foot=toes
+        } } } } } } } } }""",
 }
 
 
@@ -338,13 +348,11 @@ class Rig:
         """One row is the T-pose. In more, the figure turns, and bends its knees and elbows."""
         rng = np.random.default_rng(1)
         bone_of = {name: bone for bone, name in self.bones.items()}
-        hinges = {"LowerLeg": (0, 60, 0), "leftLowerArm": (0, 0, -70), "rightLowerArm": (0, 0, 70)}
-        hinges |= {"UpperLeg": (0, -30, 0), "leftUpperArm": (-70, 0, 0), "rightUpperArm": (70, 0, 0)}
         rows = []
         for _ in range(n_rows):
             row = []
             for name in (name for name, _, _ in self.joints if name):
-                hinge = [h for key, h in hinges.items() if bone_of.get(name, "").endswith(key)]
+                hinge = [h for key, h in HINGES.items() if bone_of.get(name, "").endswith(key)]
                 row += list(np.multiply(hinge[0] if hinge else (0, 0, 0), rng.random()))
             row[2] = rng.uniform(-180, 180)
             rows.append([*self.joints[0][2], *np.multiply(row, n_rows > 1)])

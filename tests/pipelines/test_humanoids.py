@@ -34,7 +34,8 @@ def limbs(bones):
 
 
 def swap_sides(name):
-    return re.sub("Left|Right", lambda side: "Left" if side[0] == "Right" else "Right", name)
+    other = {"Left": "Right", "Right": "Left", "l": "r", "r": "l"}
+    return re.sub("Left|Right|^[lr](?=[A-Z])", lambda side: other[side[0]], name)
 
 
 @pytest.mark.parametrize("name", RIGS)
@@ -46,7 +47,8 @@ def test_every_bone_of_a_convention_is_found(find, name):
         assert len(found["bones"]) + len(found["missing"]) == 55
 
 
-@pytest.mark.parametrize("name", [n for n in RIGS if not re.match("rigify|(feet|legs) on|biped,|a pre|vrm", n)])
+# A rig that is not parented as a body needs its names.
+@pytest.mark.parametrize("name", [n for n in RIGS if not re.search("rigify| on the ", n)])
 def test_the_shape_alone_gives_the_same_bones(find, name):
     rig = Rig(RIGS[name]).nameless()
     # Only names tell an eye from hair, a lone finger from a prop, or two nodes in one place.
@@ -110,11 +112,10 @@ def two_figures():
 
 
 def test_what_is_no_humanoid_is_refused(find):
-    on_all_fours = {"hips": (0, 0.9, 0), "spine": (0, 0.9, 0.2), "chest": (0, 0.9, 0.7)}
-    on_all_fours |= {"upperArm": (0.1, 0.8, 0.8), "lowerArm": (0.1, 0.4, 0.8), "hand": (0.1, 0, 0.8)}
-    on_all_fours |= {"palm": (0.1, 0, 0.9), "neck": (0, 1, 0.9), "head": (0, 1.2, 1.1)}
-    names = ("Hips Spine Chest Neck Head", "<L|R>Thigh <L|R>Shin <L|R>Foot", "<L|R>Arm <L|R>Elbow <L|R>Hand")
-    dog = Rig(conventions.body(*names), conventions.POINTS | on_all_fours)
+    points = {"spine": (0, 0.9, 0.2), "chest": (0, 0.9, 0.7), "neck": (0, 1, 0.9)}
+    points |= {"head": (0, 1.2, 1.1), "upperArm": (0.1, 0.8, 0.8), "lowerArm": (0.1, 0.4, 0.8)}
+    points |= {"hand": (0.1, 0, 0.8), "palm": (0.1, 0, 0.9)}
+    dog = Rig(RIGS["bandai namco"], conventions.POINTS | points | {"shoulder": (0.05, 0.9, 0.8)})
     hand = Rig(f"*<Left|>Hand=hand{{ {conventions.hand('<Left|>Hand%f%n')} }}")
     hand.joints, hand.bones = hand.joints[: len(hand.joints) // 2], {}
 
@@ -219,11 +220,12 @@ def test_a_bad_bone_map_names_the_place_and_cause(plug, tmp_path, bone_map, cont
 # The hips, and then the joints of JOINTS on the left.
 MIXAMO = "Hips LeftUpLeg LeftLeg LeftFoot LeftArm LeftForeArm LeftHand"
 BY_JOINTS = "Hips LeftHip LeftKnee LeftAnkle LeftShoulder LeftElbow LeftWrist"
+BIOVISION = "Hips LeftUpLeg LeftLowLeg LeftFoot LeftUpArm LeftLowArm LeftHand"
 CORPUS = {
     **{f"body/{name}": MIXAMO for name in "01_08 02_01 02_03 02_05 03_01 05_02".split()},
     **{f"body/{name}": MIXAMO for name in "05_06 06_02 06_10 07_05 09_01 09_12".split()},
     "dialects/animics_isl_thanks": conventions.sided("mixamorig_%", MIXAMO),
-    "dialects/biovision_example": "Hips LeftUpLeg LeftLowLeg LeftFoot LeftUpArm LeftLowArm LeftHand",
+    "dialects/biovision_example": BIOVISION,
     "dialects/cmu_daz_10_03": "hip lThigh lShin lFoot lShldr lForeArm lHand",
     "dialects/pybvh_test2": BY_JOINTS,
     "dialects/pymo_walk": MIXAMO,
@@ -243,7 +245,7 @@ def test_real_rigs_whatever_their_names(find, corpus, name):
     hips, *left = CORPUS[name].split()
     expected = dict.fromkeys(LIMBS) | {"hips": hips}
     for joint, node in zip(JOINTS, left, strict=False):
-        expected |= {"left" + joint: node, "right" + joint: re.sub("^l", "r", swap_sides(node))}
+        expected |= {"left" + joint: node, "right" + joint: swap_sides(node)}
 
     top, motion = (corpus / f"{name}.bvh").read_text().split("MOTION")
     _, frame_time, *rows = motion.strip().splitlines()
@@ -266,7 +268,7 @@ def test_real_rigs_whatever_their_names(find, corpus, name):
 
 
 def without(path, copy, *, names):
-    """Copies a GLB without its VRM map, and perhaps its names. Returns the old name of each node."""
+    """Copies a GLB without its VRM map, and perhaps its names. Returns those by the new."""
     data = path.read_bytes()
     end = 20 + struct.unpack_from("<I", data, 12)[0]
     document = json.loads(data[20:end])
@@ -283,10 +285,16 @@ def without(path, copy, *, names):
 
 @pytest.mark.parametrize(
     "name",
-    [f"characters/{name}.vrm" for name in ("godette_vrm0", "cryptovoxels_vrm0", "robot_vrm1")]
-    + ["characters/binary_expressions_vrm1.vrm", "clips/idle_loop.vrma", "clips/three_vrm_test.vrma"],
+    [
+        "characters/binary_expressions_vrm1.vrm",
+        "characters/cryptovoxels_vrm0.vrm",
+        "characters/godette_vrm0.vrm",
+        "characters/robot_vrm1.vrm",
+        "clips/idle_loop.vrma",
+        "clips/three_vrm_test.vrma",
+    ],
 )
-def test_a_vrm_with_its_map_hidden_gives_the_limbs_that_its_maker_chose(find, corpus, tmp_path, name):
+def test_a_vrm_with_its_map_hidden_gives_the_same_limbs(find, corpus, tmp_path, name):
     stated = find(corpus / name)
     assert stated["found_by"] == "stated"
     for method in ("names", "shape"):
@@ -297,16 +305,16 @@ def test_a_vrm_with_its_map_hidden_gives_the_limbs_that_its_maker_chose(find, co
 
 
 @pytest.mark.parametrize(
-    "name, left",
+    "name, pattern, left",
     [
-        ("characters/quaternius_male.glb", "thigh_l calf_l foot_l upperarm_l lowerarm_l hand_l"),
-        ("clips/rigify_tired.glb", conventions.sided("DEF-%.L", "thigh shin foot upper_arm forearm hand")),
-        ("clips/CesiumMan.glb", conventions.sided("node_%", "7 8 9 16 17 18")),
+        ("characters/quaternius_male.glb", "%_l", "thigh calf foot upperarm lowerarm hand"),
+        ("clips/rigify_tired.glb", "DEF-%.L", "thigh shin foot upper_arm forearm hand"),
+        ("clips/CesiumMan.glb", "node_%", "7 8 9 16 17 18"),
     ],
 )
-def test_real_characters_with_no_map(find, corpus, name, left):
+def test_real_characters_with_no_map(find, corpus, name, pattern, left):
     bones = find(corpus / name)["bones"]
-    assert [bones[bone] for bone in LIMBS[:6]] == left.split()
+    assert [bones[bone] for bone in LIMBS[:6]] == conventions.sided(pattern, left).split()
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ rate_limb (const PlugSurvey *survey, const Limb *limb, int anchor)
 PlugFigure
 plug_figure_find_by_name (const PlugSurvey *survey)
 {
-  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR }, .found_by = PLUG_FOUND_BY_NAMES };
+  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR }, .is_named = TRUE };
   int anchor = PLUG_NONE;
 
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {

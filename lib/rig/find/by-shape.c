@@ -160,16 +160,19 @@ static void
 try_limbs (const PlugSurvey *survey, Twins *twins, const int at[PLUG_LIMB_JOINTS])
 {
   double doubt = INSIDE_MISFIT * (at[PLUG_LIMB_END] - at[PLUG_LIMB_UPPER] - 2);
+  int n_accessories = 0;
   PlugPair pair;
 
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
     for (int joint = 0; joint < PLUG_LIMB_JOINTS; joint++) {
       pair.limbs[side][joint] = choose_node (survey, twins, side, at[joint]);
-      doubt += survey->nodes[pair.limbs[side][joint]].name.flags & PLUG_NAME_ACCESSORY
-          ? 1
-          : 0.25 * !plug_survey_may_be_bone (survey, pair.limbs[side][joint]);
+      doubt += 0.25 * !plug_survey_may_be_bone (survey, pair.limbs[side][joint]);
+      n_accessories += !!(survey->nodes[pair.limbs[side][joint]].name.flags & PLUG_NAME_ACCESSORY);
     }
   }
+  /* Even where names have failed, they are believed about wings and hair. */
+  if (n_accessories > PLUG_LIMB_JOINTS)
+    return;
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
     double misfit = doubt + plug_pair_misfit (survey, &pair, kind);
 
@@ -220,8 +223,7 @@ find_whole (const PlugSurvey *survey, const TwinList *list, PlugFigure *best)
 
   for (const Twins *legs = list->twins; legs < list->twins + list->n_twins; legs++) {
     for (const Twins *arms = list->twins; arms < list->twins + list->n_twins; arms++) {
-      PlugFigure figure = { .pairs = { legs->pairs[PLUG_LEGS], arms->pairs[PLUG_ARMS] },
-        .found_by = PLUG_FOUND_BY_SHAPE };
+      PlugFigure figure = { .pairs = { legs->pairs[PLUG_LEGS], arms->pairs[PLUG_ARMS] } };
 
       if (!plug_figure_is_whole (&figure) || !make_a_body (survey, legs, arms))
         continue;
@@ -289,7 +291,7 @@ find_half (const PlugSurvey *survey, const TwinList *list, PlugFigure *figure)
 PlugFigure
 plug_figure_find_by_shape (const PlugSurvey *survey)
 {
-  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR }, .found_by = PLUG_FOUND_BY_SHAPE };
+  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR } };
   g_autofree TwinList *list = g_new0 (TwinList, 1);
 
   list_twins (survey, list);

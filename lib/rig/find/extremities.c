@@ -34,7 +34,7 @@ find_collar (const PlugSurvey *survey, const PlugFigure *figure, int side)
   const PlugPair *arms = &figure->pairs[PLUG_ARMS];
   int arm = plug_pair_top (arms, side), other = plug_pair_top (arms, !side);
   int named_side = survey->nodes[arm].name.side, best = PLUG_NONE, best_rating = G_MININT;
-  gboolean trusts_names = figure->found_by == PLUG_FOUND_BY_NAMES && named_side != PLUG_NONE;
+  gboolean trusts_names = figure->is_named && named_side != PLUG_NONE;
 
   for (int node = survey->nodes[arm].parent;
        node != PLUG_NONE && !plug_survey_carries (survey, node, other);
@@ -68,7 +68,7 @@ find_toes (const PlugSurvey *survey, const PlugFigure *figure, int side)
   int foot = figure->pairs[PLUG_LEGS].limbs[side][PLUG_LIMB_END];
   int joints[MAX_BRANCHES];
   guint n_joints = plug_survey_list_joints (survey, foot, joints, MAX_BRANCHES);
-  gboolean trusts_names = figure->found_by == PLUG_FOUND_BY_NAMES;
+  gboolean trusts_names = figure->is_named;
   int toes = trusts_names
       ? find_named_below (survey, foot, PLUG_PART_TOES, survey->nodes[foot].name.side, foot)
       : PLUG_NONE;

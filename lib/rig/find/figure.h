@@ -2,7 +2,7 @@
  * Nodes are numbered as in the survey. */
 #pragma once
 
-#include "rig/find/find.h"
+#include "rig/bone-map.h"
 #include "rig/find/survey.h"
 
 enum {
@@ -24,9 +24,9 @@ typedef struct {
 } PlugPair;
 
 typedef struct {
-  PlugPair pairs[2]; /* the legs and the arms */
-  PlugFoundBy found_by;
-  gboolean is_corrected; /* found by names, but the shape overruled or added a pair */
+  PlugPair pairs[2];     /* the legs and the arms */
+  gboolean is_named;     /* its names can be trusted */
+  gboolean is_corrected; /* but the shape overruled or added a pair */
 } PlugFigure;
 
 /* clang-format off */
@@ -53,6 +53,13 @@ plug_pair_is_whole (const PlugPair *pair)
       plug_pair_top (pair, PLUG_RIGHT) != PLUG_NONE;
 }
 
+/* The legs if it has both, or else the arms. */
+static inline const PlugPair *
+plug_figure_get_pair (const PlugFigure *figure)
+{
+  return &figure->pairs[plug_pair_is_whole (&figure->pairs[PLUG_LEGS]) ? PLUG_LEGS : PLUG_ARMS];
+}
+
 static inline gboolean
 plug_figure_is_whole (const PlugFigure *figure)
 {
@@ -63,14 +70,16 @@ plug_figure_is_whole (const PlugFigure *figure)
 static inline gboolean
 plug_figure_has_pair (const PlugFigure *figure)
 {
-  return plug_pair_is_whole (&figure->pairs[PLUG_LEGS]) ||
-      plug_pair_is_whole (&figure->pairs[PLUG_ARMS]);
+  return plug_pair_is_whole (plug_figure_get_pair (figure));
 }
 
 /* by-name.c and by-shape.c: the limbs that each finds, which may be none. The second leaves their
  * sides to chance. */
 PlugFigure plug_figure_find_by_name (const PlugSurvey *survey);
 PlugFigure plug_figure_find_by_shape (const PlugSurvey *survey);
+
+/* reconcile.c: the better of those two, with its sides settled. */
+PlugFigure plug_figure_find (const PlugSurvey *survey);
 
 /* proportions.c. Each needs whole pairs. A misfit says how unlike a human's the proportions are:
  * it is a sum of squared deviations, less a little for hands and feet, so about 0 is ordinary. */

@@ -2,115 +2,7 @@
 
 #include "rig/find/pins.h"
 
-/* By how much the shape's limbs must fit better than the named ones, to overrule them. */
-#define AGAINST_NAMES 6
-/* The same, for limbs on other branches than the named ones. */
-#define HOPELESS 20
-/* The most misfit that a pair can have and still overrule names. */
-#define ORDINARY 2
 #define MAX_FIGURES 16
-
-static const PlugPair *
-get_whole_pair (const PlugFigure *figure)
-{
-  return &figure->pairs[plug_pair_is_whole (&figure->pairs[PLUG_LEGS]) ? PLUG_LEGS : PLUG_ARMS];
-}
-
-/* Whether two pairs lie along the same two branches. */
-static gboolean
-share_branches (const PlugSurvey *survey, const PlugPair *a, const PlugPair *b)
-{
-  int n_shared = 0;
-
-  for (int i = 0; i < 4; i++) {
-    n_shared += plug_survey_in_line (
-        survey, a->limbs[i / 2][PLUG_LIMB_LOWER], b->limbs[i % 2][PLUG_LIMB_LOWER]);
-  }
-  return n_shared == 2;
-}
-
-static double
-measure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
-{
-  return plug_figure_misfit (survey, figure) +
-      plug_pair_misfit (survey, &figure->pairs[PLUG_LEGS], PLUG_LEGS) +
-      plug_pair_misfit (survey, &figure->pairs[PLUG_ARMS], PLUG_ARMS);
-}
-
-/* Whether the shape's @pair is ordinary, and has no twist joint or strand of hair for a bone. */
-static gboolean
-is_convincing (const PlugSurvey *survey, const PlugPair *pair, int kind)
-{
-  for (int i = 0; i < 2 * PLUG_LIMB_JOINTS; i++) {
-    if (survey->nodes[pair->limbs[i % 2][i / 2]].name.flags &
-        (PLUG_NAME_HELPER | PLUG_NAME_ACCESSORY))
-      return FALSE;
-  }
-  return plug_pair_misfit (survey, pair, kind) < ORDINARY;
-}
-
-static double
-measure_excess (const PlugSurvey *survey, const PlugPair *named, const PlugPair *shaped, int kind)
-{
-  return plug_pair_misfit (survey, named, kind) - MAX (plug_pair_misfit (survey, shaped, kind), 0);
-}
-
-/* Whether the names, which give at least one pair, are wrong about the whole of @shaped. */
-static gboolean
-names_are_wrong (const PlugSurvey *survey, const PlugFigure *named, const PlugFigure *shaped)
-{
-  int kind = plug_pair_is_whole (&named->pairs[PLUG_LEGS]) ? PLUG_LEGS : PLUG_ARMS;
-  const PlugPair *pair = &named->pairs[kind];
-  gboolean is_same = share_branches (survey, pair, &shaped->pairs[kind]);
-  gboolean is_other = share_branches (survey, pair, &shaped->pairs[!kind]);
-
-  /* An animal's front legs are often called arms, and its hind legs something else. */
-  if (!plug_figure_is_whole (named) && plug_figure_is_quadruped (survey, shaped))
-    return is_same || is_other;
-  if (is_same || measure_misfit (survey, shaped) > 3 * ORDINARY)
-    return FALSE;
-  if (is_other && plug_figure_is_whole (named))
-    return measure_misfit (survey, named) > MAX (measure_misfit (survey, shaped), 0) + HOPELESS;
-  return measure_excess (survey, pair, &shaped->pairs[kind], kind) > HOPELESS;
-}
-
-/* Names stand unless the shape shows something much better in their place. */
-static PlugFigure
-reconcile (const PlugSurvey *survey, PlugFigure named, const PlugFigure *shaped)
-{
-  gboolean is_same[2];
-
-  if (!plug_figure_has_pair (&named) ||
-      (plug_figure_is_whole (shaped) && names_are_wrong (survey, &named, shaped)))
-    return *shaped;
-  for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++)
-    is_same[kind] = share_branches (survey, &named.pairs[kind], &shaped->pairs[kind]);
-  for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
-    const PlugPair *other = &shaped->pairs[kind];
-    PlugPair *pair = &named.pairs[kind];
-
-    if (!plug_pair_is_whole (other))
-      continue;
-    if (plug_pair_is_whole (pair) ? is_convincing (survey, other, kind) &&
-                measure_excess (survey, pair, other, kind) >
-                    (is_same[kind] ? AGAINST_NAMES : HOPELESS)
-                                  : is_same[!kind]) {
-      *pair = *other;
-      named.is_corrected = TRUE;
-    }
-  }
-  return named;
-}
-
-static PlugFigure
-find_figure (const PlugSurvey *survey)
-{
-  PlugFigure shaped = plug_figure_find_by_shape (survey);
-  PlugFigure figure = reconcile (survey, plug_figure_find_by_name (survey), &shaped);
-
-  plug_figure_settle_sides (survey, &figure);
-  return figure;
-}
 
 static void
 take_limbs (PlugSurvey *survey, const PlugFigure *figure)
@@ -135,7 +27,7 @@ find_top (const PlugSurvey *survey, const PlugFigure *figure)
 static gboolean
 are_two_bodies (const PlugSurvey *survey, const PlugFigure *a, const PlugFigure *b)
 {
-  if (!plug_figure_is_whole (a) || !plug_figure_is_whole (b) || a->found_by != b->found_by)
+  if (!plug_figure_is_whole (a) || !plug_figure_is_whole (b) || a->is_named != b->is_named)
     return FALSE;
 
   int knee = a->pairs[PLUG_LEGS].limbs[PLUG_LEFT][PLUG_LIMB_LOWER];
@@ -145,7 +37,7 @@ are_two_bodies (const PlugSurvey *survey, const PlugFigure *a, const PlugFigure 
       plug_figure_is_quadruped (survey, b))
     return FALSE;
   return !plug_survey_in_line (survey, find_top (survey, a), find_top (survey, b)) ||
-      (a->found_by == PLUG_FOUND_BY_NAMES &&
+      (a->is_named &&
           plug_survey_distance (survey, knee, other_knee) >
               0.1 * plug_pair_length (survey, &a->pairs[PLUG_LEGS]));
 }
@@ -154,7 +46,7 @@ are_two_bodies (const PlugSurvey *survey, const PlugFigure *a, const PlugFigure 
 static int
 measure_kinship (const PlugSurvey *survey, const PlugFigure *figure, int node)
 {
-  int fork = plug_survey_find_fork (survey, plug_pair_top (get_whole_pair (figure), 0), node);
+  int fork = plug_survey_find_fork (survey, plug_pair_top (plug_figure_get_pair (figure), 0), node);
 
   return fork != PLUG_NONE ? (int) survey->nodes[fork].depth : -1;
 }
@@ -171,11 +63,11 @@ name_figure (const PlugSurvey *survey, const PlugFigure *figure)
 static gboolean
 choose_figure (PlugSurvey *survey, const PlugPins *pins, PlugFigure *chosen, GError **error)
 {
-  PlugFigure last = *chosen = find_figure (survey);
+  PlugFigure last = *chosen = plug_figure_find (survey);
 
   for (guint i = 1; i < MAX_FIGURES && plug_figure_is_whole (&last); i++) {
     take_limbs (survey, &last);
-    last = find_figure (survey);
+    last = plug_figure_find (survey);
     if (!are_two_bodies (survey, chosen, &last))
       break;
     if (pins->any_node == PLUG_NONE)
@@ -199,7 +91,7 @@ choose_figure (PlugSurvey *survey, const PlugPins *pins, PlugFigure *chosen, GEr
 static PlugFigure
 get_stated_figure (const PlugBoneMap *map)
 {
-  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR }, .found_by = PLUG_FOUND_STATED };
+  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR } };
 
   for (int limb = 0; limb < 4; limb++) {
     const int *nodes = &map->nodes[plug_limb_bone (limb / 2, limb % 2, PLUG_LIMB_UPPER)];
@@ -335,13 +227,14 @@ plug_humanoid_find_in (PlugHeader *header, const PlugClip *motion, GHashTable *o
   PlugBoneMap map;
   PlugFigure figure;
   PlugPins pins;
+  gboolean is_stated = load_stated (survey, &map);
 
-  if (load_stated (survey, &map))
+  if (is_stated)
     figure = get_stated_figure (&map);
   else if (!check_skeleton (survey, error))
     return FALSE;
   if (!plug_pins_read (&pins, survey, overrides, error) ||
-      (!is_humanoid (&map) && !choose_figure (survey, &pins, &figure, error)) ||
+      (!is_stated && !choose_figure (survey, &pins, &figure, error)) ||
       !plug_pins_move_limbs (&pins, survey, &figure, error))
     return FALSE;
   if (!plug_figure_has_pair (&figure))
@@ -349,7 +242,7 @@ plug_humanoid_find_in (PlugHeader *header, const PlugClip *motion, GHashTable *o
         "neither its names nor its shape show a pair of legs or of arms");
 
   map_limbs (&figure, &map);
-  if (figure.found_by != PLUG_FOUND_STATED)
+  if (!is_stated)
     map_around_limbs (survey, &figure, &pins, &map);
   if (!apply_pins (&pins, survey, &map, error))
     return FALSE;
@@ -360,6 +253,8 @@ plug_humanoid_find_in (PlugHeader *header, const PlugClip *motion, GHashTable *o
     humanoid->map.nodes[bone] =
         plug_bone_map_has (&map, bone) ? survey->nodes[map.nodes[bone]].in_header : PLUG_NONE;
   }
-  humanoid->found_by = figure.is_corrected ? PLUG_FOUND_BY_SHAPE : figure.found_by;
+  humanoid->found_by = is_stated                ? PLUG_FOUND_STATED
+      : figure.is_named && !figure.is_corrected ? PLUG_FOUND_BY_NAMES
+                                                : PLUG_FOUND_BY_SHAPE;
   return TRUE;
 }

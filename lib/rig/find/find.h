@@ -17,9 +17,6 @@ typedef struct {
   PlugFoundBy found_by;
 } PlugHumanoid;
 
-/* In overrides, this and a bone's name is the key of where the user wrote it, for messages. */
-#define PLUG_OVERRIDE_PLACE_PREFIX "place of "
-
 /* @motion holds any number of frames of @header, or is NULL to judge by the rest pose.
  *
  * @overrides is NULL, or maps the name of a bone to the name of its node, or to "" for none. These

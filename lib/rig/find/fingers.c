@@ -241,7 +241,7 @@ plug_figure_map_fingers (
 {
   const int *arm = figure->pairs[PLUG_ARMS].limbs[side];
   Hand hand = { .survey = survey, .node = arm[PLUG_LIMB_END] };
-  gboolean trusts_names = figure->found_by == PLUG_FOUND_BY_NAMES;
+  gboolean trusts_names = figure->is_named;
 
   if (hand.node == PLUG_NONE)
     return;

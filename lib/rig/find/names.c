@@ -55,12 +55,12 @@ static const char *const VOCABULARY[N_MEANINGS] = {
   [LOWER] = "lower low lo lwr fore down",
   [INNER] = "in",
   [TWIST] = "twist twst part",
-  [HELPER] = "roll ik fk pole target ctrl ctl control controller mch vis wgt tweak helper "
-             "share corrective pivot assimp socket attach dummy null origin offset effector "
-             "heel footsteps marker collider 捩 キャンセル ダミー",
-  [ACCESSORY] = "hair skirt tail wing cape cloak coat sleeve cloth ribbon breast bust ear prop "
-                "weapon sword shield camera cam light lid lash brow lip tongue teeth sec "
-                "髪 袖 スカート 胸 尻尾",
+  [HELPER] = ("roll ik fk pole target ctrl ctl control controller mch vis wgt tweak helper "
+              "share corrective pivot assimp socket attach dummy null origin offset effector "
+              "heel footsteps marker collider 捩 キャンセル ダミー"),
+  [ACCESSORY] = ("hair skirt tail wing cape cloak coat sleeve cloth ribbon breast bust ear prop "
+                 "weapon sword shield camera cam light lid lash brow lip tongue teeth sec "
+                 "髪 袖 スカート 胸 尻尾"),
   [TIP] = "end endsite tip nub leaf top 先",
   [DEFORMS] = "def deform",
   [METACARPAL] = "metacarpal carpal meta palm",

@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "rig/find/figure.h"
 
+/* In overrides, this and a bone's name is the key of where the user wrote it, for messages. */
+#define PLUG_OVERRIDE_PLACE_PREFIX "place of "
+
 typedef struct {
   GHashTable *overrides;
   gboolean is_pinned[PLUG_N_BONES];

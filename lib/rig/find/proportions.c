@@ -206,7 +206,18 @@ has_tail (const PlugSurvey *survey, const PlugFigure *figure)
   return FALSE;
 }
 
-/* A person may crawl through a whole take, so the rest pose or a tail has to agree. */
+/* Five fingers, and longer than a paw's. */
+static gboolean
+has_human_hands (const PlugSurvey *survey, const PlugPair *arms)
+{
+  int hand = arms->limbs[PLUG_LEFT][PLUG_LIMB_END], fingers[5];
+
+  return plug_survey_list_joints (survey, hand, fingers, 5) == 5 &&
+      survey->nodes[hand].reach > 0.25 * plug_pair_length (survey, arms);
+}
+
+/* A person may crawl through a whole take, so the rest pose or a tail has to agree. Some files have
+ * no other rest pose than their first frame, and then the hands decide. */
 gboolean
 plug_figure_is_quadruped (const PlugSurvey *survey, const PlugFigure *figure)
 {
@@ -221,5 +232,5 @@ plug_figure_is_quadruped (const PlugSurvey *survey, const PlugFigure *figure)
     return plug_vec_dot (get_hang (survey, legs, rest), plug_figure_get_up (survey, figure, rest)) >
         -0.8;
   return is_on_all_fours (survey, figure, rest) &&
-      !plug_survey_has_fingers (survey, figure->pairs[PLUG_ARMS].limbs[PLUG_LEFT][PLUG_LIMB_END]);
+      !has_human_hands (survey, &figure->pairs[PLUG_ARMS]);
 }

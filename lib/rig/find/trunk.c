@@ -408,7 +408,7 @@ plug_figure_map_trunk (const PlugSurvey *survey, const PlugFigure *figure, PlugB
     .figure = figure,
     .legs = plug_pair_is_whole (legs) ? legs : NULL,
     .arms = plug_pair_is_whole (arms) ? arms : NULL,
-    .trusts_names = figure->found_by == PLUG_FOUND_BY_NAMES,
+    .trusts_names = figure->is_named,
     .bones = map->nodes,
   };
   int pelvis = trunk.legs != NULL ? plug_pair_find_fork (survey, legs) : PLUG_NONE;
