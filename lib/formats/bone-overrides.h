@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* Each is NULL, or as plug_humanoid_find_in() takes it. */
+/* Each is NULL, or as plug_humanoid_find() takes it. */
 typedef struct {
   GHashTable *take;      /* the file's own keys, as { "leftUpperArm": "L_Shoulder" } */
   GHashTable *character; /* those of its object "character" */

@@ -61,7 +61,7 @@ plug_avatar_find_humanoid (PlugHeader *header, PlugHumanoid *humanoid)
   humanoid->found_by = PLUG_FOUND_STATED;
   if (plug_bone_map_load (header, &humanoid->map))
     return TRUE;
-  if (!plug_humanoid_find_in (header, NULL, NULL, humanoid, NULL))
+  if (!plug_humanoid_find (header, NULL, NULL, humanoid, NULL))
     return FALSE;
 
   for (const PlugAvatarBone *usual = plug_avatar_bones;

@@ -20,7 +20,7 @@ typedef struct {
    * at rest in a T-pose with no rotations. It has the proportions of the character that the stream
    * is already on, or else an adult's. Scalars then pass as they are, for the writer to convert. */
   PlugCharacter *character;
-  GHashTable *bone_overrides; /* as for plug_humanoid_find_in() */
+  GHashTable *bone_overrides; /* as for plug_humanoid_find() */
   PlugFeet feet;
   PlugHeadSource head;
   gboolean is_live; /* each frame comes out at once, with no look ahead */

@@ -9,7 +9,7 @@ find_performer (PlugTransfer *transfer, PlugHeader *header, const PlugClip *samp
 {
   PlugHumanoid humanoid;
 
-  if (!plug_humanoid_find_in (header, samples, transfer->options->bone_overrides, &humanoid, error))
+  if (!plug_humanoid_find (header, samples, transfer->options->bone_overrides, &humanoid, error))
     return NULL;
   transfer->found_by = humanoid.found_by;
   return plug_performer_new (header, &humanoid.map, samples);

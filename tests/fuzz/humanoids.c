@@ -88,7 +88,7 @@ find (const guint8 *data, gsize size, GHashTable *overrides)
     }
     plug_clip_add_frame (clip, n, 1, frame);
   }
-  if (!plug_humanoid_find_in (header, clip, overrides, &found, &error)) {
+  if (!plug_humanoid_find (header, clip, overrides, &found, &error)) {
     REQUIRE (overrides != NULL || error->code == PLUG_ERROR_UNSUPPORTED);
     return FALSE;
   }

@@ -166,7 +166,7 @@ find_bones (const Loader *loader, PlugBoneMap *map, GError **error)
 
   if (header == NULL)
     return FALSE;
-  if (!plug_humanoid_find_in (header, NULL, loader->overrides, &humanoid, &failure)) {
+  if (!plug_humanoid_find (header, NULL, loader->overrides, &humanoid, &failure)) {
     if (!g_error_matches (failure, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED))
       return plug_pass_error (error, &failure);
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,

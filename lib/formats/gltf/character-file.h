@@ -16,7 +16,7 @@ struct _PlugCharacterFile {
   PlugGltfFace face;
 };
 
-/* @bone_overrides is as for plug_humanoid_find_in(). Errors name the file. */
+/* @bone_overrides is as for plug_humanoid_find(). Errors name the file. */
 PlugCharacterFile *plug_character_file_open (
     const char *path, GHashTable *bone_overrides, GError **error);
 /* The same from memory. @folder is as for plug_gltf_asset_new(). Errors do not name the file. */

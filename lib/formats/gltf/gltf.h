@@ -42,6 +42,6 @@ GBytes *plug_gltf_write_on_character (const PlugGltfStream *stream, PlugCharacte
     const PlugGltfOptions *options, GError **error);
 
 /* A .vrma file of any @stream that has a humanoid or a face. Its keys are never cubic.
- * @bone_overrides is as for plug_humanoid_find_in(). */
+ * @bone_overrides is as for plug_humanoid_find(). */
 GBytes *plug_vrma_write (const PlugGltfStream *stream, GHashTable *bone_overrides,
     const PlugGltfOptions *options, GError **error);

@@ -220,7 +220,7 @@ map_around_limbs (
 }
 
 gboolean
-plug_humanoid_find_in (PlugHeader *header, const PlugClip *motion, GHashTable *overrides,
+plug_humanoid_find (PlugHeader *header, const PlugClip *motion, GHashTable *overrides,
     PlugHumanoid *humanoid, GError **error)
 {
   g_autoptr (PlugSurvey) survey = plug_survey_new (header, motion);

@@ -24,5 +24,5 @@ typedef struct {
  *
  * Fails with PLUG_ERROR_UNSUPPORTED if there is no humanoid, and says why in words that follow
  * "it is not a humanoid: ". Any other error is about @overrides. */
-gboolean plug_humanoid_find_in (PlugHeader *header, const PlugClip *motion, GHashTable *overrides,
+gboolean plug_humanoid_find (PlugHeader *header, const PlugClip *motion, GHashTable *overrides,
     PlugHumanoid *humanoid, GError **error);

@@ -14,7 +14,7 @@ typedef struct {
   int any_node;            /* the first of those, or PLUG_NONE */
 } PlugPins;
 
-/* @overrides is as for plug_humanoid_find_in(). */
+/* @overrides is as for plug_humanoid_find(). */
 gboolean plug_pins_read (
     PlugPins *pins, const PlugSurvey *survey, GHashTable *overrides, GError **error);
 

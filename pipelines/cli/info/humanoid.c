@@ -94,7 +94,7 @@ find_with (CliHumanoid *humanoid, GHashTable *overrides, GError **error)
 {
   g_clear_error (&humanoid->refusal);
   humanoid->has_overrides = overrides != NULL;
-  return plug_humanoid_find_in (
+  return plug_humanoid_find (
              humanoid->header, humanoid->motion, overrides, &humanoid->found, &humanoid->refusal) ||
       g_error_matches (humanoid->refusal, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED) ||
       plug_pass_error (error, &humanoid->refusal);

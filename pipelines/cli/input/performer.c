@@ -117,8 +117,8 @@ add_to_cast (CliCast *cast, CliStream *stream, const CliRetargeting *retargeting
   GHashTable *overrides = retargeting->overrides.take;
   PlugHumanoid humanoid;
   gboolean is_face = has_face (header, retargeting->character);
-  gboolean is_body = plug_humanoid_find_in (
-      header, NULL, header->n_nodes > 0 ? overrides : NULL, &humanoid, refusal);
+  gboolean is_body =
+      plug_humanoid_find (header, NULL, header->n_nodes > 0 ? overrides : NULL, &humanoid, refusal);
 
   if (!is_body && header->n_nodes > 0) {
     g_autoptr (PlugClip) motion = read_motion (stream, &header, error);
@@ -126,7 +126,7 @@ add_to_cast (CliCast *cast, CliStream *stream, const CliRetargeting *retargeting
     if (motion == NULL)
       return FALSE;
     g_clear_error (refusal);
-    is_body = plug_humanoid_find_in (header, motion, overrides, &humanoid, refusal);
+    is_body = plug_humanoid_find (header, motion, overrides, &humanoid, refusal);
   }
 
   if (is_body && (!is_face || moves_below_neck (header, &humanoid.map))) {

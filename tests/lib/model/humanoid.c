@@ -48,7 +48,7 @@ assert_found (PlugHeader *header, const PlugClip *motion, const PlugBoneMap *map
 {
   PlugHumanoid humanoid;
 
-  ck_assert (plug_humanoid_find_in (header, motion, NULL, &humanoid, NULL));
+  ck_assert (plug_humanoid_find (header, motion, NULL, &humanoid, NULL));
   ck_assert_int_eq (humanoid.found_by, by);
   for (int bone = 0; bone < PLUG_N_BONES; bone++)
     ck_assert_int_eq (humanoid.map.nodes[bone], map->nodes[bone]);
