@@ -38,6 +38,10 @@ printf 'Source: plug\n\nPackage: plug\nArchitecture: any\n' >debian/control
 libraries=$(find "$root" -type f \( -name '*.so*' -o -path '*/bin/*' \) \
   -exec dpkg-shlibdeps -O -xplug {} + | sed 's/^shlibs:Depends=//')
 
+# assimp is loaded only when an FBX file is read, so dpkg-shlibdeps does not see it.
+assimp=$(sed -n 's/.*"libassimp\.so\.\(.*\)"/libassimp\1/p' \
+  "$work/build/lib/formats/fbx/assimp-config.h" 2>/dev/null || true)
+
 cat >"$root/DEBIAN/control" <<CONTROL
 Package: plug
 Version: $version
@@ -45,7 +49,7 @@ Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-The Plug contributors} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
 Depends: $libraries, gstreamer1.0-plugins-base (>= 1.22), gstreamer1.0-plugins-good
-Recommends: gstreamer1.0-tools, gstreamer1.0-plugins-base-apps
+Recommends: ${assimp:+$assimp, }gstreamer1.0-tools, gstreamer1.0-plugins-base-apps
 Suggests: libglib2.0-dev, libgstreamer1.0-dev, pkg-config
 Section: video
 Priority: optional

@@ -16,3 +16,8 @@
 #define PLUG_MAX_GLTF_ITEMS 4000000      /* nodes and properties, over all its streams */
 #define PLUG_MAX_GLTF_SAMPLES 1000000000 /* nodes and values, over all its frames */
 #define PLUG_MAX_FILLED_FRAMES 10000000  /* in one stream: see base/fill.h */
+
+#define PLUG_MAX_FBX_SIZE (1 << 30)
+#define PLUG_MAX_FBX_ITEMS 20000000    /* records and their values; an array counts as one */
+#define PLUG_MAX_FBX_KEYS 20000000     /* in all its curves */
+#define PLUG_MAX_FBX_SAMPLES 250000000 /* values, in all the frames of all its streams */

@@ -8,6 +8,7 @@
   ROW (plm) \
   ROW (wav) \
   ROW (gltf) \
+  ROW (fbx) \
   ROW (bvh) \
   ROW (markers) \
   ROW (json) \

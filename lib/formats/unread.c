@@ -12,8 +12,6 @@ typedef struct {
 } Signature;
 
 static const Signature signatures[] = {
-  { "an FBX file", BYTES ("Kaydara FBX Binary"), 0 },
-  { "an FBX file", BYTES ("; FBX "), 3 },
   { "a COLLADA file", BYTES ("<COLLADA"), 1024 },
   { "a USD file", BYTES ("PXR-USDC"), 0 },
   { "a USD file", BYTES ("#usda "), 0 },

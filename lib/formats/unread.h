@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* What to call a file that begins with @data, as "an FBX file"; or NULL if it is none of them. */
+/* What to call a file that begins with @data, as "a USD file"; or NULL if it is none of them. */
 const char *plug_format_name_unread (const guint8 *data, gsize size);

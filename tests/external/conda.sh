@@ -14,7 +14,7 @@ prefix=$(realpath -m "$build/conda-$version")
 if [[ ! -d $prefix ]]; then
   micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge --override-channels \
     {gstreamer,gst-plugins-base,gst-plugins-good}="$version" \
-    glib cairo expat lz4-c zlib pygobject pytest pytest-xdist numpy lz4
+    glib cairo pango assimp expat lz4-c zlib pygobject pytest pytest-xdist numpy lz4
 fi
 
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig

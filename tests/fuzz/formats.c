@@ -2,6 +2,8 @@
 #include "formats/bvh/bvh.h"
 #include "formats/csv/csv.h"
 #include "formats/csv/plume-table.h"
+#include "formats/fbx/assimp.h"
+#include "formats/fbx/reader.h"
 #include "formats/format.h"
 #include "formats/gltf/gltf.h"
 #include "formats/json/json.h"
@@ -185,6 +187,26 @@ run_markers (const guint8 *data, gsize size)
 }
 
 static gboolean
+run_fbx (const guint8 *data, gsize size)
+{
+  g_autoptr (GError) error = NULL;
+  g_auto (Stream) stream = { 0 };
+
+  if (plug_fbx_load_assimp (NULL)) {
+    gboolean is_read = read_stream (&stream, plug_fbx_reader_new (), data, size, &error);
+
+    /* Whatever passes Plug's own checks is fit for assimp. */
+    REQUIRE (is_read || !g_str_has_prefix (error->message, "assimp"));
+    return is_read;
+  }
+
+  g_autoptr (GString) text = g_string_new_len ((const char *) data, (gssize) size);
+  g_autoptr (PlugFbxScene) scene = plug_fbx_scene_read (text->str, size, NULL);
+
+  return scene != NULL;
+}
+
+static gboolean
 run_csv (const guint8 *data, gsize size)
 {
   static const PlugCsvReadOptions options = { .input_rate = { 30, 1 } };
@@ -309,6 +331,7 @@ add_table_seeds (GPtrArray *seeds)
 const FuzzTarget fuzz_bvh = { "bvh", run_bvh, NULL };
 const FuzzTarget fuzz_csv = { "csv", run_csv, NULL };
 const FuzzTarget fuzz_markers = { "markers", run_markers, NULL };
+const FuzzTarget fuzz_fbx = { "fbx", run_fbx, NULL };
 const FuzzTarget fuzz_json = { "json", run_json, NULL };
 const FuzzTarget fuzz_header = { "header", run_header, add_header_seeds };
 const FuzzTarget fuzz_tables = { "tables", run_tables, add_table_seeds };

@@ -17,6 +17,7 @@ typedef struct {
 extern const FuzzTarget fuzz_bvh, fuzz_csv, fuzz_json, fuzz_markers, fuzz_tables;
 extern const FuzzTarget fuzz_header, fuzz_curves, fuzz_delta;
 extern const FuzzTarget fuzz_container, fuzz_index;
+extern const FuzzTarget fuzz_fbx;
 extern const FuzzTarget fuzz_audio;
 extern const FuzzTarget fuzz_character;
 extern const FuzzTarget fuzz_bone_map, fuzz_humanoid;

@@ -25,7 +25,7 @@ def test_content_decides_the_format(plug, tmp_path, name):
 @pytest.mark.parametrize(
     "content, words",
     [
-        (b"Kaydara FBX Binary  \0\x1a\0" + bytes(99), "an FBX file"),
+        (b"PXR-USDC" + bytes(99), "a USD file"),
         (b"\x02\x50" + bytes(510) + b"\x01\x50\x01\x54" + bytes(508), "a C3D file"),
         (b"#!OML:ASF\n:FULLY-SPECIFIED\n:DEGREES\n1\nroot 0 0 0\n", "AMC"),
     ],

@@ -19,6 +19,11 @@
 #define MARKERS "Trajectories\n30\n,,Heel\n" \
   "Frame,Sub Frame,X,Y,Z\n,,m,m,m\n" ROWS ("1") ROWS ("2") ROWS ("3") ROWS ("4") ROWS ("5") \
   ROWS ("6") ROWS ("7") ROWS ("8") ROWS ("9")
+/* Nor does one write FBX. */
+#define FBX "FBXHeaderExtension: { FBXVersion: 7400 } Objects: { Model: 1, \"Box\" " \
+  "AnimationStack: 2 AnimationLayer: 3 AnimationCurveNode: 4 AnimationCurve: 5 { " \
+  "KeyTime: *2 { a: 0, 137018935400 } KeyValueFloat: *2 { a: 0, 90 } } } Connections: { " \
+  "C: OO, 3, 2 C: OO, 4, 3 C: OP, 4, 1, \"Lcl Rotation\" C: OP, 5, 4, \"d|X\" }"
 /* clang-format on */
 #define LOOPBACK "name=it address=127.0.0.1 port=0 latency=0 drop-late=false "
 
@@ -86,6 +91,10 @@ const Subject subjects[] = {
       .pipeline = FILE_SOURCE "pluggltfdec name=it ! " WATCH,
       .traits = NEEDS_DATA,
       .writer = TAKE "pluggltfenc" },
+  { .element = "plugfbxdec",
+      .pipeline = FILE_SOURCE "plugfbxdec name=it ! " WATCH,
+      .traits = NEEDS_DATA | HAS_NO_WRITER,
+      .writer = FBX },
   { .element = "plugvrmaenc",
       .pipeline = SOURCE WATCH "! plugvrmaenc name=it",
       .traits = NEEDS_DATA },

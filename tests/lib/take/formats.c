@@ -148,8 +148,8 @@ START_TEST (failures_name_their_cause)
   g_autofree char *broken = g_strdup (bvh);
   g_autoptr (GError) error = NULL;
 
-  ck_assert_ptr_null (open_text ("Kaydara FBX Binary", &error));
-  assert_error (error, PLUG_ERROR_UNSUPPORTED, "an FBX file");
+  ck_assert_ptr_null (open_text ("PXR-USDC", &error));
+  assert_error (error, PLUG_ERROR_UNSUPPORTED, "a USD file");
   g_clear_error (&error);
 
   *strstr (broken, "60") = 'x';

@@ -1,0 +1,91 @@
+/* What an FBX file says about motion: its nodes, and the curves of its animation stacks. Values are
+ * in the file's own axes and units. */
+#pragma once
+
+#include "formats/fbx/curve.h"
+#include "formats/rate.h"
+#include "model/space.h"
+
+/* The vectors that place a node. Only the first three may be animated. */
+typedef enum {
+  PLUG_FBX_TRANSLATION,
+  PLUG_FBX_ROTATION,
+  PLUG_FBX_SCALING,
+  PLUG_FBX_PRE_ROTATION,
+  PLUG_FBX_POST_ROTATION,
+  PLUG_FBX_ROTATION_OFFSET,
+  PLUG_FBX_ROTATION_PIVOT,
+  PLUG_FBX_SCALING_OFFSET,
+  PLUG_FBX_SCALING_PIVOT,
+  PLUG_FBX_N_PARTS,
+  PLUG_FBX_WEIGHT, /* of a blend shape, in percent */
+  PLUG_FBX_OTHER,
+} PlugFbxPart;
+
+#define PLUG_FBX_N_MOVING_PARTS 3
+
+extern const char *const plug_fbx_part_names[PLUG_FBX_N_PARTS];
+
+typedef enum {
+  PLUG_FBX_INHERIT_BY_AXIS,
+  PLUG_FBX_INHERIT_ALL, /* as glTF does */
+  PLUG_FBX_INHERIT_NO_SCALE,
+} PlugFbxInherit;
+
+typedef struct {
+  const char *name;
+  int parent;
+  double parts[PLUG_FBX_N_PARTS][3];
+  int rotation_order;
+  gboolean is_rotation_active; /* if not, the order is XYZ, with no pre- or post-rotation */
+  PlugFbxInherit inherit;
+} PlugFbxNode;
+
+/* The animation of one property. */
+typedef struct {
+  const char *owner; /* the name of the node or shape */
+  const char *property;
+  int node; /* or PLUG_NONE */
+  PlugFbxPart part;
+  const PlugFbxCurve *curves[3]; /* each is NULL, or has keys */
+  double values[3];              /* where there is no curve */
+} PlugFbxChannel;
+
+typedef struct {
+  const char *name;
+  double start, stop;        /* seconds; equal if the file does not say */
+  GArray *channels;          /* PlugFbxChannel */
+  const char *blended_layer; /* the name of a layer that changes the base layer, or NULL */
+} PlugFbxStack;
+
+typedef struct {
+  double unit; /* metres */
+  /* Plug's X, Y and Z are these axes of the file, times these signs. */
+  guint axes[3];
+  int signs[3];
+  PlugRate rate; /* 0/1 if the file does not say */
+  GArray *nodes;
+  guint *order; /* node indices, parents before their children */
+  GArray *stacks;
+  guint n_constraints;
+
+  /* Private. */
+  GPtrArray *curves;
+  GStringChunk *strings;
+} PlugFbxScene;
+
+/* @data has a NUL after its @size bytes. */
+PlugFbxScene *plug_fbx_scene_read (const char *data, gsize size, GError **error);
+void plug_fbx_scene_free (PlugFbxScene *scene);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugFbxScene, plug_fbx_scene_free)
+
+#define plug_fbx_scene_get_node(scene, index) (&g_array_index ((scene)->nodes, PlugFbxNode, index))
+
+static inline double
+plug_fbx_channel_evaluate (const PlugFbxChannel *channel, guint axis, double time)
+{
+  const PlugFbxCurve *curve = channel->curves[axis];
+
+  return curve != NULL ? plug_fbx_curve_evaluate (curve, time) : channel->values[axis];
+}
