@@ -1,5 +1,6 @@
 #include "retarget/face-reader.h"
 
+#include "model/frame.h"
 #include "retarget/character.h"
 
 #include <string.h>
@@ -152,6 +153,35 @@ find_gaze_rotations (PlugFaceReader *reader, gboolean is_vmc_face)
   }
 }
 
+static gboolean
+has_grandchild (const PlugHeader *header, int ancestor)
+{
+  for (const PlugNode *node = header->nodes; node < header->nodes + header->n_nodes; node++) {
+    if (node->parent != PLUG_NONE && header->nodes[node->parent].parent == ancestor)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A face tracker that speaks VMC sends the head as a bone, with at most a neck above it and
+ * eyes below it. */
+static int
+find_lone_head (const PlugHeader *header)
+{
+  for (int head = 0; head < (int) header->n_nodes; head++) {
+    const PlugNode *node = &header->nodes[head];
+    int above = node->parent;
+
+    if (!g_str_equal (node->name, "Head") || node->rotation == PLUG_NONE)
+      continue;
+    if (above != PLUG_NONE && g_str_equal (header->nodes[above].name, "Neck"))
+      above = header->nodes[above].parent;
+    if (above == PLUG_NONE || g_str_equal (header->nodes[above].name, "Root"))
+      return has_grandchild (header, head) ? PLUG_NONE : head;
+  }
+  return PLUG_NONE;
+}
+
 void
 plug_face_reader_init (PlugFaceReader *reader, PlugHeader *header)
 {
@@ -164,9 +194,12 @@ plug_face_reader_init (PlugFaceReader *reader, PlugHeader *header)
 
   if (n_presets < PLUG_MIN_PRESETS && !map.keeps_spelling)
     n_presets = find_presets (reader, FALSE);
-  find_gaze_rotations (reader,
-      map.keeps_spelling && n_presets + map.n_found > 0 &&
-          plug_header_get_metadata (header, PLUG_CHARACTER_METADATA) == NULL);
+
+  gboolean is_vmc_face = map.keeps_spelling && n_presets + map.n_found > 0 &&
+      plug_header_get_metadata (header, PLUG_CHARACTER_METADATA) == NULL;
+
+  find_gaze_rotations (reader, is_vmc_face);
+  reader->head_node = is_vmc_face ? find_lone_head (header) : PLUG_NONE;
   for (int i = 0; i < PLUG_FACE_N_CHANNELS; i++) {
     gboolean is_essential = i == JAW_OPEN || i == EYE (EYE_BLINK, 0) || i == EYE (EYE_BLINK, 1);
 
@@ -363,12 +396,25 @@ read_gaze (const PlugFaceReader *reader, const float *frame, PlugFaceState *stat
     values[i] = get_mean (values, i);
 }
 
+static PlugQuat
+read_head (const PlugFaceReader *reader, const float *frame, const double *angles)
+{
+  if (reader->head_node != PLUG_NONE) {
+    PlugTransform head =
+        plug_frame_get_relative (reader->header, frame, reader->head_node, PLUG_NONE);
+
+    return plug_quat_normalize (plug_quat_load (head.rotation));
+  }
+  return plug_quat_multiply (plug_quat_about_axis (1, angles[YAW]),
+      plug_quat_multiply (
+          plug_quat_about_axis (0, -angles[PITCH]), plug_quat_about_axis (2, angles[ROLL])));
+}
+
 void
 plug_face_reader_read (
     const PlugFaceReader *reader, const float *frame, guint presets, PlugFaceState *state)
 {
   double *values = state->channels;
-  const double *head = values + HEAD_ANGLES;
 
   *state = (PlugFaceState){ 0 };
   for (int i = 0; i < PLUG_FACE_LOOK_AT_CHANNEL; i++) {
@@ -390,9 +436,7 @@ plug_face_reader_read (
   memcpy (values + PRESET (HAPPY), as_presets.channels + PRESET (HAPPY),
       PLUG_N_PRESETS * sizeof (double));
   read_gaze (reader, frame, state);
-  state->head = plug_quat_multiply (plug_quat_about_axis (1, head[YAW]),
-      plug_quat_multiply (
-          plug_quat_about_axis (0, -head[PITCH]), plug_quat_about_axis (2, head[ROLL])));
+  state->head = read_head (reader, frame, values + HEAD_ANGLES);
 }
 
 static gboolean
@@ -406,8 +450,13 @@ mark (const PlugFaceReader *reader, int channel, gboolean *used)
 gboolean
 plug_face_reader_trace_head (const PlugFaceReader *reader, gboolean *used)
 {
-  gboolean has_any = FALSE;
+  const PlugNode *nodes = reader->header->nodes;
+  gboolean has_any = reader->head_node != PLUG_NONE;
 
+  for (int node = reader->head_node; node != PLUG_NONE; node = nodes[node].parent) {
+    if (nodes[node].rotation != PLUG_NONE)
+      used[nodes[node].rotation] = TRUE;
+  }
   for (int i = HEAD_ANGLES; i < EYE_ANGLES; i++)
     has_any |= mark (reader, i, used);
   return has_any;

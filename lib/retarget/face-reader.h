@@ -19,6 +19,7 @@ typedef struct {
   PlugHeader *header;                   /* not owned */
   int properties[PLUG_FACE_N_CHANNELS]; /* or PLUG_NONE */
   float full_weights[PLUG_FACE_N_CHANNELS];
+  int head_node; /* VMC's Head bone, if it comes with no body; or PLUG_NONE */
   /* FALSE if it has no ARKit weights, or only extras such as tongueOut beside its presets. */
   gboolean is_arkit;
 } PlugFaceReader;

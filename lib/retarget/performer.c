@@ -68,6 +68,9 @@ find_turning_node (const PlugPerformer *performer, int bone)
     while (node != PLUG_NONE &&
         !is_below (header, nodes[plug_bone_on_side (PLUG_BONE_UPPER_LEG, PLUG_RIGHT)], node))
       node = header->nodes[node].parent;
+    /* 3ds Max's Biped hangs its legs from the spine, and moves them to stay on the pelvis. */
+    if (node == nodes[PLUG_BONE_SPINE])
+      return nodes[bone];
   }
   return is_below (header, node, nodes[bone]) ? node : nodes[bone];
 }

@@ -4,6 +4,9 @@
 #include "base/units.h"
 #include "retarget/normalised.h"
 
+/* A root, a neck, a head, a jaw and two eyes. */
+#define MAX_FACE_NODES 6
+
 static PlugPerformer *
 find_performer (PlugTransfer *transfer, PlugHeader *header, const PlugClip *samples, GError **error)
 {
@@ -95,7 +98,8 @@ check_face_alone (const PlugTransfer *transfer, const char *reason, GError **err
   if (transfer->layout->output->n_properties == 0)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "the stream \"%s\" is not a humanoid: %s",
         header->name, reason);
-  if (header->n_nodes > 0) {
+  /* The few nodes of a face tracker are no failed body. */
+  if (header->n_nodes > MAX_FACE_NODES) {
     g_autofree char *text =
         g_strdup_printf ("only its face is used, since it is not a humanoid: %s", reason);
 

@@ -227,12 +227,29 @@ START_TEST (a_rotation_gives_the_gaze)
 }
 END_TEST
 
+START_TEST (a_vmc_face_with_no_body_turns_the_head_by_its_bones)
+{
+  g_autoptr (PlugFaceRig) rig = plug_face_rig_new_presets ();
+  PlugHeader *source = make_source ("@face-names=vmc A=0");
+  PlugTransform turned = PLUG_TRANSFORM_IDENTITY;
+  int neck;
+
+  plug_quat_store (plug_quat_about_axis (1, 10 * DEGREES), turned.rotation);
+  neck = plug_header_add_node (source, "Neck", PLUG_NONE, &turned);
+  plug_header_add_motion (
+      source, plug_header_add_node (source, "Head", neck, &turned), PLUG_KIND_ROTATION);
+  turn (source, rig, "expressions");
+  assert_turns (turns.head, ahead, (PlugVec){ sin (20 * DEGREES), 0, cos (20 * DEGREES) });
+}
+END_TEST
+
 void
 add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, values_reach_what_the_character_has, 0, G_N_ELEMENTS (cases));
   tcase_add_test (tests, a_mesh_with_two_spellings_of_a_shape_moves_once);
   tcase_add_test (tests, angles_turn_the_head);
+  tcase_add_test (tests, a_vmc_face_with_no_body_turns_the_head_by_its_bones);
   tcase_add_loop_test (tests, the_gaze_turns_eye_bones_and_not_presets, 0, G_N_ELEMENTS (gazes));
   tcase_add_loop_test (tests, a_rotation_gives_the_gaze, 0, 2);
 }
