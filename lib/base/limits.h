@@ -12,7 +12,7 @@
 #define PLUG_MAX_CHUNK_SIZE (64 << 20) /* of decoded values */
 #define PLUG_MAX_GLTF_SIZE (1 << 30)   /* with the files that it names */
 #define PLUG_MAX_GLTF_VALUES 250000000 /* in its keys, once they are decoded */
-#define PLUG_MAX_GLTF_ANIMATIONS 4096
+#define PLUG_MAX_GLTF_ANIMATIONS 1024
 #define PLUG_MAX_GLTF_ITEMS 4000000      /* nodes and properties, over all its streams */
 #define PLUG_MAX_GLTF_SAMPLES 1000000000 /* nodes and values, over all its frames */
 #define PLUG_MAX_FILLED_FRAMES 10000000  /* in one stream: see base/fill.h */

@@ -97,6 +97,13 @@ plug_format_for_path (const char *path)
   return NULL;
 }
 
+GStrv
+plug_format_list_side_files (const PlugFormat *format, const char *path)
+{
+  return format != NULL && format->list_side_files != NULL ? format->list_side_files (path)
+                                                           : g_new0 (char *, 1);
+}
+
 PlugReader *
 plug_format_new_reader (const PlugFormat *format, GHashTable *options, GError **error)
 {

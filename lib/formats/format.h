@@ -68,6 +68,9 @@ const PlugFormat *plug_format_identify (const guint8 *data, gsize size, const ch
 /* By the extension of @path, in any letter case, or NULL. */
 const PlugFormat *plug_format_for_path (const char *path);
 
+/* As the format's list_side_files, but never NULL. @format may be. */
+GStrv plug_format_list_side_files (const PlugFormat *format, const char *path);
+
 /* The options that every reader has, for a PlugReaderOptions. */
 extern const PlugOptionTable plug_reader_options;
 

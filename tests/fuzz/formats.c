@@ -1,4 +1,5 @@
-/* The text formats and the header. Whatever is read is exported too, and must then read again. */
+/* The file formats and the header. Whatever is read is exported too, and must then read again. */
+#include "base/limits.h"
 #include "formats/bvh/bvh.h"
 #include "formats/csv/csv.h"
 #include "formats/csv/plume-table.h"
@@ -6,6 +7,7 @@
 #include "formats/fbx/reader.h"
 #include "formats/format.h"
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/read/reader.h"
 #include "formats/json/json.h"
 #include "formats/unread.h"
 #include "plm/fields.h"
@@ -256,6 +258,24 @@ run_json (const guint8 *data, gsize size)
   return TRUE;
 }
 
+/* The reader is given no folder, so it opens no files. */
+static gboolean
+run_gltf (const guint8 *data, gsize size)
+{
+  const PlugGltfBudget spent = { PLUG_MAX_GLTF_VALUES - MAX_VALUES,
+    PLUG_MAX_GLTF_ITEMS - MAX_VALUES, PLUG_MAX_GLTF_SAMPLES - 10 * MAX_VALUES };
+  g_autoptr (GError) error = NULL;
+  g_auto (Stream) stream = { 0 };
+
+  plug_format_probe (data, size, NULL, &(PlugProbeResult){ 0 });
+  if (!read_stream (&stream, plug_gltf_reader_new (spent), data, size, &error))
+    return FALSE;
+  for (gsize i = 0; i < (gsize) stream.clip->n_frames * stream.clip->n_values; i++)
+    REQUIRE (isfinite (stream.clip->values[i]));
+  export_gltf (&stream);
+  return TRUE;
+}
+
 static gboolean
 run_header (const guint8 *data, gsize size)
 {
@@ -333,5 +353,6 @@ const FuzzTarget fuzz_csv = { "csv", run_csv, NULL };
 const FuzzTarget fuzz_markers = { "markers", run_markers, NULL };
 const FuzzTarget fuzz_fbx = { "fbx", run_fbx, NULL };
 const FuzzTarget fuzz_json = { "json", run_json, NULL };
+const FuzzTarget fuzz_gltf = { "gltf", run_gltf, NULL };
 const FuzzTarget fuzz_header = { "header", run_header, add_header_seeds };
 const FuzzTarget fuzz_tables = { "tables", run_tables, add_table_seeds };

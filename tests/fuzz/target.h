@@ -14,7 +14,7 @@ typedef struct {
   void (*add_seeds) (GPtrArray *seeds);
 } FuzzTarget;
 
-extern const FuzzTarget fuzz_bvh, fuzz_csv, fuzz_json, fuzz_markers, fuzz_tables;
+extern const FuzzTarget fuzz_bvh, fuzz_csv, fuzz_gltf, fuzz_json, fuzz_markers, fuzz_tables;
 extern const FuzzTarget fuzz_header, fuzz_curves, fuzz_delta;
 extern const FuzzTarget fuzz_container, fuzz_index;
 extern const FuzzTarget fuzz_fbx;

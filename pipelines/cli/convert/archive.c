@@ -232,6 +232,45 @@ add_folder (Walk *walk, const char *path, const char *relative)
   g_hash_table_remove (walk->ancestors, real);
 }
 
+/* The real paths of the files that hold the data of others, as a .gltf's buffers do. */
+static GHashTable *
+list_side_files (const GPtrArray *entries)
+{
+  GHashTable *all = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  PLUG_FOR_POINTERS (const CliEntry, entry, entries) {
+    PLUG_FOR_POINTERS (const CliFile, file, entry->files) {
+      const PlugFormat *format = file->is_expected ? plug_format_for_path (file->path) : NULL;
+      g_auto (GStrv) paths = plug_format_list_side_files (format, file->path);
+
+      for (char **path = paths; *path != NULL; path++)
+        g_hash_table_add (all, g_strdup (*path));
+    }
+  }
+  return all;
+}
+
+/* They are read with the file that names them, and so are neither takes nor left out. */
+static void
+drop_side_files (GPtrArray *entries)
+{
+  g_autoptr (GHashTable) side_files = list_side_files (entries);
+
+  for (guint i = entries->len; i-- > 0 && g_hash_table_size (side_files) > 0;) {
+    GPtrArray *files = ((CliEntry *) entries->pdata[i])->files;
+
+    for (guint j = files->len; j-- > 0;) {
+      const CliFile *file = g_ptr_array_index (files, j);
+      g_autofree char *real = file->is_expected ? NULL : realpath (file->path, NULL);
+
+      if (real != NULL && g_hash_table_contains (side_files, real))
+        g_ptr_array_remove_index (files, j);
+    }
+    if (files->len == 0)
+      g_ptr_array_remove_index_fast (entries, i);
+  }
+}
+
 static int
 compare_files (gconstpointer a, gconstpointer b)
 {
@@ -300,6 +339,7 @@ cli_list_archive (const CliSettings *settings, GError **error)
     else
       add_to_take (&walk, *input, output, TRUE);
   }
+  drop_side_files (entries);
   if (entries->len == 0) {
     g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT, "%s: it holds no file to convert",
         settings->inputs[0]);

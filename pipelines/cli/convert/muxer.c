@@ -57,6 +57,19 @@ add_to_muxer (const CliBuild *build, CliOutput *output, CliStream *stream, GstEl
         build, output, add_stored_animation (build, output, stream), muxer, GST_PAD_NAME (pad));
 }
 
+static gboolean
+add_source (GStrvBuilder *entries, const char *path, const char *sha256)
+{
+  if (sha256 == NULL)
+    return FALSE;
+
+  g_autofree char *name = g_filename_display_basename (path);
+  g_autofree char *entry = g_strconcat (sha256, " ", name, NULL);
+
+  g_strv_builder_add (entries, entry);
+  return TRUE;
+}
+
 static GStrv
 list_sources (const CliOutput *output, GError **error)
 {
@@ -65,15 +78,17 @@ list_sources (const CliOutput *output, GError **error)
 
   PLUG_FOR_POINTERS (CliStream, stream, output->inputs) {
     CliSource *source = stream->source;
-    const char *sha256 = cli_source_get_sha256 (source, error);
 
-    if (sha256 == NULL)
+    if (!g_hash_table_add (listed, source))
+      continue;
+    if (!add_source (entries, source->path, cli_source_get_sha256 (source, error)))
       return NULL;
+    for (char **path = source->side_files; *path != NULL; path++) {
+      g_autofree char *sha256 = cli_file_dup_sha256 (*path, error);
 
-    g_autofree char *entry = g_strconcat (sha256, " ", source->name, NULL);
-
-    if (g_hash_table_add (listed, source))
-      g_strv_builder_add (entries, entry);
+      if (!add_source (entries, *path, sha256))
+        return NULL;
+    }
   }
   return g_strv_builder_end (entries);
 }

@@ -9,6 +9,7 @@
 #include "rig/expression.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 #define HASH_BLOCK_SIZE (256 << 10)
 
@@ -63,6 +64,17 @@ find_format (CliSource *source, const PlugPlmInput *input, GError **error)
   return TRUE;
 }
 
+static void
+find_side_files (CliSource *source)
+{
+  struct stat status;
+
+  if (source->side_files == NULL)
+    source->side_files = plug_format_list_side_files (source->format, source->path);
+  for (char **path = source->side_files; *path != NULL; path++)
+    source->size += stat (*path, &status) == 0 ? (guint64) status.st_size : 0;
+}
+
 static PlugSource *
 open_file (CliSource *source, GError **error)
 {
@@ -98,6 +110,7 @@ open_source (CliSource *source, GError **error)
   }
   g_clear_pointer (&source->file, plug_source_free);
   source->file = file;
+  find_side_files (source);
   update_streams (source);
   return TRUE;
 }
@@ -131,6 +144,7 @@ cli_source_free (CliSource *source)
   g_clear_pointer (&source->file, plug_source_free);
   g_hash_table_unref (source->options);
   g_hash_table_unref (source->reported);
+  g_strfreev (source->side_files);
   g_free (source->path);
   g_free (source->name);
   g_free (source->label);

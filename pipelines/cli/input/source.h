@@ -24,7 +24,8 @@ struct _CliSource {
   char *name;          /* without its folder, in UTF-8 */
   char *label;         /* what messages call it: at first, the path */
   GHashTable *options; /* for its reader: values as text by name */
-  guint64 size;
+  GStrv side_files;    /* the paths of others that hold its data, as a .gltf's buffers do */
+  guint64 size;        /* with those */
   PlugSource *file;
   GPtrArray *streams; /* of CliStream */
 

@@ -93,6 +93,25 @@ START_TEST (json_runs_at_30_frames_a_second)
 }
 END_TEST
 
+START_TEST (a_gltf_animation_is_a_stream)
+{
+  /* The floats 0 and 1, which are the times; then 0, 0, 0 and 2, 0, 0. */
+  static const char gltf[] =
+      "{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{}],\"buffers\":[{\"byteLength\":32,"
+      "\"uri\":\"data:;base64,AAAAAAAAgD8AAAAAAAAAAAAAAAAAAABAAAAAAAAAAAA=\"}],"
+      "\"bufferViews\":[{\"buffer\":0,\"byteLength\":32}],\"accessors\":["
+      "{\"bufferView\":0,\"componentType\":5126,\"count\":2,\"type\":\"SCALAR\"},"
+      "{\"bufferView\":0,\"byteOffset\":8,\"componentType\":5126,\"count\":2,\"type\":\"VEC3\"}],"
+      "\"animations\":[{\"name\":\"Slide\",\"samplers\":[{\"input\":0,\"output\":1}],"
+      "\"channels\":[{\"sampler\":0,\"target\":{\"node\":0,\"path\":\"translation\"}}]}]}";
+  g_autoptr (PlugTake) take = open_text (gltf, NULL);
+  g_autoptr (PlugSampler) sampler = sample_at (take, 250 * MS);
+
+  ck_assert_str_eq (plug_take_get_stream_name (take, 0), "Slide");
+  ck_assert_float_eq_tol (plug_sampler_get_values (sampler)[0], 0.5F, 1e-6F);
+}
+END_TEST
+
 START_TEST (a_wav_file_has_a_length)
 {
   /* 8000 Hz, mono, 16 bits, and 160 bytes of samples. */
@@ -196,6 +215,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_table_is_interpolated);
   tcase_add_test (tests, markers_are_nodes);
   tcase_add_test (tests, json_runs_at_30_frames_a_second);
+  tcase_add_test (tests, a_gltf_animation_is_a_stream);
   tcase_add_test (tests, a_wav_file_has_a_length);
   tcase_add_test (tests, warnings_and_guesses_are_kept);
   tcase_add_test (tests, failures_name_their_cause);

@@ -18,7 +18,7 @@
 /* A span is cut into no more parts than this at once, since only some may need to be that short. */
 #define MAX_PARTS 8
 
-/* Far from the origin float32 is coarser than the aim, by about this share of the distance. */
+/* Rounding to float32 moves a large value, or a far node, by up to about this share of it. */
 #define FLOAT_NOISE (8 * FLT_EPSILON)
 
 /* An error below this is the rounding of float32 frames, which the codecs leave room for. */
@@ -55,14 +55,18 @@ plug_tracks_evaluate (GArray *tracks, double seconds, float *frame)
   }
 }
 
-/* The aim, unless float32 is too coarse for it at @node or above. */
-static double
-find_aim (const PlugPose *pose, int node)
+/* The aim, unless float32 is too coarse for it where the difference was @found. */
+static PlugBound
+find_aim (const Planner *planner, const PlugDifference *found)
 {
-  double aim = PLUG_SAMPLING_DISTANCE;
+  const PlugPose *pose = planner->exact_pose;
+  PlugBound aim = { PLUG_SAMPLING_TOLERANCE, PLUG_SAMPLING_DISTANCE };
 
-  for (; node != PLUG_NONE; node = pose->parents[node])
-    aim = fmax (aim, FLOAT_NOISE * plug_vec_length (pose->world[node].origin));
+  if (found->property != PLUG_NONE)
+    aim.tolerance = fmax (aim.tolerance,
+        FLOAT_NOISE * fabsf (planner->exact[planner->header->properties[found->property].offset]));
+  for (int node = found->node; node != PLUG_NONE; node = pose->parents[node])
+    aim.distance = fmax (aim.distance, FLOAT_NOISE * plug_vec_length (pose->world[node].origin));
   return aim;
 }
 
@@ -81,12 +85,12 @@ measure (Planner *planner, double start, double end, const double *probes, guint
     PlugDifference found = plug_frame_difference (
         planner->exact_pose, planner->exact, planner->blended_pose, planner->blended);
     PlugBound error = { found.scalar * PROBE_MARGIN, found.distance * PROBE_MARGIN };
-    double aim = find_aim (planner->exact_pose, found.node);
+    PlugBound aim = find_aim (planner, &found);
 
     worst.error.tolerance = fmax (worst.error.tolerance, error.tolerance);
     worst.error.distance = fmax (worst.error.distance, error.distance);
     worst.excess =
-        fmax (worst.excess, fmax (error.tolerance / PLUG_SAMPLING_TOLERANCE, error.distance / aim));
+        fmax (worst.excess, fmax (error.tolerance / aim.tolerance, error.distance / aim.distance));
   }
   return worst;
 }
@@ -134,9 +138,7 @@ merge_close_keys (Planner *planner, GArray *keys)
 static double
 count_parts (double start, double end, PlugRate rate)
 {
-  double n_ticks = (end - start) * MIN ((double) rate.n / rate.d, MAX_FILL_RATE);
-
-  return MAX (MIN (round (n_ticks), floor ((end - start) / plug_key_resolution (end))), 1);
+  return MAX (round ((end - start) * MIN ((double) rate.n / rate.d, MAX_FILL_RATE)), 1);
 }
 
 static double
