@@ -54,7 +54,7 @@ gst_plug_gltf_enc_load_character (GstPlugGltfEnc *self, GError **error)
     return bone_map == NULL ||
         plug_fail (error, PLUG_ERROR_NOT_FOUND, "bone-map has no effect without a character");
   if (bone_map == NULL || plug_bone_overrides_read (bone_map, &overrides, error))
-    self->file = plug_character_file_open (character, overrides.character, error);
+    self->file = plug_character_file_read (character, overrides.character, error);
   return self->file != NULL;
 }
 

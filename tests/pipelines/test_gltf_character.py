@@ -28,10 +28,10 @@ def plain(vrm):
 
 @pytest.fixture
 def perform(tmp_path, launch):
-    def walk(model, options=""):
+    def walk(model, options="", source=WALK):
         path = model.save(tmp_path / "in.glb").name if isinstance(model, Editable) else model
         launch(
-            f"{WALK} ! plugretarget character={path} {options} ! "
+            f"{source} ! plugretarget character={path} {options} ! "
             f"pluggltfenc character={path} {options} ! filesink location=out.glb"
         )
         return Editable(tmp_path / "out.glb")
@@ -58,13 +58,18 @@ def worst_gap(a, b):
 
 
 def test_keys_keep_the_bound_on_the_characters_nodes(vrm, perform, launch, tmp_path):
-    glb = perform(vrm)
-    launch(f"{WALK} ! plugretarget character=in.glb ! plugjsonenc ! filesink location=frames.json")
+    """A long staff in a hand never moves on it, and magnifies every error above."""
+    vrm.node("rightHand")["children"].append(len(vrm.nodes))
+    vrm.nodes.append({"name": "staff", "scale": [2] * 3, "children": [len(vrm.nodes) + 1]})
+    vrm.nodes.append({"name": "tip", "translation": [0, 10, 0]})
+    fast = "plugtestsrc num-buffers=60 ! application/x-plug-raw,framerate=240/1"
+    glb = perform(vrm, source=fast)
+    launch(f"{fast} ! plugretarget character=in.glb ! plugjsonenc ! filesink location=frames.json")
     document = json.loads((tmp_path / "frames.json").read_text())
 
-    assert np.abs(glb.skin(0) - glb.skin(0.6)).max() > 0.05
+    assert np.abs(glb.skin(0) - glb.skin(0.2)).max() > 0.05
     for number, frame in document["frames"].items():
-        fitted = glb.worlds(int(number) / 10)
+        fitted = glb.worlds(int(number) / 240)
         for name, world in json_worlds(document, frame).items():
             assert np.linalg.norm(fitted[name][:3, 3] - world[:3, 3]) < 1.01e-4
 

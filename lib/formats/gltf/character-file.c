@@ -300,10 +300,25 @@ plug_character_file_new (
   return load_character (&loader, kind, error) ? g_steal_pointer (&file) : NULL;
 }
 
-PlugCharacterFile *
-plug_character_file_open (const char *path, GHashTable *bone_overrides, GError **error)
+/* Most of a file is textures and vertices, which only writing needs. A mapping never reads them. */
+static GBytes *
+map_file (const char *path, GError **error)
 {
-  g_autoptr (GBytes) bytes = plug_gltf_read_file (path, 0, error);
+  g_autoptr (GMappedFile) mapped =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (path, FALSE, NULL) : NULL;
+
+  if (mapped == NULL)
+    return plug_gltf_read_file (path, 0, error);
+  return plug_gltf_check_size (g_mapped_file_get_length (mapped), error)
+      ? g_mapped_file_get_bytes (mapped)
+      : NULL;
+}
+
+/* Takes @taken, which is NULL if @error is set. */
+static PlugCharacterFile *
+load_file (const char *path, GBytes *taken, GHashTable *bone_overrides, GError **error)
+{
+  g_autoptr (GBytes) bytes = taken;
   g_autofree char *name = g_filename_display_basename (path);
   g_autofree char *folder = g_path_get_dirname (path);
   PlugCharacterFile *file =
@@ -315,6 +330,18 @@ plug_character_file_open (const char *path, GHashTable *bone_overrides, GError *
     g_prefix_error (error, "%s: ", shown);
   }
   return file;
+}
+
+PlugCharacterFile *
+plug_character_file_open (const char *path, GHashTable *bone_overrides, GError **error)
+{
+  return load_file (path, map_file (path, error), bone_overrides, error);
+}
+
+PlugCharacterFile *
+plug_character_file_read (const char *path, GHashTable *bone_overrides, GError **error)
+{
+  return load_file (path, plug_gltf_read_file (path, 0, error), bone_overrides, error);
 }
 
 void

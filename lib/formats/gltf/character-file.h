@@ -19,6 +19,9 @@ struct _PlugCharacterFile {
 /* @bone_overrides is as for plug_humanoid_find(). Errors name the file. */
 PlugCharacterFile *plug_character_file_open (
     const char *path, GHashTable *bone_overrides, GError **error);
+/* The same with a copy of all its data, which a writer needs in case the file changes meanwhile. */
+PlugCharacterFile *plug_character_file_read (
+    const char *path, GHashTable *bone_overrides, GError **error);
 /* The same from memory. @folder is as for plug_gltf_asset_new(). Errors do not name the file. */
 PlugCharacterFile *plug_character_file_new (GBytes *bytes, const char *name, const char *folder,
     GHashTable *bone_overrides, GError **error);

@@ -216,16 +216,17 @@ write_json (const PlugGltfDocument *document, GString *out)
 }
 
 static void
-append_chunk (GString *out, const char type[4], const GString *content)
+append_chunk_header (GString *out, const char type[4], const GString *content)
 {
   append_little_endian (out, &(guint32){ (guint32) content->len }, 4, 1);
   g_string_append_len (out, type, 4);
-  g_string_append_len (out, content->str, (gssize) content->len);
 }
 
 GBytes *
-plug_gltf_pack (GString *json, const GString *buffer, GError **error)
+plug_gltf_pack (PlugGltfDocument *document, GString *json, GError **error)
 {
+  GString *buffer = document->buffer;
+
   pad (json, ' ');
 
   guint64 size = (guint64) GLB_HEADER_SIZE + CHUNK_HEADER_SIZE + json->len +
@@ -235,14 +236,16 @@ plug_gltf_pack (GString *json, const GString *buffer, GError **error)
     return plug_fail_null (
         error, PLUG_ERROR_LIMIT, "the take is larger than glTF's limit of 4 GiB");
 
-  GString *out = g_string_sized_new (size);
+  g_autoptr (GString) start = g_string_new ("glTF");
 
-  g_string_append (out, "glTF");
-  append_little_endian (out, (guint32[]){ GLB_VERSION, (guint32) size }, 4, 2);
-  append_chunk (out, "JSON", json);
+  append_little_endian (start, (guint32[]){ GLB_VERSION, (guint32) size }, 4, 2);
+  append_chunk_header (start, "JSON", json);
+  g_string_append_len (start, json->str, (gssize) json->len);
   if (buffer->len > 0)
-    append_chunk (out, "BIN\0", buffer);
-  return g_string_free_to_bytes (out);
+    append_chunk_header (start, "BIN\0", buffer);
+  /* The buffer becomes the file, which saves a copy of a character's textures. */
+  document->buffer = g_string_new (NULL);
+  return g_string_free_to_bytes (g_string_prepend_len (buffer, start->str, (gssize) start->len));
 }
 
 GBytes *
@@ -251,5 +254,5 @@ plug_gltf_document_finish (PlugGltfDocument *document, GError **error)
   g_autoptr (GString) json = g_string_new (NULL);
 
   write_json (document, json);
-  return plug_gltf_pack (json, document->buffer, error);
+  return plug_gltf_pack (document, json, error);
 }

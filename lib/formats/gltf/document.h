@@ -70,6 +70,6 @@ void plug_gltf_add_list (
 /* Adds the animation to @out, and leaves it open. */
 void plug_gltf_open_animation (GString *out, const PlugGltfDocument *document);
 
-/* Both return a .glb file: the first of the document alone, the second of any @json. */
+/* Both empty the buffer into a .glb file. The second takes other @json than the document's. */
 GBytes *plug_gltf_document_finish (PlugGltfDocument *document, GError **error);
-GBytes *plug_gltf_pack (GString *json, const GString *buffer, GError **error);
+GBytes *plug_gltf_pack (PlugGltfDocument *document, GString *json, GError **error);

@@ -14,6 +14,7 @@ lib_sources += files(
   'splice.c',
   'stance.c',
   'stand-in.c',
+  'still-branches.c',
   'stream.c',
   'uri.c',
   'vrm.c',

@@ -1,6 +1,7 @@
 /* A stream as the first animation of the character that it has been retargeted to. */
 #include "formats/gltf/morph-weights.h"
 #include "formats/gltf/splice.h"
+#include "formats/gltf/still-branches.h"
 #include "formats/text.h"
 
 static const float *
@@ -94,12 +95,21 @@ add_constant (Writer *writer, guint joint, PlugKind kind)
   add_curve (writer, curve, joint);
 }
 
+static GPtrArray *
+fit_motion (PlugKeyJob job)
+{
+  g_autoptr (PlugHeader) folded = plug_header_fold_still_branches (job.header);
+
+  job.header = folded;
+  return plug_keys_fit_motion (&job);
+}
+
 static void
 add_motion (Writer *writer, const int *matches)
 {
   const PlugHeader *header = writer->job->header;
   guint n_joints = writer->file->character->skeleton->n_nodes;
-  g_autoptr (GPtrArray) curves = plug_keys_fit_motion (writer->job);
+  g_autoptr (GPtrArray) curves = fit_motion (*writer->job);
   g_autofree guint8 *kinds = g_new0 (guint8, n_joints); /* a bit for each that has a curve */
 
   for (guint i = 0; i < header->n_properties; i++) {

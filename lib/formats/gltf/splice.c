@@ -325,5 +325,5 @@ plug_gltf_splice_finish (const PlugGltfSplice *splice, const GArray *nodes,
   plug_gltf_add_list (json, splice->document, "bufferViews", PLUG_GLTF_VIEWS);
   add_buffers (splice, json);
   g_string_append_c (json, '}');
-  return plug_gltf_pack (json, splice->document->buffer, error);
+  return plug_gltf_pack (splice->document, json, error);
 }
