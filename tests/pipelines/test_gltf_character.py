@@ -249,8 +249,9 @@ def test_a_shape_moves_on_every_mesh_and_the_others_keep_their_weights(vrm, expr
     glb, warnings = express(vrm, [{"jawOpen": 0, "heartRate": 60}, {"jawOpen": 1.25}])
     body, shared, own, hidden = (part.get("weights") for part in glb.parts(0.1)[-4:])
 
-    for weights, order, default in (body, names, 0), (shared, names[::-1], 0.25), (own, names[::-1], 0.5):
-        assert weights == pytest.approx([1.25 if n == "jawOpen" else default for n in order], abs=1e-3)
+    for weights, default in (body, 0), (shared[::-1], 0.25), (own[::-1], 0.5):
+        expected = [1.25 if name == "jawOpen" else default for name in names]
+        assert weights == pytest.approx(expected, abs=1e-3)
     assert hidden is None
     assert 'of their names: "heartRate"' in warnings
 
@@ -284,9 +285,10 @@ def test_vrm0_presets_and_a_shape_of_the_same_name(vrm, express, targets, moved)
     names = vrm.json["meshes"][0]["extras"]["targetNames"]
     bones = vrm.json["extensions"].pop("VRMC_vrm")["humanoid"]["humanBones"]
     bind = {"mesh": 0, "index": names.index("jawOpen"), "weight": 100}
+    listed = [{"bone": bone, **node} for bone, node in bones.items() if "Thumb" not in bone]
     vrm.json["extensions"]["VRM"] = {
-        "humanoid": {"humanBones": [{"bone": b, **node} for b, node in bones.items() if "Thumb" not in b]},
-        "blendShapeMaster": {"blendShapeGroups": [{"name": "A", "presetName": "a", "binds": [bind]}]},
+        "humanoid": {"humanBones": listed},
+        "blendShapeMaster": {"blendShapeGroups": [{"presetName": "a", "binds": [bind]}]},
     }
     names[0] = "aa"
     glb, _ = express(vrm, [{"aa": 0.5}], **{"face-targets": targets})

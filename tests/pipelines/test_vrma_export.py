@@ -12,7 +12,7 @@ CHAINS = [[side + joint for joint in limb] for side in ("left", "right") for lim
 REQUIRED = {"hips", "spine", "head", *(joint for chain in CHAINS for joint in chain)}
 WALK = "plugtestsrc num-buffers=20 ! application/x-plug-raw,framerate=10/1"
 WALK_LIMBS = [("Arm", "ForeArm", "Hand"), ("UpLeg", "Leg", "Foot")]
-WALK_CHAINS = [[side + joint for joint in limb] for side in ("Left", "Right") for limb in WALK_LIMBS]
+WALK_CHAINS = [[side + name for name in limb] for side in ("Left", "Right") for limb in WALK_LIMBS]
 FACE = "filesrc location=face.json ! plugjsondec"
 
 
