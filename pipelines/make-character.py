@@ -115,14 +115,18 @@ def face(side: str, x: int) -> Iterator[Bone | Box]:
     yield Box("head", (x * 0.02, 1.575, 0.1), (0.04, 0.01, 0.006), LIPS, mouth)
 
 
-PRESETS = {
-    "aa": ["jawOpen"],
-    "ou": ["mouthPucker"],
-    "blink": ["eyeBlinkLeft", "eyeBlinkRight"],
-    "blinkLeft": ["eyeBlinkLeft"],
-    "blinkRight": ["eyeBlinkRight"],
-    "happy": ["mouthSmileLeft", "mouthSmileRight"],
-    "surprised": ["browInnerUp"],
+PRESETS: dict[str, dict[str, float]] = {
+    "aa": {"jawOpen": 1},
+    "ih": {"jawOpen": 0.5},
+    "ou": {"jawOpen": 0.3, "mouthPucker": 1},
+    "ee": {"jawOpen": 0.5, "mouthSmileLeft": 0.3, "mouthSmileRight": 0.3},
+    "oh": {"jawOpen": 0.8, "mouthPucker": 0.6},
+    "blink": {"eyeBlinkLeft": 1, "eyeBlinkRight": 1},
+    "blinkLeft": {"eyeBlinkLeft": 1},
+    "blinkRight": {"eyeBlinkRight": 1},
+    "relaxed": {"mouthSmileLeft": 1, "mouthSmileRight": 1},
+    "happy": {"mouthSmileLeft": 1, "mouthSmileRight": 1},
+    "surprised": {"browInnerUp": 1},
 }
 CORNERS = list(itertools.product((-1, 1), repeat=3))
 SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -194,8 +198,11 @@ def make_nodes(bones: list[Bone], joints: dict[str, int]) -> list[Json]:
 
 
 def make_vrm(joints: dict[str, int], shapes: list[str], mesh_node: int) -> Json:
-    def binds(names: list[str]) -> list[Json]:
-        return [{"node": mesh_node, "index": shapes.index(name), "weight": 1} for name in names]
+    def binds(weights: dict[str, float]) -> list[Json]:
+        return [
+            {"node": mesh_node, "index": shapes.index(name), "weight": weight}
+            for name, weight in weights.items()
+        ]
 
     ranges = ("HorizontalInner", "HorizontalOuter", "VerticalDown", "VerticalUp")
     return {
