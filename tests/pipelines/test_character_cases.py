@@ -39,10 +39,17 @@ def perform(plug, tmp_path):
     return put_on
 
 
-def assert_same(bones, truth=WALK.worlds, size=1):
+def assert_same(bones, truth=WALK.worlds, size=1, is_planted=True):
+    """Planting lets go of a foot over a few frames, so a leg may lag a little as it lifts."""
     for name, world in bones.items():
-        assert degrees_apart(rotation(world), rotation(truth[name])).max() < DEGREES, name
-        assert abs(position(world) - size * position(truth[name])).max() < size * METRES, name
+        slack = 3 if is_planted and name.endswith(("Leg", "Foot", "Toes")) else 1
+        turned = degrees_apart(rotation(world), rotation(truth[name])).max()
+        moved = abs(position(world) / size - position(truth[name])).max()
+        assert turned < slack * DEGREES and moved < slack * METRES, name
+
+
+def test_free_feet_follow_the_clip_exactly(perform):
+    assert_same(perform(Figure(axes_seed=9), "walk.bvh", "--feet", "free"), is_planted=False)
 
 
 @pytest.mark.parametrize("size", [0.5, 2])
@@ -114,6 +121,14 @@ def test_a_clip_that_rests_with_its_arms_down(perform, tmp_path, degrees):
     assert_same(perform(Figure(), "walk.glb"))
 
 
+def test_a_clip_whose_collars_rest_pointing_forward(perform, tmp_path):
+    rest = {"leftShoulder": about(Y, -85), "rightShoulder": about(Y, 85)}
+    Figure("glb", rest=rest, axes_seed=10).write(tmp_path / "walk.glb", WALK)
+    bones = perform(Figure(), "walk.glb")
+
+    assert_same({name: bones[name] for name in bones if name.endswith(("Shoulder", "Arm", "Hand"))})
+
+
 def test_a_character_whose_nodes_rest_in_mid_stride(perform):
     assert_same(perform(Figure("glb", rest=MID_STRIDE, bind={}, axes_seed=6)))
 
@@ -153,5 +168,5 @@ def test_the_files_of_these_tests_hold_the_walk(tmp_path):
     figure = Figure("vrm0", size=2, axes_seed=2, has_twist_bones=True)
     figure.write(tmp_path / "figure.vrm")
     pose = Model(tmp_path / "figure.vrm").play_vrma(Model(tmp_path / "walk.vrma"), WALK.times)
-    assert_same(figure.bones_in(pose), size=2)
+    assert_same(figure.bones_in(pose), size=2, is_planted=False)
     assert position(pose[-1, figure.bones["hips"]]) == pytest.approx([0, 1.2, -4], abs=1e-4)
