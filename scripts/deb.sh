@@ -50,7 +50,7 @@ Maintainer: ${DEBFULLNAME:-The Plug contributors} <${DEBEMAIL:-root@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
 Depends: $libraries, gstreamer1.0-plugins-base (>= 1.22), gstreamer1.0-plugins-good
 Recommends: ${assimp:+$assimp, }gstreamer1.0-tools, gstreamer1.0-plugins-base-apps
-Suggests: libglib2.0-dev, libgstreamer1.0-dev, pkg-config
+Suggests: fonts-noto-core, fonts-noto-cjk, fonts-noto-color-emoji, libglib2.0-dev, libgstreamer1.0-dev, pkg-config
 Section: video
 Priority: optional
 Description: capture, compress, record and play avatar animation

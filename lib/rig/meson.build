@@ -16,7 +16,6 @@ lib_sources += files(
   'find/sides.c',
   'find/survey.c',
   'find/trunk.c',
-  'humanoid.c',
   'patterns/drift.c',
   'patterns/pattern.c',
   'patterns/talk.c',

@@ -66,7 +66,7 @@ round_up (double value)
 }
 
 static void
-draw_bar (Bar *bar, cairo_t *cr, PlugBox text, double value)
+draw_bar (Bar *bar, cairo_t *cr, PlugLettering *lettering, PlugBox text, double value)
 {
   PlugBox track = { text.x, text.y + text.height, text.width, ceil (text.height / 5) };
   PlugBox label = { text.x, text.y, text.width - 2.9 * text.height, text.height };
@@ -77,8 +77,9 @@ draw_bar (Bar *bar, cairo_t *cr, PlugBox text, double value)
           : fabs (value) < 1e4 ? "%.1f"
                                : "%.0e",
       value);
-  plug_paint_text (cr, label, PLUG_ALIGN_LEFT, PLUG_COLOR_BRIGHT, bar->label);
-  plug_paint_text (cr, text, PLUG_ALIGN_RIGHT, PLUG_COLOR_FAINT, isnan (value) ? "-" : number);
+  plug_lettering_draw (lettering, cr, label, PLUG_ALIGN_LEFT, PLUG_COLOR_BRIGHT, bar->label);
+  plug_lettering_draw (
+      lettering, cr, text, PLUG_ALIGN_RIGHT, PLUG_COLOR_FAINT, isnan (value) ? "-" : number);
   plug_paint_box (cr, track, PLUG_COLOR_FLOOR, 1);
   if (!isfinite (value))
     return;
@@ -96,7 +97,8 @@ draw_bar (Bar *bar, cairo_t *cr, PlugBox text, double value)
 }
 
 void
-plug_bars_draw (PlugBars *bars, cairo_t *cr, PlugBox box, double line, const float *frame)
+plug_bars_draw (PlugBars *bars, cairo_t *cr, PlugLettering *lettering, PlugBox box, double line,
+    const float *frame)
 {
   /* A few bars grow to use the room. */
   double zoom = fmin (box.height / (bars->n_bars * ROW_HEIGHT), box.width / 16) / line;
@@ -121,11 +123,12 @@ plug_bars_draw (PlugBars *bars, cairo_t *cr, PlugBox box, double line, const flo
       column_width - line, line };
 
     if (i < n_shown) {
-      draw_bar (&bars->bars[i], cr, text, bars->bars[i].origin + frame[bars->bars[i].offset]);
+      draw_bar (
+          &bars->bars[i], cr, lettering, text, bars->bars[i].origin + frame[bars->bars[i].offset]);
     } else {
       g_autofree char *more = g_strdup_printf ("and %u more", bars->n_values - n_shown);
 
-      plug_paint_text (cr, text, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT, more);
+      plug_lettering_draw (lettering, cr, text, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT, more);
     }
   }
 }

@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "lettering.h"
 #include "model/header.h"
-#include "paint.h"
 
 typedef struct _PlugBars PlugBars;
 
@@ -13,4 +13,5 @@ void plug_bars_free (PlugBars *bars);
 
 /* @line is the height of a line of text, in pixels. Of bars that do not fit, only the number is
  * shown. */
-void plug_bars_draw (PlugBars *bars, cairo_t *cr, PlugBox box, double line, const float *frame);
+void plug_bars_draw (PlugBars *bars, cairo_t *cr, PlugLettering *lettering, PlugBox box,
+    double line, const float *frame);

@@ -146,10 +146,12 @@ plug_camera_follow (
 }
 
 void
-plug_camera_set_view (PlugCamera *camera, PlugBox box, double pitch)
+plug_camera_set_view (PlugCamera *camera, PlugBox box, double pitch, gboolean from_behind)
 {
-  camera->back = (PlugVec){ sin (YAW) * cos (pitch), sin (pitch), cos (YAW) * cos (pitch) };
-  camera->right = (PlugVec){ cos (YAW), 0, -sin (YAW) };
+  double yaw = from_behind ? YAW + G_PI : YAW;
+
+  camera->back = (PlugVec){ sin (yaw) * cos (pitch), sin (pitch), cos (yaw) * cos (pitch) };
+  camera->right = (PlugVec){ cos (yaw), 0, -sin (yaw) };
   camera->up = plug_vec_cross (camera->back, camera->right);
   camera->distance = DISTANCE * camera->radius;
   camera->focal_length = DISTANCE * MIN (box.width, box.height) / (2 * MARGIN);

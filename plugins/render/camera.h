@@ -29,7 +29,7 @@ typedef struct {
 void plug_camera_follow (
     PlugCamera *camera, const PlugVec *points, guint n_points, gboolean are_loose, double elapsed);
 
-/* Fits the view to @box, looking down by @pitch radians. */
-void plug_camera_set_view (PlugCamera *camera, PlugBox box, double pitch);
+/* Fits the view to @box, looking down by @pitch radians, from +Z or else @from_behind. */
+void plug_camera_set_view (PlugCamera *camera, PlugBox box, double pitch, gboolean from_behind);
 
 PlugSpot plug_camera_project (const PlugCamera *camera, PlugVec point);

@@ -5,10 +5,15 @@ plugin_sources += files(
   'floor.c',
   'gstplugrender.c',
   'gstplugrenderbin.c',
+  'lettering.c',
   'objects.c',
   'paint.c',
   'picture.c',
   'scene.c',
   'skeleton.c',
 )
-plugin_deps += [dependency('cairo'), dependency('gstreamer-video-1.0', version: gst_version)]
+plugin_deps += [
+  dependency('cairo'),
+  dependency('pangocairo'),
+  dependency('gstreamer-video-1.0', version: gst_version),
+]

@@ -98,7 +98,8 @@ draw_speck (cairo_t *cr, PlugSpot spot, double radius)
 
 /* A label that would cover another moves up by a line. */
 static void
-draw_labels (const PlugScene *scene, cairo_t *cr, const GArray *objects, double line)
+draw_labels (const PlugScene *scene, cairo_t *cr, PlugLettering *lettering, const GArray *objects,
+    double line)
 {
   PlugBox boxes[MAX_LABELLED];
 
@@ -115,13 +116,14 @@ draw_labels (const PlugScene *scene, cairo_t *cr, const GArray *objects, double 
       other = overlaps ? 0 : other + 1;
     }
     boxes[i] = box;
-    plug_paint_text (
-        cr, box, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT, scene->pose->header->nodes[object.node].label);
+    plug_lettering_draw (lettering, cr, box, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT,
+        scene->pose->header->nodes[object.node].label);
   }
 }
 
 void
-plug_objects_draw (const PlugScene *scene, cairo_t *cr, PlugBox box, const PlugCamera *camera)
+plug_objects_draw (const PlugScene *scene, cairo_t *cr, PlugLettering *lettering, PlugBox box,
+    const PlugCamera *camera)
 {
   g_autoptr (GArray) objects = collect_objects (scene, camera);
   double radius = camera->radius * fmin (0.025, 0.3 / sqrt (objects->len + 100));
@@ -135,5 +137,5 @@ plug_objects_draw (const PlugScene *scene, cairo_t *cr, PlugBox box, const PlugC
       draw_speck (cr, object.spot, radius);
   }
   if (objects->len <= MAX_LABELLED)
-    draw_labels (scene, cr, objects, round (MIN (box.width, box.height) / 26));
+    draw_labels (scene, cr, lettering, objects, round (MIN (box.width, box.height) / 26));
 }

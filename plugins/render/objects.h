@@ -3,6 +3,8 @@
 #pragma once
 
 #include "camera.h"
+#include "lettering.h"
 #include "scene.h"
 
-void plug_objects_draw (const PlugScene *scene, cairo_t *cr, PlugBox box, const PlugCamera *camera);
+void plug_objects_draw (const PlugScene *scene, cairo_t *cr, PlugLettering *lettering, PlugBox box,
+    const PlugCamera *camera);

@@ -1,4 +1,4 @@
-/* The colours, lettering and boxes that every part of the picture shares. */
+/* The colours and boxes that every part of the picture shares. */
 #pragma once
 
 #include <cairo.h>
@@ -12,12 +12,6 @@ typedef struct {
 typedef struct {
   double x, y, width, height;
 } PlugBox;
-
-typedef enum {
-  PLUG_ALIGN_LEFT,
-  PLUG_ALIGN_CENTER,
-  PLUG_ALIGN_RIGHT,
-} PlugAlign;
 
 #define PLUG_COLOR_BACKGROUND ((PlugColor){ 0.106, 0.125, 0.165 })
 #define PLUG_COLOR_PANEL ((PlugColor){ 0.078, 0.094, 0.125 })
@@ -36,6 +30,3 @@ void plug_paint_box (cairo_t *cr, PlugBox box, PlugColor color, double alpha);
 
 /* Adds an ellipse to the path. */
 void plug_paint_ellipse (cairo_t *cr, double x, double y, double radius_x, double radius_y);
-
-/* Writes one line in @box, at a size to suit its height. What does not fit is cut short. */
-void plug_paint_text (cairo_t *cr, PlugBox box, PlugAlign align, PlugColor color, const char *text);

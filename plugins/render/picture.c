@@ -21,6 +21,7 @@ struct _PlugPicture {
   PlugExpression *expression;
   PlugBars *bars;
 
+  PlugLettering *lettering;
   cairo_pattern_t *haze;
   PlugCamera camera;
   guint64 time; /* of the last frame */
@@ -40,6 +41,7 @@ plug_picture_new (void)
 {
   PlugPicture *picture = g_new0 (PlugPicture, 1);
 
+  picture->lettering = plug_lettering_new ();
   picture->haze = plug_floor_new_haze ();
   return picture;
 }
@@ -57,6 +59,7 @@ void
 plug_picture_free (PlugPicture *picture)
 {
   clear_parts (picture);
+  plug_lettering_free (picture->lettering);
   cairo_pattern_destroy (picture->haze);
   g_free (picture);
 }
@@ -101,7 +104,7 @@ lay_out (const PlugPicture *picture, double width, double height)
 }
 
 static void
-draw_caption (cairo_t *cr, const Layout *layout, const char *name, guint64 position)
+draw_caption (PlugPicture *picture, cairo_t *cr, const Layout *layout, guint64 position)
 {
   double line = layout->line;
   PlugBox right = { line, round (0.5 * line), layout->main.width - 2 * line, line };
@@ -110,8 +113,9 @@ draw_caption (cairo_t *cr, const Layout *layout, const char *name, guint64 posit
   g_autofree char *time = g_strdup_printf ("%u:%02u.%02u", (guint) (hundredths / 6000),
       (guint) (hundredths / 100 % 60), (guint) (hundredths % 100));
 
-  plug_paint_text (cr, left, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT, name);
-  plug_paint_text (cr, right, PLUG_ALIGN_RIGHT, PLUG_COLOR_FAINT, time);
+  plug_lettering_draw (
+      picture->lettering, cr, left, PLUG_ALIGN_LEFT, PLUG_COLOR_FAINT, picture->header->name);
+  plug_lettering_draw (picture->lettering, cr, right, PLUG_ALIGN_RIGHT, PLUG_COLOR_FAINT, time);
 }
 
 /* The points for the camera to follow: the skeletons or, lacking any, the objects. */
@@ -147,9 +151,10 @@ draw_scene (PlugPicture *picture, cairo_t *cr, PlugBox box, const float *frame, 
   g_autoptr (GArray) subject = find_subject (scene, limbs);
 
   plug_camera_follow (camera, (PlugVec *) subject->data, subject->len, limbs->len == 0, elapsed);
-  plug_camera_set_view (camera, box, limbs->len > 0 ? SKELETON_PITCH : OBJECTS_PITCH);
+  plug_camera_set_view (
+      camera, box, limbs->len > 0 ? SKELETON_PITCH : OBJECTS_PITCH, scene->faces_back);
   plug_floor_draw (cr, box, camera, picture->haze);
-  plug_objects_draw (scene, cr, box, camera);
+  plug_objects_draw (scene, cr, picture->lettering, box, camera);
   plug_skeleton_draw (limbs, cr, camera);
 }
 
@@ -169,7 +174,8 @@ draw_parts (PlugPicture *picture, cairo_t *cr, const Layout *layout, const PlugR
     plug_face_draw (cr, layout->face, features);
   }
   if (picture->bars != NULL)
-    plug_bars_draw (picture->bars, cr, layout->bars, layout->line, frame->values);
+    plug_bars_draw (
+        picture->bars, cr, picture->lettering, layout->bars, layout->line, frame->values);
 }
 
 void
@@ -190,10 +196,11 @@ plug_picture_draw (PlugPicture *picture, cairo_surface_t *surface, const PlugRes
   draw_parts (picture, cr, &layout, frame);
   if (in_gap) {
     plug_paint_box (cr, (PlugBox){ 0, 0, width, height }, PLUG_COLOR_BACKGROUND, 0.7);
-    plug_paint_text (cr, (PlugBox){ 0, height - 2.5 * layout.line, width, 1.5 * layout.line },
-        PLUG_ALIGN_CENTER, PLUG_COLOR_RIGHT, "no data");
+    plug_lettering_draw (picture->lettering, cr,
+        (PlugBox){ 0, height - 2.5 * layout.line, width, 1.5 * layout.line }, PLUG_ALIGN_CENTER,
+        PLUG_COLOR_RIGHT, "no data");
   }
-  draw_caption (cr, &layout, frame->header->name, position);
+  draw_caption (picture, cr, &layout, position);
   picture->time = frame->time;
   cairo_destroy (cr);
 }

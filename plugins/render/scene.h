@@ -6,8 +6,9 @@
 
 typedef struct {
   PlugPose *pose;
-  PlugNodeRole *roles;
-  gboolean *shown; /* by node */
+  PlugNodeRole *roles; /* from the first frame */
+  gboolean faces_back; /* it is a character that rests facing -Z, as those of VRM 0.x do */
+  gboolean *shown;     /* by node */
 } PlugScene;
 
 PlugScene *plug_scene_new (PlugHeader *header);

@@ -1,5 +1,7 @@
 #include "skeleton.h"
 
+#include "rig/bones.h"
+
 /* As fractions of a skeleton's reach, which for a person is about a metre. */
 #define BONE_RADIUS 0.024
 #define HEAD_RADIUS 0.098
@@ -13,13 +15,14 @@ bone_length (const PlugScene *scene, guint node)
   const PlugAffine *world = scene->pose->world;
 
   return plug_vec_length (
-      plug_vec_subtract (world[node].origin, world[scene->pose->parents[node]].origin));
+      plug_vec_subtract (world[node].origin, world[scene->roles[node].from].origin));
 }
 
 static gboolean
 is_shown_bone (const PlugScene *scene, guint node)
 {
-  return scene->shown[node] && scene->roles[node].role == PLUG_ROLE_BONE;
+  return scene->shown[node] && scene->roles[node].role == PLUG_ROLE_BONE &&
+      scene->shown[scene->roles[node].from];
 }
 
 /* The length of the longest chain of bones. Unlike a height, it is the same in any posture. */
@@ -34,7 +37,7 @@ measure_reach (const PlugScene *scene)
     guint node = pose->order[i];
 
     if (is_shown_bone (scene, node))
-      reaches[node] = reaches[pose->parents[node]] + bone_length (scene, node);
+      reaches[node] = reaches[scene->roles[node].from] + bone_length (scene, node);
     longest = MAX (longest, reaches[node]);
   }
   return longest;
@@ -50,31 +53,20 @@ step_towards (PlugVec from, PlugVec direction, double distance)
       : from;
 }
 
-/* A head's joint is at its base. The middle is towards its tip, or else along its Y axis. */
+/* The point at @distance from a head's joint, which is at its base, or from an ankle. */
 static PlugVec
-find_head_center (const PlugScene *scene, guint node, double radius)
+find_end (const PlugScene *scene, guint node, double distance)
 {
-  const PlugAffine *world = scene->pose->world;
-  const PlugNodeRole *head = &scene->roles[node];
-  PlugVec up = head->n_below == 1 && scene->shown[head->first_child]
-      ? plug_vec_subtract (world[head->first_child].origin, world[node].origin)
-      : world[node].axis[1];
+  const PlugAffine *joint = &scene->pose->world[node];
 
-  return step_towards (world[node].origin, up, 0.7 * radius);
-}
-
-/* Rigs that end at the ankle face along Z. */
-static PlugVec
-find_toes (const PlugAffine *ankle, double shin)
-{
   return step_towards (
-      ankle->origin, plug_affine_turn (ankle, (PlugVec){ 0, -0.35, 1 }), 0.36 * shin);
+      joint->origin, plug_affine_turn (joint, scene->roles[node].towards), distance);
 }
 
 GArray *
 plug_skeleton_find_limbs (const PlugScene *scene)
 {
-  const PlugColor colors[] = { PLUG_COLOR_BRIGHT, PLUG_COLOR_LEFT, PLUG_COLOR_RIGHT };
+  const PlugColor colors[] = { [PLUG_LEFT] = PLUG_COLOR_LEFT, [PLUG_RIGHT] = PLUG_COLOR_RIGHT };
   const PlugPose *pose = scene->pose;
   GArray *limbs = g_array_new (FALSE, FALSE, sizeof (PlugLimb));
   double reach = measure_reach (scene);
@@ -82,20 +74,21 @@ plug_skeleton_find_limbs (const PlugScene *scene)
   for (guint i = 0; reach > 0 && i < pose->header->n_nodes; i++) {
     const PlugNodeRole *node = &scene->roles[i];
 
-    if (!is_shown_bone (scene, i) || node->is_in_head)
+    if (!is_shown_bone (scene, i))
       continue;
 
     double length = bone_length (scene, i);
-    PlugLimb limb = { pose->world[pose->parents[i]].origin, pose->world[i].origin,
-      fmin (BONE_RADIUS * reach, SLENDERNESS * length), colors[node->side] };
+    PlugLimb limb = { pose->world[node->from].origin, pose->world[i].origin,
+      fmin (BONE_RADIUS * reach, SLENDERNESS * length),
+      node->side != PLUG_NONE ? colors[node->side] : PLUG_COLOR_BRIGHT };
 
     g_array_append_val (limbs, limb);
     if (node->is_head) {
       limb.radius = HEAD_RADIUS * reach;
-      limb.from = limb.to = find_head_center (scene, i, limb.radius);
+      limb.from = limb.to = find_end (scene, i, 0.7 * limb.radius);
       g_array_append_val (limbs, limb);
     } else if (node->is_ankle) {
-      limb.from = find_toes (&pose->world[i], length);
+      limb.from = find_end (scene, i, 0.36 * length);
       g_array_append_val (limbs, limb);
     }
   }
@@ -133,10 +126,10 @@ add_capsule (cairo_t *cr, PlugSpot from, PlugSpot to, double radius, double grow
 static PlugSpot
 project_shadow (const PlugCamera *camera, PlugVec point)
 {
-  double height = point.y - camera->ground;
+  double lean = (point.y - camera->ground) * copysign (1, camera->back.z);
 
   return plug_camera_project (
-      camera, (PlugVec){ point.x + 0.3 * height, camera->ground, point.z - 0.42 * height });
+      camera, (PlugVec){ point.x + 0.3 * lean, camera->ground, point.z - 0.42 * lean });
 }
 
 static void

@@ -94,6 +94,104 @@ GST_START_TEST (the_camera_follows_a_skeleton_from_the_front)
 }
 GST_END_TEST
 
+/* The picture of @header at rest, as a checksum. Takes @header, which is not sealed. */
+static char *
+draw_at_rest (PlugHeader *header, Patch *blue)
+{
+  GstHarness *harness = new_harness ();
+
+  fail_unless (plug_header_seal (header, NULL));
+  set_header (harness, header);
+  for (guint i = 0; i < 2; i++)
+    push_frame (harness, 100 * i, header->defaults, header->n_values);
+
+  g_autoptr (GstBuffer) buffer = gst_harness_pull (harness);
+  guint8 pixels[4 * WIDTH * HEIGHT];
+
+  gst_buffer_extract (buffer, 0, pixels, sizeof pixels);
+  if (blue != NULL)
+    *blue = pull_patch (harness, 100, BLUE);
+  gst_harness_teardown (harness);
+  plug_header_unref (header);
+  return g_compute_checksum_for_data (G_CHECKSUM_MD5, pixels, sizeof pixels);
+}
+
+static int
+add_joint (PlugHeader *header, const char *name, int parent, float x, float y, float z)
+{
+  PlugTransform rest = { { x, y, z }, { 0, 0, 0, 1 }, { 1, 1, 1 } };
+
+  return plug_header_add_node (header, name, parent, &rest);
+}
+
+/* A T-pose that faces +Z, with no names. Node 0 is its root, and the last node a hand. */
+static PlugHeader *
+new_figure (void)
+{
+  PlugHeader *header = plug_header_new (NULL);
+  int hips = add_joint (header, "", add_joint (header, "", PLUG_NONE, 0, 0, 0), 0, 1, 0);
+  int chest = add_joint (header, "", add_joint (header, "", hips, 0, 0.15f, 0), 0, 0.25f, 0);
+
+  plug_header_add_motion (header, hips, PLUG_KIND_TRANSLATION);
+  add_joint (header, "", add_joint (header, "", chest, 0, 0.1f, 0), 0, 0.12f, 0);
+  for (int side = -1; side <= 1; side += 2) {
+    float x = (float) side;
+    int joint = add_joint (header, "", hips, 0.1f * x, -0.05f, 0);
+
+    for (guint i = 0; i < 2; i++)
+      joint = add_joint (header, "", joint, 0, -0.44f, 0);
+    add_joint (header, "", joint, 0, -0.06f, 0.14f);
+    joint = add_joint (header, "", chest, 0.18f * x, 0.05f, 0);
+    for (guint i = 0; i < 2; i++)
+      joint = add_joint (header, "", joint, 0.27f * x, 0, 0);
+  }
+  return header;
+}
+
+GST_START_TEST (a_humanoid_needs_no_names_and_its_controls_are_not_drawn)
+{
+  PlugHeader *rigged = new_figure ();
+  Patch left;
+
+  add_joint (rigged, "Sword", (int) rigged->n_nodes - 1, 0, 1.2f, 0);
+  add_joint (rigged, "KneePole.L", add_joint (rigged, "FootIK.L", 0, 0.1f, 0, 0), 0, 0.5f, 3);
+  add_joint (rigged, "Body mesh", PLUG_NONE, 0, 0, 0);
+
+  g_autofree char *plain = draw_at_rest (new_figure (), &left);
+  g_autofree char *with_controls = draw_at_rest (rigged, NULL);
+
+  fail_unless (left.area > 50 && left.x > 0.53 * WIDTH);
+  assert_equals_string (with_controls, plain);
+}
+GST_END_TEST
+
+static gboolean
+look_alike (const char *a, const char *b)
+{
+  g_autofree char *first = NULL;
+  g_autofree char *second = NULL;
+
+  for (guint i = 0; i < 2; i++) {
+    PlugHeader *header = plug_header_new (i == 0 ? a : b);
+
+    plug_header_add_value (header, "A", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+    *(i == 0 ? &first : &second) = draw_at_rest (header, NULL);
+  }
+  return g_str_equal (first, second);
+}
+
+GST_START_TEST (labels_are_shaped_and_are_not_markup)
+{
+  /* Arabic letters take their joined forms, and Hebrew runs from the right unless it is forced. */
+  fail_unless (look_alike ("\u0628\u0628", "\uFE91\uFE90"));
+  fail_if (look_alike ("\u0628\u0628", "\uFE8F\uFE8F"));
+  fail_unless (look_alike ("\u05D0\u05D1", "\u202D\u05D1\u05D0\u202C"));
+  fail_if (look_alike ("&amp;", "&"));
+  fail_unless (
+      look_alike ("A name that is too long for its place", "A name that is too long to fit"));
+}
+GST_END_TEST
+
 GST_START_TEST (a_headset_and_its_controllers_are_shown_above_the_floor)
 {
   static const float places[][3] = { { 0, 1.6f, 0 }, { 0.2f, 1.3f, 0.3f }, { -0.2f, 1.3f, 0.3f } };
@@ -264,6 +362,8 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, the_camera_follows_a_skeleton_from_the_front);
+  tcase_add_test (tests, a_humanoid_needs_no_names_and_its_controls_are_not_drawn);
+  tcase_add_test (tests, labels_are_shaped_and_are_not_markup);
   tcase_add_test (tests, a_headset_and_its_controllers_are_shown_above_the_floor);
   tcase_add_loop_test (tests, a_face_moves_under_each_set_of_names, 0, G_N_ELEMENTS (mouths));
   tcase_add_loop_test (tests, a_face_shows_what_its_values_mean, 0, 2);
