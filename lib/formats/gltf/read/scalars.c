@@ -3,7 +3,6 @@
 #include "base/containers.h"
 #include "base/unique-name.h"
 
-#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -37,23 +36,41 @@ plug_tracks_add_expressions (GArray *tracks, const GArray *expressions)
   }
 }
 
+static gsize
+count_elements (const PlugTrack *track)
+{
+  return (gsize) track->n_keys * (track->interpolation == PLUG_TRACK_CUBIC ? 3 : 1);
+}
+
+static guint
+add_to_hash (guint hash, float value)
+{
+  guint32 bits = 0;
+
+  /* -0 equals 0, so it must hash alike. */
+  if (value != 0)
+    memcpy (&bits, &value, sizeof bits);
+  return hash * 31 + bits;
+}
+
 static Scalar
 describe (const PlugTrack *track)
 {
-  Scalar scalar = { track, plug_track_is_constant (track), .hash = g_str_hash (track->name) };
-  double low = INFINITY;
-  double high = -INFINITY;
+  float low = *plug_track_get_value (track, 0);
+  float high = low;
+  Scalar scalar = { track, plug_track_is_constant (track),
+    .hash = add_to_hash (g_str_hash (track->name), low) };
 
-  for (guint key = 0; key < (scalar.is_constant ? 1 : track->n_keys); key++) {
-    double point[] = { *plug_track_get_value (track, key) + 0.0, /* which makes -0 into 0 */
-      scalar.is_constant ? 0 : track->times[key] };
-
-    low = MIN (low, point[0]);
-    high = MAX (high, point[0]);
-    for (gsize i = 0; i < sizeof point; i++)
-      scalar.hash = scalar.hash * 33 + ((const guint8 *) point)[i];
+  if (scalar.is_constant)
+    return scalar;
+  for (guint key = 0; key < track->n_keys; key++) {
+    low = MIN (low, *plug_track_get_value (track, key));
+    high = MAX (high, *plug_track_get_value (track, key));
+    scalar.hash = add_to_hash (scalar.hash, track->times[key]);
   }
-  scalar.range = high - low;
+  for (gsize i = 0; i < count_elements (track); i++)
+    scalar.hash = add_to_hash (scalar.hash, track->elements[i * track->stride]);
+  scalar.range = (double) high - low;
   return scalar;
 }
 
@@ -76,7 +93,7 @@ are_same_scalar (gconstpointer first, gconstpointer second)
   if (a->interpolation != b->interpolation || a->n_keys != b->n_keys ||
       memcmp (a->times, b->times, a->n_keys * sizeof (float)) != 0)
     return FALSE;
-  for (gsize i = 0; i < (gsize) a->n_keys * (a->interpolation == PLUG_TRACK_CUBIC ? 3 : 1); i++) {
+  for (gsize i = 0; i < count_elements (a); i++) {
     if (a->elements[i * a->stride] != b->elements[i * b->stride])
       return FALSE;
   }
