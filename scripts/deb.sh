@@ -40,7 +40,7 @@ libraries=$(find "$root" -type f \( -name '*.so*' -o -path '*/bin/*' \) \
 
 # assimp is loaded only when an FBX file is read, so dpkg-shlibdeps does not see it.
 assimp=$(sed -n 's/.*"libassimp\.so\.\(.*\)"/libassimp\1/p' \
-  "$work/build/lib/formats/fbx/assimp-config.h" 2>/dev/null || true)
+  "$work/build/lib/formats/fbx/assimp-config.h")
 
 cat >"$root/DEBIAN/control" <<CONTROL
 Package: plug

@@ -30,6 +30,9 @@ def note_frame(frame: float) -> dict[str, Any]:
 def read(path: str, times: list[float]) -> list[dict[str, Any]]:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.fbx(filepath=path, anim_offset=0)
+    # It does not place what is hidden.
+    for thing in bpy.data.objects:
+        thing.hide_viewport = False
     # Blender joins a bone to its parent if it can, and then ignores its translation.
     for armature in [thing for thing in bpy.data.objects if thing.type == "ARMATURE"]:
         bpy.context.view_layer.objects.active = armature

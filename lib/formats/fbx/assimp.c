@@ -6,6 +6,8 @@
 #include "formats/bvh/euler.h"
 #include "formats/fbx/assimp-config.h"
 
+#ifdef ASSIMP_LIBRARY
+
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/scene.h>
@@ -189,3 +191,22 @@ plug_fbx_pose (const GArray *movers, const double *times, guint n_times, GError 
   }
   return g_steal_pointer (&locals);
 }
+
+#else
+
+gboolean
+plug_fbx_load_assimp (GError **error)
+{
+  return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+      "this is an FBX file, and Plug was built without assimp, which reads them; install "
+      "libassimp-dev and build Plug again, or export the clip as glTF or BVH");
+}
+
+PlugTransform *
+plug_fbx_pose (const GArray *movers, const double *times, guint n_times, GError **error)
+{
+  plug_fbx_load_assimp (error);
+  return NULL;
+}
+
+#endif

@@ -16,10 +16,11 @@
 #define SCALE_NOISE 1e-4
 
 /* A frame costs at least this many values, which keeps a file to PLUG_MAX_FILLED_FRAMES. */
-#define MIN_FRAME_COST (PLUG_MAX_FBX_SAMPLES / PLUG_MAX_FILLED_FRAMES)
+#define MIN_FRAME_COST ((double) PLUG_MAX_FBX_SAMPLES / PLUG_MAX_FILLED_FRAMES)
 
 /* A node in a header takes about as much memory as this many values. */
-#define NODE_COST 100
+#define NODE_COST 100.0
+#define MIN_STACK_NODES 500 /* which keeps a file to 5,000 stacks */
 
 /* Channels may share a curve, and each goes through its keys again. */
 #define KEY_COST 4.0
@@ -47,8 +48,9 @@ spend (Planner *planner, double cost, GError **error)
   planner->allowance -= cost;
   return planner->allowance >= 0 ||
       plug_fail (error, PLUG_ERROR_LIMIT,
-          "the file would give more than the limit of 10,000,000 frames, or of %d million values "
-          "in all its frames; check the times of its keys",
+          "the file would give more than the limit of 10,000,000 frames, of 5,000 streams, or of "
+          "%d "
+          "million values in all its frames; check the times of its keys",
           PLUG_MAX_FBX_SAMPLES / 1000000);
 }
 
@@ -235,7 +237,7 @@ plan_clip (Planner *planner, PlugFbxClip *clip, GError **error)
   if (stack->blended_layer != NULL)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "its layer %s has to be blended; " BAKE,
         plug_excerpt (stack->blended_layer, -1).text);
-  if (!spend (planner, NODE_COST * (scene->nodes->len + 10.0), error))
+  if (!spend (planner, NODE_COST * MAX (scene->nodes->len, MIN_STACK_NODES), error))
     return FALSE;
   clip->motions = g_new0 (PlugFbxMotion, scene->nodes->len + 1);
   if (!sort_channels (planner, clip, curves, error))

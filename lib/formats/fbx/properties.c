@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <math.h>
+
 #define OLDEST_VERSION 7000
 #define MAX_VALUE 1e15
 #define N_ROTATION_ORDERS 6
@@ -83,7 +85,7 @@ plug_fbx_find_template (const PlugFbxTree *tree, const char *type)
 
 static gboolean
 read_axes (
-    const PlugFbxTree *tree, const PlugFbxRecord *settings, PlugFbxScene *scene, GError **error)
+    const PlugFbxTree *tree, const PlugFbxRecord *settings, PlugFbxSettings *result, GError **error)
 {
   static const char *const names[3][2] = { { "CoordAxis", "CoordAxisSign" },
     { "UpAxis", "UpAxisSign" }, { "FrontAxis", "FrontAxisSign" } };
@@ -92,9 +94,9 @@ read_axes (
   for (guint i = 0; i < 3; i++) {
     double axis = plug_fbx_get_property (tree, settings, names[i][0], i);
 
-    scene->axes[i] = axis >= 0 && axis < 3 ? (guint) axis : 3;
-    scene->signs[i] = plug_fbx_get_property (tree, settings, names[i][1], 1) < 0 ? -1 : 1;
-    seen |= 1U << scene->axes[i];
+    result->axes[i] = axis >= 0 && axis < 3 ? (guint) axis : 3;
+    result->signs[i] = plug_fbx_get_property (tree, settings, names[i][1], 1) < 0 ? -1 : 1;
+    seen |= 1U << result->axes[i];
   }
   return seen == 7 ||
       plug_fail (error, PLUG_ERROR_INVALID,
@@ -121,7 +123,7 @@ read_rate (const PlugFbxTree *tree, const PlugFbxRecord *settings)
 }
 
 gboolean
-plug_fbx_read_settings (const PlugFbxTree *tree, PlugFbxScene *scene, double *tick, GError **error)
+plug_fbx_read_settings (const PlugFbxTree *tree, PlugFbxSettings *result, GError **error)
 {
   const PlugFbxRecord *root = plug_fbx_tree_get_root (tree);
   const PlugFbxRecord *header = plug_fbx_find (root, "FBXHeaderExtension");
@@ -136,10 +138,11 @@ plug_fbx_read_settings (const PlugFbxTree *tree, PlugFbxScene *scene, double *ti
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
         "FBX %u is too old; export it again as FBX 2011 or later", (guint) version);
 
-  *tick = 1 / (plug_fbx_get_number (tree, clock, 0, version < 8000) == 0 ? NEW_TICKS : TICKS);
-  scene->rate = read_rate (tree, settings);
-  scene->unit = plug_fbx_get_property (tree, settings, "UnitScaleFactor", 1) / 100;
-  if (!(scene->unit > 1e-9 && scene->unit < 1e9))
+  result->tick =
+      1 / (plug_fbx_get_number (tree, clock, 0, version < 8000) == 0 ? NEW_TICKS : TICKS);
+  result->rate = read_rate (tree, settings);
+  result->unit = plug_fbx_get_property (tree, settings, "UnitScaleFactor", 1) / 100;
+  if (!(result->unit > 1e-9 && result->unit < 1e9))
     return plug_fail (error, PLUG_ERROR_INVALID, "its UnitScaleFactor is not a length");
-  return read_axes (tree, settings, scene, error);
+  return read_axes (tree, settings, result, error);
 }

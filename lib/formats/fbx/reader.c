@@ -57,7 +57,7 @@ get_parent_unit (const Reader *reader, guint node)
 {
   int parent = plug_fbx_scene_get_node (reader->scene, node)->parent;
 
-  return parent != PLUG_NONE ? reader->units[parent] : reader->scene->unit;
+  return parent != PLUG_NONE ? reader->units[parent] : reader->scene->settings.unit;
 }
 
 static void
@@ -81,8 +81,8 @@ find_units (Reader *reader)
 static PlugTransform
 convert (const Reader *reader, guint node, const PlugTransform *local)
 {
-  const guint *axes = reader->scene->axes;
-  const int *signs = reader->scene->signs;
+  const guint *axes = reader->scene->settings.axes;
+  const int *signs = reader->scene->settings.signs;
   int handedness = signs[0] * signs[1] * signs[2] * (axes[1] == (axes[0] + 1) % 3 ? 1 : -1);
   PlugTransform result = { .rotation[3] = local->rotation[3] };
 

@@ -5,14 +5,13 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "base/limits.h"
-#include "formats/fbx/properties.h"
 #include "formats/text.h"
 #include "model/pose.h"
 
 #include <string.h>
 
-/* Most keys are a time and a value, but each may have six numbers more. */
-#define NUMBERS_PER_KEY 3
+/* A time and a value. Tangents count against the same limit. */
+#define NUMBERS_PER_KEY 2
 
 typedef enum {
   MODEL,
@@ -55,7 +54,6 @@ struct _Object {
 typedef struct {
   const PlugFbxTree *tree;
   PlugFbxScene *scene;
-  double tick;
   gsize allowance;
   GArray *objects; /* in the file's order */
   GTree *by_id;
@@ -105,8 +103,10 @@ add_stack (Loader *loader, Object *object)
 {
   PlugFbxStack stack = {
     .name = object->name,
-    .start = plug_fbx_get_property (loader->tree, object->record, "LocalStart", 0) * loader->tick,
-    .stop = plug_fbx_get_property (loader->tree, object->record, "LocalStop", 0) * loader->tick,
+    .start = plug_fbx_get_property (loader->tree, object->record, "LocalStart", 0) *
+        loader->scene->settings.tick,
+    .stop = plug_fbx_get_property (loader->tree, object->record, "LocalStop", 0) *
+        loader->scene->settings.tick,
     .channels = g_array_new (FALSE, FALSE, sizeof (PlugFbxChannel)),
   };
 
@@ -120,8 +120,8 @@ read_object (Loader *loader, Object *object, const PlugFbxNode *defaults, GError
   if (object->kind == MODEL)
     return add_node (loader, object, *defaults, error);
   if (object->kind == CURVE) {
-    object->curve =
-        plug_fbx_curve_read (loader->tree, object->record, loader->tick, &loader->allowance, error);
+    object->curve = plug_fbx_curve_read (
+        loader->tree, object->record, loader->scene->settings.tick, &loader->allowance, error);
     if (object->curve == NULL)
       return FALSE;
     g_ptr_array_add (loader->scene->curves, object->curve);
@@ -285,14 +285,14 @@ plug_fbx_scene_read (const char *data, gsize size, GError **error)
   g_autoptr (PlugFbxScene) scene = g_new0 (PlugFbxScene, 1);
   g_autoptr (GArray) objects = g_array_new (FALSE, FALSE, sizeof (Object));
   g_autoptr (GTree) by_id = g_tree_new (plug_compare_int64s);
-  Loader loader = { tree, scene, 0, (gsize) NUMBERS_PER_KEY * PLUG_MAX_FBX_KEYS, objects, by_id };
+  Loader loader = { tree, scene, (gsize) NUMBERS_PER_KEY * PLUG_MAX_FBX_KEYS, objects, by_id };
   const PlugFbxRecord *connections = plug_fbx_find (plug_fbx_tree_get_root (tree), "Connections");
 
   scene->nodes = g_array_new (FALSE, FALSE, sizeof (PlugFbxNode));
   scene->stacks = plug_array_new (sizeof (PlugFbxStack), clear_stack);
   scene->curves = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_fbx_curve_free);
   scene->strings = g_string_chunk_new (4096);
-  if (!plug_fbx_read_settings (tree, scene, &loader.tick, error) ||
+  if (!plug_fbx_read_settings (tree, &scene->settings, error) ||
       !read_objects (&loader, plug_fbx_find (plug_fbx_tree_get_root (tree), "Objects"), error))
     return NULL;
   if (connections == NULL)

@@ -3,43 +3,8 @@
 #pragma once
 
 #include "formats/fbx/curve.h"
-#include "formats/rate.h"
+#include "formats/fbx/properties.h"
 #include "model/space.h"
-
-/* The vectors that place a node. Only the first three may be animated. */
-typedef enum {
-  PLUG_FBX_TRANSLATION,
-  PLUG_FBX_ROTATION,
-  PLUG_FBX_SCALING,
-  PLUG_FBX_PRE_ROTATION,
-  PLUG_FBX_POST_ROTATION,
-  PLUG_FBX_ROTATION_OFFSET,
-  PLUG_FBX_ROTATION_PIVOT,
-  PLUG_FBX_SCALING_OFFSET,
-  PLUG_FBX_SCALING_PIVOT,
-  PLUG_FBX_N_PARTS,
-  PLUG_FBX_WEIGHT, /* of a blend shape, in percent */
-  PLUG_FBX_OTHER,
-} PlugFbxPart;
-
-#define PLUG_FBX_N_MOVING_PARTS 3
-
-extern const char *const plug_fbx_part_names[PLUG_FBX_N_PARTS];
-
-typedef enum {
-  PLUG_FBX_INHERIT_BY_AXIS,
-  PLUG_FBX_INHERIT_ALL, /* as glTF does */
-  PLUG_FBX_INHERIT_NO_SCALE,
-} PlugFbxInherit;
-
-typedef struct {
-  const char *name;
-  int parent;
-  double parts[PLUG_FBX_N_PARTS][3];
-  int rotation_order;
-  gboolean is_rotation_active; /* if not, the order is XYZ, with no pre- or post-rotation */
-  PlugFbxInherit inherit;
-} PlugFbxNode;
 
 /* The animation of one property. */
 typedef struct {
@@ -59,11 +24,7 @@ typedef struct {
 } PlugFbxStack;
 
 typedef struct {
-  double unit; /* metres */
-  /* Plug's X, Y and Z are these axes of the file, times these signs. */
-  guint axes[3];
-  int signs[3];
-  PlugRate rate; /* 0/1 if the file does not say */
+  PlugFbxSettings settings;
   GArray *nodes;
   guint *order; /* node indices, parents before their children */
   GArray *stacks;

@@ -100,7 +100,7 @@ plug_fbx_timing_find (const PlugFbxScene *scene, const PlugFbxStack *stack, cons
     stop = MIN (stop, stack->stop);
   }
 
-  PlugFbxTiming timing = { choose_rate (scene->rate, typical), .start = start };
+  PlugFbxTiming timing = { choose_rate (scene->settings.rate, typical), .start = start };
   double hertz = (double) timing.rate.n / timing.rate.d;
 
   timing.n_frames = fmax (ceil ((stop - start - PLUG_FBX_SAME_TIME) * hertz), 0) + 1;

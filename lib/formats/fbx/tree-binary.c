@@ -136,7 +136,8 @@ plug_fbx_parse_binary (PlugFbxTree *tree, const char *data, gsize size, GError *
   PlugCursor file = plug_cursor (data, size);
   Parser parser = { tree, file.at };
 
-  plug_cursor_read (&file, sizeof PLUG_FBX_MAGIC);
+  if (plug_cursor_read (&file, sizeof PLUG_FBX_MAGIC) == NULL)
+    return plug_fail (error, PLUG_ERROR_INVALID, "the file is cut short");
   tree->version = plug_cursor_u32 (&file);
   return parse_list (&parser, file, 0, error);
 }
