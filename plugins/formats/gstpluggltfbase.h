@@ -22,7 +22,7 @@ struct _GstPlugGltfBaseClass {
 
 /* Adds a sink pad. NULL if the element has one of that name. */
 GstPad *gst_plug_gltf_base_add_input (
-    GstPlugGltfBase *base, GstPadTemplate *template, const char *name);
+    GstPlugGltfBase *self, GstPadTemplate *template, const char *name);
 
 /* Removes one. What it has brought is still written. */
-void gst_plug_gltf_base_remove_input (GstPlugGltfBase *base, GstPad *pad);
+void gst_plug_gltf_base_remove_input (GstPlugGltfBase *self, GstPad *pad);

@@ -372,7 +372,6 @@ update_rest (const Binder *binder, guint node, PlugTransform *rest)
   PlugAffine space = parent != PLUG_NONE ? binder->world[parent] : PLUG_AFFINE_IDENTITY;
   PlugAffine inverse = plug_affine_invert (&space);
   PlugAffine local = plug_affine_multiply (&inverse, &binder->world[node]);
-  const PlugTransform before = *rest;
   PlugVec moved = plug_vec_subtract (local.origin, plug_vec_load (rest->translation));
   PlugVec scale = plug_vec_load (rest->scale);
 
@@ -387,14 +386,22 @@ update_rest (const Binder *binder, guint node, PlugTransform *rest)
   if (!isfinite (plug_vec_length (plug_vec_load (bound.translation)) +
           plug_vec_length (plug_vec_load (bound.scale))))
     return FALSE;
-  if (plug_vec_length (plug_affine_turn (&space, moved)) > SLACK / 100 * binder->size)
+
+  gboolean is_moved =
+      plug_vec_length (plug_affine_turn (&space, moved)) > SLACK / 100 * binder->size;
+  gboolean is_turned =
+      plug_quat_angle_between (plug_quat_normalize (plug_quat_load (bound.rotation)),
+          plug_quat_normalize (plug_quat_load (rest->rotation))) > SLACK / 10;
+  gboolean is_scaled =
+      plug_vec_distance (plug_vec_load (bound.scale), scale) > SLACK / 10 * plug_vec_length (scale);
+
+  if (is_moved)
     memcpy (rest->translation, bound.translation, sizeof bound.translation);
-  if (plug_quat_angle_between (plug_quat_normalize (plug_quat_load (bound.rotation)),
-          plug_quat_normalize (plug_quat_load (rest->rotation))) > SLACK / 10)
+  if (is_turned)
     memcpy (rest->rotation, bound.rotation, sizeof bound.rotation);
-  if (plug_vec_distance (plug_vec_load (bound.scale), scale) > SLACK / 10 * plug_vec_length (scale))
+  if (is_scaled)
     memcpy (rest->scale, bound.scale, sizeof bound.scale);
-  return memcmp (rest, &before, sizeof before) != 0;
+  return is_moved || is_turned || is_scaled;
 }
 
 gboolean

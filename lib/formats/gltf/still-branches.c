@@ -17,7 +17,7 @@ get_scale (const PlugAffine *affine, double (*choose) (double, double))
 static int *
 find_carriers (const PlugHeader *header)
 {
-  int *carriers = g_new (int, header->n_nodes + 1);
+  int *carriers = g_new0 (int, header->n_nodes + 1);
 
   for (guint i = 0; i < header->n_nodes; i++)
     carriers[i] = PLUG_NONE;
