@@ -230,21 +230,6 @@ find_bone (const Study *study, int bone)
   return snap (study, find_alike (study, bone, parent), bone <= chest ? TRUNK_SLACK : 0);
 }
 
-void
-plug_axes_from_motion (const PlugBody *rest, const PlugBody *poses, guint n_poses,
-    const PlugBoneMap *map, PlugBoneAxes *axes)
-{
-  const Study study = { rest, poses, n_poses, map, axes };
-
-  PLUG_FOR_BONES (bone, map)
-  {
-    if (plug_bone_get_kind (bone) == PLUG_BONE_HAND)
-      plug_axes_extend_to_hand (rest, map, plug_bone_get_side (bone), axes);
-    else if (!plug_bone_is_finger (bone))
-      axes->of[bone] = find_bone (&study, bone);
-  }
-}
-
 /* Twists @bone until its hinge is the one that the limb bends about. */
 static void
 correct_hinge (const Study *study, int upper, int bone, double slack)
@@ -287,23 +272,44 @@ correct_foot (const Study *study, int foot)
   axes->of[foot + 1] = plug_axes_carry (rest, axes, foot, foot + 1);
 }
 
+static void
+correct_bone (const Study *study, int bone)
+{
+  int kind = plug_bone_get_kind (bone);
+
+  if (kind == PLUG_BONE_UPPER_ARM)
+    correct_hinge (study, bone, bone, ELBOW_SLACK);
+  else if (kind == PLUG_BONE_UPPER_LEG || kind == PLUG_BONE_LOWER_LEG)
+    correct_hinge (study, bone - (kind - PLUG_BONE_UPPER_LEG), bone, KNEE_SLACK);
+  else if (kind == PLUG_BONE_TOES)
+    correct_foot (study, bone - 1);
+  else if (kind == PLUG_BONE_SHOULDER || (kind > PLUG_BONE_HIPS && kind <= PLUG_BONE_EYE))
+    correct_trunk (study, bone);
+}
+
+static PlugRestParts
+get_part (int bone)
+{
+  int kind = plug_bone_get_kind (bone);
+
+  if (kind >= PLUG_BONE_SHOULDER)
+    return PLUG_REST_ARMS;
+  return kind >= PLUG_BONE_UPPER_LEG ? PLUG_REST_LEGS : PLUG_REST_TRUNK;
+}
+
 void
-plug_axes_correct_by_motion (const PlugBody *rest, const PlugBody *poses, guint n_poses,
-    const PlugBoneMap *map, PlugBoneAxes *axes)
+plug_axes_from_motion (const PlugBody *rest, PlugRestParts neutral, const PlugBody *poses,
+    guint n_poses, const PlugBoneMap *map, PlugBoneAxes *axes)
 {
   const Study study = { rest, poses, n_poses, map, axes };
 
   PLUG_FOR_BONES (bone, map)
   {
-    int kind = plug_bone_get_kind (bone);
-
-    if (kind == PLUG_BONE_UPPER_ARM)
-      correct_hinge (&study, bone, bone, ELBOW_SLACK);
-    else if (kind == PLUG_BONE_UPPER_LEG || kind == PLUG_BONE_LOWER_LEG)
-      correct_hinge (&study, bone - (kind - PLUG_BONE_UPPER_LEG), bone, KNEE_SLACK);
-    else if (kind == PLUG_BONE_TOES)
-      correct_foot (&study, bone - 1);
-    else if (kind == PLUG_BONE_SHOULDER || (kind > PLUG_BONE_HIPS && kind <= PLUG_BONE_EYE))
-      correct_trunk (&study, bone);
+    if (neutral & get_part (bone))
+      correct_bone (&study, bone);
+    else if (plug_bone_get_kind (bone) == PLUG_BONE_HAND)
+      plug_axes_extend_to_hand (rest, map, plug_bone_get_side (bone), axes);
+    else if (!plug_bone_is_finger (bone))
+      axes->of[bone] = find_bone (&study, bone);
   }
 }

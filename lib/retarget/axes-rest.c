@@ -36,37 +36,60 @@ get_direction (const PlugBody *rest, int bone)
   return plug_vec_direction (rest->position[bone], rest->position[bone + 1]);
 }
 
-/* Of the left limb and the right, in the axes of the trunk. */
-static gboolean
-is_pair_neutral (int kind, PlugVec left, PlugVec right)
+/* The direction of a bone in the axes of the trunk, mirrored if it is on the right. */
+static PlugVec
+get_left_direction (const PlugBody *rest, PlugQuat facing, int kind, int side)
 {
-  right.x = -right.x;
-  if (plug_vec_dot (left, right) < cos (MAX_ASYMMETRY))
-    return FALSE;
-  /* Legs point down. Arms point neither up nor across the body, and only the lower arms may point
-   * far forwards. */
-  if (kind < PLUG_BONE_SHOULDER)
-    return left.y < -0.8;
-  return left.y < 0.5 && left.x > -0.3 && (kind == PLUG_BONE_LOWER_ARM || fabs (left.z) < 0.6);
+  PlugVec direction =
+      plug_quat_unrotate (facing, get_direction (rest, plug_bone_on_side (kind, side)));
+
+  direction.x *= side == PLUG_LEFT ? 1 : -1;
+  return direction;
 }
 
-gboolean
-plug_rest_is_neutral (const PlugBody *rest, const PlugBoneMap *map)
+static gboolean
+is_symmetric (const PlugBody *rest, const PlugBoneMap *map, PlugQuat facing)
 {
-  PlugQuat facing = plug_rest_get_facing (rest, map);
-
   for (int kind = PLUG_BONE_UPPER_LEG; kind < PLUG_BONE_HAND; kind++) {
     if (plug_bone_is_limb (kind) && plug_bone_map_has_pair (map, kind) &&
-        !is_pair_neutral (kind, plug_quat_unrotate (facing, get_direction (rest, kind)),
-            plug_quat_unrotate (
-                facing, get_direction (rest, plug_bone_on_side (kind, PLUG_RIGHT)))))
+        plug_vec_dot (get_left_direction (rest, facing, kind, PLUG_LEFT),
+            get_left_direction (rest, facing, kind, PLUG_RIGHT)) < cos (MAX_ASYMMETRY))
       return FALSE;
   }
-  if (plug_bone_map_has (map, PLUG_BONE_TOES) &&
-      plug_quat_unrotate (facing, get_direction (rest, PLUG_BONE_FOOT)).z < -0.3)
-    return FALSE;
-  return !plug_bone_map_has_pair (map, PLUG_BONE_UPPER_ARM) ||
-      plug_quat_unrotate (facing, plug_body_get_line (rest, PLUG_BONE_UPPER_ARM)).x > 0.9;
+  return TRUE;
+}
+
+/* Arms point neither up nor across the body, and only the lower arms may point far forwards. */
+static gboolean
+are_arms_neutral (PlugVec upper, PlugVec lower)
+{
+  return fmax (upper.y, lower.y) < 0.5 && fmin (upper.x, lower.x) > -0.3 && fabs (upper.z) < 0.6;
+}
+
+PlugRestParts
+plug_rest_find_neutral (const PlugBody *rest, const PlugBoneMap *map)
+{
+  PlugQuat facing = plug_rest_get_facing (rest, map);
+  PlugRestParts parts = PLUG_REST_ALL;
+
+  if (!is_symmetric (rest, map, facing))
+    return 0;
+  if (plug_bone_map_has_pair (map, PLUG_BONE_UPPER_LEG)) {
+    if (get_left_direction (rest, facing, PLUG_BONE_UPPER_LEG, PLUG_LEFT).y > -0.8 ||
+        get_left_direction (rest, facing, PLUG_BONE_LOWER_LEG, PLUG_LEFT).y > -0.8)
+      return 0;
+    if (plug_bone_map_has (map, PLUG_BONE_TOES) &&
+        get_left_direction (rest, facing, PLUG_BONE_FOOT, PLUG_LEFT).z < -0.3)
+      parts &= ~PLUG_REST_LEGS;
+  }
+  if (plug_bone_map_has_pair (map, PLUG_BONE_UPPER_ARM)) {
+    if (plug_quat_unrotate (facing, plug_body_get_line (rest, PLUG_BONE_UPPER_ARM)).x < 0.9)
+      return 0;
+    if (!are_arms_neutral (get_left_direction (rest, facing, PLUG_BONE_UPPER_ARM, PLUG_LEFT),
+            get_left_direction (rest, facing, PLUG_BONE_LOWER_ARM, PLUG_LEFT)))
+      parts &= ~PLUG_REST_ARMS;
+  }
+  return parts;
 }
 
 static PlugQuat

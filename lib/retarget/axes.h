@@ -10,9 +10,16 @@ typedef struct {
   PlugQuat of[PLUG_N_BONES];
 } PlugBoneAxes;
 
-/* Whether @rest is a body that stands or lies straight, with its two sides alike. Some rigs lay
- * every bone along one axis, and some rest in the middle of a stride. */
-gboolean plug_rest_is_neutral (const PlugBody *rest, const PlugBoneMap *map);
+typedef enum {
+  PLUG_REST_TRUNK = 1 << 0, /* with the head */
+  PLUG_REST_LEGS = 1 << 1,
+  PLUG_REST_ARMS = 1 << 2, /* with the collars and hands */
+  PLUG_REST_ALL = PLUG_REST_TRUNK | PLUG_REST_LEGS | PLUG_REST_ARMS,
+} PlugRestParts;
+
+/* The parts of @rest that are neutral: those of a body that stands or lies straight, with its two
+ * sides alike. Some rigs lay every bone along one axis, and some rest in the middle of a stride. */
+PlugRestParts plug_rest_find_neutral (const PlugBody *rest, const PlugBoneMap *map);
 
 /* The normalised rotation of the trunk at @rest. */
 PlugQuat plug_rest_get_facing (const PlugBody *rest, const PlugBoneMap *map);
@@ -28,10 +35,7 @@ void plug_axes_extend_to_hand (
 /* The axes that @bone has if, at @rest, it is turned from the T-pose as @parent is. */
 PlugQuat plug_axes_carry (const PlugBody *rest, const PlugBoneAxes *axes, int parent, int bone);
 
-/* These two learn from at least one pose of a performance, in which Y is up. The first is for a rig
- * with no neutral rest pose. The second corrects axes from one where the motion contradicts them.
- */
-void plug_axes_from_motion (const PlugBody *rest, const PlugBody *poses, guint n_poses,
-    const PlugBoneMap *map, PlugBoneAxes *axes);
-void plug_axes_correct_by_motion (const PlugBody *rest, const PlugBody *poses, guint n_poses,
-    const PlugBoneMap *map, PlugBoneAxes *axes);
+/* Learns from at least one pose of a performance, in which Y is up. The @axes of the @neutral parts
+ * come in as the rest pose gives them, and change only where the motion contradicts them. */
+void plug_axes_from_motion (const PlugBody *rest, PlugRestParts neutral, const PlugBody *poses,
+    guint n_poses, const PlugBoneMap *map, PlugBoneAxes *axes);

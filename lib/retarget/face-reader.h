@@ -8,6 +8,9 @@
 
 /* Metadata: the label of a node whose local rotation is the gaze, as in a .vrma. */
 #define PLUG_LOOK_AT_METADATA "look-at"
+/* Metadata: `weight-node/NAME` is the label of a node whose translation only repeats that weight.
+ */
+#define PLUG_WEIGHT_NODE_KEY_PREFIX "weight-node/"
 
 /* A channel is an index into plug_face_names, or one of these. */
 #define PLUG_FACE_PRESET_CHANNEL(preset) (PLUG_FACE_N_VALUES + (preset))

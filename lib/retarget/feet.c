@@ -193,6 +193,9 @@ keep_above_floor (PlugQuat *rotation, PlugVec tip, double height)
   PlugVec raised = plug_vec_scale (plug_vec_normalize ((PlugVec){ now.x, 0, now.z }), level);
 
   raised.y = lowest;
+  /* A foot that points straight down could be tipped any way, so it is left as it is. */
+  raised = plug_vec_mix (
+      now, raised, smoothstep (0.2, 0.6, hypot (now.x, now.z) / plug_vec_length (tip)));
   *rotation = plug_quat_multiply (
       plug_quat_between (plug_vec_normalize (now), plug_vec_normalize (raised)), *rotation);
   return 0;

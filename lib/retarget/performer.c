@@ -185,10 +185,10 @@ find_upright (PlugPerformer *performer, const PlugBody *rest)
             1.0 / performer->n_samples));
 
   PlugVec axis = plug_vec_nearest_axis (mean);
-  gboolean rest_agrees = performer->has_neutral_rest &&
+  gboolean rest_agrees = performer->neutral_parts != 0 &&
       plug_vec_dot (plug_body_get_up (rest, &performer->map), axis) > 0.8;
   gboolean is_turned = axis.y < 0
-      ? rest_agrees || !performer->has_neutral_rest
+      ? rest_agrees || performer->neutral_parts == 0
       : rest_agrees && axis.y == 0 && plug_header_get_metadata (header, PLUG_UP_METADATA) == NULL;
 
   if (!is_turned || plug_vec_dot (mean, axis) < 0.7)
@@ -248,10 +248,11 @@ learn (PlugPerformer *performer, const PlugBody *rest)
   performer->arm_length = measure_limbs (performer, PLUG_BONE_UPPER_ARM);
   performer->is_retargeted =
       is_stated && plug_header_get_metadata (header, PLUG_CHARACTER_METADATA) != NULL;
-  performer->has_neutral_rest = performer->is_retargeted || plug_rest_is_neutral (rest, map);
+  performer->neutral_parts =
+      performer->is_retargeted ? PLUG_REST_ALL : plug_rest_find_neutral (rest, map);
   performer->moving = find_moving (performer);
 
-  gboolean is_trusted = is_stated && performer->has_neutral_rest;
+  gboolean is_trusted = is_stated && performer->neutral_parts == PLUG_REST_ALL;
 
   if (is_trusted)
     trust_rest (performer, rest);
@@ -260,14 +261,10 @@ learn (PlugPerformer *performer, const PlugBody *rest)
   for (guint i = 0; i < performer->n_samples; i++)
     stand_upright (performer, &performer->samples[i]);
 
-  if (!performer->has_neutral_rest) {
-    plug_axes_from_motion (rest, performer->samples, performer->n_samples, map, &performer->axes);
-  } else {
-    plug_axes_from_rest (rest, map, &performer->axes);
-    if (!is_trusted)
-      plug_axes_correct_by_motion (
-          rest, performer->samples, performer->n_samples, map, &performer->axes);
-  }
+  plug_axes_from_rest (rest, map, &performer->axes);
+  if (!is_trusted)
+    plug_axes_from_motion (rest, performer->neutral_parts, performer->samples, performer->n_samples,
+        map, &performer->axes);
   for (guint i = 0; i < performer->n_samples; i++)
     normalise (performer, &performer->samples[i]);
 }

@@ -14,9 +14,9 @@ typedef struct {
   double leg_length;
   double arm_length;
 
-  gboolean is_retargeted; /* it is on a character already */
-  gboolean has_neutral_rest;
-  const char *up_axis; /* as "Z", if it was found not to be Y; otherwise NULL */
+  gboolean is_retargeted;      /* it is on a character already */
+  PlugRestParts neutral_parts; /* of its rest pose */
+  const char *up_axis;         /* as "Z", if it was found not to be Y; otherwise NULL */
 
   /* A VRM, a VRM animation or a retargeted stream rests upright on a floor at Y = 0. */
   gboolean has_floor;

@@ -1,5 +1,7 @@
 #include "retarget/report.h"
 
+#include "base/containers.h"
+
 /* Coding makes a value that is still wander by less than this. */
 #define LEAST_CHANGE 0.005
 
@@ -14,7 +16,7 @@ plug_report_performer (
         "its bones were told by the skeleton's shape and not by their names; `plug info` shows "
         "them, and a bone map overrules them",
         FALSE);
-  if (!performer->has_neutral_rest)
+  if (performer->neutral_parts != PLUG_REST_ALL)
     report (user_data,
         "it does not rest in a T-pose or an A-pose, so the twist of its bones is judged from its "
         "motion",
@@ -44,22 +46,37 @@ changes (const PlugProperty *property, const PlugClip *samples)
   return FALSE;
 }
 
+/* The weights that such nodes repeat are judged for themselves. */
+static void
+mark_weight_nodes (const PlugHeader *header, gboolean *marks)
+{
+  PLUG_FOR_TREE (entry, header->metadata) {
+    int node = g_str_has_prefix (g_tree_node_key (entry), PLUG_WEIGHT_NODE_KEY_PREFIX)
+        ? plug_header_find_node (header, g_tree_node_value (entry))
+        : PLUG_NONE;
+
+    if (node != PLUG_NONE)
+      marks[node] = TRUE;
+  }
+}
+
 void
 plug_report_unused (const PlugLayout *layout, const PlugFigure *figure,
     const PlugPerformer *performer, const PlugClip *samples, PlugReportFunc report,
     gpointer user_data)
 {
   const PlugHeader *header = layout->input;
-  g_autofree gboolean *moves_a_bone = g_new0 (gboolean, header->n_nodes + 1);
+  g_autofree gboolean *is_node_used = g_new0 (gboolean, header->n_nodes + 1);
   g_autoptr (GString) names = g_string_new (NULL);
   guint n_unused = 0;
 
   if (performer != NULL)
-    plug_performer_mark_nodes (performer, figure->map, moves_a_bone);
+    plug_performer_mark_nodes (performer, figure->map, is_node_used);
+  mark_weight_nodes (header, is_node_used);
   for (int i = 0; i < (int) header->n_properties; i++) {
     const PlugProperty *property = &header->properties[i];
 
-    if ((plug_kind_is_motion (property->kind) && moves_a_bone[property->node]) ||
+    if ((plug_kind_is_motion (property->kind) && is_node_used[property->node]) ||
         plug_layout_uses (layout, i) || (samples != NULL && !changes (property, samples)) ||
         ++n_unused > MAX_NAMED)
       continue;

@@ -154,7 +154,8 @@ gboolean
 plug_transfer_is_unsure (const PlugTransfer *transfer)
 {
   return transfer->performer != NULL &&
-      (!transfer->performer->has_neutral_rest || transfer->found_by == PLUG_FOUND_BY_SHAPE);
+      (transfer->performer->neutral_parts != PLUG_REST_ALL ||
+          transfer->found_by == PLUG_FOUND_BY_SHAPE);
 }
 
 gboolean

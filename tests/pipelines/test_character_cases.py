@@ -129,6 +129,12 @@ def test_a_clip_whose_collars_rest_pointing_forward(perform, tmp_path):
     assert_same({name: bones[name] for name in bones if name.endswith(("Shoulder", "Arm", "Hand"))})
 
 
+def test_a_clip_whose_nodes_rest_in_mid_stride(perform, tmp_path):
+    Figure("glb", rest=MID_STRIDE, bind={}, axes_seed=7).write(tmp_path / "walk.glb", WALK)
+
+    assert_same(perform(Figure(), "walk.glb"))
+
+
 def test_a_character_whose_nodes_rest_in_mid_stride(perform):
     assert_same(perform(Figure("glb", rest=MID_STRIDE, bind={}, axes_seed=6)))
 

@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "codec/curves.h"
+#include "formats/gltf/bind-pose.h"
 #include "formats/gltf/read/scalars.h"
 #include "formats/gltf/vrm.h"
 #include "model/origin.h"
@@ -73,9 +74,37 @@ warn_of_shear (const GArray *nodes, PlugReader *reader)
         n_sheared, plug_excerpt (first, -1).text);
 }
 
+/* A VRM rests in its T-pose, whatever its skin is bound in. */
+static PlugTransform *
+find_bind_pose (const PlugGltfRig *rig)
+{
+  g_autoptr (PlugHeader) header = plug_header_new ("");
+  PlugVrmKind kind;
+
+  if (plug_gltf_count (rig->asset, PLUG_ASSET_SKINS) == 0 ||
+      plug_vrm_find (rig->asset, &kind) != NULL)
+    return NULL;
+  plug_gltf_add_nodes (rig->nodes, header);
+  if (!plug_header_seal (header, NULL))
+    return NULL;
+
+  g_autoptr (PlugPose) scene = plug_pose_new (header);
+  g_autofree gboolean *in_scene = g_new (gboolean, header->n_nodes + 1);
+  g_autofree PlugTransform *pose = g_new (PlugTransform, header->n_nodes + 1);
+  PlugStanceHints hints = { 0 };
+
+  plug_pose_update (scene, header->defaults);
+  for (guint i = 0; i < header->n_nodes; i++) {
+    in_scene[i] = TRUE;
+    pose[i] = header->nodes[i].rest;
+  }
+  return plug_gltf_find_bind_pose (rig->asset, rig->nodes, scene, in_scene, pose, &hints)
+      ? g_steal_pointer (&pose)
+      : NULL;
+}
+
 gboolean
-plug_gltf_rig_init (
-    PlugGltfRig *rig, const PlugGltfAsset *asset, PlugReader *reader, GError **error)
+plug_gltf_rig_init (PlugGltfRig *rig, PlugGltfAsset *asset, PlugReader *reader, GError **error)
 {
   *rig = (PlugGltfRig){
     .asset = asset,
@@ -87,6 +116,7 @@ plug_gltf_rig_init (
       !read_face (rig, error))
     return FALSE;
   warn_of_shear (rig->nodes, reader);
+  rig->bind_pose = find_bind_pose (rig);
   return TRUE;
 }
 
@@ -94,6 +124,7 @@ void
 plug_gltf_rig_clear (PlugGltfRig *rig)
 {
   g_clear_pointer (&rig->nodes, g_array_unref);
+  g_clear_pointer (&rig->bind_pose, g_free);
   g_clear_pointer (&rig->expressions, g_array_unref);
 }
 
@@ -119,6 +150,11 @@ plug_gltf_rig_lay_out (const PlugGltfRig *rig, const char *name, GArray *tracks,
       plug_header_add_value (header, track->name, PLUG_KIND_SCALAR, PLUG_NONE, 0);
     else
       plug_header_add_motion (header, track->node, track->kind);
+    /* Many clips rest in one of their frames. Where keys replace that, it is of no use, while the
+     * bind pose shows retargeting how the rig stands. */
+    if (track->kind == PLUG_KIND_ROTATION && rig->bind_pose != NULL)
+      plug_quat_store (plug_quat_load (rig->bind_pose[track->node].rotation),
+          header->nodes[track->node].rest.rotation);
   }
   return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;
 }
@@ -135,6 +171,12 @@ plug_gltf_rig_finish_header (
   plug_bone_map_store (&rig->bones, layout, header);
   if (rig->look_at != PLUG_NONE)
     plug_header_set_metadata (header, PLUG_LOOK_AT_METADATA, layout->nodes[rig->look_at].label);
+  PLUG_FOR_ELEMENTS (const PlugExpressionNode, expression, rig->expressions) {
+    g_autofree char *key = g_strconcat (PLUG_WEIGHT_NODE_KEY_PREFIX, expression->name, NULL);
+
+    if (expression->node != PLUG_NONE)
+      plug_header_set_metadata (header, key, layout->nodes[expression->node].label);
+  }
   if (plug_header_count_kind (layout, PLUG_KIND_SCALAR) > 0)
     plug_header_set_metadata (header, PLUG_FACE_NAMING, PLUG_FACE_NAMING_ARKIT);
   return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;

@@ -8,8 +8,9 @@
 
 /* What all the streams of a file share. */
 typedef struct {
-  const PlugGltfAsset *asset;
-  GArray *nodes; /* of PlugGltfNode */
+  PlugGltfAsset *asset;
+  GArray *nodes;            /* of PlugGltfNode */
+  PlugTransform *bind_pose; /* by node, or NULL if that is how they rest */
   PlugBoneMap bones;
   GArray *expressions; /* of PlugExpressionNode */
   int look_at;         /* a node, or PLUG_NONE */
@@ -17,7 +18,7 @@ typedef struct {
 
 /* Warns through @reader. Clear @rig whether or not this succeeds. */
 gboolean plug_gltf_rig_init (
-    PlugGltfRig *rig, const PlugGltfAsset *asset, PlugReader *reader, GError **error);
+    PlugGltfRig *rig, PlugGltfAsset *asset, PlugReader *reader, GError **error);
 void plug_gltf_rig_clear (PlugGltfRig *rig);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlugGltfRig, plug_gltf_rig_clear)
