@@ -257,12 +257,21 @@ def test_a_shape_moves_on_every_mesh_and_the_others_keep_their_weights(vrm, expr
 
 
 def test_expressions_follow_the_rules_of_vrm(vrm, express):
-    presets = vrm.json["extensions"]["VRMC_vrm"]["expressions"]["preset"]
-    presets["happy"] |= {"overrideBlink": "blend"}
-    presets["surprised"] |= {"overrideMouth": "block", "isBinary": True}
-    presets["blinkRight"] |= {"isBinary": True}
-    presets["aa"]["morphTargetBinds"][0]["weight"] = 0.5
-    presets["sad"] = {"textureTransformBinds": [{"material": 0, "offset": [0.5, 0]}]}
+    def binding(*shapes, weight=1, **rules):
+        names = vrm.json["meshes"][0]["extras"]["targetNames"]
+        bind = {"node": vrm.index("Body"), "weight": weight}
+        return {"morphTargetBinds": [bind | {"index": names.index(s)} for s in shapes], **rules}
+
+    vrm.json["extensions"]["VRMC_vrm"]["expressions"]["preset"] = {
+        "aa": binding("jawOpen", weight=0.5),
+        "ou": binding("mouthPucker"),
+        "blink": binding("eyeBlinkLeft", "eyeBlinkRight"),
+        "blinkLeft": binding("eyeBlinkLeft"),
+        "blinkRight": binding("eyeBlinkRight", isBinary=True),
+        "happy": binding("mouthSmileLeft", "mouthSmileRight", overrideBlink="blend"),
+        "surprised": binding("browInnerUp", isBinary=True, overrideMouth="block"),
+        "sad": {"textureTransformBinds": [{"material": 0, "offset": [0.5, 0]}]},
+    }
     smile = {"mouthSmileLeft": 0.25, "mouthSmileRight": 0.25}
     cases = [
         ({"aa": 3, "ou": -1}, {"jawOpen": 0.5}),
