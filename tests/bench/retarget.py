@@ -60,7 +60,7 @@ class Results:
         print(f"{'':<56}{'count':>6}{'median':>9}{'90%':>9}{'worst':>9}")
         are_met = True
         for figure, (title, percentile, unit, target) in FIGURES.items():
-            if figure not in self.values:
+            if not self.values[figure]:
                 continue
             values = [value for value, _ in self.values[figure]]
             line = f"{title:<52}{unit:<4}{len(values):>6}"
