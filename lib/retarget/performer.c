@@ -229,7 +229,7 @@ find_moving (const PlugPerformer *performer)
 
   PLUG_FOR_BONES (bone, &moving)
   {
-    if (performer->is_retargeted && bone >= PLUG_BONE_NECK && !plug_bones[bone].is_required &&
+    if (performer->is_retargeted && bone >= PLUG_BONE_JAW && !plug_bones[bone].is_required &&
         nodes[moving.nodes[bone]].rotation == PLUG_NONE)
       moving.nodes[bone] = PLUG_NONE;
   }

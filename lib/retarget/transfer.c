@@ -4,9 +4,6 @@
 #include "base/units.h"
 #include "retarget/normalised.h"
 
-/* A root, a neck, a head, a jaw and two eyes. */
-#define MAX_FACE_NODES 6
-
 static PlugPerformer *
 find_performer (PlugTransfer *transfer, PlugHeader *header, const PlugClip *samples, GError **error)
 {
@@ -85,6 +82,18 @@ report_findings (const PlugTransfer *transfer, const PlugClip *samples)
       transfer->options->is_live ? NULL : samples, transfer->report, transfer->user_data);
 }
 
+/* A face tracker may send bones for the head and eyes, which are no failed body. */
+static gboolean
+are_nodes_of_face (const PlugLayout *layout)
+{
+  for (const PlugNode *node = layout->input->nodes;
+       node < layout->input->nodes + layout->input->n_nodes; node++) {
+    if (node->rotation != PLUG_NONE && plug_layout_uses (layout, node->rotation))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* @reason says why the stream has no body. */
 static gboolean
 check_face_alone (const PlugTransfer *transfer, const char *reason, GError **error)
@@ -98,8 +107,7 @@ check_face_alone (const PlugTransfer *transfer, const char *reason, GError **err
   if (transfer->layout->output->n_properties == 0)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "the stream \"%s\" is not a humanoid: %s",
         header->name, reason);
-  /* The few nodes of a face tracker are no failed body. */
-  if (header->n_nodes > MAX_FACE_NODES) {
+  if (header->n_nodes > 0 && !are_nodes_of_face (transfer->layout)) {
     g_autofree char *text =
         g_strdup_printf ("only its face is used, since it is not a humanoid: %s", reason);
 

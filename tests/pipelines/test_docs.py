@@ -1,4 +1,4 @@
-"""The manual. Its ```sh blocks are run in order, beside body.bvh, face.csv, voice.wav and me.vrm.
+"""The manual. Its ```sh blocks are run in order, beside the inputs that `folder` makes.
 Commands in other blocks need a device, a peer or a user, so they are only parsed."""
 
 import contextlib
@@ -78,6 +78,7 @@ def folder(launch, character, tmp_path):
     )
     for name in ("pipelines", "proto"):
         (tmp_path / name).symlink_to(ROOT / name)
+    shutil.copy(ROOT / "tests/fuzz/corpus/fbx/ascii.fbx", tmp_path / "wave.fbx")
     return tmp_path
 
 
