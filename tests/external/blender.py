@@ -92,10 +92,12 @@ def compare_character(model, times, found):
     moved = sorted({node for node, path in model.channels(times[:1]) if path != "weights"})
     joints = np.array([[frame["joints"][model.names[n]] for n in moved] for frame in found])
     apart = position(model.play(times)[:, moved]) - joints[..., [0, 2, 1]] * [1, 1, -1]
-    shapes = [
-        max(abs(weights - [frame["shapes"][name] for frame in found]))
-        for (_, name), weights in model.shapes(times).items()
-    ]
+    shapes = []
+    for (node, path), weights in model.channels(times).items():
+        if path == "weights":
+            index = model.nodes[node]["mesh"]
+            mesh = model.json["meshes"][index].get("name", f"Mesh_{index}")
+            shapes += list(abs(weights - [frame["shapes"][mesh] for frame in found]).max(axis=0))
     return [
         (f"Character's {len(moved)} joints, metres", np.linalg.norm(apart, axis=-1).max()),
         (f"Character's {len(shapes)} shape keys", max(shapes, default=0)),

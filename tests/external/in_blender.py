@@ -30,7 +30,12 @@ def character_at(frame):
     """A character with no skin has objects for joints."""
     bones = joints_at(frame)
     objects = {each.name: list(each.matrix_world.translation) for each in bpy.data.objects}
-    return {"joints": objects | bones, "shapes": shapes_at(frame)}
+    # By place, since Blender makes up names for targets that UniVRM names on the primitives.
+    shapes = {
+        keys.user.name: [block.value for block in keys.key_blocks[1:]]
+        for keys in bpy.data.shape_keys
+    }
+    return {"joints": objects | bones, "shapes": shapes}
 
 
 def import_gltf(path):
