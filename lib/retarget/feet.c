@@ -93,10 +93,16 @@ find_goal (PlugFootState *state, const PlugFigure *figure, const PlugBody *body,
 
   PlugVec goal = plug_vec_add (path, state->offset);
   double clearance = fmax (get_clearance (figure, body, foot, goal.y), 0);
-  double hover =
-      stride > 0 ? 0 : clearance * (1 - smoothstep (HOVER_LOW, HOVER_HIGH, clearance / leg));
 
-  state->sinking += (hover - state->sinking) * get_easing (elapsed);
+  /* Only the lowest that it has stood counts, so that a foot which lifts slowly is not held down.
+   */
+  state->least_clearance =
+      stride > 0 || isinf (elapsed) ? clearance : fmin (state->least_clearance, clearance);
+
+  double hover = state->least_clearance *
+      (1 - smoothstep (HOVER_LOW, HOVER_HIGH, state->least_clearance / leg));
+
+  state->sinking += ((stride > 0 ? 0 : hover) - state->sinking) * get_easing (elapsed);
   goal.y = fmax (goal.y - fmin (state->sinking, clearance), floor);
   return goal;
 }

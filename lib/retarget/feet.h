@@ -8,10 +8,11 @@
 #include "retarget/figure.h"
 
 typedef struct {
-  PlugVec path;   /* where the performer's ankle was */
-  PlugVec steady; /* the same without its jitter */
-  PlugVec offset; /* from there to the figure's */
-  double sinking; /* how far it is pulled down, to stand on the floor */
+  PlugVec path;           /* where the performer's ankle was */
+  PlugVec steady;         /* the same without its jitter */
+  PlugVec offset;         /* from there to the figure's */
+  double least_clearance; /* above the floor, since it came to stand */
+  double sinking;         /* how far it is pulled down, to stand on the floor */
 } PlugFootState;
 
 /* Start from zeros, and again after a gap. */

@@ -39,17 +39,15 @@ def perform(plug, tmp_path):
     return put_on
 
 
-def assert_same(bones, truth=WALK.worlds, size=1, is_planted=True):
-    """Planting lets go of a foot over a few frames, so a leg may lag a little as it lifts."""
+def assert_same(bones, truth=WALK.worlds, size=1):
     for name, world in bones.items():
-        slack = 3 if is_planted and name.endswith(("Leg", "Foot", "Toes")) else 1
         turned = degrees_apart(rotation(world), rotation(truth[name])).max()
         moved = abs(position(world) / size - position(truth[name])).max()
-        assert turned < slack * DEGREES and moved < slack * METRES, name
+        assert turned < DEGREES and moved < METRES, name
 
 
 def test_free_feet_follow_the_clip_exactly(perform):
-    assert_same(perform(Figure(axes_seed=9), "walk.bvh", "--feet", "free"), is_planted=False)
+    assert_same(perform(Figure(axes_seed=9), "walk.bvh", "--feet", "free"))
 
 
 @pytest.mark.parametrize("size", [0.5, 2])
@@ -174,5 +172,5 @@ def test_the_files_of_these_tests_hold_the_walk(tmp_path):
     figure = Figure("vrm0", size=2, axes_seed=2, has_twist_bones=True)
     figure.write(tmp_path / "figure.vrm")
     pose = Model(tmp_path / "figure.vrm").play_vrma(Model(tmp_path / "walk.vrma"), WALK.times)
-    assert_same(figure.bones_in(pose), size=2, is_planted=False)
+    assert_same(figure.bones_in(pose), size=2)
     assert position(pose[-1, figure.bones["hips"]]) == pytest.approx([0, 1.2, -4], abs=1e-4)
