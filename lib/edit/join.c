@@ -10,8 +10,12 @@
 
 #include <string.h>
 
+/* A face tracker may send a root, a neck, a head and eyes. */
+#define MAX_FACE_NODES 5
+
 typedef struct {
   PlugHeader *header;
+  gboolean yields_face;                          /* its ARKit values are renamed */
   guint first_node, first_property, first_value; /* in the joined header */
 } Part;
 
@@ -36,6 +40,27 @@ find_lead (const PlugJoin *join)
     }
   }
   return lead;
+}
+
+/* A body that comes as VMC has every expression of its sender's model, tracked or not. So its ARKit
+ * values give way to those of a part that is only a face. */
+static gboolean
+must_yield_face (const PlugJoin *join, const Part *body)
+{
+  if (body->header->n_nodes <= MAX_FACE_NODES)
+    return FALSE;
+
+  PlugFaceMap own = plug_face_map (body->header);
+
+  PLUG_FOR_ELEMENTS (const Part, part, join->parts) {
+    PlugFaceMap other = plug_face_map (part->header);
+
+    for (guint i = 0; part->header->n_nodes <= MAX_FACE_NODES && i < PLUG_FACE_N_VALUES; i++) {
+      if (own.shapes[i] != PLUG_NONE && other.shapes[i] != PLUG_NONE)
+        return TRUE;
+    }
+  }
+  return FALSE;
 }
 
 static void
@@ -67,6 +92,11 @@ add_properties (PlugJoin *join, PlugHeader *joined, Part *part, guint n_values)
     int index = plug_header_add_property_like (joined, model, shift_node (part, model->node));
     float full_weight = plug_face_full_weight (header, i);
 
+    if (part->yields_face && plug_face_find (model->name) >= 0) {
+      g_autofree char *name = g_strconcat (model->name, PLUG_JOIN_YIELDED_SUFFIX, NULL);
+
+      joined->properties[index].name = plug_header_keep_string (joined, name);
+    }
     if (model->node != PLUG_NONE && header->nodes[model->node].moving_parent == i &&
         model->default_value >= 0)
       joined->properties[index].default_value += (float) part->first_node;
@@ -105,7 +135,7 @@ name_faces (const PlugJoin *join, PlugHeader *joined, GError **error)
     PlugFaceMap map = plug_face_map (part->header);
 
     is_vmc &= map.keeps_spelling;
-    for (guint i = 0; i < PLUG_FACE_N_VALUES; i++) {
+    for (guint i = 0; i < PLUG_FACE_N_VALUES && !part->yields_face; i++) {
       gboolean is_of_pair = plug_face_swap_left_right (i) != i;
 
       if (map.shapes[i] == PLUG_NONE)
@@ -230,6 +260,7 @@ join_headers (PlugJoin *join, guint n_values, GError **error)
   g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
 
   sealed->player_id = lead->header->player_id;
+  join->lead_yields_face = lead->yields_face = must_yield_face (join, lead);
   add_nodes (sealed, lead, ids);
   PLUG_FOR_ELEMENTS (Part, part, join->parts) {
     if (part != lead)

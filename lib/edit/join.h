@@ -6,16 +6,21 @@
 
 #include "model/header.h"
 
+/* Added to the names of the lead's ARKit values if another part is the face. They then drive
+ * nothing. */
+#define PLUG_JOIN_YIELDED_SUFFIX " (body)"
+
 typedef struct {
   PlugHeader *header; /* sealed */
+  gboolean lead_yields_face;
 
   /* Private. */
   GArray *parts;
   float *full_weights; /* by offset, or NULL if no part is in percent */
 } PlugJoin;
 
-/* @parts holds one or more sealed headers. Fails past a limit, or if two have the same ARKit shape,
- * since only one of them could count. */
+/* @parts holds one or more sealed headers. Fails past a limit, or if two faces or two bodies have
+ * the same ARKit shape, since only one of them could count. */
 PlugJoin *plug_join_new (const GPtrArray *parts, GError **error);
 void plug_join_free (PlugJoin *join);
 

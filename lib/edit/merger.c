@@ -296,6 +296,12 @@ plug_merger_has_all_headers (const PlugMerger *merger)
   return TRUE;
 }
 
+gboolean
+plug_merger_has_yielded_face (const PlugMerger *merger)
+{
+  return merger->join != NULL && merger->join->lead_yields_face;
+}
+
 PlugHeader *
 plug_merger_get_header (PlugMerger *merger, GError **error)
 {

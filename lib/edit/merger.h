@@ -62,6 +62,9 @@ gboolean plug_merger_awaits (const PlugMerger *merger, const PlugMergeInput *inp
 /* A time ahead of which nothing more will come out, unless an input is late for its deadline. */
 gint64 plug_merger_get_position (const PlugMerger *merger);
 
+/* Whether, in the last header, a body's ARKit values gave way to a face's. */
+gboolean plug_merger_has_yielded_face (const PlugMerger *merger);
+
 /* Whether every input has a header or has ended. */
 gboolean plug_merger_has_all_headers (const PlugMerger *merger);
 /* The header for the inputs as they are now. NULL if none has one, or with @error set. */

@@ -246,7 +246,28 @@ is_better (const Plan *plan, const Plan *best)
   return plan->n_others > best->n_others || (best->targets->len == 0 && plan->targets->len > 0);
 }
 
-/* Takes the route that shows most of the source, and of equals the one that changes it least. */
+/* Whether the plan's ARKit targets can open the mouth and shut the eyes, as far as the source does.
+ * An extra such as tongueOut is common on characters that speak through presets. */
+static gboolean
+speaks_and_blinks (const PlugFaceReader *reader, const Plan *plan)
+{
+  static const char *const needed[] = { "jawOpen", "eyeBlinkLeft", "eyeBlinkRight" };
+  gboolean has_any = FALSE;
+
+  for (guint i = 0; i < G_N_ELEMENTS (needed); i++) {
+    int shape = find_weight (needed[i]);
+
+    if (reader->properties[shape] == PLUG_NONE)
+      continue;
+    if (!has_channel (plan, shape, shape + 1))
+      return FALSE;
+    has_any = TRUE;
+  }
+  return has_any;
+}
+
+/* Takes the route that shows most of the source, and of equals the one that changes it least. But
+ * presets only approximate ARKit's weights, so a few of ARKit's own shapes are better. */
 static void
 choose_plan (PlugFaceDriver *driver, const PlugFaceRig *rig, gboolean bones_show_gaze)
 {
@@ -259,6 +280,11 @@ choose_plan (PlugFaceDriver *driver, const PlugFaceRig *rig, gboolean bones_show
 
   for (int i = 0; i < N_ROUTES; i++) {
     Route route = orders[driver->reader.is_arkit][i];
+
+    if (driver->reader.is_arkit && !drives_arkit (route) &&
+        speaks_and_blinks (&driver->reader, &driver->plan))
+      break;
+
     Plan plan = make_plan (driver, customs, rig, route, bones_show_gaze);
     /* Nothing stands in for presets that the character has. */
     gboolean is_stand_in = has_presets &&
@@ -319,16 +345,36 @@ describe (const PlugFaceDriver *driver)
   return g_string_free (g_steal_pointer (&text), FALSE);
 }
 
+const char *
+plug_face_get_expression (const PlugHeader *header, const char *name)
+{
+  g_autofree char *key = g_strconcat (PLUG_EXPRESSION_KEY_PREFIX, name, NULL);
+  const char *expression = plug_header_get_metadata (header, key);
+
+  return expression != NULL ? expression : name;
+}
+
 static void
 add_to_output (const Plan *plan, const PlugFaceRig *rig, PlugHeader *output)
 {
-  gboolean has_arkit_expressions = FALSE;
+  const char *expressions[PLUG_FACE_N_WEIGHTS] = { NULL };
 
-  PLUG_FOR_ELEMENTS (const Target, target, plan->targets)
+  PLUG_FOR_POINTERS (const char, name, rig->expressions) {
+    int shape = find_weight (name);
+
+    if (shape != PLUG_NONE && expressions[shape] == NULL)
+      expressions[shape] = name;
+  }
+  PLUG_FOR_ELEMENTS (const Target, target, plan->targets) {
+    int shape = drives_shapes (plan->route) ? find_weight (target->name) : PLUG_NONE;
+    g_autofree char *key = g_strconcat (PLUG_EXPRESSION_KEY_PREFIX, target->name, NULL);
+
     plug_header_add_value (output, target->name, PLUG_KIND_SCALAR, PLUG_NONE, 0);
-  /* An extra such as tongueOut is common on characters that speak through presets. */
-  PLUG_FOR_POINTERS (const char, name, rig->expressions)
-    has_arkit_expressions |= find_weight (name) == plug_face_find ("jawOpen");
+    if (shape != PLUG_NONE && g_strcmp0 (expressions[shape], target->name) != 0)
+      plug_header_set_metadata (output, key, expressions[shape]);
+  }
+
+  gboolean has_arkit_expressions = expressions[find_weight ("jawOpen")] != NULL;
 
   plug_header_set_metadata (output, PLUG_FACE_TARGETS,
       drives_shapes (plan->route) && plan->targets->len > 0 ? PLUG_FACE_TARGETS_SHAPES

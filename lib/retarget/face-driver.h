@@ -17,6 +17,13 @@
  * expressions. */
 #define PLUG_FACE_ARKIT_EXPRESSIONS "arkit-expressions"
 
+/* Metadata of the output: `expression/SHAPE` is the character's expression for that ARKit shape, if
+ * the two are spelled differently. Players mind even the letter case. */
+#define PLUG_EXPRESSION_KEY_PREFIX "expression/"
+
+/* The expression that stands for the weight called @name in @header, which may be @name itself. */
+const char *plug_face_get_expression (const PlugHeader *header, const char *name);
+
 /* Rotations about the T-pose's axes: the head's from the chest, and each eye's from the head. */
 typedef struct {
   PlugQuat head;

@@ -82,7 +82,8 @@ pass_values (PlugLayout *layout)
       (const char *[]){ PLUG_FACE_NAMING, PLUG_FACE_WEIGHTS, PLUG_FACE_TARGETS,
           PLUG_FACE_ARKIT_EXPRESSIONS, NULL });
   PLUG_FOR_TREE (entry, input->metadata) {
-    if (g_str_has_prefix (g_tree_node_key (entry), PLUG_ORIGIN_KEY_PREFIX))
+    if (g_str_has_prefix (g_tree_node_key (entry), PLUG_ORIGIN_KEY_PREFIX) ||
+        g_str_has_prefix (g_tree_node_key (entry), PLUG_EXPRESSION_KEY_PREFIX))
       plug_header_set_metadata (layout->output, g_tree_node_key (entry), g_tree_node_value (entry));
   }
   /* Other metadata, which is gone, may have told what the names mean. */

@@ -24,4 +24,6 @@ typedef struct {
   PlugFeet feet;
   PlugHeadSource head;
   gboolean is_live; /* each frame comes out at once, with no look ahead */
+  /* Live, this many frames may be left out before a stream with no body or face is refused. */
+  guint patience;
 } PlugRetargetOptions;

@@ -2,6 +2,7 @@
 #include "retarget/retargeter.h"
 
 #include "base/containers.h"
+#include "base/error.h"
 #include "base/units.h"
 #include "model/remap.h"
 #include "retarget/transfer.h"
@@ -19,6 +20,7 @@ typedef struct {
   PlugHeader *header;
   guint64 time;
   guint64 duration;
+  guint64 pace;  /* @time, or a stand-in if that is PLUG_NO_TIME */
   float *values; /* NULL for a gap */
 } Entry;
 
@@ -35,6 +37,10 @@ struct _PlugRetargeter {
   GArray *held; /* of Entry */
   gsize held_size;
   PlugClip *live_samples; /* of @input */
+  guint64 next_time;      /* for a frame with no time */
+
+  GError *refusal; /* why the last live frame was left out, or NULL */
+  guint n_refused;
 };
 
 static void
@@ -73,6 +79,7 @@ plug_retargeter_free (PlugRetargeter *retargeter)
   g_clear_pointer (&retargeter->input, plug_header_unref);
   g_clear_pointer (&retargeter->announced, plug_header_unref);
   g_clear_pointer (&retargeter->live_samples, plug_clip_free);
+  g_clear_error (&retargeter->refusal);
   g_hash_table_unref (retargeter->messages);
   g_array_unref (retargeter->held);
   g_free (retargeter);
@@ -106,7 +113,7 @@ give_out (PlugRetargeter *retargeter, const Entry *entry, GError **error)
       retargeter->output->header (retargeter->user_data, header);
   }
   retargeter->output->frame (retargeter->user_data, entry->time, entry->duration,
-      plug_transfer_convert (transfer, entry->time, entry->values));
+      plug_transfer_convert (transfer, entry->pace, entry->values));
   return TRUE;
 }
 
@@ -127,7 +134,7 @@ sample_held (const PlugRetargeter *retargeter)
       remap = plug_remap_new (entry->header, retargeter->input);
     }
     plug_remap_apply (remap, entry->values, values);
-    plug_clip_add_frame (samples, entry->time, 0, values);
+    plug_clip_add_frame (samples, entry->pace, 0, values);
   }
   return samples;
 }
@@ -139,8 +146,9 @@ drop_held (PlugRetargeter *retargeter)
   retargeter->held_size = 0;
 }
 
-gboolean
-plug_retargeter_drain (PlugRetargeter *retargeter, GError **error)
+/* Learns from the frames that are held, and gives them out. */
+static gboolean
+release_held (PlugRetargeter *retargeter, GError **error)
 {
   if (retargeter->held->len == 0)
     return TRUE;
@@ -161,10 +169,44 @@ plug_retargeter_drain (PlugRetargeter *retargeter, GError **error)
 }
 
 gboolean
+plug_retargeter_drain (PlugRetargeter *retargeter, GError **error)
+{
+  return plug_pass_error (error, &retargeter->refusal) && release_held (retargeter, error);
+}
+
+gboolean
+plug_retargeter_go_live (PlugRetargeter *retargeter, GError **error)
+{
+  retargeter->options.is_live = TRUE;
+  return release_held (retargeter, error);
+}
+
+/* A sender that is joined in the middle of a frame, or is just starting, has only some bones. */
+static gboolean
+release_patiently (PlugRetargeter *retargeter, const Entry *entry, GError **error)
+{
+  g_clear_error (&retargeter->refusal);
+  if (!release_held (retargeter, &retargeter->refusal)) {
+    retargeter->n_refused += entry->values != NULL;
+    if (retargeter->n_refused > retargeter->options.patience)
+      return plug_pass_error (error, &retargeter->refusal);
+    if (retargeter->announced != NULL)
+      retargeter->output->frame (retargeter->user_data, entry->time, entry->duration, NULL);
+  } else if (retargeter->n_refused > 0) {
+    g_autofree char *text = g_strdup_printf (
+        "frames that had no humanoid yet are left out (%u)", retargeter->n_refused);
+
+    retargeter->n_refused = 0;
+    report_once (retargeter, text, TRUE);
+  }
+  return TRUE;
+}
+
+gboolean
 plug_retargeter_set_header (PlugRetargeter *retargeter, PlugHeader *header, GError **error)
 {
   if (retargeter->input != NULL && !plug_header_has_same_nodes (retargeter->input, header)) {
-    if (!plug_retargeter_drain (retargeter, error))
+    if (!release_held (retargeter, error))
       return FALSE;
     g_clear_pointer (&retargeter->transfer, plug_transfer_free);
   }
@@ -191,30 +233,39 @@ learn_live (PlugRetargeter *retargeter, guint64 time, const float *values, GErro
       plug_transfer_reconsider (retargeter->transfer, samples, error);
 }
 
+static void
+hold (PlugRetargeter *retargeter, Entry entry)
+{
+  gsize size = entry.header->n_values * sizeof (float);
+
+  plug_header_ref (entry.header);
+  if (entry.values != NULL)
+    entry.values = size > 0 ? g_memdup2 (entry.values, size) : g_new0 (float, 1);
+  g_array_append_val (retargeter->held, entry);
+  retargeter->held_size += sizeof entry + size;
+}
+
 gboolean
 plug_retargeter_push (
     PlugRetargeter *retargeter, guint64 time, guint64 duration, const float *values, GError **error)
 {
-  Entry entry = { retargeter->input, time, duration, (float *) values };
+  guint64 pace = time != PLUG_NO_TIME ? time : retargeter->next_time;
+  Entry entry = { retargeter->input, time, duration, pace, (float *) values };
 
+  retargeter->next_time =
+      pace + (duration != PLUG_NO_TIME ? duration : plug_header_frame_duration (entry.header));
   if (retargeter->transfer != NULL)
     return (!retargeter->options.is_live || values == NULL ||
-               learn_live (retargeter, time, values, error)) &&
+               learn_live (retargeter, pace, values, error)) &&
         give_out (retargeter, &entry, error);
 
-  gsize size = retargeter->input->n_values * sizeof (float);
-
-  plug_header_ref (entry.header);
-  if (values != NULL)
-    entry.values = size > 0 ? g_memdup2 (values, size) : g_new0 (float, 1);
-  g_array_append_val (retargeter->held, entry);
-  retargeter->held_size += sizeof entry + size;
-
-  gboolean has_seen_enough = retargeter->options.is_live ||
-      retargeter->held_size >= MAX_HELD_SIZE ||
-      time >= g_array_index (retargeter->held, Entry, 0).time + LOOK_AHEAD;
-
-  return !has_seen_enough || plug_retargeter_drain (retargeter, error);
+  hold (retargeter, entry);
+  if (retargeter->options.is_live)
+    return release_patiently (retargeter, &entry, error);
+  if (retargeter->held_size < MAX_HELD_SIZE &&
+      pace < g_array_index (retargeter->held, Entry, 0).pace + LOOK_AHEAD)
+    return TRUE;
+  return release_held (retargeter, error);
 }
 
 gboolean
@@ -227,6 +278,7 @@ void
 plug_retargeter_reset (PlugRetargeter *retargeter)
 {
   drop_held (retargeter);
+  g_clear_error (&retargeter->refusal);
   if (retargeter->transfer != NULL)
     plug_transfer_convert (retargeter->transfer, PLUG_NO_TIME, NULL);
 }

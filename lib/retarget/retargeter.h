@@ -23,7 +23,7 @@ void plug_retargeter_free (PlugRetargeter *retargeter);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugRetargeter, plug_retargeter_free)
 
-/* A rig is judged by its motion, so any of these three may fail with PLUG_ERROR_UNSUPPORTED because
+/* A rig is judged by its motion, so any of these may fail with PLUG_ERROR_UNSUPPORTED because
  * the stream has neither a humanoid nor a face. */
 gboolean plug_retargeter_set_header (
     PlugRetargeter *retargeter, PlugHeader *header, GError **error);
@@ -32,6 +32,8 @@ gboolean plug_retargeter_push (PlugRetargeter *retargeter, guint64 time, guint64
     const float *values, GError **error);
 /* Gives out all that is held. More may follow. */
 gboolean plug_retargeter_drain (PlugRetargeter *retargeter, GError **error);
+/* Likewise, and from then on it works as if the stream were live. */
+gboolean plug_retargeter_go_live (PlugRetargeter *retargeter, GError **error);
 
 /* Whether it has frames or gaps that it has not given out. */
 gboolean plug_retargeter_is_holding (const PlugRetargeter *retargeter);

@@ -24,8 +24,8 @@ is_on_character (const PlugHeader *header, const PlugCharacter *character)
       plug_header_has_same_nodes (header, character->skeleton);
 }
 
-gboolean
-plug_transfer_set_header (PlugTransfer *transfer, PlugHeader *header, GError **error)
+static gboolean
+lay_out (PlugTransfer *transfer, PlugHeader *header, GError **error)
 {
   PlugLayout *layout = plug_layout_new (
       header, transfer->figure, transfer->performer, transfer->options->character == NULL, error);
@@ -82,6 +82,17 @@ report_findings (const PlugTransfer *transfer, const PlugClip *samples)
       transfer->options->is_live ? NULL : samples, transfer->report, transfer->user_data);
 }
 
+gboolean
+plug_transfer_set_header (PlugTransfer *transfer, PlugHeader *header, GError **error)
+{
+  if (!lay_out (transfer, header, error))
+    return FALSE;
+  /* A live sender may add its face after its body. */
+  if (transfer->options->is_live)
+    report_findings (transfer, NULL);
+  return TRUE;
+}
+
 /* A face tracker may send bones for the head and eyes, which are no failed body. */
 static gboolean
 are_nodes_of_face (const PlugLayout *layout)
@@ -136,7 +147,7 @@ plug_transfer_new (const PlugRetargetOptions *options, PlugHeader *header, const
     g_propagate_error (error, g_steal_pointer (&no_body));
     return NULL;
   }
-  if (!plug_transfer_set_header (transfer, header, error) ||
+  if (!lay_out (transfer, header, error) ||
       (no_body != NULL && !check_face_alone (transfer, no_body->message, error)))
     return NULL;
 
@@ -179,7 +190,7 @@ plug_transfer_reconsider (PlugTransfer *transfer, const PlugClip *samples, GErro
   }
   plug_performer_free (transfer->performer);
   transfer->performer = performer;
-  return plug_transfer_set_header (transfer, header, error);
+  return lay_out (transfer, header, error);
 }
 
 static void
@@ -231,8 +242,9 @@ write_frame (PlugTransfer *transfer, const float *values, double elapsed)
 const float *
 plug_transfer_convert (PlugTransfer *transfer, guint64 time, const float *values)
 {
-  double elapsed =
-      time > transfer->last_time ? (double) (time - transfer->last_time) / PLUG_SECOND : 0;
+  guint64 last = transfer->last_time != PLUG_NO_TIME ? transfer->last_time : time;
+  /* Times fall when a stream is played backwards. */
+  double elapsed = (double) (MAX (time, last) - MIN (time, last)) / PLUG_SECOND;
 
   transfer->last_time = time;
   if (values != NULL && write_frame (transfer, values, elapsed))

@@ -213,7 +213,7 @@ stop (GstPlugMerge *self)
   g_queue_clear_full (&self->events, (GDestroyNotify) gst_event_unref);
   plug_merger_free (self->merger);
   self->merger = plug_merger_new ();
-  self->has_started = FALSE;
+  self->has_started = self->has_warned = FALSE;
 
   GST_OBJECT_LOCK (self);
   PLUG_FOR_POINTERS (GstPlugMergeInput, input, self->inputs) {

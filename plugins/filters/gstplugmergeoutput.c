@@ -1,6 +1,7 @@
 #include "gstplugmergeoutput.h"
 
 #include "base/containers.h"
+#include "edit/join.h"
 #include "model/timecode.h"
 
 gboolean
@@ -58,6 +59,18 @@ push_segment (GstPlugMerge *self)
   self->has_segment = TRUE;
 }
 
+static void
+warn_of_yielded_face (GstPlugMerge *self)
+{
+  if (self->has_warned || !plug_merger_has_yielded_face (self->merger))
+    return;
+  self->has_warned = TRUE;
+  GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+      ("both the body and the face have ARKit's values, so the body's are renamed to "
+       "\"NAME" PLUG_JOIN_YIELDED_SUFFIX "\" and drive nothing; plugselect overrules this"),
+      (NULL));
+}
+
 /* Pushes the events that must go ahead of data. @header may be NULL. */
 static void
 prepare_output (GstPlugMerge *self, PlugHeader *header)
@@ -68,6 +81,7 @@ prepare_output (GstPlugMerge *self, PlugHeader *header)
     g_clear_pointer (&self->header, plug_header_unref);
     self->header = plug_header_ref (header);
     gst_pad_push_event (self->srcpad, gst_event_new_caps (caps));
+    warn_of_yielded_face (self);
   }
   /* Caps could not follow a segment. */
   if (self->header == NULL)

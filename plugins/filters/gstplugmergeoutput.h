@@ -47,6 +47,7 @@ typedef struct _GstPlugMerge {
   gboolean has_segment;
   gboolean has_started;
   gboolean has_ended;
+  gboolean has_warned;
 } GstPlugMerge;
 
 /* Reads a @flag that is under the object lock. */

@@ -6,7 +6,8 @@
  * size, as VRM Animation and VMC have it, and weights pass as they are.
  *
  * From a file it first reads up to five minutes, to learn the rig and find the floor. Live, it
- * gives each frame at once, and learns as it goes. Caps come with the first frame.
+ * gives each frame at once, and learns as it goes. It does so too if a file's stream stalls for 2 s
+ * while it is read ahead. Caps come with the first frame.
  *
  * |[
  * gst-launch-1.0 plugtestsrc num-buffers=90 ! plugretarget ! plugbvhenc ! \
@@ -24,6 +25,13 @@
 GST_DEBUG_CATEGORY_STATIC (gst_plug_retarget_debug);
 #define GST_CAT_DEFAULT gst_plug_retarget_debug
 
+#define LIVE_PATIENCE 120 /* frames */
+
+/* Input has stalled once this many checks in a row find nothing new. One long timeout would also
+ * end when the whole process had been paused. */
+#define STALL_CHECK_INTERVAL (200 * GST_MSECOND)
+#define N_STALL_CHECKS 10
+
 #define GST_TYPE_PLUG_RETARGET (gst_plug_retarget_get_type ())
 G_DECLARE_FINAL_TYPE (GstPlugRetarget, gst_plug_retarget, GST, PLUG_RETARGET, GstPlugFilter)
 
@@ -36,7 +44,7 @@ struct _GstPlugRetarget {
   PlugFeet feet;
   PlugHeadSource head;
 
-  /* The streaming thread's own. */
+  /* Under the sink pad's stream lock, which the timer takes too. */
   PlugRetargeter *retargeter;
   PlugHeader *whole; /* the union of the stream's headers, or NULL if that is unknown */
   PlugRemap *remap;  /* to the nodes and properties of @whole, or NULL */
@@ -44,6 +52,8 @@ struct _GstPlugRetarget {
   GstEvent *segment; /* waits for the first caps */
   gboolean is_discont;
   GstFlowReturn flow;
+  GstClockID timer; /* runs while frames are held */
+  guint n_idle_checks;
 };
 
 G_DEFINE_TYPE (GstPlugRetarget, gst_plug_retarget, GST_TYPE_PLUG_FILTER)
@@ -110,7 +120,9 @@ gst_plug_retarget_start (GstPlugRetarget *self, GError **error)
   GST_OBJECT_LOCK (self);
   g_autofree char *character = g_strdup (self->character);
   g_autofree char *bone_map = g_strdup (self->bone_map);
-  PlugRetargetOptions options = { .feet = self->feet, .head = self->head };
+  PlugRetargetOptions options = {
+    .feet = self->feet, .head = self->head, .patience = LIVE_PATIENCE
+  };
   GST_OBJECT_UNLOCK (self);
 
   if (bone_map != NULL && !plug_bone_overrides_read (bone_map, &overrides, error))
@@ -167,6 +179,69 @@ gst_plug_retarget_set_setup (GstPlugFilter *filter, GError **error)
   return header != NULL && plug_retargeter_set_header (self->retargeter, header, error);
 }
 
+static void gst_plug_retarget_watch_for_stall (GstPlugRetarget *self);
+
+static void
+gst_plug_retarget_stop_timer (GstPlugRetarget *self)
+{
+  if (self->timer != NULL)
+    gst_clock_id_unschedule (self->timer);
+  g_clear_pointer (&self->timer, gst_clock_id_unref);
+}
+
+/* A demuxer blocks when the queue of its audio is full, and that waits for our sink to preroll. So
+ * the frames that are held have to go out without more to learn from. */
+static void
+gst_plug_retarget_check_for_stall (GstPlugRetarget *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  gst_plug_retarget_stop_timer (self);
+  if (++self->n_idle_checks < N_STALL_CHECKS) {
+    gst_plug_retarget_watch_for_stall (self);
+  } else if (plug_retargeter_is_holding (self->retargeter)) {
+    gst_plug_retarget_on_message (self,
+        "the stream stalled while it was being read ahead, so it is retargeted as if it were live",
+        FALSE);
+    if (!plug_retargeter_go_live (self->retargeter, &error))
+      gst_plug_filter_refuse_input (&self->parent, error);
+  }
+}
+
+static void
+gst_plug_retarget_handle_timer (GstElement *element, gpointer timer)
+{
+  GstPlugRetarget *self = GST_PLUG_RETARGET (element);
+
+  GST_PAD_STREAM_LOCK (self->parent.sinkpad);
+  if (timer == self->timer)
+    gst_plug_retarget_check_for_stall (self);
+  GST_PAD_STREAM_UNLOCK (self->parent.sinkpad);
+}
+
+/* The clock's thread must not wait for the stream lock. */
+static gboolean
+gst_plug_retarget_on_timer (GstClock *clock, GstClockTime time, GstClockID timer, gpointer self)
+{
+  gst_element_call_async (
+      self, gst_plug_retarget_handle_timer, gst_clock_id_ref (timer), gst_clock_id_unref);
+  return TRUE;
+}
+
+static void
+gst_plug_retarget_watch_for_stall (GstPlugRetarget *self)
+{
+  if (self->timer != NULL || !plug_retargeter_is_holding (self->retargeter))
+    return;
+
+  g_autoptr (GstClock) clock = gst_system_clock_obtain ();
+
+  self->timer =
+      gst_clock_new_single_shot_id (clock, gst_clock_get_time (clock) + STALL_CHECK_INTERVAL);
+  gst_clock_id_wait_async (
+      self->timer, gst_plug_retarget_on_timer, gst_object_ref (self), gst_object_unref);
+}
+
 static GstFlowReturn
 gst_plug_retarget_feed (
     GstPlugRetarget *self, GstClockTime time, GstClockTime duration, const float *values)
@@ -178,10 +253,13 @@ gst_plug_retarget_feed (
     plug_remap_apply (self->remap, values, self->remapped);
     values = self->remapped;
   }
-  if (plug_retargeter_push (self->retargeter, time, duration, values, &error))
-    return self->flow;
-  gst_plug_filter_refuse_input (&self->parent, error);
-  return GST_FLOW_ERROR;
+  if (!plug_retargeter_push (self->retargeter, time, duration, values, &error)) {
+    gst_plug_filter_refuse_input (&self->parent, error);
+    return GST_FLOW_ERROR;
+  }
+  self->n_idle_checks = 0;
+  gst_plug_retarget_watch_for_stall (self);
+  return self->flow;
 }
 
 static GstFlowReturn
@@ -200,6 +278,7 @@ gst_plug_retarget_handle_gap (GstPlugFilter *filter, GstEvent *gap)
   GstClockTime time;
   GstClockTime duration;
 
+  self->n_idle_checks = 0;
   /* Time cannot move on past frames that are held. */
   if (filter->header == NULL || gst_plug_event_is_filler (gap))
     return filter->output_header == NULL ||
@@ -217,6 +296,7 @@ gst_plug_retarget_drain (GstPlugFilter *filter)
   g_autoptr (GError) error = NULL;
 
   self->flow = GST_FLOW_OK;
+  gst_plug_retarget_stop_timer (self);
   if (filter->header == NULL)
     return;
   if (!plug_retargeter_drain (self->retargeter, &error))
@@ -256,6 +336,7 @@ gst_plug_retarget_reset (GstPlugFilter *filter)
   GstPlugRetarget *self = GST_PLUG_RETARGET (filter);
 
   gst_clear_event (&self->segment);
+  gst_plug_retarget_stop_timer (self);
   if (self->retargeter != NULL)
     plug_retargeter_reset (self->retargeter);
 }

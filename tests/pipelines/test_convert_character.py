@@ -354,3 +354,17 @@ def test_an_archive_gives_each_animation_of_a_clip_a_file(convert, tmp_path):
     assert "body, run" in convert("two.glb -o a.vrma", status=2).stderr
     convert("two.glb --out-dir out --to vrma")
     assert names_in(tmp_path / "out") == ["two/body.vrma", "two/run.vrma"]
+
+
+def test_reading_ahead_does_not_hang_beside_an_audio_sink(launch, tmp_path):
+    """The demuxer blocks on the audio's full queue until the animation's sink has prerolled."""
+    launch(
+        "plumemux name=mux ! filesink location=both.plm plugtestsrc num-buffers=150 ! plugcurvefit "
+        "! mux. audiotestsrc num-buffers=250 samplesperbuffer=960 ! opusenc ! mux."
+    )
+    launch(
+        "filesrc location=both.plm ! plumedemux name=demux demux. ! queue ! audio/x-opus ! fakesink "
+        "demux. ! queue ! plugdec ! plugretarget ! plugcsvenc ! filesink location=out.csv"
+    )
+
+    assert len(read_table(tmp_path / "out.csv")["time"]) == 150

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import skeletons
 from glb import Glb, matrix
+from gltf_edits import Editable
 from takes import write_table
 from test_record import record  # noqa: F401
 from trackers import LOOPBACK, bone, bound_socket, bundle, parse_osc, send, vmc
@@ -286,6 +287,16 @@ def test_a_face_and_a_body_are_one_sender(played, performance, character):
     # This character has ARKit's shapes, but a receiver can reach only its presets.
     weights = played("both.plm", "--character", character)[0].weights
     assert weights["A"] > 0.5 and "jawopen" not in map(str.lower, weights)
+
+
+def test_shapes_are_sent_as_the_character_spells_its_expressions(played, performance, character):
+    model = Editable(character)
+    expressions = model.json["extensions"]["VRMC_vrm"]["expressions"]
+    expressions["custom"] = {"JawOpen": expressions["preset"]["aa"]}
+    model.save(character)
+
+    weights = played("both.plm", "--character", character)[0].weights
+    assert weights["JawOpen"] == 0.75 and "jawOpen" not in weights
 
 
 def test_two_bodies_need_a_destination_each(plug, tmp_path):

@@ -108,7 +108,7 @@ def test_a_character_with_arkit_expressions_gets_those_and_no_presets(export, ch
     vrma = export(f"{FACE} ! plugretarget character=me.vrm", [{"jawOpen": 0.5, "eyeBlinkLeft": 0}])
 
     assert not vrma.presets
-    assert vrma.expressions(0)["JawOpen"] == 0.5
+    assert vrma.expressions(0) == {"JawOpen": 0.5}
 
 
 def test_presets_and_custom_expressions_pass_through(export, launch, tmp_path):

@@ -158,13 +158,6 @@ add_expression (Plan *plan, const char *name)
   plan->n_weights++;
 }
 
-static void
-copy_expression (Plan *plan, guint property, const char *name)
-{
-  add_expression (plan, name);
-  g_array_append_val (plan->copied, property);
-}
-
 /* A stream that is made for a character's expressions has no need of presets. */
 static void
 copy_expressions (Plan *plan)
@@ -179,18 +172,11 @@ copy_expressions (Plan *plan)
 
     if (!is_weight (property) || (shape >= 0 && is_copied[shape]))
       continue;
-    if (shape < 0) {
-      copy_expression (plan, i, property->label);
-      continue;
-    }
-
-    /* The expression for the shape jawOpen is as often JawOpen, and players mind the case. */
-    g_autofree char *name = g_strdup (plug_face_names[shape]);
-
-    copy_expression (plan, i, name);
-    name[0] = g_ascii_tolower (name[0]);
-    copy_expression (plan, i, name);
-    is_copied[shape] = TRUE;
+    add_expression (plan,
+        shape >= 0 ? plug_face_get_expression (plan->input, property->name) : property->label);
+    g_array_append_val (plan->copied, i);
+    if (shape >= 0)
+      is_copied[shape] = TRUE;
   }
 }
 

@@ -4,6 +4,7 @@
 #include "model/frame.h"
 #include "model/origin.h"
 #include "net/trackers/vmc-origin.h"
+#include "retarget/face-driver.h"
 #include "rig/bone-map.h"
 #include "rig/face.h"
 #include "rig/presets.h"
@@ -187,7 +188,7 @@ plug_vmc_items_add_weights (PlugVmcItems *items, const PlugVmcItems *others)
     if (header->properties[i].node != PLUG_NONE && plug_face_map_shape (&map, i) == PLUG_NONE)
       continue;
 
-    const char *name = plug_face_map_name (&map, header, i);
+    const char *name = plug_face_get_expression (header, plug_face_map_name (&map, header, i));
     int preset = is_received ? -1 : plug_preset_find (name);
     PlugVmcItem item = { PLUG_VMC_BLEND, preset >= 0 ? plug_presets[preset].vmc_name : name,
       PLUG_NONE, PLUG_NONE, i, plug_face_full_weight (header, i),

@@ -85,9 +85,33 @@ START_TEST (metadata_follows_names_that_clash)
 }
 END_TEST
 
+static PlugHeader *
+make_face (guint n_nodes)
+{
+  PlugHeader *header = plug_header_new ("vmc");
+
+  for (guint i = 0; i < n_nodes; i++)
+    plug_header_add_motion (
+        header, plug_header_add_node (header, "Bone", PLUG_NONE, NULL), PLUG_KIND_ROTATION);
+  plug_header_add_value (header, "JawOpen", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+  return header;
+}
+
+START_TEST (the_arkit_values_of_a_body_give_way_to_a_face)
+{
+  g_autoptr (PlugJoin) join = join_two (make_face (20), make_face (0));
+
+  ck_assert_str_eq (join->header->properties[20].label, "JawOpen (body)");
+  ck_assert_int_eq (plug_face_map (join->header).shapes[plug_face_find ("jawOpen")], 21);
+  ck_assert_ptr_null (join_two (make_face (2), make_face (0)));
+  ck_assert_ptr_null (join_two (make_face (20), make_face (19)));
+}
+END_TEST
+
 void
 add_tests (TCase *tests)
 {
+  tcase_add_test (tests, the_arkit_values_of_a_body_give_way_to_a_face);
   tcase_add_test (tests, a_face_keeps_its_meaning);
   tcase_add_test (tests, metadata_follows_names_that_clash);
 }

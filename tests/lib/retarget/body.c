@@ -350,6 +350,73 @@ START_TEST (what_has_no_body_or_face_is_refused)
 }
 END_TEST
 
+static PlugHeader *
+make_first_bones (void)
+{
+  PlugHeader *header = plug_header_new ("dancer");
+
+  plug_header_add_motion (
+      header, plug_header_add_node (header, "Hips", PLUG_NONE, NULL), PLUG_KIND_ROTATION);
+  return sealed (header);
+}
+
+START_TEST (a_live_sender_may_start_with_few_bones)
+{
+  g_autoptr (PlugHeader) few = make_first_bones ();
+  g_autoptr (PlugHeader) header = rig_new_header (&builds[0]);
+  g_autoptr (PlugClip) clip = rig_perform (&builds[0], header, FALSE, N_FRAMES);
+  g_autoptr (Result) result = result_new ((PlugRetargetOptions){ .is_live = TRUE, .patience = 2 });
+
+  ck_assert (plug_retargeter_set_header (result->retargeter, few, NULL));
+  for (guint i = 0; i < 3; i++)
+    ck_assert (plug_retargeter_push (result->retargeter, 0, 0, i > 0 ? few->defaults : NULL, NULL));
+  if (_i == 0) {
+    push (result, header, clip);
+    ck_assert (plug_retargeter_drain (result->retargeter, NULL));
+    ck_assert_uint_eq (result->clip->n_frames, N_FRAMES);
+    ck_assert_ptr_nonnull (strstr (result->messages->str, "left out (2)"));
+  } else if (_i == 1) {
+    ck_assert (!plug_retargeter_push (result->retargeter, 0, 0, few->defaults, NULL));
+  } else {
+    ck_assert (!plug_retargeter_drain (result->retargeter, NULL));
+  }
+}
+END_TEST
+
+START_TEST (a_face_that_a_live_sender_adds_is_reported)
+{
+  g_autoptr (Result) result =
+      retarget (&builds[0], &builds[1], FALSE, (PlugRetargetOptions){ .is_live = TRUE });
+  g_autoptr (PlugHeader) plain = rig_new_header (&builds[0]);
+  g_autoptr (PlugHeader) header = plug_header_copy (plain);
+
+  plug_header_add_value (header, "Blush", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+  ck_assert (plug_retargeter_set_header (result->retargeter, sealed (header), NULL));
+  ck_assert (
+      plug_retargeter_push (result->retargeter, result->clip->end, 0, header->defaults, NULL));
+  ck_assert_str_eq (result->messages->str, "the character has no place for Blush\n");
+}
+END_TEST
+
+START_TEST (frames_with_no_times_move_as_at_their_rate)
+{
+  const Build *from = &(Build){ .rest = REST_HEAP };
+  g_autoptr (PlugHeader) header = rig_new_header (from);
+  g_autoptr (PlugClip) clip = rig_perform (from, header, FALSE, N_FRAMES);
+  const PlugRetargetOptions options = { .is_live = _i };
+  g_autoptr (Result) timed = retarget_clip (header, clip, options);
+  g_autoptr (Result) untimed = result_new (options);
+
+  ck_assert (plug_retargeter_set_header (untimed->retargeter, header, NULL));
+  for (guint i = 0; i < N_FRAMES; i++)
+    ck_assert (plug_retargeter_push (
+        untimed->retargeter, PLUG_NO_TIME, PLUG_NO_TIME, plug_clip_frame (clip, i), NULL));
+  ck_assert (plug_retargeter_drain (untimed->retargeter, NULL));
+  ck_assert_mem_eq (timed->clip->values, untimed->clip->values,
+      sizeof (float) * N_FRAMES * timed->header->n_values);
+}
+END_TEST
+
 void
 add_tests (TCase *tests)
 {
@@ -368,4 +435,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, the_floor_is_learnt_across_headers);
   tcase_add_loop_test (tests, the_head_follows_either_the_face_or_the_body, 0, 6);
   tcase_add_test (tests, what_has_no_body_or_face_is_refused);
+  tcase_add_loop_test (tests, a_live_sender_may_start_with_few_bones, 0, 3);
+  tcase_add_test (tests, a_face_that_a_live_sender_adds_is_reported);
+  tcase_add_loop_test (tests, frames_with_no_times_move_as_at_their_rate, 0, 2);
 }

@@ -86,6 +86,11 @@ static const struct {
       "expressions JawOpen=1 EyeBlinkLeft=1" },
   { "jawOpen=0.5 eyeBlinkLeft=1 tongueOut=1", "tongueOut", PRESETS,
       "expressions aa=0.5 blinkLeft=1" },
+  { "jawOpen=0.5 mouthClose=0 mouthFunnel=0 eyeBlinkLeft=1", "jawOpen eyeBlinkLeft", PRESETS,
+      "shapes jawOpen=0.5 eyeBlinkLeft=1" },
+  { "jawOpen=0.5 mouthClose=0 mouthFunnel=0 eyeBlinkLeft=1", "", PRESETS " JawOpen EyeBlinkLeft",
+      "expressions JawOpen=0.5 EyeBlinkLeft=1" },
+  { "jawOpen=0.5 eyeBlinkLeft=1", "jawOpen", PRESETS, "expressions aa=0.5 blinkLeft=1" },
 
   /* ARKit to presets */
   { "eyeBlinkLeft=1 eyeBlinkRight=0.5", "", PRESETS, "expressions blinkLeft=1 blinkRight=0.5" },
@@ -116,9 +121,7 @@ static const struct {
   { "A=1 E=1 time=3", "", PRESETS, "nothing" },
 
   /* Both */
-  { "jawOpen=0.5 A=0.5 Blink=0 Joy=0", "jawOpen", PRESETS, "expressions aa=0.5" },
-  { "jawOpen=0.5 cheekPuff=0 A=0.5 Blink=0 Joy=0", "jawOpen cheekPuff", PRESETS,
-      "shapes jawOpen=0.5" },
+  { "jawOpen=0.5 A=0.5 Blink=0 Joy=0", "jawOpen", PRESETS, "shapes jawOpen=0.5" },
   { "jawOpen=0 eyeBlinkLeft=0 A=0.5 Blink=1 Joy=0", "", PRESETS, "expressions aa=0.5 blink=1" },
   { "jawOpen=0 eyeBlinkLeft=1 A=0 Blink=1 Joy=1", "", PRESETS, "expressions happy=1 blinkLeft=1" },
 };
