@@ -131,6 +131,9 @@ gst_plug_retarget_start (GstPlugRetarget *self, GError **error)
     file = plug_character_file_open (character, overrides.character, error);
     if (file == NULL)
       return FALSE;
+    if (file->warning != NULL)
+      GST_ELEMENT_WARNING (
+          self, STREAM, FORMAT, ("%s: %s", file->character->name, file->warning), (NULL));
     options.character = plug_character_file_get_character (file);
   }
   if (gst_pad_peer_query (self->parent.sinkpad, latency))

@@ -163,13 +163,19 @@ def test_a_buffer_past_the_limit_is_not_read(refused, folder):
     assert "limit of 1024 MiB" in refused(slide().write(folder / "a.gltf", "a.bin"))
 
 
-@pytest.mark.parametrize("cause", ["KHR_animation_pointer", "meshopt", "no morph targets"])
+@pytest.mark.parametrize("place", ["samplers", "bufferViews"])
+def test_an_item_that_would_be_slow_to_search_is_refused(refused, tmp_path, place):
+    clip = slide()
+    (clip.json | clip.json["animations"][0])[place][0].update({str(i): 0 for i in range(257)})
+
+    assert f"{place}[0]: it has more members" in refused(clip.write(tmp_path / "a.glb"))
+
+
+@pytest.mark.parametrize("cause", ["KHR_animation_pointer", "no morph targets"])
 def test_channels_that_cannot_be_read_are_named(plug, refused, tmp_path, cause):
     clip = slide()
     channel = clip.json["animations"][0]["channels"][0]
-    if cause == "meshopt":
-        clip.json["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": {}}
-    elif cause == "no morph targets":
+    if cause == "no morph targets":
         channel["target"]["path"] = "weights"
     else:
         channel["target"] = {"path": "pointer", "extensions": {cause: {"pointer": "/materials/0"}}}

@@ -209,6 +209,16 @@ def test_a_character_in_mid_stride_moves_as_its_twin(plain, perform, change):
     assert worst_gap(glb, twin) < 1e-3
 
 
+def test_bind_matrices_that_cannot_be_read_are_reported(plain, plug, perform, tmp_path):
+    perform(plain)
+    plain.json["accessors"][plain.json["skins"][0]["inverseBindMatrices"]]["byteOffset"] = 64
+    plain.save(tmp_path / "bad.glb")
+
+    for words in ["bad.glb"], ["out.glb", "--character", "bad.glb"]:
+        warning = plug("convert", *words, "-o", "a.plm", "--force").stderr
+        assert "skins[0] is bound in cannot be read" in warning and "past the end" in warning
+
+
 @pytest.mark.parametrize("nonsense", [np.eye(4), np.zeros((4, 4)), np.diag([1e-9, 1e-9, 1e-9, 1])])
 @pytest.mark.parametrize("joints", [slice(None), slice(7, 8)])
 def test_senseless_bind_matrices_are_ignored(plain, perform, nonsense, joints):

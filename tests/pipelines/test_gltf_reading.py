@@ -228,12 +228,13 @@ def test_each_animation_is_a_stream(plug, tmp_path):
     assert frames == {"Walk": 31, "pack_1": 241, "Walk#2": 811, "走る": 1921}
 
 
-def test_exports_are_read_back_and_told_apart(plug, launch):
+def test_exports_are_read_back_and_told_apart(plug, launch, tmp_path):
     launch("plugtestsrc num-buffers=60 ! pluggltfenc ! filesink location=a.glb")
     result = plug("convert", "a.glb", "a.glb", "-o", "a.plm", "-o", "b.glb")
     frames = {name: stream["frames"] for name, stream in streams(plug, "a.plm").items()}
 
     assert frames == {"take": 60, "take#2": 60}
+    assert {"take", "take#2"} <= {node["name"] for node in Glb(tmp_path / "b.glb").nodes}
     assert "warning" not in result.stderr
 
 

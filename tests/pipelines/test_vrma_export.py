@@ -122,6 +122,17 @@ def test_presets_and_custom_expressions_pass_through(export, launch, tmp_path):
         assert vrma.expressions(0.1) == pytest.approx({"照れ": 1}, abs=1e-3)
 
 
+def test_a_vrma_keeps_its_arkit_expressions(export, tmp_path):
+    export(FACE, [{"A": 0.25, "own": 0.5}], **{"face-names": "vmc"})
+    first = Editable(tmp_path / "out.vrma")
+    expressions = first.json["extensions"]["VRMC_vrm_animation"]["expressions"]
+    expressions["custom"]["eyeBlinkLeft"] = expressions["custom"].pop("own")
+    first.save(tmp_path / "first.vrma")
+    vrma = export("filesrc location=first.vrma ! pluggltfdec")
+
+    assert vrma.expressions(0) == {"aa": 0.25, "eyeBlinkLeft": 0.5}
+
+
 def test_what_has_no_body_or_face_is_refused(launch, tmp_path):
     (tmp_path / "face.json").write_text(weights_document([{"heartRate": 60}]))
 

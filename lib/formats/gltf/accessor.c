@@ -1,6 +1,7 @@
 #include "formats/gltf/accessor.h"
 
 #include "base/limits.h"
+#include "formats/gltf/view.h"
 
 #include <math.h>
 #include <plug/header.h>
@@ -85,8 +86,8 @@ get_column_size (const Elements *elements)
 static gboolean
 locate (PlugGltfAsset *asset, const PlugJsonValue *object, Elements *elements, GError **error)
 {
-  int view_index, buffer_index;
-  guint offset, view_offset, view_size, stride;
+  int view_index;
+  guint offset, stride;
 
   if (!plug_gltf_require (asset, object, "bufferView", error) ||
       !plug_gltf_get_index (
@@ -96,28 +97,18 @@ locate (PlugGltfAsset *asset, const PlugJsonValue *object, Elements *elements, G
 
   const PlugJsonValue *view = plug_gltf_item (asset, PLUG_ASSET_BUFFER_VIEWS, (guint) view_index);
   gsize size = get_column_size (elements) * elements->shape->n_columns;
+  GBytes *bytes = plug_gltf_get_view (asset, (guint) view_index, error);
 
-  if (!plug_gltf_require (asset, view, "buffer", error) ||
-      !plug_gltf_get_index (asset, view, "buffer", PLUG_ASSET_BUFFERS, &buffer_index, error) ||
-      !plug_gltf_get_size (asset, view, "byteOffset", &view_offset, error) ||
-      !plug_gltf_get_size (asset, view, "byteLength", &view_size, error) ||
-      !plug_gltf_get_size (asset, view, "byteStride", &stride, error))
+  if (bytes == NULL || !plug_gltf_get_size (asset, view, "byteStride", &stride, error))
     return FALSE;
   elements->stride = stride != 0 ? stride : size;
   if (elements->stride < size)
     return plug_gltf_fail (asset, object, error,
         "its elements of %zu bytes do not fit the stride of bufferViews[%d]", size, view_index);
-  if (offset + (guint64) elements->stride * (elements->count - 1) + size > view_size)
+  if (offset + (guint64) elements->stride * (elements->count - 1) + size > g_bytes_get_size (bytes))
     return plug_gltf_fail (
         asset, object, error, "it runs past the end of bufferViews[%d]", view_index);
-
-  GBytes *buffer = plug_gltf_get_buffer (asset, (guint) buffer_index, error);
-
-  if (buffer == NULL)
-    return FALSE;
-  if ((guint64) view_offset + view_size > g_bytes_get_size (buffer))
-    return plug_gltf_fail (asset, view, error, "it runs past the end of buffers[%d]", buffer_index);
-  elements->data = (const guint8 *) g_bytes_get_data (buffer, NULL) + view_offset + offset;
+  elements->data = (const guint8 *) g_bytes_get_data (bytes, NULL) + offset;
   return TRUE;
 }
 
@@ -186,41 +177,6 @@ apply_sparse (PlugGltfAsset *asset, const PlugJsonValue *sparse, Elements change
   return TRUE;
 }
 
-/* An item that @key of @object names, or NULL. What is wrong with it is reported on reading. */
-static const PlugJsonValue *
-follow (
-    const PlugGltfAsset *asset, const PlugJsonValue *object, const char *key, PlugAssetList list)
-{
-  const PlugJsonValue *index = plug_gltf_find_typed (object, key, PLUG_JSON_NUMBER);
-
-  return index != NULL && index->number >= 0 && index->number < plug_gltf_count (asset, list)
-      ? plug_gltf_item (asset, list, (guint) index->number)
-      : NULL;
-}
-
-const char *
-plug_gltf_find_compression (const PlugGltfAsset *asset, guint index)
-{
-  static const char *const names[] = { "EXT_meshopt_compression", "KHR_meshopt_compression" };
-  const PlugJsonValue *accessor = plug_gltf_item (asset, PLUG_ASSET_ACCESSORS, index);
-  const PlugJsonValue *sparse = plug_gltf_find (accessor, "sparse");
-  const PlugJsonValue *parts[] = { accessor, plug_gltf_find (sparse, "indices"),
-    plug_gltf_find (sparse, "values") };
-
-  for (guint i = 0; i < G_N_ELEMENTS (parts); i++) {
-    const PlugJsonValue *view = follow (asset, parts[i], "bufferView", PLUG_ASSET_BUFFER_VIEWS);
-
-    /* The view's own buffer is a fallback, which has data only if it has a URI. */
-    if (plug_gltf_find (follow (asset, view, "buffer", PLUG_ASSET_BUFFERS), "uri") != NULL)
-      continue;
-    for (guint j = 0; j < G_N_ELEMENTS (names); j++) {
-      if (plug_gltf_find_extension (view, names[j]) != NULL)
-        return names[j];
-    }
-  }
-  return NULL;
-}
-
 static gboolean
 read_values (
     PlugGltfAsset *asset, const PlugJsonValue *accessor, PlugGltfValues *array, GError **error)
@@ -268,14 +224,8 @@ PlugGltfValues *
 plug_gltf_read_accessor (PlugGltfAsset *asset, guint index, GError **error)
 {
   const PlugJsonValue *accessor = plug_gltf_item (asset, PLUG_ASSET_ACCESSORS, index);
-  const char *compression = plug_gltf_find_compression (asset, index);
   g_autoptr (PlugGltfValues) array = g_new0 (PlugGltfValues, 1);
 
-  if (compression != NULL) {
-    plug_gltf_set_error (asset, accessor, error, PLUG_ERROR_UNSUPPORTED,
-        "it is compressed with %s, which Plug does not decode", compression);
-    return NULL;
-  }
   return read_values (asset, accessor, array, error) ? g_steal_pointer (&array) : NULL;
 }
 

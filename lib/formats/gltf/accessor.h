@@ -10,11 +10,8 @@ typedef struct {
 } PlugGltfValues;
 
 /* Reads an accessor of any component type, normalised or not, dense or sparse. The error is
- * PLUG_ERROR_UNSUPPORTED if its data is compressed. */
+ * PLUG_ERROR_UNSUPPORTED if its data is compressed in a way that this build cannot decode. */
 PlugGltfValues *plug_gltf_read_accessor (PlugGltfAsset *asset, guint index, GError **error);
 void plug_gltf_values_free (PlugGltfValues *array);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugGltfValues, plug_gltf_values_free)
-
-/* The extension that would have to be decoded to read that accessor, or NULL. */
-const char *plug_gltf_find_compression (const PlugGltfAsset *asset, guint index);

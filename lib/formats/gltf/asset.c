@@ -11,6 +11,7 @@
 
 #define GLB_HEADER_SIZE 12
 #define CHUNK_HEADER_SIZE 8
+#define MAX_MEMBERS 256
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *const list_names[PLUG_ASSET_N_LISTS] = { "accessors", "animations", "buffers",
@@ -252,6 +253,17 @@ check_version (const PlugGltfAsset *asset, GError **error)
           plug_excerpt (version, -1).text);
 }
 
+gboolean
+plug_gltf_check_item (const PlugGltfAsset *asset, const PlugJsonValue *item, GError **error)
+{
+  if (item->type != PLUG_JSON_OBJECT)
+    return plug_gltf_fail (asset, item, error, "expected an object");
+  if (item->length > MAX_MEMBERS)
+    plug_gltf_set_error (asset, item, error, PLUG_ERROR_LIMIT,
+        "it has more members than the limit of %d", MAX_MEMBERS);
+  return item->length <= MAX_MEMBERS;
+}
+
 static gboolean
 index_lists (PlugGltfAsset *asset, GError **error)
 {
@@ -262,8 +274,8 @@ index_lists (PlugGltfAsset *asset, GError **error)
       return FALSE;
     asset->lists[i] = g_ptr_array_sized_new (list->length);
     PLUG_JSON_FOR_ITEMS (item, list) {
-      if (item->type != PLUG_JSON_OBJECT)
-        return plug_gltf_fail (asset, item, error, "expected an object");
+      if (!plug_gltf_check_item (asset, item, error))
+        return FALSE;
       g_ptr_array_add (asset->lists[i], (gpointer) item);
     }
   }
@@ -281,6 +293,7 @@ plug_gltf_asset_new (GBytes *bytes, const char *folder, GError **error)
 
   asset->folder = g_strdup (folder);
   asset->buffers = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_bytes_unref);
+  asset->views = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_bytes_unref);
   asset->loaded_size = size;
   if (json == NULL || !parse_json (asset, json, error) || !check_version (asset, error) ||
       !index_lists (asset, error))
@@ -304,6 +317,7 @@ plug_gltf_asset_free (PlugGltfAsset *asset)
     g_clear_pointer (&asset->lists[i], g_ptr_array_unref);
   g_clear_pointer (&asset->json, plug_json_free);
   g_hash_table_unref (asset->buffers);
+  g_hash_table_unref (asset->views);
   g_bytes_unref (asset->binary);
   g_free (asset->text);
   g_free (asset->folder);

@@ -29,6 +29,7 @@ typedef struct {
   PlugJson *json;
   GPtrArray *lists[PLUG_ASSET_N_LISTS];
   GHashTable *buffers; /* those that have been loaded, by index */
+  GHashTable *views;   /* likewise: see view.h */
   gsize loaded_size;
 } PlugGltfAsset;
 
@@ -74,6 +75,11 @@ char *plug_gltf_dup_place (const PlugGltfAsset *asset, const PlugJsonValue *valu
 /* Checks that @value is an index into @list. */
 gboolean plug_gltf_to_index (const PlugGltfAsset *asset, const PlugJsonValue *value,
     PlugAssetList list, int *index, GError **error);
+
+/* Checks that @item is an object with few members. Many others may refer to it, and each of them
+ * searches it again. */
+gboolean plug_gltf_check_item (
+    const PlugGltfAsset *asset, const PlugJsonValue *item, GError **error);
 
 /* Fails if @object lacks @key. */
 gboolean plug_gltf_require (

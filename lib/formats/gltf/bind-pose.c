@@ -26,6 +26,7 @@ typedef struct {
   const PlugPose *scene;
   const gboolean *in_scene;
   double size; /* of the largest skin's skeleton, in metres */
+  char **warning;
 
   /* By node. */
   PlugAffine *world; /* in the bind pose, as far as that is known */
@@ -84,11 +85,17 @@ read_skin (Binder *binder, int skin)
       find_accessor (asset, plug_gltf_item (asset, PLUG_ASSET_SKINS, (guint) skin),
           "inverseBindMatrices", &index),
       "count", PLUG_JSON_NUMBER);
+  g_autoptr (GError) failure = NULL;
   g_autoptr (PlugGltfValues) matrices = count != NULL && count->number <= PLUG_MAX_NODES
-      ? plug_gltf_read_accessor (asset, (guint) index, NULL)
+      ? plug_gltf_read_accessor (asset, (guint) index, &failure)
       : NULL;
   const PlugJsonValue *joints = find_joints (asset, skin);
 
+  if (failure != NULL && *binder->warning == NULL)
+    *binder->warning =
+        g_strdup_printf ("the pose that skins[%d] is bound in cannot be read, so its "
+                         "joints are taken as they rest: %s",
+            skin, failure->message);
   if (matrices == NULL || matrices->width != 16 || matrices->count < joints->length)
     return FALSE;
 
@@ -406,13 +413,13 @@ update_rest (const Binder *binder, guint node, PlugTransform *rest)
 
 gboolean
 plug_gltf_find_bind_pose (PlugGltfAsset *asset, const GArray *nodes, const PlugPose *scene,
-    const gboolean *in_scene, PlugTransform *rests, PlugStanceHints *hints)
+    const gboolean *in_scene, PlugTransform *rests, PlugStanceHints *hints, char **warning)
 {
   g_autofree PlugAffine *world = g_new0 (PlugAffine, nodes->len + 1);
   g_autofree PlugAffine *inverse = g_new0 (PlugAffine, nodes->len + 1);
   g_autofree gboolean *is_bound = g_new0 (gboolean, nodes->len + 1);
   g_autofree gboolean *is_joint = g_new0 (gboolean, nodes->len + 1);
-  Binder binder = { asset, nodes, scene, in_scene, 0, world, is_bound, inverse, is_joint };
+  Binder binder = { asset, nodes, scene, in_scene, 0, warning, world, is_bound, inverse, is_joint };
   g_autoptr (GArray) skins = list_skins (&binder);
   gboolean is_first = TRUE;
   gboolean is_posed = FALSE;

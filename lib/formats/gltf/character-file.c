@@ -194,8 +194,8 @@ find_bound_bones (Loader *loader, PlugBoneMap *map, PlugStanceHints *hints, GErr
 {
   const PlugCharacterFile *file = loader->file;
 
-  if (plug_gltf_find_bind_pose (
-          file->asset, file->nodes, loader->scene, loader->file->in_scene, loader->rests, hints)) {
+  if (plug_gltf_find_bind_pose (file->asset, file->nodes, loader->scene, loader->file->in_scene,
+          loader->rests, hints, &loader->file->warning)) {
     if (find_bones (loader, map, NULL))
       return TRUE;
     *hints = (PlugStanceHints){ 0 };
@@ -351,6 +351,7 @@ plug_character_file_free (PlugCharacterFile *file)
   plug_gltf_face_clear (&file->face);
   g_clear_pointer (&file->nodes, g_array_unref);
   g_clear_pointer (&file->asset, plug_gltf_asset_free);
+  g_free (file->warning);
   g_free (file->in_scene);
   g_free (file->file_nodes);
   g_free (file);

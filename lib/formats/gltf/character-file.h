@@ -14,6 +14,7 @@ struct _PlugCharacterFile {
   gboolean *in_scene; /* by node */
   guint *file_nodes;  /* the index in @nodes of each node of the character's skeleton */
   PlugGltfFace face;
+  char *warning; /* for the user, or NULL */
 };
 
 /* @bone_overrides is as for plug_humanoid_find(). Errors name the file. */

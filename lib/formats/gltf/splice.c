@@ -1,12 +1,13 @@
 #include "formats/gltf/splice.h"
 
 #include "base/containers.h"
+#include "formats/gltf/meshopt.h"
+#include "formats/gltf/view.h"
 #include "formats/text.h"
 
 #include <string.h>
 
 #define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-#define MESHOPT KEYS ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 /* Where one of the asset's buffers has gone. Those with data are joined as buffer 0. */
 typedef struct {
@@ -68,21 +69,13 @@ copy_items (const PlugGltfAsset *asset, PlugAssetList list, GString *out)
     copy_value (asset, plug_gltf_item (asset, list, i), out);
 }
 
-/* A meshopt fallback buffer has no data: it stands for what the compressed views decode to. */
-static gboolean
-has_data (const PlugGltfAsset *asset, guint index)
-{
-  return plug_gltf_find (plug_gltf_item (asset, PLUG_ASSET_BUFFERS, index), "uri") != NULL ||
-      (index == 0 && asset->binary != NULL);
-}
-
 static gboolean
 join_buffers (PlugGltfSplice *splice, GError **error)
 {
   guint n_kept = 1;
 
   for (guint i = 0; i < plug_gltf_count (splice->asset, PLUG_ASSET_BUFFERS); i++) {
-    if (!has_data (splice->asset, i)) {
+    if (!plug_gltf_buffer_has_data (splice->asset, i)) {
       splice->places[i].index = n_kept++;
       continue;
     }
@@ -100,26 +93,16 @@ join_buffers (PlugGltfSplice *splice, GError **error)
 static gboolean
 add_place (const PlugGltfSplice *splice, const PlugJsonValue *object, GString *out, GError **error)
 {
-  PlugGltfAsset *asset = splice->asset;
-  int buffer;
-  guint offset, length;
+  PlugGltfRange range;
 
-  if (!plug_gltf_require (asset, object, "buffer", error) ||
-      !plug_gltf_get_index (asset, object, "buffer", PLUG_ASSET_BUFFERS, &buffer, error) ||
-      !plug_gltf_get_size (asset, object, "byteOffset", &offset, error) ||
-      !plug_gltf_get_size (asset, object, "byteLength", &length, error))
+  if (!plug_gltf_get_range (splice->asset, object, &range, error))
     return FALSE;
 
-  const Place *place = &splice->places[buffer];
+  const Place *place = &splice->places[range.buffer];
 
-  /* Once the buffers are joined, it would read another's data. */
-  if (place->index == 0 &&
-      (guint64) offset + length >
-          g_bytes_get_size (plug_gltf_get_buffer (asset, (guint) buffer, NULL)))
-    return plug_gltf_fail (asset, object, error, "it runs past the end of buffers[%d]", buffer);
   plug_json_add_int_member (out, "buffer", place->index);
   if (place->offset > 0 || plug_gltf_find (object, "byteOffset") != NULL)
-    plug_json_add_int_member (out, "byteOffset", (gint64) (place->offset + offset));
+    plug_json_add_int_member (out, "byteOffset", (gint64) (place->offset + range.offset));
   return TRUE;
 }
 
@@ -127,7 +110,7 @@ static gboolean
 copy_view (const PlugGltfSplice *splice, const PlugJsonValue *view, GError **error)
 {
   const PlugJsonValue *extensions = plug_gltf_find_typed (view, "extensions", PLUG_JSON_OBJECT);
-  const char *const *names = MESHOPT;
+  const char *const *names = KEYS (PLUG_MESHOPT_NAMES);
   GString *out = plug_gltf_open (splice->document, PLUG_GLTF_VIEWS, NULL);
 
   if (!add_place (splice, view, out, error))
@@ -295,12 +278,12 @@ add_buffers (const PlugGltfSplice *splice, GString *out)
   plug_json_open_member (out, "buffers", '[');
   plug_json_open (out, '{');
   plug_json_add_int_member (out, "byteLength", (gint64) splice->document->buffer->len);
-  if (n_buffers > 0 && has_data (asset, 0))
+  if (n_buffers > 0 && plug_gltf_buffer_has_data (asset, 0))
     copy_members (asset, plug_gltf_item (asset, PLUG_ASSET_BUFFERS, 0),
         KEYS ("byteLength", "uri", "extensions"), out);
   g_string_append_c (out, '}');
   for (guint i = 0; i < n_buffers; i++) {
-    if (!has_data (asset, i))
+    if (!plug_gltf_buffer_has_data (asset, i))
       copy_value (asset, plug_gltf_item (asset, PLUG_ASSET_BUFFERS, i), out);
   }
   g_string_append_c (out, ']');

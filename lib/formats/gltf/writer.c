@@ -1,5 +1,6 @@
 /* A stream becomes these glTF nodes, in order: its own, one for each mesh of bars, a parent of all
  * those with the stream's name, and one for the mesh of bones, which must be a root. */
+#include "base/unique-name.h"
 #include "formats/gltf/channels.h"
 #include "formats/gltf/stand-in.h"
 
@@ -9,13 +10,13 @@
 typedef struct {
   PlugGltfDocument document;
   const PlugGltfOptions *options;
+  const char *name; /* of the stream in hand, told apart from earlier ones */
 } Writer;
 
 static GString *
-open_named_node (Writer *writer, const PlugHeader *header, const char *suffix, guint *index)
+open_named_node (Writer *writer, const char *suffix, guint *index)
 {
-  g_autofree char *name =
-      g_strconcat (*header->name != '\0' ? header->name : "stream", suffix, NULL);
+  g_autofree char *name = g_strconcat (writer->name, suffix, NULL);
   GString *out = plug_gltf_open (&writer->document, PLUG_GLTF_NODES, index);
 
   plug_json_add_string_member (out, "name", name);
@@ -30,7 +31,7 @@ add_row_of_bars (Writer *writer, const PlugKeyJob *job, const int *properties, g
   guint mesh = plug_gltf_add_bars (&writer->document, job->header, properties, n_bars);
   const float place[3] = { 1, (float) mesh * PLUG_GLTF_BAR_HEIGHT * 1.25f, 0 };
   guint node;
-  GString *out = open_named_node (writer, job->header, discrete ? " states" : " shapes", &node);
+  GString *out = open_named_node (writer, discrete ? " states" : " shapes", &node);
 
   plug_json_add_int_member (out, "mesh", mesh);
   plug_json_add_key (out, "translation");
@@ -65,7 +66,7 @@ static void
 add_stream_node (Writer *writer, const PlugHeader *header, const GString *children)
 {
   guint node;
-  GString *out = open_named_node (writer, header, "", &node);
+  GString *out = open_named_node (writer, "", &node);
 
   plug_gltf_add_children (out, children);
   plug_gltf_add_bound (out, plug_bound_add (header->bound, writer->options->bound));
@@ -87,7 +88,7 @@ add_bones (Writer *writer, PlugHeader *header, guint first_node)
   }
   plug_gltf_add_skeleton (&writer->document, header, first_node, &mesh, &skin);
   g_string_append_printf (
-      open_named_node (writer, header, " bones", &node), ",\"mesh\":%u,\"skin\":%u}", mesh, skin);
+      open_named_node (writer, " bones", &node), ",\"mesh\":%u,\"skin\":%u}", mesh, skin);
   plug_json_add_int (writer->document.lists[PLUG_GLTF_ROOTS], node);
 }
 
@@ -111,6 +112,7 @@ GBytes *
 plug_gltf_write (const GPtrArray *streams, const PlugGltfOptions *options, GError **error)
 {
   Writer writer = { .options = options };
+  g_autoptr (GHashTable) names = plug_name_set_new ();
   gboolean flattened = TRUE;
 
   plug_gltf_document_init (&writer.document, "take");
@@ -118,8 +120,11 @@ plug_gltf_write (const GPtrArray *streams, const PlugGltfOptions *options, GErro
     g_auto (PlugGltfFlat) flat = { 0 };
 
     flattened = plug_gltf_flatten (streams->pdata[i], options, &flat, error);
-    if (flattened && flat.header != NULL)
-      add_stream (&writer, &flat);
+    if (!flattened || flat.header == NULL)
+      continue;
+    writer.name =
+        plug_unique_name (names, *flat.header->name != '\0' ? flat.header->name : "stream");
+    add_stream (&writer, &flat);
   }
 
   GBytes *bytes = flattened ? plug_gltf_document_finish (&writer.document, error) : NULL;

@@ -8,7 +8,6 @@
 #define MAX_KEY_TIME 1e9
 
 typedef enum {
-  LOSS_COMPRESSED,
   LOSS_POINTER,
   LOSS_UNKNOWN_TARGET,
   LOSS_NO_MORPH_TARGETS,
@@ -17,7 +16,6 @@ typedef enum {
 } LossCause;
 
 static const char *const loss_causes[N_LOSSES] = {
-  "are compressed with meshopt (export without compression, or run gltfpack without -c)",
   "use KHR_animation_pointer",
   "animate no node's translation, rotation, scale or weights",
   "give weights to a node that has no morph targets",
@@ -284,9 +282,6 @@ list_channel (PlugChannelReader *reader, const PlugJsonValue *object, const GPtr
     leave_out (reader, LOSS_UNKNOWN_TARGET, object, path);
   else if (channel.kind == PLUG_KIND_SCALAR && get_target_names (reader, channel.node) == NULL)
     leave_out (reader, LOSS_NO_MORPH_TARGETS, object, get_node (reader, channel.node)->name);
-  else if (plug_gltf_find_compression (asset, (guint) channel.input) != NULL ||
-      plug_gltf_find_compression (asset, (guint) channel.output) != NULL)
-    leave_out (reader, LOSS_COMPRESSED, object, get_node (reader, channel.node)->name);
   else
     g_array_append_val (channels, channel);
   return TRUE;
@@ -310,8 +305,11 @@ plug_channel_reader_read (PlugChannelReader *reader, const PlugJsonValue *animat
   if (!plug_gltf_get_list (reader->asset, animation, "samplers", &sampler_list, error) ||
       !plug_gltf_get_list (reader->asset, animation, "channels", &channel_list, error))
     return NULL;
-  PLUG_JSON_FOR_ITEMS (sampler, sampler_list)
+  PLUG_JSON_FOR_ITEMS (sampler, sampler_list) {
+    if (!plug_gltf_check_item (reader->asset, sampler, error))
+      return NULL;
     g_ptr_array_add (samplers, (gpointer) sampler);
+  }
   PLUG_JSON_FOR_ITEMS (object, channel_list) {
     if (!list_channel (reader, object, samplers, channels, error))
       return NULL;

@@ -76,7 +76,7 @@ warn_of_shear (const GArray *nodes, PlugReader *reader)
 
 /* A VRM rests in its T-pose, whatever its skin is bound in. */
 static PlugTransform *
-find_bind_pose (const PlugGltfRig *rig)
+find_bind_pose (const PlugGltfRig *rig, PlugReader *reader)
 {
   g_autoptr (PlugHeader) header = plug_header_new ("");
   PlugVrmKind kind;
@@ -92,15 +92,20 @@ find_bind_pose (const PlugGltfRig *rig)
   g_autofree gboolean *in_scene = g_new (gboolean, header->n_nodes + 1);
   g_autofree PlugTransform *pose = g_new (PlugTransform, header->n_nodes + 1);
   PlugStanceHints hints = { 0 };
+  g_autofree char *warning = NULL;
 
   plug_pose_update (scene, header->defaults);
   for (guint i = 0; i < header->n_nodes; i++) {
     in_scene[i] = TRUE;
     pose[i] = header->nodes[i].rest;
   }
-  return plug_gltf_find_bind_pose (rig->asset, rig->nodes, scene, in_scene, pose, &hints)
-      ? g_steal_pointer (&pose)
-      : NULL;
+
+  gboolean differs =
+      plug_gltf_find_bind_pose (rig->asset, rig->nodes, scene, in_scene, pose, &hints, &warning);
+
+  if (warning != NULL)
+    plug_reader_warn (reader, "%s", warning);
+  return differs ? g_steal_pointer (&pose) : NULL;
 }
 
 gboolean
@@ -116,7 +121,7 @@ plug_gltf_rig_init (PlugGltfRig *rig, PlugGltfAsset *asset, PlugReader *reader, 
       !read_face (rig, error))
     return FALSE;
   warn_of_shear (rig->nodes, reader);
-  rig->bind_pose = find_bind_pose (rig);
+  rig->bind_pose = find_bind_pose (rig, reader);
   return TRUE;
 }
 
@@ -176,6 +181,9 @@ plug_gltf_rig_finish_header (
 
     if (expression->node != PLUG_NONE)
       plug_header_set_metadata (header, key, layout->nodes[expression->node].label);
+    /* They are expressions already, so a .vrma that is made of them keeps them as they are. */
+    if (plug_face_find (expression->name) >= 0)
+      plug_header_set_metadata (header, PLUG_FACE_ARKIT_EXPRESSIONS, "yes");
   }
   if (plug_header_count_kind (layout, PLUG_KIND_SCALAR) > 0)
     plug_header_set_metadata (header, PLUG_FACE_NAMING, PLUG_FACE_NAMING_ARKIT);
