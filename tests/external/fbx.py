@@ -3,9 +3,10 @@
 
     meson devenv -C build -w "$PWD" tests/external/fbx.py FILE.fbx... FILE.glb...
 
-Plug and Blender must read each .fbx alike. Each .glb goes through to-fbx.sh, and Blender must find
-in the result what is in the .glb. Blender also exports the first .glb with its default, thinned
-keys and with other axes and units, and those are checked as any .fbx is.
+Plug and Blender must read each .fbx alike, except between cubic keys. Each .glb goes through
+to-fbx.sh, and Blender must find in the result what is in the .glb. Blender also exports the first
+.glb with its default, thinned keys and with other axes and units, and those are checked as any
+.fbx is.
 """
 
 import json
@@ -57,7 +58,7 @@ def read_with_plug(path: Path, folder: Path, rate: str = "") -> Poses:
 
 
 def compare(ours: Poses, theirs: list[dict[str, Any]], part: str) -> tuple[int, float]:
-    """How many names the two have in common, and the worst difference."""
+    """How many names the two have in common in an average frame, and the worst difference."""
     errors = [
         np.linalg.norm(np.subtract(value, other[part][name]))
         for pose, other in zip(ours.values(), theirs, strict=True)

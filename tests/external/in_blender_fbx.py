@@ -8,6 +8,10 @@ from typing import Any
 
 import bpy
 import numpy
+from io_scene_fbx import parse_fbx
+
+TICKS = 46186158000
+CUBIC = 0x8
 
 EXPORTS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -16,13 +20,44 @@ EXPORTS: dict[str, dict[str, Any]] = {
 }
 
 
-def note_frame(frame: float) -> dict[str, Any]:
+def list_cubic_spans(path: str) -> dict[str, list[tuple[float, float]]]:
+    """By node, the seconds between cubic keys that move it. Blender takes those for lines."""
+    top = {record.id: record for record in parse_fbx.parse(path)[0].elems}
+    objects = {record.props[0]: record for record in top[b"Objects"].elems}
+    children: dict[int, list[int]] = {}
+    for link in top[b"Connections"].elems:
+        children.setdefault(link.props[2], []).append(link.props[1])
+    spans: dict[str, list[tuple[float, float]]] = {}
+
+    def below(number: int, kind: bytes) -> list[int]:
+        return [child for child in children.get(number, []) if objects[child].id == kind]
+
+    def visit(model: int, inherited: list[tuple[float, float]]) -> None:
+        found = spans[objects[model].props[1].split(b"\0")[0].decode()] = list(inherited)
+        for channel in below(model, b"AnimationCurveNode"):
+            for curve in below(channel, b"AnimationCurve"):
+                keys = {record.id: record.props[0] for record in objects[curve].elems}
+                times = numpy.divide(keys[b"KeyTime"], TICKS)
+                flags = numpy.repeat(keys[b"KeyAttrFlags"], keys[b"KeyAttrRefCount"])
+                if numpy.ptp(keys[b"KeyValueFloat"]) > 0:
+                    found += [(a, b) for a, b, flag in zip(times, times[1:], flags) if flag & CUBIC]
+        for child in below(model, b"Model"):
+            visit(child, found)
+
+    for root in below(0, b"Model"):
+        visit(root, [])
+    return spans
+
+
+def note_frame(frame: float, spans: dict[str, list[tuple[float, float]]]) -> dict[str, Any]:
     bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
     places = {thing.name: thing.matrix_world.translation for thing in bpy.data.objects}
     for armature in (thing for thing in bpy.data.objects if thing.type == "ARMATURE"):
         places |= {bone.name: armature.matrix_world @ bone.head for bone in armature.pose.bones}
+    time = frame * bpy.context.scene.render.fps_base / bpy.context.scene.render.fps
+    unsure = {name for name in spans if any(a + 1e-4 < time < b - 1e-4 for a, b in spans[name])}
     return {
-        "places": {name: [x, z, -y] for name, (x, y, z) in places.items()},
+        "places": {name: [x, z, -y] for name, (x, y, z) in places.items() if name not in unsure},
         "shapes": {key.name: key.value for keys in bpy.data.shape_keys for key in keys.key_blocks},
     }
 
@@ -45,7 +80,8 @@ def read(path: str, times: list[float]) -> list[dict[str, Any]]:
             key.slider_min, key.slider_max = -10, 10
     render = bpy.context.scene.render
     start = min(action.frame_range[0] for action in bpy.data.actions)
-    return [note_frame(start + time * render.fps / render.fps_base) for time in times]
+    spans = list_cubic_spans(path)
+    return [note_frame(start + time * render.fps / render.fps_base, spans) for time in times]
 
 
 def write(path: str) -> None:

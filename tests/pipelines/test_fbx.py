@@ -85,9 +85,9 @@ class Fbx:
             arrays = {
                 "KeyTime": np.round(np.array(frames) * TICKS / 30).astype("<i8"),
                 "KeyValueFloat": column.astype("<f8"),
-                "KeyAttrFlags": np.array([flags], "<i4"),
+                "KeyAttrFlags": np.array(flags, "<i4", ndmin=1),
                 "KeyAttrDataFloat": np.array(data, "<f4"),
-                "KeyAttrRefCount": np.array([len(frames)], "<i4"),
+                "KeyAttrRefCount": np.full(np.size(flags), len(frames) // np.size(flags), "<i4"),
             }
             records = [(name, [array], []) for name, array in arrays.items()]
             self.add("AnimationCurve", "", [*records, *more], [owner, f"d|{axis}"])
@@ -215,6 +215,50 @@ def test_sparse_angles_are_followed_as_angles(read):
 def test_between_keys(read, flags, data, expected):
     document = read(slider([0, 2, 4], [0, 8, 8], flags, data))
     assert worlds(document, "Box")[:, 0, 3] * 100 == pytest.approx(expected, abs=1e-4)
+
+
+# Keys that Maya exported at 24 Hz, and the values that it gives them, from the tests of ufbx:
+# maya_interpolation_modes, maya_auto_clamp and maya_transform_animation.
+MAYA = [
+    (
+        {1: -8.653366, 11: -6.490576, 21: -6.113196, 36: -3.958113, 46: -5.905977}
+        | {53: -5.118543, 63: -5.118543, 73: -3.875225, 80: -2.942738, 89: -1.927362}
+        | {96: -1.243537, 120: 5.603338},
+        [0x3000408] * 2 + [0x404] * 2 + [0x3000408] + [0x3000C08] * 2 + [2, 2, 258, 258, USER],
+        [
+            (0, 2.71713, 3333, 3333),
+            (2.71713, 0, 3333, 3333),
+            *[(0, 0, 3333, 3333)] * 2,
+            (0, -4.29038, 3333, 7668),
+            (3.90672, 3.98061, 5401, 5207),
+            (-4.16532, 0.216844, 5081, 6166),
+            *[(0, 0, 3333, 3333)] * 5,
+        ],
+        {5: -8.00075, 15: -6.19471, 30: -4.820146, 48: -5.315578, 50: -4.83559, 56: -4.865979}
+        | {60: -5.359269, 65: -5.33535, 68: -4.69383, 79: -3.875225, 90: -1.243537, 97: 5.603338},
+    ),
+    (
+        {1: 0, 11: 0.7466079, 20: 9.448743, 30: 10},
+        [0x3000408] * 3 + [USER],
+        [
+            (6.861905, 5.375577, *np.array([4.101778e-31], "<f4").view("<u2")),
+            (5.375577, 3.969051, 3333, 3333),
+            (3.969051, -6.615023, *np.array([9.743571e-21], "<f4").view("<u2")),
+            (-6.615025, 0, 3333, 3333),
+        ],
+        {3: 0.515, 6: 0.945, 9: 0.611, 15: 4.489, 21: 9.694, 23: 10.610, 28: 10.502},
+    ),
+    ({1: 0, 14: 30, 24: -30}, [0x6108] * 3, [(0, 0, 3333, 3333)] * 3, {5: 6.773, 20: -8.880}),
+]
+
+
+@pytest.mark.parametrize("keys, flags, tangents, expected", MAYA)
+def test_curves_agree_with_maya(read, keys, flags, tangents, expected):
+    data = np.frombuffer(b"".join(struct.pack("<ffHH4x", *row) for row in tangents), "<f4")
+    fbx = slider(np.array(list(keys)) * 30 / 24, list(keys.values()), flags, data)
+    fbx.settings["TimeMode"] = 11
+    found = worlds(read(fbx), "Box")[:, 0, 3] * 100
+    assert {frame: found[frame - 1] for frame in expected} == pytest.approx(expected, abs=1e-3)
 
 
 def test_keys_baked_at_another_rate_keep_it(read):

@@ -49,8 +49,7 @@ spend (Planner *planner, double cost, GError **error)
   return planner->allowance >= 0 ||
       plug_fail (error, PLUG_ERROR_LIMIT,
           "the file would give more than the limit of 10,000,000 frames, of 5,000 streams, or of "
-          "%d "
-          "million values in all its frames; check the times of its keys",
+          "%d million values in all its frames; check the times of its keys",
           PLUG_MAX_FBX_SAMPLES / 1000000);
 }
 
