@@ -16,7 +16,7 @@
  */
 #include "base/containers.h"
 #include "formats/bone-overrides.h"
-#include "formats/gltf/character-file.h"
+#include "formats/gltf/character/file.h"
 #include "gstplugfields.h"
 #include "gstplugfilter.h"
 #include "model/remap.h"

@@ -7,7 +7,7 @@
 /* If samples are spaced more unevenly than this, a cubic could overshoot far between them. */
 #define MAX_SPACING_RATIO 2.5
 
-/* For glTF, one frame can be two samples at adjacent floats: see formats/gltf/key-times.h. */
+/* For glTF, one frame can be two samples at adjacent floats: see formats/gltf/write/key-times.h. */
 static gboolean
 next_is_twin (const PlugSamples *samples, guint index)
 {

@@ -2,7 +2,7 @@
  * result. */
 #pragma once
 
-#include "formats/gltf/character-file.h"
+#include "formats/gltf/character/file.h"
 #include "formats/writer.h"
 
 /* Collects one stream in memory. Times are nanoseconds from the start of the take. */

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "common/options.h"
-#include "formats/gltf/character-file.h"
+#include "formats/gltf/character/file.h"
 #include "input/reader.h"
 #include "retarget/face-driver.h"
 #include "rig/find/find.h"

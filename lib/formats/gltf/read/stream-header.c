@@ -2,7 +2,7 @@
 
 #include "base/containers.h"
 #include "codec/curves.h"
-#include "formats/gltf/bind-pose.h"
+#include "formats/gltf/character/bind-pose.h"
 #include "formats/gltf/read/scalars.h"
 #include "formats/gltf/vrm.h"
 #include "model/origin.h"

@@ -1,4 +1,4 @@
-#include "formats/gltf/stand-in.h"
+#include "formats/gltf/write/stand-in.h"
 
 #include "model/pose.h"
 #include "rig/face.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/gltf/gltf.h"
-#include "formats/gltf/key-times.h"
+#include "formats/gltf/write/key-times.h"
 
 /* One header, a fixed hierarchy, finite values, unit quaternions and no gaps. Scalars have
  * their true values, and a full weight is 1. */

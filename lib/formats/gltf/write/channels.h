@@ -2,8 +2,8 @@
 #pragma once
 
 #include "codec/keys/motion.h"
-#include "formats/gltf/document.h"
-#include "formats/gltf/flatten.h"
+#include "formats/gltf/write/document.h"
+#include "formats/gltf/write/flatten.h"
 
 PlugKeyJob plug_gltf_key_job (const PlugGltfFlat *flat, const PlugGltfOptions *options);
 

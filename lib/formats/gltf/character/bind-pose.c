@@ -1,7 +1,7 @@
 /* The inverse of a joint's matrix puts it in the space of the skin's meshes. Exporters fold a
  * bind-shape or dequantisation matrix into that space, so it need not be the scene's. A skin's
  * `placement` leads from the one to the other, and cancels out between any two of its joints. */
-#include "formats/gltf/bind-pose.h"
+#include "formats/gltf/character/bind-pose.h"
 
 #include "base/arithmetic.h"
 #include "base/containers.h"

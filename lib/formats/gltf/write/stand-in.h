@@ -1,7 +1,7 @@
 /* Plug's streams have no geometry. These meshes let a glTF viewer show them all the same. */
 #pragma once
 
-#include "formats/gltf/document.h"
+#include "formats/gltf/write/document.h"
 
 /* The most nodes that a skin can address. */
 #define PLUG_GLTF_MAX_JOINTS G_MAXUINT16

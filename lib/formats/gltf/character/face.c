@@ -1,4 +1,4 @@
-#include "formats/gltf/character-face.h"
+#include "formats/gltf/character/face.h"
 
 #include "base/containers.h"
 #include "formats/gltf/vrm.h"

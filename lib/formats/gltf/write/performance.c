@@ -1,7 +1,7 @@
 /* A stream as the first animation of the character that it has been retargeted to. */
-#include "formats/gltf/morph-weights.h"
-#include "formats/gltf/splice.h"
-#include "formats/gltf/still-branches.h"
+#include "formats/gltf/write/morph-weights.h"
+#include "formats/gltf/write/splice.h"
+#include "formats/gltf/write/still-branches.h"
 #include "formats/text.h"
 
 static const float *

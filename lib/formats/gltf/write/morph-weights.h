@@ -2,7 +2,7 @@
  * or as its VRM expressions. */
 #pragma once
 
-#include "formats/gltf/channels.h"
+#include "formats/gltf/write/channels.h"
 
 /* Adds a channel for each node whose mesh they move, and sets @is_animated for it. It warns of the
  * values that move none. Those of expressions are overwritten in @flat. */

@@ -1,4 +1,4 @@
-#include "formats/gltf/stance.h"
+#include "formats/gltf/character/stance.h"
 
 #include "model/pose.h"
 

@@ -1,4 +1,4 @@
-#include "formats/gltf/splice.h"
+#include "formats/gltf/write/splice.h"
 
 #include "base/containers.h"
 #include "formats/gltf/meshopt.h"

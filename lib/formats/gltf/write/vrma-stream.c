@@ -1,8 +1,8 @@
-#include "formats/gltf/vrma-stream.h"
+#include "formats/gltf/write/vrma-stream.h"
 
 #include "base/containers.h"
-#include "formats/gltf/flatten.h"
-#include "formats/gltf/stream.h"
+#include "formats/gltf/write/flatten.h"
+#include "formats/gltf/write/stream.h"
 #include "model/frame.h"
 #include "retarget/face-driver.h"
 #include "retarget/normalised.h"

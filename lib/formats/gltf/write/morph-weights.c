@@ -1,4 +1,4 @@
-#include "formats/gltf/morph-weights.h"
+#include "formats/gltf/write/morph-weights.h"
 
 #include "base/containers.h"
 #include "base/limits.h"

@@ -2,8 +2,8 @@
  * it had keeps its index, except for its animations and buffers. */
 #pragma once
 
-#include "formats/gltf/document.h"
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/write/document.h"
 
 typedef struct _PlugGltfSplice PlugGltfSplice;
 

@@ -1,4 +1,4 @@
-#include "formats/gltf/still-branches.h"
+#include "formats/gltf/write/still-branches.h"
 
 #include "model/difference.h"
 #include "model/pose.h"

@@ -1,8 +1,8 @@
-#include "formats/gltf/flatten.h"
+#include "formats/gltf/write/flatten.h"
 
 #include "base/error.h"
 #include "base/units.h"
-#include "formats/gltf/stream.h"
+#include "formats/gltf/write/stream.h"
 #include "formats/number.h"
 #include "formats/text.h"
 #include "model/difference.h"

@@ -1,4 +1,4 @@
-#include "formats/gltf/channels.h"
+#include "formats/gltf/write/channels.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* A VRM animation: a glTF file of bare nodes, and the extension that says what each stands for. */
-#include "formats/gltf/channels.h"
-#include "formats/gltf/vrma-stream.h"
+#include "formats/gltf/write/channels.h"
+#include "formats/gltf/write/vrma-stream.h"
 #include "retarget/face-reader.h"
 
 #define EXTENSION "VRMC_vrm_animation"

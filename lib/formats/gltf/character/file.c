@@ -1,7 +1,7 @@
-#include "formats/gltf/character-file.h"
+#include "formats/gltf/character/file.h"
 
 #include "base/containers.h"
-#include "formats/gltf/bind-pose.h"
+#include "formats/gltf/character/bind-pose.h"
 #include "formats/gltf/uri.h"
 #include "formats/gltf/vrm.h"
 #include "rig/find/find.h"

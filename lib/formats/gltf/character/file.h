@@ -1,7 +1,7 @@
 /* A character in a .vrm, .glb or .gltf file. */
 #pragma once
 
-#include "formats/gltf/character-face.h"
+#include "formats/gltf/character/face.h"
 #include "retarget/character.h"
 
 /* The file, with what it takes to add an animation to it. */

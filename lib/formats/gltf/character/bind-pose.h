@@ -2,8 +2,8 @@
  * instead, and then only their inverse bind matrices still know it. */
 #pragma once
 
+#include "formats/gltf/character/stance.h"
 #include "formats/gltf/nodes.h"
-#include "formats/gltf/stance.h"
 #include "model/pose.h"
 
 /* @scene is the rest pose of all the file's @nodes, and @in_scene says which of them are shown.

@@ -1,4 +1,4 @@
-#include "formats/gltf/stream.h"
+#include "formats/gltf/write/stream.h"
 
 #include "base/containers.h"
 #include "model/remap.h"

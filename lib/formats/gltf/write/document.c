@@ -1,4 +1,4 @@
-#include "formats/gltf/document.h"
+#include "formats/gltf/write/document.h"
 
 #define GLB_VERSION 2
 #define GLB_HEADER_SIZE 12

@@ -1,8 +1,8 @@
 /* A stream becomes these glTF nodes, in order: its own, one for each mesh of bars, a parent of all
  * those with the stream's name, and one for the mesh of bones, which must be a root. */
 #include "base/unique-name.h"
-#include "formats/gltf/channels.h"
-#include "formats/gltf/stand-in.h"
+#include "formats/gltf/write/channels.h"
+#include "formats/gltf/write/stand-in.h"
 
 /* A viewer gives each target a copy of the whole mesh, so several small meshes take less memory. */
 #define MAX_BARS 256

@@ -1,4 +1,4 @@
-#include "formats/gltf/key-times.h"
+#include "formats/gltf/write/key-times.h"
 
 #include "base/units.h"
 #include "codec/curves.h"

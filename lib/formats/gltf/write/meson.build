@@ -1,0 +1,15 @@
+lib_sources += files(
+  'channels.c',
+  'document.c',
+  'flatten.c',
+  'key-times.c',
+  'morph-weights.c',
+  'performance.c',
+  'splice.c',
+  'stand-in.c',
+  'still-branches.c',
+  'stream.c',
+  'vrma-stream.c',
+  'vrma-writer.c',
+  'writer.c',
+)
