@@ -63,8 +63,7 @@ get_direction (const PlugBody *pose, int bone)
 static gboolean
 follows_axes (const PlugBody *pose, const PlugBoneMap *map)
 {
-  PLUG_FOR_BONES (bone, map)
-  {
+  PLUG_FOR_BONES (bone, map) {
     if (!plug_bone_is_limb (bone))
       continue;
 
@@ -303,8 +302,7 @@ plug_axes_from_motion (const PlugBody *rest, PlugRestParts neutral, const PlugBo
 {
   const Study study = { rest, poses, n_poses, map, axes };
 
-  PLUG_FOR_BONES (bone, map)
-  {
+  PLUG_FOR_BONES (bone, map) {
     if (neutral & get_part (bone))
       correct_bone (&study, bone);
     else if (plug_bone_get_kind (bone) == PLUG_BONE_HAND)

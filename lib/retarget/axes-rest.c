@@ -168,8 +168,7 @@ plug_axes_extend_to_hand (
 
   set_normalised (rest, axes, hand - 1, arm);
   set_normalised (rest, axes, hand, plug_quat_angle_between (arm, bent) > HAND_SLACK ? bent : arm);
-  PLUG_FOR_BONES (bone, map)
-  {
+  PLUG_FOR_BONES (bone, map) {
     if (plug_bone_is_finger (bone) && plug_bone_get_side (bone) == side)
       continue_chain (rest, map, bone, axes);
   }
@@ -180,8 +179,7 @@ plug_axes_from_rest (const PlugBody *rest, const PlugBoneMap *map, PlugBoneAxes 
 {
   PlugQuat facing = plug_rest_get_facing (rest, map);
 
-  PLUG_FOR_BONES (bone, map)
-  {
+  PLUG_FOR_BONES (bone, map) {
     if (plug_bone_is_limb (bone))
       continue_chain (rest, map, bone, axes);
     else if (plug_bone_get_kind (bone) == PLUG_BONE_HAND)

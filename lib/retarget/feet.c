@@ -22,6 +22,8 @@
 #define MAX_HIP_SHIFT 0.25
 #define FOOT_LENGTH 0.15 /* up to the toes, for a figure that has no joint there */
 #define TOE_LENGTH 0.07
+#define HAND_LENGTH 0.2
+#define WRIST_HEIGHT 0.03 /* of a hand that lies on the floor */
 
 /* The most weight that the hinge has beside the sine of a knee's bend. It gives a straight leg a
  * plane to bend in. */
@@ -152,17 +154,17 @@ shift_hips (PlugFeetState *state, const PlugFigure *figure, const PlugBody *body
       get_ceiling (figure, body, goals, 0.9));
 }
 
-/* Bends the knee in the plane that it is in, and then swings the whole leg. The foot stays turned
- * as it is. */
+/* Bends a knee or an elbow in the plane that it is in, and then swings the whole limb from @root.
+ * The foot or hand stays turned as it is. */
 static void
-reach_for (PlugBody *body, int thigh, PlugVec hip, PlugVec goal)
+reach_for (PlugBody *body, int bone, PlugVec root, PlugVec goal)
 {
-  PlugVec upper = plug_vec_subtract (body->position[thigh + 1], body->position[thigh]);
-  PlugVec lower = plug_vec_subtract (body->position[thigh + 2], body->position[thigh + 1]);
-  PlugVec hinge = plug_quat_rotate (body->rotation[thigh], plug_bone_get_hinge (thigh));
+  PlugVec upper = plug_vec_subtract (body->position[bone + 1], body->position[bone]);
+  PlugVec lower = plug_vec_subtract (body->position[bone + 2], body->position[bone + 1]);
+  PlugVec hinge = plug_quat_rotate (body->rotation[bone], plug_bone_get_hinge (bone));
   double a = plug_vec_length (upper);
   double b = plug_vec_length (lower);
-  double distance = plug_vec_distance (hip, goal);
+  double distance = plug_vec_distance (root, goal);
 
   if (!(a * b > 0))
     return;
@@ -170,18 +172,18 @@ reach_for (PlugBody *body, int thigh, PlugVec hip, PlugVec goal)
   PlugVec along = plug_vec_scale (upper, 1 / a);
   PlugVec bend = plug_vec_scale (plug_vec_cross (along, lower), 1 / b);
   double angle = acos (CLAMP ((distance * distance - a * a - b * b) / (2 * a * b), -1, 1));
-  /* Only the bend that is added is biased, so a leg that already reaches stays as it is. */
+  /* Only the bend that is added is biased, so a limb that already reaches stays as it is. */
   double added = fmax (angle - atan2 (plug_vec_length (bend), plug_vec_dot (along, lower) / b), 0);
   PlugVec axis =
       plug_vec_normalize (plug_vec_add (bend, plug_vec_scale (hinge, fmin (added, HINGE_WEIGHT))));
-  PlugVec shin = plug_quat_rotate (plug_quat_about (axis, angle), along);
+  PlugVec bent = plug_quat_rotate (plug_quat_about (axis, angle), along);
   PlugQuat swing =
-      plug_quat_between (plug_vec_normalize (plug_vec_add (upper, plug_vec_scale (shin, b))),
-          plug_vec_direction (hip, goal));
+      plug_quat_between (plug_vec_normalize (plug_vec_add (upper, plug_vec_scale (bent, b))),
+          plug_vec_direction (root, goal));
 
-  body->rotation[thigh] = plug_quat_multiply (swing, body->rotation[thigh]);
-  body->rotation[thigh + 1] = plug_quat_multiply (
-      swing, plug_bone_aim (thigh + 1, body->rotation[thigh + 1], plug_vec_normalize (shin)));
+  body->rotation[bone] = plug_quat_multiply (swing, body->rotation[bone]);
+  body->rotation[bone + 1] = plug_quat_multiply (
+      swing, plug_bone_aim (bone + 1, body->rotation[bone + 1], plug_vec_normalize (bent)));
 }
 
 /* Tips @rotation up until the point at @tip is no lower than at rest. @height is that of the joint
@@ -218,6 +220,23 @@ lift_toes (const PlugFigure *figure, int foot, PlugVec ankle, PlugBody *body)
       plug_vec_scale (PLUG_FORWARD, TOE_LENGTH * figure->leg_length), height);
 }
 
+/* Arms that are longer than the performer's would go through the floor in a handstand or a crawl.
+ */
+static void
+lift_hand (const PlugFigure *figure, int arm, PlugVec shift, PlugBody *body)
+{
+  PlugVec wrist = plug_vec_add (body->position[arm + 2], shift);
+  double lowest = WRIST_HEIGHT * figure->leg_length;
+
+  if (wrist.y < lowest) {
+    wrist.y = lowest;
+    reach_for (body, arm, plug_vec_add (body->position[arm], shift), wrist);
+  }
+  keep_above_floor (&body->rotation[arm + 2],
+      plug_vec_scale (plug_bone_get_direction (arm), HAND_LENGTH * figure->leg_length),
+      wrist.y - lowest);
+}
+
 void
 plug_feet_plant (PlugFeetState *state, const PlugFigure *figure, const PlugVec paths[2],
     double elapsed, PlugBody *body)
@@ -239,6 +258,8 @@ plug_feet_plant (PlugFeetState *state, const PlugFigure *figure, const PlugVec p
 
     reach_for (body, thigh, plug_vec_add (body->position[thigh], shift), goals[side]);
     lift_toes (figure, thigh + 2, goals[side], body);
+    if (plug_bone_map_has_pair (figure->map, PLUG_BONE_UPPER_ARM))
+      lift_hand (figure, plug_bone_on_side (PLUG_BONE_UPPER_ARM, side), shift, body);
   }
   plug_figure_place (figure, pelvis, body);
 }

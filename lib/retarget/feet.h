@@ -22,7 +22,8 @@ typedef struct {
   double hip_shift; /* upwards */
 } PlugFeetState;
 
-/* Changes the legs of @body, and may raise or lower all of it. @paths are the performer's ankles at
- * the figure's scale and over its floor. @elapsed is in seconds since the last call. */
+/* Changes the legs of @body, keeps its hands above the floor, and may raise or lower all of it.
+ * @paths are the performer's ankles at the figure's scale and over its floor. @elapsed is in
+ * seconds since the last call. */
 void plug_feet_plant (PlugFeetState *state, const PlugFigure *figure, const PlugVec paths[2],
     double elapsed, PlugBody *body);

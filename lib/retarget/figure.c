@@ -1,52 +1,62 @@
 #include "retarget/figure.h"
 
-#include "model/frame.h"
+#include "base/containers.h"
 #include "retarget/axes.h"
+#include "retarget/carriers.h"
 
-static int
-find_carrier (const PlugCharacter *character, int node)
-{
-  while ((node = character->skeleton->nodes[node].parent) != PLUG_NONE) {
-    PLUG_FOR_BONES (bone, &character->map)
-    {
-      if (character->map.nodes[bone] == node)
-        return bone;
-    }
-  }
-  return -1;
-}
+/* A node that has to be posed: a bone's own, or a stray one that goes with a bone. */
+typedef struct {
+  guint node;
+  int bone;
+  int parent_bone;  /* the one that its parent node moves with, or -1 */
+  PlugVec position; /* in the world at rest */
+  PlugAffine space; /* from there into the space of its parent */
+  PlugQuat space_turn;
+} Joint;
 
 /* @world is the rest pose by node. */
 static void
 measure (PlugFigure *figure, const PlugAffine *world)
 {
-  const PlugHeader *skeleton = figure->character->skeleton;
   const PlugBoneMap *map = figure->map;
   PlugBody *rest = &figure->rest;
   PlugBoneAxes axes;
 
   /* With no rotation in the nodes, their axes are the normalised rest pose. */
-  PLUG_FOR_BONES (bone, map)
-  {
+  PLUG_FOR_BONES (bone, map) {
     rest->position[bone] = world[map->nodes[bone]].origin;
     rest->rotation[bone] = PLUG_QUAT_IDENTITY;
   }
   plug_axes_from_rest (rest, map, &axes);
 
-  PLUG_FOR_BONES (bone, map)
-  {
+  PLUG_FOR_BONES (bone, map) {
     int parent = plug_bone_map_get_parent (map, bone);
-    int parent_node = skeleton->nodes[map->nodes[bone]].parent;
-    PlugAffine space = parent_node != PLUG_NONE ? world[parent_node] : world[skeleton->n_nodes];
 
     rest->rotation[bone] = axes.of[bone];
     figure->parents[bone] = parent;
-    figure->carriers[bone] = find_carrier (figure->character, map->nodes[bone]);
-    figure->spaces[bone] = plug_affine_invert (&space);
-    figure->space_turns[bone] = plug_affine_get_rotation (&space);
     if (parent >= 0)
       figure->offsets[bone] = plug_quat_unrotate (
           axes.of[parent], plug_vec_subtract (rest->position[bone], rest->position[parent]));
+  }
+}
+
+static void
+list_joints (PlugFigure *figure, const PlugAffine *world)
+{
+  const PlugHeader *skeleton = figure->character->skeleton;
+  g_autofree int *carriers = plug_find_carriers (skeleton, world, figure->map, &figure->rest);
+
+  figure->joints = g_array_new (FALSE, FALSE, sizeof (Joint));
+  for (guint i = 0; i < skeleton->n_nodes; i++) {
+    guint node = skeleton->order[i];
+    int parent = skeleton->nodes[node].parent;
+    const PlugAffine *space = &world[parent != PLUG_NONE ? (guint) parent : skeleton->n_nodes];
+    Joint joint = { node, carriers[node], parent != PLUG_NONE ? carriers[parent] : -1,
+      world[node].origin, plug_affine_invert (space), plug_affine_get_rotation (space) };
+
+    if (joint.bone >= 0 &&
+        (joint.bone != joint.parent_bone || figure->map->nodes[joint.bone] == (int) node))
+      g_array_append_val (figure->joints, joint);
   }
 }
 
@@ -69,6 +79,7 @@ plug_figure_new (PlugCharacter *character)
   figure->character = plug_character_ref (character);
   figure->map = &character->map;
   measure (figure, world);
+  list_joints (figure, world);
   if (plug_bone_map_has_pair (figure->map, PLUG_BONE_UPPER_LEG))
     figure->leg_length = plug_body_get_limb_length (&figure->rest, PLUG_BONE_UPPER_LEG);
   return figure;
@@ -78,6 +89,7 @@ void
 plug_figure_free (PlugFigure *figure)
 {
   plug_character_unref (figure->character);
+  g_array_unref (figure->joints);
   g_free (figure);
 }
 
@@ -106,14 +118,22 @@ plug_figure_place (const PlugFigure *figure, PlugVec pelvis, PlugBody *body)
 
   body->position[PLUG_BONE_HIPS] =
       plug_vec_add (pelvis, plug_quat_rotate (get_change (figure, body, PLUG_BONE_HIPS), hips));
-  PLUG_FOR_BONES (bone, figure->map)
-  {
+  PLUG_FOR_BONES (bone, figure->map) {
     int parent = figure->parents[bone];
 
     if (parent >= 0)
       body->position[bone] = plug_vec_add (
           body->position[parent], plug_quat_rotate (body->rotation[parent], figure->offsets[bone]));
   }
+}
+
+/* Whether @bone or any above it is driven. */
+static gboolean
+moves (const PlugFigure *figure, const PlugBoneMap *driven, int bone)
+{
+  while (bone >= 0 && !plug_bone_map_has (driven, bone))
+    bone = figure->parents[bone];
+  return bone >= 0;
 }
 
 void
@@ -125,17 +145,18 @@ plug_figure_describe (const PlugFigure *figure, const PlugBoneMap *driven, PlugH
     plug_header_add_node_like (header, &skeleton->nodes[i], skeleton->nodes[i].parent);
   plug_bone_map_store (figure->map, skeleton, header);
 
-  /* A node that does not hang from its bone's parent, as a foot under the root, has to be moved
-   * to stay on the body. */
-  PLUG_FOR_BONES (bone, figure->map)
-  {
-    gboolean is_loose = plug_bone_map_has (driven, PLUG_BONE_HIPS) &&
-        (bone == PLUG_BONE_HIPS || figure->carriers[bone] != figure->parents[bone]);
+  PLUG_FOR_ELEMENTS (const Joint, joint, figure->joints) {
+    /* Only a bone that hangs from its parent bone is kept on the body by turning alone. */
+    gboolean is_jointed = figure->map->nodes[joint->bone] == (int) joint->node &&
+        joint->bone != PLUG_BONE_HIPS && joint->parent_bone == figure->parents[joint->bone];
 
-    if (is_loose)
-      plug_header_add_motion (header, figure->map->nodes[bone], PLUG_KIND_TRANSLATION);
-    if (is_loose || plug_bone_map_has (driven, bone))
-      plug_header_add_motion (header, figure->map->nodes[bone], PLUG_KIND_ROTATION);
+    if (is_jointed
+            ? !plug_bone_map_has (driven, joint->bone)
+            : !moves (figure, driven, joint->bone) && !moves (figure, driven, joint->parent_bone))
+      continue;
+    if (!is_jointed)
+      plug_header_add_motion (header, (int) joint->node, PLUG_KIND_TRANSLATION);
+    plug_header_add_motion (header, (int) joint->node, PLUG_KIND_ROTATION);
   }
 }
 
@@ -143,37 +164,38 @@ void
 plug_figure_write (
     const PlugFigure *figure, const PlugBody *body, const PlugHeader *header, float *frame)
 {
-  PLUG_FOR_BONES (bone, figure->map)
-  {
-    const PlugNode *node = &header->nodes[figure->map->nodes[bone]];
+  const PlugVec *rest = figure->rest.position;
+
+  PLUG_FOR_ELEMENTS (const Joint, joint, figure->joints) {
+    const PlugNode *node = &header->nodes[joint->node];
 
     if (node->rotation == PLUG_NONE)
       continue;
 
-    /* Undoing the carrier's motion leaves the node's parent at rest, where its space is known. */
-    int carrier = figure->carriers[bone];
-    PlugQuat carried = get_change (figure, body, carrier);
-    PlugQuat own = plug_quat_relative (carried, get_change (figure, body, bone));
-    PlugQuat space = figure->space_turns[bone];
+    /* Undoing the motion of the node's parent leaves that at rest, where its space is known. */
+    PlugQuat change = get_change (figure, body, joint->bone);
+    PlugQuat carried = get_change (figure, body, joint->parent_bone);
+    PlugQuat own = plug_quat_relative (joint->space_turn,
+        plug_quat_multiply (plug_quat_relative (carried, change), joint->space_turn));
     PlugQuat local =
-        plug_quat_multiply (plug_quat_relative (space, plug_quat_multiply (own, space)),
-            plug_quat_load (node->rest.rotation));
+        plug_quat_normalize (plug_quat_multiply (own, plug_quat_load (node->rest.rotation)));
     float *rotation = frame + header->properties[node->rotation].offset;
 
-    /* Of its two spellings, take the one nearer to the last frame's. */
-    local = plug_quat_normalize (local);
+    /* q and -q are the same rotation. Take the one nearer to the last frame's. */
     plug_quat_store (
         plug_quat_scale (local, plug_quat_dot (local, plug_quat_load (rotation)) < 0 ? -1 : 1),
         rotation);
     if (node->translation == PLUG_NONE)
       continue;
 
-    PlugVec position = body->position[bone];
+    PlugVec position = plug_vec_add (body->position[joint->bone],
+        plug_quat_rotate (change, plug_vec_subtract (joint->position, rest[joint->bone])));
 
-    if (carrier >= 0)
-      position = plug_vec_add (figure->rest.position[carrier],
-          plug_quat_unrotate (carried, plug_vec_subtract (position, body->position[carrier])));
-    plug_vec_store (plug_affine_apply (&figure->spaces[bone], position),
+    if (joint->parent_bone >= 0)
+      position = plug_vec_add (rest[joint->parent_bone],
+          plug_quat_unrotate (
+              carried, plug_vec_subtract (position, body->position[joint->parent_bone])));
+    plug_vec_store (plug_affine_apply (&joint->space, position),
         frame + header->properties[node->translation].offset);
   }
 }

@@ -8,15 +8,13 @@
 typedef struct {
   PlugCharacter *character;
   const PlugBoneMap *map;
-  PlugBody rest;             /* normalised */
-  int parents[PLUG_N_BONES]; /* the nearest bone above each that it has, or -1 */
-  double leg_length;         /* metres */
+  PlugBody rest;                 /* normalised */
+  int parents[PLUG_N_BONES];     /* the nearest bone above each that it has, or -1 */
+  PlugVec offsets[PLUG_N_BONES]; /* from that parent, in the T-pose */
+  double leg_length;             /* metres */
 
-  /* Private. All by bone. */
-  PlugVec offsets[PLUG_N_BONES];   /* from the parent, in the T-pose */
-  int carriers[PLUG_N_BONES];      /* the bone that its node really hangs from, or -1 */
-  PlugAffine spaces[PLUG_N_BONES]; /* from the world at rest into the space of its node's parent */
-  PlugQuat space_turns[PLUG_N_BONES];
+  /* Private. */
+  GArray *joints;
 } PlugFigure;
 
 PlugFigure *plug_figure_new (PlugCharacter *character);

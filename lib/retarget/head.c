@@ -28,8 +28,7 @@ plug_head_turn (
   PlugQuat after = plug_quat_slerp (before, plug_quat_multiply (chest, turn), state->weight);
 
   body->rotation[PLUG_BONE_HEAD] = after;
-  PLUG_FOR_BONES (bone, figure->map)
-  {
+  PLUG_FOR_BONES (bone, figure->map) {
     if (figure->parents[bone] == PLUG_BONE_HEAD)
       body->rotation[bone] =
           plug_quat_multiply (after, plug_quat_relative (before, body->rotation[bone]));

@@ -49,8 +49,7 @@ find_driven (const PlugLayout *layout, const PlugFigure *figure, const PlugPerfo
   gboolean is_face_alone = performer != NULL && performer->is_retargeted &&
       !is_turned (performer, layout->input, PLUG_BONE_HIPS);
 
-  PLUG_FOR_BONES (bone, figure->map)
-  {
+  PLUG_FOR_BONES (bone, figure->map) {
     if (is_face_alone && !is_turned (performer, layout->input, bone))
       driven.nodes[bone] = PLUG_NONE;
     if ((bone == PLUG_BONE_HEAD && layout->turns_head) ||

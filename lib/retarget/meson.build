@@ -2,6 +2,7 @@ lib_sources += files(
   'axes-motion.c',
   'axes-rest.c',
   'body.c',
+  'carriers.c',
   'character.c',
   'face-driver.c',
   'face-reader.c',

@@ -43,8 +43,7 @@ build (const char *name, const PlugBoneMap *model, const PlugVec *offsets)
   g_autoptr (PlugHeader) skeleton = plug_header_new (name);
   PlugBoneMap map = plug_bone_map_empty ();
 
-  PLUG_FOR_BONES (bone, model)
-  {
+  PLUG_FOR_BONES (bone, model) {
     int parent = plug_bone_map_get_parent (model, bone);
     PlugTransform rest = PLUG_TRANSFORM_IDENTITY;
 
@@ -74,8 +73,7 @@ build_adult (void)
 static gboolean
 is_in_t_pose (const PlugFigure *figure, PlugQuat facing)
 {
-  PLUG_FOR_BONES (bone, figure->map)
-  {
+  PLUG_FOR_BONES (bone, figure->map) {
     if (plug_bone_is_limb (bone) &&
         plug_quat_angle_between (figure->rest.rotation[bone], facing) > T_POSE_SLACK)
       return FALSE;
@@ -93,8 +91,7 @@ build_like (const char *name, PlugHeader *header, const PlugBoneMap *map)
   gboolean keeps_rest = is_in_t_pose (figure, facing);
   PlugVec offsets[PLUG_N_BONES];
 
-  PLUG_FOR_BONES (bone, map)
-  {
+  PLUG_FOR_BONES (bone, map) {
     int parent = figure->parents[bone];
 
     offsets[bone] = parent < 0

@@ -81,8 +81,7 @@ plug_performer_mark_nodes (
 {
   const PlugHeader *header = performer->pose->header;
 
-  PLUG_FOR_BONES (bone, &performer->map)
-  {
+  PLUG_FOR_BONES (bone, &performer->map) {
     /* The trunk's motion is spread over whichever bones the other has. */
     if (bone > PLUG_BONE_HEAD && !plug_bone_map_has (other, bone))
       continue;
@@ -116,8 +115,7 @@ read_nodes (PlugPerformer *performer, const float *frame, PlugBody *body)
   const PlugAffine *world = performer->pose->world;
 
   plug_pose_update (performer->pose, frame);
-  PLUG_FOR_BONES (bone, &performer->map)
-  {
+  PLUG_FOR_BONES (bone, &performer->map) {
     body->position[bone] = world[performer->map.nodes[bone]].origin;
     body->rotation[bone] = plug_affine_get_rotation (&world[performer->turning_nodes[bone]]);
   }
@@ -126,8 +124,7 @@ read_nodes (PlugPerformer *performer, const float *frame, PlugBody *body)
 static void
 stand_upright (const PlugPerformer *performer, PlugBody *body)
 {
-  PLUG_FOR_BONES (bone, &performer->map)
-  {
+  PLUG_FOR_BONES (bone, &performer->map) {
     body->position[bone] = plug_quat_rotate (performer->upright, body->position[bone]);
     body->rotation[bone] = plug_quat_multiply (performer->upright, body->rotation[bone]);
   }
@@ -136,8 +133,7 @@ stand_upright (const PlugPerformer *performer, PlugBody *body)
 static void
 normalise (const PlugPerformer *performer, PlugBody *body)
 {
-  PLUG_FOR_BONES (bone, &performer->map)
-  {
+  PLUG_FOR_BONES (bone, &performer->map) {
     PlugQuat rotation = plug_quat_multiply (body->rotation[bone], performer->axes.of[bone]);
 
     /* Where joints have translations, rotations alone do not give a limb's direction. */
@@ -227,8 +223,7 @@ find_moving (const PlugPerformer *performer)
   const PlugNode *nodes = performer->pose->header->nodes;
   PlugBoneMap moving = performer->map;
 
-  PLUG_FOR_BONES (bone, &moving)
-  {
+  PLUG_FOR_BONES (bone, &moving) {
     if (performer->is_retargeted && bone >= PLUG_BONE_JAW && !plug_bones[bone].is_required &&
         nodes[moving.nodes[bone]].rotation == PLUG_NONE)
       moving.nodes[bone] = PLUG_NONE;
@@ -281,7 +276,7 @@ plug_performer_new (PlugHeader *header, const PlugBoneMap *map, const PlugClip *
   performer->moves_a_bone = g_new0 (gboolean, header->n_nodes);
   plug_pose_update (performer->pose, header->defaults);
   PLUG_FOR_BONES (bone, map)
-  performer->turning_nodes[bone] = find_turning_node (performer, bone);
+    performer->turning_nodes[bone] = find_turning_node (performer, bone);
   plug_performer_mark_nodes (performer, map, performer->moves_a_bone);
   read_nodes (performer, header->defaults, &rest);
 

@@ -53,8 +53,7 @@ plug_posture_get_driven (const PlugFigure *figure, const PlugBoneMap *map)
 {
   PlugBoneMap driven = plug_bone_map_empty ();
 
-  PLUG_FOR_BONES (bone, figure->map)
-  {
+  PLUG_FOR_BONES (bone, figure->map) {
     if (is_driven (map, bone))
       driven.nodes[bone] = figure->map->nodes[bone];
   }
@@ -84,8 +83,7 @@ level_shoulders (const PlugFigure *figure, const PlugBody *source, PlugBody *bod
 static void
 place (const PlugFigure *figure, const PlugBoneMap *map, PlugBody *body)
 {
-  PLUG_FOR_BONES (bone, figure->map)
-  {
+  PLUG_FOR_BONES (bone, figure->map) {
     if (!is_driven (map, bone))
       body->rotation[bone] = plug_figure_get_carried (figure, body, bone);
   }

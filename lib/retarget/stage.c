@@ -28,7 +28,7 @@ follow (
 
   plug_posture_copy (stage->figure, &performer->moving, source, body);
   PLUG_FOR_BONES (bone, stage->figure->map)
-  body->position[bone] = plug_vec_add (body->position[bone], pelvis);
+    body->position[bone] = plug_vec_add (body->position[bone], pelvis);
 }
 
 /* The lift with which the pose just touches the floor. With no legs it keeps its resting height. */
@@ -42,8 +42,7 @@ get_lift (const PlugStage *stage, const PlugPerformer *performer, const PlugBody
   if (!stage->has_legs)
     return figure->rest.position[PLUG_BONE_HIPS].y - body->position[PLUG_BONE_HIPS].y;
 
-  PLUG_FOR_BONES (bone, &performer->map)
-  {
+  PLUG_FOR_BONES (bone, &performer->map) {
     int kind = plug_bone_get_kind (bone);
     double height = source->position[bone].y * stage->scale;
 
@@ -129,7 +128,7 @@ plug_stage_pose (PlugStage *stage, const PlugPerformer *performer, const PlugBod
     follow_floor (
         stage, get_lift (stage, performer, source, body), body->position[PLUG_BONE_HIPS], elapsed);
   PLUG_FOR_BONES (bone, stage->figure->map)
-  body->position[bone].y += stage->lift;
+    body->position[bone].y += stage->lift;
   if (!stage->plants_feet)
     return;
 

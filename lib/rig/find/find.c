@@ -23,7 +23,8 @@ find_top (const PlugSurvey *survey, const PlugFigure *figure)
       plug_pair_find_fork (survey, &figure->pairs[PLUG_ARMS]));
 }
 
-/* A control rig has copies of its limbs, and a skirt and hair can look like a second set. */
+/* A control rig has copies of its limbs, clothes may come on a copy of the whole skeleton, and a
+ * skirt and hair can look like a second set. */
 static gboolean
 are_two_bodies (const PlugSurvey *survey, const PlugFigure *a, const PlugFigure *b)
 {
@@ -36,10 +37,13 @@ are_two_bodies (const PlugSurvey *survey, const PlugFigure *a, const PlugFigure 
   if (plug_survey_deforms (survey, knee) != plug_survey_deforms (survey, other_knee) ||
       plug_figure_is_quadruped (survey, b))
     return FALSE;
-  return !plug_survey_in_line (survey, find_top (survey, a), find_top (survey, b)) ||
-      (a->is_named &&
-          plug_survey_distance (survey, knee, other_knee) >
-              0.1 * plug_pair_length (survey, &a->pairs[PLUG_LEGS]));
+
+  double apart = plug_survey_distance (survey, knee, other_knee) /
+      plug_pair_length (survey, &a->pairs[PLUG_LEGS]);
+
+  if (plug_survey_in_line (survey, find_top (survey, a), find_top (survey, b)))
+    return a->is_named && apart > 0.1;
+  return apart > 0.001;
 }
 
 /* How close in the tree @figure is to @node. */

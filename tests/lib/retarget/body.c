@@ -1,5 +1,6 @@
 /* Retargeting a body, against a dance whose rotations are known, twist and all. */
 #include "base/units.h"
+#include "model/frame.h"
 #include "rigs.h"
 
 #include <string.h>
@@ -200,6 +201,69 @@ START_TEST (feet_that_hang_from_the_root_stay_on_the_legs)
     ck_assert_double_lt (plug_vec_distance (get_position (loose, i, PLUG_BONE_TOES),
                              get_position (usual, i, PLUG_BONE_TOES)),
         1e-5);
+}
+END_TEST
+
+START_TEST (stray_joints_go_with_the_bone_that_they_lie_on)
+{
+  static const struct {
+    PlugVec place;
+    int bone; /* or -1 if it stays */
+  } strays[] = {
+    { { 0.1, 0.5, 0 }, PLUG_BONE_LOWER_LEG },  /* a copy of the knee */
+    { { 0.08, 1.3, 0.1 }, PLUG_BONE_CHEST },   /* a breast */
+    { { 0, 1.55, 0.1 }, PLUG_BONE_HEAD },      /* a nose */
+    { { 0.7, 1.42, 0 }, PLUG_BONE_LOWER_ARM }, /* a cuff */
+    { { 0, 0, 0 }, -1 },
+    { { 2, 1, 0 }, -1 },
+  };
+  g_autoptr (PlugCharacter) plain = rig_new_character (&builds[0]);
+  g_autoptr (PlugHeader) skeleton = plug_header_copy (plain->skeleton);
+  PlugTransform rest = PLUG_TRANSFORM_IDENTITY;
+
+  plug_vec_store (strays[_i].place, rest.translation);
+
+  int stray = plug_header_add_node (skeleton, "Stray", 0, &rest);
+  g_autoptr (PlugCharacter) character =
+      plug_character_new ("puppet", sealed (skeleton), &plain->map, plug_face_rig_new ());
+  g_autoptr (PlugHeader) header = rig_new_header (&builds[1]);
+  g_autoptr (PlugClip) clip = rig_perform (&builds[1], header, FALSE, N_FRAMES);
+  g_autoptr (Result) result =
+      retarget_clip (header, clip, (PlugRetargetOptions){ .character = character });
+  const float *frame = plug_clip_frame (result->clip, 70);
+  PlugTransform moved = plug_frame_get_relative (result->header, frame, stray, PLUG_NONE);
+  PlugVec expected = strays[_i].place;
+  int bone = strays[_i].bone;
+
+  if (bone >= 0)
+    expected = plug_vec_add (get_position (result, 70, bone),
+        plug_quat_rotate (rig_get_rotation (&builds[0], result->header, frame, bone),
+            plug_vec_subtract (expected, rig_get_position (skeleton, skeleton->defaults, bone))));
+  ck_assert_double_lt (plug_vec_distance (plug_vec_load (moved.translation), expected), 1e-5);
+}
+END_TEST
+
+/* The performer hangs an arm, and the character's is three times as long. */
+START_TEST (long_arms_stay_above_the_floor)
+{
+  g_autoptr (PlugHeader) header = rig_new_header (&builds[0]);
+  g_autoptr (PlugClip) clip = rig_perform (&builds[0], header, TRUE, 1);
+  g_autoptr (PlugCharacter) plain = rig_new_character (&builds[0]);
+  g_autoptr (PlugHeader) skeleton = plug_header_copy (plain->skeleton);
+  const PlugNode *arm = &header->nodes[plain->map.nodes[PLUG_BONE_UPPER_ARM]];
+
+  plug_quat_store (
+      plug_quat_about_axis (2, -1.4), clip->values + header->properties[arm->rotation].offset);
+  for (int bone = PLUG_BONE_LOWER_ARM; bone <= PLUG_BONE_HAND; bone++)
+    skeleton->nodes[plain->map.nodes[bone]].rest.translation[0] *= 3;
+
+  g_autoptr (PlugCharacter) character =
+      plug_character_new ("ape", sealed (skeleton), &plain->map, plug_face_rig_new ());
+  g_autoptr (Result) result =
+      retarget_clip (header, clip, (PlugRetargetOptions){ .character = character, .feet = _i });
+  double height = get_position (result, 0, PLUG_BONE_HAND).y;
+
+  ck_assert (_i == PLUG_FEET_PLANT ? height > 0 && height < 0.05 : height < -0.2);
 }
 END_TEST
 
@@ -427,6 +491,8 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, a_rig_with_no_rest_pose_is_judged_by_its_motion, 0, 8);
   tcase_add_test (tests, a_rest_pose_with_arms_forward_is_not_trusted);
   tcase_add_test (tests, toes_do_not_dig_into_the_floor);
+  tcase_add_loop_test (tests, stray_joints_go_with_the_bone_that_they_lie_on, 0, 6);
+  tcase_add_loop_test (tests, long_arms_stay_above_the_floor, 0, 2);
   tcase_add_test (tests, feet_that_hang_from_the_root_stay_on_the_legs);
   tcase_add_loop_test (tests, planted_feet_stay_put_on_other_proportions, 0, 2);
   tcase_add_loop_test (tests, retargeting_again_changes_nothing, 0, n_builds);

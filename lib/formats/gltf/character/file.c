@@ -204,17 +204,21 @@ find_bound_bones (Loader *loader, PlugBoneMap *map, PlugStanceHints *hints, GErr
   return find_bones (loader, map, error);
 }
 
+/* Joints that hang from no bone have to be moved with the body, unless a VRM leaves them so. */
 static PlugHeader *
-build_skeleton (const Loader *loader, const PlugBoneMap *map, GError **error)
+build_skeleton (const Loader *loader, gboolean is_vrm, const PlugBoneMap *map, GError **error)
 {
   guint n_nodes = loader->file->nodes->len;
   g_autofree gboolean *keep = g_new0 (gboolean, n_nodes + 1);
 
   mark_bones (map, keep);
   mark_descendants (loader, keep);
-  for (guint i = 0; i < n_nodes; i++)
-    keep[i] &= loader->is_joint[i] ||
-        (get_node (loader, i)->mesh == PLUG_NONE && !is_attachment (loader, i));
+  for (guint i = 0; i < n_nodes; i++) {
+    if (loader->is_joint[i])
+      keep[i] |= !is_vrm && loader->file->in_scene[i];
+    else
+      keep[i] &= get_node (loader, i)->mesh == PLUG_NONE && !is_attachment (loader, i);
+  }
   return build_header (loader, keep, map, error);
 }
 
@@ -233,7 +237,7 @@ load_character (Loader *loader, PlugVrmKind kind, GError **error)
                             : !find_bones (loader, &map, error))
     return FALSE;
 
-  g_autoptr (PlugHeader) found = build_skeleton (loader, &map, error);
+  g_autoptr (PlugHeader) found = build_skeleton (loader, kind != PLUG_VRM_NONE, &map, error);
 
   if (found == NULL)
     return FALSE;
