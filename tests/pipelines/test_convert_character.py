@@ -133,7 +133,7 @@ def test_a_take_goes_onto_the_character_in_every_output(convert, plug, tmp_path)
     document = json.loads((tmp_path / "a.json").read_text())
     frames = list(document["frames"].values())
 
-    assert "retargeted by --character me.vrm; its error counts from" in result.stderr
+    assert result.stdout.endswith(" mm after retargeting\n")
     assert "a.bvh: BVH holds only joints, so the face's weights" in result.stderr
     assert glb.json["meshes"][0]["name"] == "Body" and glb.json["animations"][0]["name"] == "take"
     assert list(streams(plug, "a.plm")) == ["take", "voice"]
@@ -254,7 +254,7 @@ def test_vrma_needs_no_character_and_takes_the_other_options(convert, tmp_path):
     a, c = Glb(tmp_path / "a.vrma"), Glb(tmp_path / "c.vrma")
     arm = next(i for i, node in enumerate(a.nodes) if node["name"] == "leftLowerArm")
 
-    assert "a.vrma: retargeted" in result.stderr
+    assert result.stdout.count("after retargeting") == 2
     assert "aa" in a.json["extensions"]["VRMC_vrm_animation"]["expressions"]["preset"]
     assert a.parts(0.3)[arm]["rotation"] != pytest.approx([0, 0, 0, 1], abs=0.01)
     assert c.parts(0.3)[arm].get("rotation", [0, 0, 0, 1]) == pytest.approx([0, 0, 0, 1], abs=0.01)

@@ -129,7 +129,6 @@ const CliEditRow cli_edit_rows[] = {
           .help = "Put the body and face on this .vrm, .glb or .gltf" },
       .is_for_performer = TRUE,
       .names_input = TRUE,
-      .changed_motion = "retargeted",
   },
   {
       .option = { "bone-map", PLUG_OPTION_TEXT, .argument = "FILE",

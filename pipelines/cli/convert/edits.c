@@ -76,10 +76,6 @@ cli_plan_why_dropped (const CliPlan *plan, const CliStream *stream)
 void
 cli_output_note_changed_motion (const CliOutput *output)
 {
-  if (output->format->is_humanoid &&
-      cli_edit_find (&((CliStream *) output->streams->pdata[0])->edit, "character") == NULL)
-    cli_note ("%s: retargeted to VRM's humanoid; its error counts from the retargeted motion",
-        output->file->path);
   CLI_FOR_EDIT_ROWS (row) {
     const char *value = NULL;
 

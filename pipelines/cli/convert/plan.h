@@ -8,8 +8,9 @@
 /* How far the animation in some outputs may be from its first source. */
 typedef struct {
   gboolean has_animation;
-  gboolean is_stated; /* even a bound of 0 is a promise: that of a .plm or of fitted keys */
-  PlugBound bound;    /* the worst stream's */
+  gboolean is_stated;     /* even a bound of 0 is a promise: that of a .plm or of fitted keys */
+  gboolean is_retargeted; /* the bound of a performer counts from that */
+  PlugBound bound;        /* the worst stream's */
 } CliAccuracy;
 
 typedef struct {
