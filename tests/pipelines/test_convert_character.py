@@ -344,6 +344,21 @@ def test_an_archive_is_out_of_date_when_its_character_changes(convert, plug, tmp
         assert info(plug, "out/t.plm")["options"].startswith("--character 'me.glb' (SHA-256 ")
 
 
+def test_an_archive_is_out_of_date_when_its_characters_buffer_changes(convert, tmp_path):
+    data = (tmp_path / "me.vrm").read_bytes()
+    (size,) = struct.unpack_from("<I", data, 12)
+    document, binary = json.loads(data[20 : 20 + size]), data[28 + size :]
+    document["buffers"][0]["uri"] = "me.bin"
+    (tmp_path / "me.gltf").write_text(json.dumps(document))
+    (tmp_path / "me.bin").write_bytes(binary)
+    line = "body.bvh --character me.gltf --out-dir out"
+    convert(line)
+
+    assert "up to date" in convert(line).stdout
+    (tmp_path / "me.bin").write_bytes(binary[:-4] + struct.pack("<f", 1.0001))
+    assert "--force replaces it" in convert(line, status=1).stderr
+
+
 def test_an_archive_gives_each_animation_of_a_clip_a_file(convert, tmp_path):
     def repeat(document):
         document["animations"].append({**copy.deepcopy(document["animations"][0]), "name": "run"})

@@ -38,6 +38,23 @@ get_input_path (const CliSettings *settings, const CliEditRow *row)
   return row->names_input ? g_hash_table_lookup (settings->edits, row->option.name) : NULL;
 }
 
+/* That of the file, and then those of any others that hold its data. */
+static char *
+dup_digests (const char *path, GError **error)
+{
+  g_auto (GStrv) side_files = plug_format_list_side_files (plug_format_for_path (path), path);
+  g_autoptr (GString) digests = g_string_new (NULL);
+
+  for (char **next = side_files; path != NULL; path = *next++) {
+    g_autofree char *sha256 = cli_file_dup_sha256 (path, error);
+
+    if (sha256 == NULL)
+      return NULL;
+    g_string_append_printf (digests, "%s%s", digests->len > 0 ? ", " : "", sha256);
+  }
+  return g_strdup (digests->str);
+}
+
 gboolean
 cli_settings_open_files (CliSettings *settings, GError **error)
 {
@@ -55,11 +72,11 @@ cli_settings_open_files (CliSettings *settings, GError **error)
     if (path == NULL || !has_container (settings))
       continue;
 
-    char *sha256 = cli_file_dup_sha256 (path, error);
+    char *digests = dup_digests (path, error);
 
-    if (sha256 == NULL)
+    if (digests == NULL)
       return FALSE;
-    g_hash_table_insert (settings->digests, (gpointer) row->option.name, sha256);
+    g_hash_table_insert (settings->digests, (gpointer) row->option.name, digests);
   }
   return TRUE;
 }
