@@ -369,6 +369,9 @@ def test_an_archive_gives_each_animation_of_a_clip_a_file(convert, tmp_path):
     assert "body, run" in convert("two.glb -o a.vrma", status=2).stderr
     convert("two.glb --out-dir out --to vrma")
     assert names_in(tmp_path / "out") == ["two/body.vrma", "two/run.vrma"]
+    convert("two.glb --character small.vrm --out-dir played --to glb")
+    assert names_in(tmp_path / "played") == ["two/body.glb", "two/run.glb"]
+    assert Glb(tmp_path / "played/two/run.glb").json["animations"][0]["name"] == "run"
 
 
 def test_reading_ahead_does_not_hang_beside_an_audio_sink(launch, tmp_path):

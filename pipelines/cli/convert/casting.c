@@ -14,6 +14,13 @@ cli_output_takes_performer (const CliSettings *settings, const CliOutput *output
       (settings->retargeting.character != NULL && output->format->animation != CLI_HOLDS_NONE);
 }
 
+gboolean
+cli_settings_hold_one_stream (const CliSettings *settings, const CliFormat *format)
+{
+  return cli_format_holds_one_stream (format) ||
+      (format->holds_character && settings->retargeting.character != NULL);
+}
+
 static gboolean
 is_same_performer (gconstpointer a, gconstpointer b)
 {
@@ -73,7 +80,7 @@ add_performers (CliPlan *plan, CliOutput *output, GError **error)
   const CliCast *cast = output->cast;
   /* A batch makes a file of each stream, unless faces would have to be paired with bodies. */
   gboolean is_split = plan->settings->out_dir != NULL && !output->is_picked &&
-      cli_format_holds_one_stream (output->format) &&
+      cli_settings_hold_one_stream (plan->settings, output->format) &&
       (cast->bodies->len == 0) != (cast->faces->len == 0);
 
   if (is_split) {

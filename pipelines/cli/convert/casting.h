@@ -6,6 +6,9 @@
 
 gboolean cli_output_takes_performer (const CliSettings *settings, const CliOutput *output);
 
+/* Whether a file of @format has room for only one stream, as a character's own has. */
+gboolean cli_settings_hold_one_stream (const CliSettings *settings, const CliFormat *format);
+
 /* Sets the streams of @output from its inputs, whose edits must be complete. */
 gboolean cli_plan_cast (CliPlan *plan, CliOutput *output, GError **error);
 

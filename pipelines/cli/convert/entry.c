@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "common/disk.h"
 #include "common/report.h"
+#include "convert/casting.h"
 #include "convert/job.h"
 #include "convert/routes.h"
 #include "convert/verify.h"
@@ -375,7 +376,7 @@ convert_take (const CliEntry *entry, const Take *take, GError **error)
 {
   if (entry->fault != NULL)
     return plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s", entry->fault);
-  if (!cli_format_holds_one_stream (cli_settings_target (take->settings)->format))
+  if (!cli_settings_hold_one_stream (take->settings, cli_settings_target (take->settings)->format))
     return convert_to_file (take, error);
 
   g_autoptr (CliPlan) whole = plan_new (take, CLI_OUTFILE_CLOSED, FALSE, error);
