@@ -359,6 +359,17 @@ def test_an_archive_is_out_of_date_when_its_characters_buffer_changes(convert, t
     assert "--force replaces it" in convert(line, status=1).stderr
 
 
+def test_an_archive_leaves_out_a_character_that_it_finds(convert, plug, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, new in (("body.bvh", "t.bvh"), ("me.vrm", "t.vrm"), ("me.vrm", "other.glb")):
+        shutil.copy(tmp_path / name, tmp_path / "in" / new)
+    result = convert("in --out-dir out")
+
+    assert result.stderr.count("is left out: it has no animation") == 2
+    assert names_in(tmp_path / "out") == ["t.plm"] and list(streams(plug, "out/t.plm")) == ["t"]
+    assert "1 converted" in convert("in/other.glb --out-dir out").stdout
+
+
 def test_an_archive_gives_each_animation_of_a_clip_a_file(convert, tmp_path):
     def repeat(document):
         document["animations"].append({**copy.deepcopy(document["animations"][0]), "name": "run"})

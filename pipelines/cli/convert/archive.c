@@ -134,8 +134,18 @@ has_path (gconstpointer file, gconstpointer path)
   return g_str_equal (((const CliFile *) file)->path, path);
 }
 
+/* A ".txt" file is seldom a table. */
+static gboolean
+is_named_as_animation (const char *path)
+{
+  const PlugFormat *format = plug_format_for_path (path);
+
+  return format != NULL && !format->is_audio &&
+      g_ascii_strcasecmp (strrchr (path, '.'), ".txt") != 0;
+}
+
 static void
-add_to_take (Walk *walk, const char *path, const char *output, gboolean is_expected)
+add_to_take (Walk *walk, const char *path, const char *output, gboolean is_named)
 {
   g_autofree char *stem = cli_path_dup_stem (path);
   char *key = g_strdup_printf ("%zu %s%s", strlen (stem), stem, output);
@@ -145,7 +155,7 @@ add_to_take (Walk *walk, const char *path, const char *output, gboolean is_expec
     entry = add_entry (walk, output);
   g_hash_table_insert (walk->takes, key, entry);
   if (!g_ptr_array_find_with_equal_func (entry->files, path, has_path, NULL))
-    add_file (entry, path, is_expected);
+    add_file (entry, path, is_named || is_named_as_animation (path))->is_named = is_named;
   protect (walk, path);
 }
 
@@ -158,16 +168,6 @@ is_foreign (const PlugFormat *format, const char *path)
   return format != NULL && format->is_foreign != NULL && stat (path, &status) == 0 &&
       S_ISREG (status.st_mode) && status.st_size <= MAX_SIDE_FILE_SIZE &&
       g_file_get_contents (path, &text, NULL, NULL) && format->is_foreign (text);
-}
-
-/* A ".txt" file is seldom a table. */
-static gboolean
-is_named_as_animation (const char *path)
-{
-  const PlugFormat *format = plug_format_for_path (path);
-
-  return format != NULL && !format->is_audio &&
-      g_ascii_strcasecmp (strrchr (path, '.'), ".txt") != 0;
 }
 
 static void
@@ -189,7 +189,7 @@ add_found_file (Walk *walk, const char *path, const char *relative)
     refuse (walk, path, NULL)->foreign_to = format->registered->title;
     protect (walk, path);
   } else {
-    add_to_take (walk, path, output, is_named_as_animation (path));
+    add_to_take (walk, path, output, FALSE);
   }
 }
 

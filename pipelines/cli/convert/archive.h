@@ -8,6 +8,7 @@ typedef struct {
   /* Its name or the command line says that it is an input. Any other file is tried, and is left out
    * with a warning if it cannot be read, unless it is plainly a damaged input. */
   gboolean is_expected;
+  gboolean is_named;   /* on the command line */
   const char *refusal; /* why it is left out without a try, or NULL */
 } CliFile;
 

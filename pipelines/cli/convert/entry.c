@@ -59,6 +59,24 @@ leave_out (const char *path, const char *reason, CliResult *result)
   result->size_left_out += size;
 }
 
+/* Nothing of worth would be kept of a character or prop that lies among the takes. */
+static gboolean
+leave_out_if_still (const CliFile *file, CliResult *result)
+{
+  const PlugFormat *format = plug_format_for_path (file->path);
+
+  if (file->is_named || format == NULL || format->is_still == NULL ||
+      !format->is_still (file->path))
+    return FALSE;
+
+  g_auto (GStrv) side_files = plug_format_list_side_files (format, file->path);
+
+  leave_out (file->path, "it has no animation", result);
+  for (char **path = side_files; *path != NULL; path++)
+    leave_out (*path, "it is part of a file that has no animation", result);
+  return TRUE;
+}
+
 /* Fails if @file is to be left out. A fault in one that is expected is left for its conversion to
  * report. */
 static gboolean
@@ -157,6 +175,8 @@ choose_inputs (
 
     if (file->refusal != NULL) {
       leave_out (file->path, file->refusal, result);
+    } else if (leave_out_if_still (file, result)) {
+      continue;
     } else if (!try_file (file, settings, format, &cause)) {
       /* A lack of threads or an interruption is no reason to leave the file out. */
       if (cause->domain == G_THREAD_ERROR || !cli_check_not_interrupted (NULL) ||

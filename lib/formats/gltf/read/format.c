@@ -110,6 +110,14 @@ list_side_files (const char *path)
   return g_strv_builder_end (files);
 }
 
+static gboolean
+is_still (const char *path)
+{
+  g_autoptr (PlugGltfAsset) asset = plug_gltf_asset_open (path, NULL);
+
+  return asset != NULL && plug_gltf_count (asset, PLUG_ASSET_ANIMATIONS) == 0;
+}
+
 static PlugReader *
 new_reader (gconstpointer no_options)
 {
@@ -127,4 +135,5 @@ const PlugFormat plug_gltf_format = {
   .has_several_streams = TRUE,
   .names_streams = TRUE,
   .list_side_files = list_side_files,
+  .is_still = is_still,
 };
