@@ -5,8 +5,10 @@ import pty
 import resource
 import signal
 import subprocess
+import time
 
 import pytest
+from gltf_clips import Clip
 from takes import names_in, streams, write_body, write_face, write_voice
 
 
@@ -186,6 +188,24 @@ def test_an_interruption_leaves_nothing(endless, tmp_path, number):
 
     assert endless.wait(60) == -number
     assert names_in(tmp_path) == ["body.bvh", "face.csv", "voice.wav"]
+
+
+def test_an_interruption_does_not_wait_for_a_huge_pipeline(tmp_path):
+    clip = Clip()
+    for _ in range(1024):
+        clip.animation()
+        clip.channel(0, "translation", [0, 1], [[0, 0, 0], [1, 0, 0]])
+    clip.write(tmp_path / "many.glb")
+    process = subprocess.Popen("plug convert many.glb -o a.webm".split(), cwd=tmp_path)
+    try:
+        while not (tmp_path / ".a.webm.part").exists() and process.poll() is None:
+            time.sleep(0.01)
+        time.sleep(0.5)
+        process.terminate()
+        assert process.wait(20) == -signal.SIGTERM
+    finally:
+        process.kill()
+    assert names_in(tmp_path) == ["body.bvh", "face.csv", "many.glb", "voice.wav"]
 
 
 def test_a_killed_conversion_names_nothing_and_is_cleared_up(plug, endless, tmp_path):

@@ -10,6 +10,8 @@
 /* This many end the process even if it is stuck. */
 #define INSISTENT_SIGNALS 3
 
+#define SECONDS_TO_STOP 2
+
 #define NO_MEMORY "plug: cannot go on, probably for lack of memory"
 
 /* Signal handlers walk this list, so it has no lock, and slots are reused and never freed. */
@@ -21,6 +23,7 @@ typedef struct Slot {
 static _Atomic (Slot *) slots;
 static atomic_int caught_signal;
 static atomic_int n_signals;
+static atomic_bool has_time_limit;
 static gboolean handles_crashes;
 
 static gboolean
@@ -79,6 +82,14 @@ note_signal (int number)
   caught_signal = number;
   if (++n_signals >= INSISTENT_SIGNALS)
     end_by_signal (number);
+  if (n_signals == 1 && has_time_limit)
+    alarm (SECONDS_TO_STOP);
+}
+
+static void
+end_at_time_limit (int number)
+{
+  end_by_signal (caught_signal != 0 ? caught_signal : number);
 }
 
 /* There may be no memory left, so this allocates none. */
@@ -154,6 +165,13 @@ cli_catch_signals (void)
 
   g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_with_error, NULL);
   catch_crashes ();
+}
+
+void
+cli_limit_time_to_stop (void)
+{
+  signal (SIGALRM, end_at_time_limit);
+  has_time_limit = TRUE;
 }
 
 int

@@ -8,6 +8,10 @@
  * an error message and exit status 1. */
 void cli_catch_signals (void);
 
+/* From now on the first of those signals ends the process within 2 s, for a command that has
+ * nothing to finish. GStreamer can take minutes to build or stop a very large pipeline. */
+void cli_limit_time_to_stop (void);
+
 /* Gives this thread a @stack of that size, on which a crash can be handled even if its own stack
  * has overflowed. It must last as long as the thread, or until this is called with NULL. */
 #define CLI_SIGNAL_STACK_SIZE (64 << 10)

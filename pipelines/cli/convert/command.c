@@ -215,6 +215,7 @@ cli_convert (char **arguments, GError **error)
 
   const CliSettings *first = g_ptr_array_index (parts, 0);
 
+  cli_limit_time_to_stop ();
   if (first->out_dir != NULL)
     return convert_batch (first, error);
   if (parts->len > 1)
