@@ -9,9 +9,9 @@ import pytest
 import skeletons
 from glb import Glb, matrix
 from gltf_edits import Editable
-from takes import write_table
+from takes import write_table, write_voice
 from test_record import record  # noqa: F401
-from trackers import LOOPBACK, bone, bound_socket, bundle, parse_osc, send, vmc
+from trackers import LOOPBACK, bone, bound_socket, bundle, parse_livelink, parse_osc, send, vmc
 
 # flake8: noqa: F811
 
@@ -163,8 +163,8 @@ def read_frames(udp):
     return frames
 
 
-def address(udp):
-    return f"--send=vmc://{LOOPBACK}:{udp.getsockname()[1]}"
+def address(udp, protocol="vmc"):
+    return f"--send={protocol}://{LOOPBACK}:{udp.getsockname()[1]}"
 
 
 @pytest.fixture
@@ -332,11 +332,32 @@ def test_what_is_no_humanoid_is_refused(plug, launch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path, option", [("body.bvh", "--head=face"), ("face.csv", "--feet=plant")]
+    "line, protocol",
+    [
+        ("body.bvh --head=face", "vmc"),
+        ("face.csv --feet=plant", "vmc"),
+        ("body.bvh --bone-map=map.json", "vmc"),
+        ("body.bvh --bone-map=map.json", "plug"),
+        ("both.plm --character=me.vrm", "livelink"),
+    ],
 )
-def test_an_option_with_no_effect_is_an_error(plug, performance, path, option):
+def test_an_option_with_no_effect_is_an_error(plug, performance, character, line, protocol):
+    character.with_name("map.json").write_text('{"character": {"hips": "hips"}}')
     with bound_socket() as udp:
-        assert "no effect" in plug("play", path, option, address(udp), status=2).stderr
+        assert "no effect" in plug("play", *line.split(), address(udp, protocol), status=2).stderr
+
+
+def test_a_character_leaves_live_link_and_audio_as_they_are(plug, performance, character, tmp_path):
+    write_voice(tmp_path / "voice.wav", seconds=0.08)
+    plug("convert", "both.plm", "voice.wav", "--lossless", "-o", "all.plm")
+    with bound_socket() as body, bound_socket() as face, bound_socket() as voice:
+        plug(
+            *("play", "all.plm", "--character", character, "--stream=body", "--stream=face"),
+            *(address(body), address(face, "livelink"), "--stream=voice", address(voice, "plug")),
+        )
+        assert worst_limb(read_frames(body)) < 0.1
+        assert parse_livelink(face.recv(2000))[1][17] == 0.75
+        assert voice.recv(2000)
 
 
 def test_a_vmc_body_with_a_face_keeps_its_devices(record, plug, tmp_path):

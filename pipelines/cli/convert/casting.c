@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/unique-name.h"
 #include "common/report.h"
-#include "rig/face.h"
 
 #define NOT_A_PERFORMER "has no face and is not a humanoid"
 
@@ -133,29 +132,6 @@ cli_plan_cast (CliPlan *plan, CliOutput *output, GError **error)
   return TRUE;
 }
 
-static gboolean
-any_has_head_angles (const GPtrArray *streams)
-{
-  static const char *const angles[] = { "HeadYaw", "HeadPitch", "HeadRoll" };
-
-  PLUG_FOR_POINTERS (const CliStream, stream, streams) {
-    g_autoptr (PlugHeader) header = cli_stream_dup_selected_header (stream);
-    PlugFaceMap map = plug_face_map (header);
-
-    for (guint i = 0; i < G_N_ELEMENTS (angles); i++) {
-      if (map.shapes[plug_face_find (angles[i])] != PLUG_NONE)
-        return TRUE;
-    }
-  }
-  return FALSE;
-}
-
-static gboolean
-has_entries (GHashTable *table)
-{
-  return table != NULL && g_hash_table_size (table) > 0;
-}
-
 const char *
 cli_output_why_not_retargeted (
     const CliSettings *settings, const CliOutput *output, const char *option)
@@ -166,23 +142,10 @@ cli_output_why_not_retargeted (
   if (cast == NULL)
     return retargeting->character != NULL ? "it is for animation, and no output gets any"
                                           : "it goes with --character, or with a .vrma output";
-  if (g_str_equal (option, "character"))
-    return NULL;
-  if (g_str_equal (option, "bone-map") && has_entries (retargeting->overrides.character)) {
-    if (retargeting->character != NULL)
-      return NULL;
-    if (!has_entries (retargeting->overrides.take))
-      return "it names only a character's bones, and there is no --character";
-  }
-  if (cast->bodies->len == 0)
-    return "it is for a body, and there is only a face";
   if (g_str_equal (option, "feet") && retargeting->character == NULL &&
       g_strcmp0 (retargeting->feet, "plant") == 0)
     return "feet are planted for the legs of one character, and there is no --character";
-  if (g_str_equal (option, "head") && !any_has_head_angles (cast->faces) &&
-      !any_has_head_angles (cast->bodies))
-    return "it chooses between the body and a face tracker's head angles, and there are none";
-  return NULL;
+  return cli_cast_why_ignored (cast, retargeting, option);
 }
 
 void

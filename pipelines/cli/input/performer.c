@@ -5,6 +5,7 @@
 #include "formats/gltf/character/file.h"
 #include "input/reader.h"
 #include "retarget/face-driver.h"
+#include "retarget/face-reader.h"
 #include "rig/find/find.h"
 
 /* The motion by which a rig is judged, if its rest pose is no humanoid's. */
@@ -177,22 +178,29 @@ cli_cast_free (CliCast *cast)
   g_free (cast);
 }
 
+void
+cli_cast_append_choice (const CliCast *cast, guint index, GString *command)
+{
+  const GPtrArray *kinds[] = { cast->bodies, cast->faces };
+
+  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++) {
+    if (index >= kinds[i]->len)
+      continue;
+
+    g_autofree char *quoted = g_shell_quote (((const CliStream *) kinds[i]->pdata[index])->name);
+
+    g_string_append_printf (command, " --stream %s", quoted);
+  }
+}
+
 static gboolean
 fail_as_several (const CliCast *cast, GError **error)
 {
   const GPtrArray *several = cast->bodies->len > 1 ? cast->bodies : cast->faces;
-  const GPtrArray *kinds[] = { cast->bodies, cast->faces };
   g_autofree char *names = cli_streams_dup_names (several);
   g_autoptr (GString) example = g_string_new (NULL);
 
-  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++) {
-    if (kinds[i]->len == 0)
-      continue;
-
-    g_autofree char *quoted = g_shell_quote (((const CliStream *) kinds[i]->pdata[0])->name);
-
-    g_string_append_printf (example, " --stream %s", quoted);
-  }
+  cli_cast_append_choice (cast, 0, example);
   return cli_usage_error (error,
       "a performer has one %s, and there are %u: %s; choose one, as with%s",
       several == cast->bodies ? "body" : "face", several->len, names, example->str);
@@ -214,6 +222,46 @@ cli_cast_check_one (const CliCast *cast, GError **error)
       "%s: %s has no face, and it is not a humanoid: %s%s", first->source->label, first->name,
       (const char *) g_ptr_array_index (cast->reasons, 0),
       cast->others->len > 1 ? "; nor is any other stream" : "");
+}
+
+static gboolean
+any_has_head_angles (const GPtrArray *streams)
+{
+  PLUG_FOR_POINTERS (const CliStream, stream, streams) {
+    g_autoptr (PlugHeader) header = cli_stream_dup_selected_header (stream);
+    g_autofree gboolean *used = g_new0 (gboolean, header->n_properties + 1);
+    PlugFaceReader reader;
+
+    plug_face_reader_init (&reader, header);
+    if (plug_face_reader_trace_head (&reader, used))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+has_entries (GHashTable *table)
+{
+  return table != NULL && g_hash_table_size (table) > 0;
+}
+
+const char *
+cli_cast_why_ignored (const CliCast *cast, const CliRetargeting *retargeting, const char *option)
+{
+  if (g_str_equal (option, "character"))
+    return NULL;
+  if (g_str_equal (option, "bone-map") && has_entries (retargeting->overrides.character)) {
+    if (retargeting->character != NULL)
+      return NULL;
+    if (!has_entries (retargeting->overrides.take))
+      return "it names only a character's bones, and there is no --character";
+  }
+  if (cast->bodies->len == 0)
+    return "it is for a body, and there is only a face";
+  if (g_str_equal (option, "head") && !any_has_head_angles (cast->faces) &&
+      !any_has_head_angles (cast->bodies))
+    return "it chooses between the body and a face tracker's head angles, and there are none";
+  return NULL;
 }
 
 static void

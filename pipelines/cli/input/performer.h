@@ -44,6 +44,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliCast, cli_cast_free)
  * face, and with a usage error if there are two of either. */
 gboolean cli_cast_check_one (const CliCast *cast, GError **error);
 
+/* Why @option, which is named as a property of plugretarget, does nothing to the performers of
+ * @cast; or NULL if it takes effect. */
+const char *cli_cast_why_ignored (
+    const CliCast *cast, const CliRetargeting *retargeting, const char *option);
+
+/* Appends the --stream options that pick the body and the face at @index, where there are such. */
+void cli_cast_append_choice (const CliCast *cast, guint index, GString *command);
+
 /* Either stream may be NULL. Their edits must be complete, and they and the strings of @retargeting
  * must outlive the result. It has the source, description and place in time of the body, or else of
  * the face. It is named after that stream, or after the file if both are from one. */

@@ -3,12 +3,12 @@
 #include "common/options.h"
 #include "net/protocols.h"
 #include "net/trackers/vmc-origin.h"
-#include "retarget/face-reader.h"
 
 void
 cli_lineup_clear (CliLineup *lineup)
 {
   g_clear_pointer (&lineup->performers, g_ptr_array_unref);
+  g_clear_pointer (&lineup->casts, g_ptr_array_unref);
   cli_retargeting_clear (&lineup->retargeting);
 }
 
@@ -31,32 +31,34 @@ get_nth (const GPtrArray *streams, guint index)
   return index < streams->len ? g_ptr_array_index (streams, index) : NULL;
 }
 
-static gboolean
-has_head_angles (const CliStream *stream)
+/* @lineup owns the result. */
+static const CliCast *
+add_cast (CliLineup *lineup, const GPtrArray *streams, GError **error)
 {
-  PlugFaceReader reader;
+  CliCast *cast = cli_cast_new (streams, &lineup->retargeting, error);
 
-  if (stream == NULL)
-    return FALSE;
+  if (cast == NULL)
+    return NULL;
+  if (lineup->casts == NULL)
+    lineup->casts = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_cast_free);
+  g_ptr_array_add (lineup->casts, cast);
 
-  g_autofree gboolean *used = g_new0 (gboolean, stream->info->header->n_properties + 1);
+  /* Audio alone is played as it is, since another --send may have a use for the character. */
+  gboolean lacks_performer = lineup->retargeting.character != NULL &&
+      count_performers (cast) == 0 && cast->others->len > 0;
 
-  plug_face_reader_init (&reader, stream->info->header);
-  return plug_face_reader_trace_head (&reader, used);
+  return !lacks_performer || cli_cast_check_one (cast, error) ? cast : NULL;
 }
 
 static CliStream *
 add_performer (CliLineup *lineup, const CliCast *cast, guint index, const CliRetargeting *how)
 {
-  CliStream *body = get_nth (cast->bodies, index);
-  CliStream *face = get_nth (cast->faces, index);
-  CliStream *performer = cli_performer_new (body, face, how);
+  CliStream *performer =
+      cli_performer_new (get_nth (cast->bodies, index), get_nth (cast->faces, index), how);
 
   if (lineup->performers == NULL)
     lineup->performers = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_performer_free);
   g_ptr_array_add (lineup->performers, performer);
-  lineup->has_body |= body != NULL;
-  lineup->has_two_heads |= body != NULL && (has_head_angles (body) || has_head_angles (face));
   return performer;
 }
 
@@ -76,11 +78,9 @@ cli_lineup_cast (CliLineup *lineup, const GPtrArray *streams, GError **error)
   if (lineup->retargeting.character == NULL)
     return g_ptr_array_ref ((GPtrArray *) streams);
 
-  g_autoptr (CliCast) cast = cli_cast_new (streams, &lineup->retargeting, error);
+  const CliCast *cast = add_cast (lineup, streams, error);
 
-  if (cast == NULL)
-    return NULL;
-  if ((count_performers (cast) == 0 || !can_pair (cast)) && !cli_cast_check_one (cast, error))
+  if (cast == NULL || (!can_pair (cast) && !cli_cast_check_one (cast, error)))
     return NULL;
 
   GPtrArray *played = g_ptr_array_new ();
@@ -91,17 +91,6 @@ cli_lineup_cast (CliLineup *lineup, const GPtrArray *streams, GError **error)
   return played;
 }
 
-static void
-append_stream_option (GString *command, const CliStream *stream)
-{
-  if (stream == NULL)
-    return;
-
-  g_autofree char *quoted = g_shell_quote (stream->name);
-
-  g_string_append_printf (command, " --stream %s", quoted);
-}
-
 static gboolean
 fail_as_crowded (const CliCast *cast, GError **error)
 {
@@ -110,8 +99,7 @@ fail_as_crowded (const CliCast *cast, GError **error)
   g_autoptr (GString) example = g_string_new (NULL);
 
   for (guint i = 0; i < 2; i++) {
-    append_stream_option (example, get_nth (cast->bodies, i));
-    append_stream_option (example, get_nth (cast->faces, i));
+    cli_cast_append_choice (cast, i, example);
     g_string_append_printf (example, " --send vmc://HOST:%u", plug_vmc_protocol.default_port + i);
   }
   return cli_usage_error (error,
@@ -154,16 +142,13 @@ GPtrArray *
 cli_lineup_cast_for_vmc (
     CliLineup *lineup, const GPtrArray *streams, guint place, guint n_places, GError **error)
 {
-  g_autoptr (CliCast) cast = cli_cast_new (streams, &lineup->retargeting, error);
+  const CliCast *cast = add_cast (lineup, streams, error);
 
   if (cast == NULL)
     return NULL;
 
   guint n_performers = count_performers (cast);
 
-  if (n_performers == 0 && lineup->retargeting.character != NULL &&
-      !cli_cast_check_one (cast, error))
-    return NULL;
   if (n_performers > 1 && (n_performers != n_places || !can_pair (cast))) {
     fail_as_crowded (cast, error);
     return NULL;
@@ -177,19 +162,31 @@ cli_lineup_cast_for_vmc (
   return played;
 }
 
+/* @value is NULL if the option is not given. */
+static gboolean
+check_option (const CliLineup *lineup, const char *option, const char *value, GError **error)
+{
+  const char *reason = lineup->retargeting.character != NULL
+      ? "no body or face is shown, or sent by a protocol that has a skeleton"
+      : "it goes with --character, or with a humanoid that is sent as VMC";
+
+  for (guint i = 0; lineup->casts != NULL && i < lineup->casts->len && reason != NULL; i++) {
+    const CliCast *cast = g_ptr_array_index (lineup->casts, i);
+
+    if (count_performers (cast) > 0)
+      reason = cli_cast_why_ignored (cast, &lineup->retargeting, option);
+  }
+  return value == NULL || reason == NULL ||
+      cli_usage_error (error, "--%s %s has no effect: %s", option, value, reason);
+}
+
 gboolean
 cli_lineup_check_options (const CliLineup *lineup, GError **error)
 {
   const CliRetargeting *how = &lineup->retargeting;
-  const char *lacking =
-      lineup->performers == NULL ? "--character, or a humanoid to send as VMC" : "a body";
 
-  if (how->bone_map_path != NULL && !lineup->has_body && how->overrides.character == NULL)
-    return cli_usage_error (error, "--bone-map has no effect without %s", lacking);
-  if (how->feet != NULL && !lineup->has_body)
-    return cli_usage_error (error, "--feet has no effect without %s", lacking);
-  if (how->head != NULL && !lineup->has_two_heads)
-    return cli_usage_error (error, "--head has no effect without %s",
-        lineup->performers == NULL ? lacking : "both a body and a face tracker's head angles");
-  return TRUE;
+  return check_option (lineup, "character", how->character_path, error) &&
+      check_option (lineup, "bone-map", how->bone_map_path, error) &&
+      check_option (lineup, "feet", how->feet, error) &&
+      check_option (lineup, "head", how->head, error);
 }

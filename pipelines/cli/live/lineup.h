@@ -9,22 +9,19 @@ typedef struct {
 
   /* Private. */
   GPtrArray *performers;
-  gboolean has_body;
-  gboolean has_two_heads; /* a performer has a body, and head angles too */
+  GPtrArray *casts;
 } CliLineup;
 
 void cli_lineup_clear (CliLineup *lineup);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliLineup, cli_lineup_clear)
 
-/* The next two return @streams, with performers in place of bodies and faces. @lineup owns those.
- */
-
-/* With no character, it changes nothing. */
+/* Returns @streams with performers, which @lineup owns, in place of bodies and faces. With no
+ * character, it changes nothing. */
 GPtrArray *cli_lineup_cast (CliLineup *lineup, const GPtrArray *streams, GError **error);
 
-/* For destination @place among the @n_places that are sent @streams as VMC. Each has one avatar, so
- * several performers need a place each. */
+/* The same, for destination @place among the @n_places that are sent @streams as VMC. Each has one
+ * avatar, so several performers need a place each. */
 GPtrArray *cli_lineup_cast_for_vmc (
     CliLineup *lineup, const GPtrArray *streams, guint place, guint n_places, GError **error);
 

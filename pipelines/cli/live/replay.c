@@ -24,10 +24,9 @@ can_carry (const PlugProtocol *protocol, const CliStream *stream, GError **refus
     return TRUE;
   if (header == NULL)
     return stream->info->kind != PLUG_STREAM_AUDIO;
-  /* A performer's header is not known yet. Only Live Link needs it to have a face. */
+  /* A performer has a skeleton, which is all that is known of its header yet. */
   if (stream->parts != NULL)
-    return protocol != &plug_livelink_protocol ||
-        can_carry (protocol, g_ptr_array_index (stream->parts, stream->parts->len - 1), refusal);
+    return TRUE;
   if (*refusal != NULL)
     refusal = NULL;
 
@@ -148,18 +147,29 @@ count_vmc (const GArray *destinations)
   return count;
 }
 
+/* What @destination gets in place of @streams. @n_vmc counts the VMC destinations so far. */
+static GPtrArray *
+cast_for (const CliReplay *replay, const CliRoute *route, const CliDestination *destination,
+    GPtrArray *streams, guint *n_vmc, GError **error)
+{
+  /* It has no skeleton, and carries ARKit's shapes whatever the character has. */
+  if (destination->protocol == &plug_livelink_protocol)
+    return g_ptr_array_ref (streams);
+  if (destination->protocol == &plug_vmc_protocol)
+    return cli_lineup_cast_for_vmc (
+        replay->lineup, streams, (*n_vmc)++, count_vmc (route->destinations), error);
+  return cli_lineup_cast (replay->lineup, streams, error);
+}
+
 gboolean
 cli_replay_add_route (
     const CliReplay *replay, const CliRoute *route, GPtrArray *streams, GError **error)
 {
   g_autoptr (GPtrArray) unsent = g_ptr_array_copy (streams, NULL, NULL);
-  guint place = 0;
+  guint n_vmc = 0;
 
   PLUG_FOR_ELEMENTS (const CliDestination, destination, route->destinations) {
-    g_autoptr (GPtrArray) played = destination->protocol == &plug_vmc_protocol
-        ? cli_lineup_cast_for_vmc (
-              replay->lineup, streams, place++, count_vmc (route->destinations), error)
-        : cli_lineup_cast (replay->lineup, streams, error);
+    g_autoptr (GPtrArray) played = cast_for (replay, route, destination, streams, &n_vmc, error);
 
     if (played == NULL || !add_senders (replay, played, destination, unsent, error))
       return FALSE;
