@@ -99,6 +99,29 @@ def test_odd_proportions_do_not_overrule_good_names(find, changes):
     assert (found["found_by"], found["bones"]) == ("names", rig.bones)
 
 
+def test_two_tails_of_hair_are_not_taken_for_short_arms(find):
+    points = conventions.POINTS | {"lowerArm": (0.35, 1.43, 0), "hand": (0.5, 1.43, 0)}
+    points |= {f"hair{i}": (0.16 + 0.02 * i, 1.65 - 0.28 * i, -0.08) for i in range(5)}
+    leg = conventions.chain("*<L|R>1=upperLeg", "<L|R>2=lowerLeg", "<L|R>3=foot", "<L|R>4=toes")
+    arm = conventions.chain("*<L|R>5=upperArm", "<L|R>6=lowerArm", "<L|R>7=hand")
+    hair = conventions.chain(*(f"<L|R>h{i}@hair{i}" for i in range(3)))
+    rig = Rig(f"A=hips{{ {leg} B=spine{{ {arm} C=neck{{ D=head{{ *{hair} }} }} }} }}", points)
+
+    assert limbs(find(rig.nameless().text(1))["bones"]) == limbs(rig.bones)
+
+
+def test_a_figure_with_tiny_legs_does_not_stand_on_its_arms(find):
+    points = {
+        name: (x if x < 0.18 else 0.18 + (x - 0.18) * 0.47, max(y / 4, y - 0.69), z)
+        for name, (x, y, z) in conventions.POINTS.items()
+    }
+    leg = conventions.chain("*<L|R>1=upperLeg", "<L|R>2=lowerLeg", "<L|R>3=foot", "<L|R>4=toes")
+    arm = conventions.chain("*<L|R>5=shoulder", "<L|R>6=upperArm", "<L|R>7=lowerArm", "<L|R>8=hand")
+    rig = Rig(f"A=hips{{ {leg} B=spine{{ C=chest{{ {arm} D=neck{{ E=head }} }} }} }}", points)
+
+    assert limbs(find(rig.nameless().text(1))["bones"]) == limbs(rig.bones)
+
+
 @pytest.mark.parametrize("axes, unit", [((0, 2, 1), 1000), ((1, 0, 2), 39.37)])
 def test_any_up_axis_and_unit_will_do(find, axes, unit):
     rig = Rig(RIGS["mixamo"]).nameless()

@@ -16,6 +16,7 @@
 
 #define INSIDE_MISFIT 0.6 /* for each joint taken to be a twist joint */
 #define SIZE_WEIGHT 5     /* makes limbs win over fingers, hair and skirts */
+#define HAIR_MARGIN 6     /* by how much long hair can outdo the arms below it */
 
 /* Two branches that mirror each other. */
 typedef struct {
@@ -216,33 +217,83 @@ make_a_body (const PlugSurvey *survey, const Twins *legs, const Twins *arms)
   return pelvis != chest && plug_survey_find_fork (survey, pelvis, chest) != PLUG_NONE;
 }
 
-static gboolean
-find_whole (const PlugSurvey *survey, const TwinList *list, PlugFigure *best)
+/* Lower is better. It is infinite if they make no body. */
+static double
+rate_body (const PlugSurvey *survey, const Twins *legs, const Twins *arms)
 {
+  PlugFigure figure = { .pairs = { legs->pairs[PLUG_LEGS], arms->pairs[PLUG_ARMS] } };
+
+  if (!plug_figure_is_whole (&figure) || !make_a_body (survey, legs, arms))
+    return INFINITY;
+
+  double misfit =
+      legs->misfits[PLUG_LEGS] + arms->misfits[PLUG_ARMS] + plug_figure_misfit (survey, &figure);
+  double size = 2 * plug_pair_length (survey, &figure.pairs[PLUG_LEGS]) +
+      plug_pair_length (survey, &figure.pairs[PLUG_ARMS]);
+
+  /* An animal is found too, or half of it might pass for half a humanoid. */
+  return misfit < MAX_FIGURE_MISFIT || plug_figure_is_quadruped (survey, &figure)
+      ? misfit - SIZE_WEIGHT * log (size)
+      : INFINITY;
+}
+
+/* Whether @pair forks from a joint that @arms' chest carries, higher than their shoulders. */
+static gboolean
+hangs_from_head (
+    const PlugSurvey *survey, const PlugPair *pair, const PlugPair *legs, const PlugPair *arms)
+{
+  int head = plug_pair_find_fork (survey, pair), chest = plug_pair_find_fork (survey, arms);
+  int left_hip = plug_pair_top (legs, PLUG_LEFT), right_hip = plug_pair_top (legs, PLUG_RIGHT);
+
+  return head != chest && plug_survey_carries (survey, chest, head) &&
+      plug_survey_distance_of_middles (survey, head, head, left_hip, right_hip) >
+      plug_survey_distance_of_middles (survey, plug_pair_top (arms, PLUG_LEFT),
+          plug_pair_top (arms, PLUG_RIGHT), left_hip, right_hip);
+}
+
+/* Two long tails of hair can have better proportions than a stylised figure's @arms. */
+static const Twins *
+look_below_hair (
+    const PlugSurvey *survey, const TwinList *list, const Twins *legs, const Twins *arms)
+{
+  double best_rating = rate_body (survey, legs, arms) + HAIR_MARGIN;
+  const Twins *best = arms;
+
+  for (const Twins *other = list->twins; other < list->twins + list->n_twins; other++) {
+    double rating = rate_body (survey, legs, other);
+
+    if (rating < best_rating &&
+        hangs_from_head (
+            survey, &arms->pairs[PLUG_ARMS], &legs->pairs[PLUG_LEGS], &other->pairs[PLUG_ARMS])) {
+      best = other;
+      best_rating = rating;
+    }
+  }
+  return best;
+}
+
+static gboolean
+find_whole (const PlugSurvey *survey, const TwinList *list, PlugFigure *figure)
+{
+  const Twins *best_legs = NULL, *best_arms = NULL;
   double best_rating = INFINITY;
 
   for (const Twins *legs = list->twins; legs < list->twins + list->n_twins; legs++) {
     for (const Twins *arms = list->twins; arms < list->twins + list->n_twins; arms++) {
-      PlugFigure figure = { .pairs = { legs->pairs[PLUG_LEGS], arms->pairs[PLUG_ARMS] } };
+      double rating = rate_body (survey, legs, arms);
 
-      if (!plug_figure_is_whole (&figure) || !make_a_body (survey, legs, arms))
-        continue;
-
-      double misfit = legs->misfits[PLUG_LEGS] + arms->misfits[PLUG_ARMS] +
-          plug_figure_misfit (survey, &figure);
-      double size = 2 * plug_pair_length (survey, &figure.pairs[PLUG_LEGS]) +
-          plug_pair_length (survey, &figure.pairs[PLUG_ARMS]);
-      double rating = misfit - SIZE_WEIGHT * log (size);
-
-      /* An animal is found too, or half of it might pass for half a humanoid. */
-      if (rating < best_rating &&
-          (misfit < MAX_FIGURE_MISFIT || plug_figure_is_quadruped (survey, &figure))) {
-        *best = figure;
+      if (rating < best_rating) {
+        best_legs = legs;
+        best_arms = arms;
         best_rating = rating;
       }
     }
   }
-  return best_rating < INFINITY;
+  if (best_legs == NULL)
+    return FALSE;
+  figure->pairs[PLUG_LEGS] = best_legs->pairs[PLUG_LEGS];
+  figure->pairs[PLUG_ARMS] = look_below_hair (survey, list, best_legs, best_arms)->pairs[PLUG_ARMS];
+  return TRUE;
 }
 
 /* Legs hang down side by side. Arms start side by side, above a trunk. */

@@ -163,13 +163,16 @@ plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
 
   for (guint pose = 0; pose < survey->n_poses; pose++) {
     PlugVec up = plug_figure_get_up (survey, figure, pose);
+    PlugVec hang = get_hang (survey, legs, pose);
     PlugVec hips = plug_pair_get_left (survey, legs, pose),
             shoulders = plug_pair_get_left (survey, arms, pose);
 
     posture += deviation (1 - fabs (plug_vec_dot (hips, shoulders)), 0.25) +
         deviation (plug_vec_dot (hips, up), 0.3) + deviation (plug_vec_dot (shoulders, up), 0.3);
     /* People mostly have their legs stretched out below them, and their heads up. */
-    posture += 2 * (1 + plug_vec_dot (get_hang (survey, legs, pose), up)) + (1 - up.y);
+    posture += 2 * (1 + plug_vec_dot (hang, up)) + (1 - up.y);
+    /* "Legs" that point opposite ways are the arms of a T-pose. */
+    posture += deviation (MAX (0.6 - plug_vec_length (hang), 0), 0.2);
   }
   /* Few rigs hang from the head. */
   return posture / survey->n_poses + 2 * plug_survey_carries (survey, chest, pelvis) +
