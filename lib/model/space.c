@@ -102,6 +102,18 @@ plug_affine_from_transform (const PlugTransform *transform)
 
 /* Divides by the largest of the four components, which is the only stable way. */
 PlugQuat
+plug_quat_align (PlugVec a, PlugVec to_a, PlugVec b, PlugVec to_b)
+{
+  PlugVec axis = plug_vec_normalize (to_a);
+  PlugQuat swing = plug_quat_between (a, axis);
+  PlugVec swung = plug_quat_rotate (swing, b);
+  double twist =
+      atan2 (plug_vec_dot (plug_vec_cross (swung, to_b), axis), plug_vec_dot (swung, to_b));
+
+  return plug_quat_normalize (plug_quat_multiply (plug_quat_about (axis, twist), swing));
+}
+
+PlugQuat
 plug_quat_from_axes (PlugVec x, PlugVec y, PlugVec z)
 {
   const PlugQuat candidates[4] = {

@@ -199,6 +199,24 @@ PlugQuat plug_quat_about (PlugVec axis, double radians);
 /* The shortest turn from one unit vector to another, or the identity if either is zero. */
 PlugQuat plug_quat_between (PlugVec from, PlugVec to);
 
+/* The turn that takes the unit vector @a to @to_a, and @b, which is square to it, as near to @to_b
+ * as it then can. */
+PlugQuat plug_quat_align (PlugVec a, PlugVec to_a, PlugVec b, PlugVec to_b);
+
+/* @v in the axes of @rotation. */
+static inline PlugVec
+plug_quat_unrotate (PlugQuat rotation, PlugVec v)
+{
+  return plug_quat_rotate (plug_quat_conjugate (rotation), v);
+}
+
+/* @to in the axes of @from, so that @from times the result is @to. */
+static inline PlugQuat
+plug_quat_relative (PlugQuat from, PlugQuat to)
+{
+  return plug_quat_multiply (plug_quat_conjugate (from), to);
+}
+
 /* The turn that takes X, Y and Z to these three, which are a right-handed frame. */
 PlugQuat plug_quat_from_axes (PlugVec x, PlugVec y, PlugVec z);
 

@@ -53,12 +53,6 @@ get_normalised (const Study *study, const PlugBody *pose, int bone)
   return plug_quat_multiply (pose->rotation[bone], study->axes->of[bone]);
 }
 
-static PlugVec
-get_direction (const PlugBody *pose, int bone)
-{
-  return plug_vec_direction (pose->position[bone], pose->position[bone + 1]);
-}
-
 /* Most rigs lay each bone along an axis of its node. In others, a node's axes say nothing. */
 static gboolean
 follows_axes (const PlugBody *pose, const PlugBoneMap *map)
@@ -67,7 +61,7 @@ follows_axes (const PlugBody *pose, const PlugBoneMap *map)
     if (!plug_bone_is_limb (bone))
       continue;
 
-    PlugVec along = plug_quat_unrotate (pose->rotation[bone], get_direction (pose, bone));
+    PlugVec along = plug_quat_unrotate (pose->rotation[bone], plug_body_get_direction (pose, bone));
 
     if (plug_vec_dot (along, plug_vec_nearest_axis (along)) < cos (LIMB_SLACK))
       return FALSE;
@@ -128,7 +122,8 @@ measure_bend (const Study *study, int upper, int seen_from)
 
   FOR_POSES (pose, study)
   add_as_seen (&sum, pose, seen_from,
-      plug_vec_cross (get_direction (pose, upper), get_direction (pose, upper + 1)));
+      plug_vec_cross (
+          plug_body_get_direction (pose, upper), plug_body_get_direction (pose, upper + 1)));
   return plug_vec_scale (sum, 1.0 / study->n_poses);
 }
 
@@ -143,7 +138,7 @@ find_limb (const Study *study, int upper, int bone)
 
   FOR_POSES (pose, study)
   {
-    PlugVec direction = get_direction (pose, bone);
+    PlugVec direction = plug_body_get_direction (pose, bone);
     PlugQuat aimed = plug_bone_aim (bone, get_normalised (study, pose, parent), direction);
 
     add_as_seen (&along, pose, bone, direction);
@@ -191,7 +186,8 @@ find_foot (const Study *study, int foot)
     add_as_seen (&up, pose, foot, is_standing ? PLUG_UPWARD : plug_quat_rotate (shin, PLUG_UPWARD));
     add_as_seen (&left, pose, foot,
         plug_bone_map_has (study->map, foot + 1)
-            ? plug_vec_cross (plug_quat_rotate (shin, PLUG_UPWARD), get_direction (pose, foot))
+            ? plug_vec_cross (
+                  plug_quat_rotate (shin, PLUG_UPWARD), plug_body_get_direction (pose, foot))
             : plug_quat_rotate (shin, PLUG_LEFTWARD));
   }
   return plug_quat_align (PLUG_UPWARD, up, PLUG_LEFTWARD, left);
@@ -259,8 +255,8 @@ correct_foot (const Study *study, int foot)
   const PlugBody *rest = study->rest;
   PlugBoneAxes *axes = study->axes;
   PlugQuat flat = get_normalised (study, rest, foot);
-  PlugVec shin = plug_quat_unrotate (flat, get_direction (rest, foot - 1));
-  PlugVec toes = plug_quat_unrotate (flat, get_direction (rest, foot));
+  PlugVec shin = plug_quat_unrotate (flat, plug_body_get_direction (rest, foot - 1));
+  PlugVec toes = plug_quat_unrotate (flat, plug_body_get_direction (rest, foot));
   PlugQuat splay = plug_quat_about (PLUG_FORWARD, atan2 (shin.x, -shin.y));
 
   if (toes.z < cos (MAX_TOE_PITCH))

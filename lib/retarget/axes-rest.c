@@ -30,18 +30,12 @@ plug_rest_get_facing (const PlugBody *rest, const PlugBoneMap *map)
   return plug_quat_align (PLUG_UPWARD, up, PLUG_LEFTWARD, snap (left, MAX_SKEW));
 }
 
-static PlugVec
-get_direction (const PlugBody *rest, int bone)
-{
-  return plug_vec_direction (rest->position[bone], rest->position[bone + 1]);
-}
-
 /* The direction of a bone in the axes of the trunk, mirrored if it is on the right. */
 static PlugVec
 get_left_direction (const PlugBody *rest, PlugQuat facing, int kind, int side)
 {
   PlugVec direction =
-      plug_quat_unrotate (facing, get_direction (rest, plug_bone_on_side (kind, side)));
+      plug_quat_unrotate (facing, plug_body_get_direction (rest, plug_bone_on_side (kind, side)));
 
   direction.x *= side == PLUG_LEFT ? 1 : -1;
   return direction;
@@ -117,7 +111,7 @@ continue_chain (const PlugBody *rest, const PlugBoneMap *map, int bone, PlugBone
   PlugQuat rotation = get_normalised (rest, axes, plug_bone_map_get_parent (map, bone));
 
   if (plug_bone_get_tip (map, bone) >= 0)
-    rotation = plug_bone_aim (bone, rotation, get_direction (rest, bone));
+    rotation = plug_bone_aim (bone, rotation, plug_body_get_direction (rest, bone));
   set_normalised (rest, axes, bone, rotation);
 }
 

@@ -116,14 +116,8 @@ plug_bone_aim (int bone, PlugQuat rotation, PlugVec towards)
       plug_quat_between (plug_bone_get_direction (bone), plug_quat_unrotate (rotation, towards)));
 }
 
-PlugQuat
-plug_quat_align (PlugVec a, PlugVec to_a, PlugVec b, PlugVec to_b)
+PlugVec
+plug_body_get_direction (const PlugBody *body, int bone)
 {
-  PlugVec axis = plug_vec_normalize (to_a);
-  PlugQuat swing = plug_quat_between (a, axis);
-  PlugVec swung = plug_quat_rotate (swing, b);
-  double twist =
-      atan2 (plug_vec_dot (plug_vec_cross (swung, to_b), axis), plug_vec_dot (swung, to_b));
-
-  return plug_quat_normalize (plug_quat_multiply (plug_quat_about (axis, twist), swing));
+  return plug_vec_direction (body->position[bone], body->position[bone + 1]);
 }

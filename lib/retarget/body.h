@@ -48,6 +48,9 @@ int plug_bone_map_get_chest (const PlugBoneMap *map);
 PlugVec plug_body_get_middle (const PlugBody *body, int left_bone);
 PlugVec plug_body_get_line (const PlugBody *body, int left_bone);
 
+/* Where @bone points, which is at the bone that follows it in its limb or finger. */
+PlugVec plug_body_get_direction (const PlugBody *body, int bone);
+
 /* The point between the hip joints, or else the hips. Rigs put the hips at any height. */
 PlugVec plug_body_get_pelvis (const PlugBody *body, const PlugBoneMap *map);
 
@@ -59,21 +62,3 @@ double plug_body_get_limb_length (const PlugBody *body, int upper_bone);
 
 /* Turns the normalised @rotation of @bone by the shortest arc, until the bone points @towards. */
 PlugQuat plug_bone_aim (int bone, PlugQuat rotation, PlugVec towards);
-
-/* The turn that takes the unit vector @a to @to_a, and @b, which is square to it, as near to @to_b
- * as it then can. */
-PlugQuat plug_quat_align (PlugVec a, PlugVec to_a, PlugVec b, PlugVec to_b);
-
-/* The part of @v that lies along the axes of @rotation. */
-static inline PlugVec
-plug_quat_unrotate (PlugQuat rotation, PlugVec v)
-{
-  return plug_quat_rotate (plug_quat_conjugate (rotation), v);
-}
-
-/* The turn that gives @to when it comes ahead of @from. */
-static inline PlugQuat
-plug_quat_relative (PlugQuat from, PlugQuat to)
-{
-  return plug_quat_multiply (plug_quat_conjugate (from), to);
-}

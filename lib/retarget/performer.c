@@ -138,8 +138,7 @@ normalise (const PlugPerformer *performer, PlugBody *body)
 
     /* Where joints have translations, rotations alone do not give a limb's direction. */
     if (plug_bone_is_limb (bone))
-      rotation = plug_bone_aim (
-          bone, rotation, plug_vec_direction (body->position[bone], body->position[bone + 1]));
+      rotation = plug_bone_aim (bone, rotation, plug_body_get_direction (body, bone));
     body->rotation[bone] = rotation;
   }
 }

@@ -1,5 +1,5 @@
 /* Finding limbs by the names of their joints. */
-#include "rig/find/figure.h"
+#include "rig/find/anatomy.h"
 
 #define MAX_LIMBS 64 /* of one kind and side */
 #define MAX_CLIMB 32 /* nodes from a hand up to its shoulder */
@@ -117,14 +117,14 @@ rate_limb (const PlugSurvey *survey, const Limb *limb, int anchor)
       (double) ABS (top - anchor) / survey->n_nodes;
 }
 
-PlugFigure
-plug_figure_find_by_name (const PlugSurvey *survey)
+PlugAnatomy
+plug_anatomy_find_by_name (const PlugSurvey *survey)
 {
-  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR }, .is_named = TRUE };
+  PlugAnatomy anatomy = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR }, .is_named = TRUE };
   int anchor = PLUG_NONE;
 
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
-    PlugPair *pair = &figure.pairs[kind];
+    PlugPair *pair = &anatomy.pairs[kind];
     gboolean is_loose = FALSE;
 
     for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
@@ -156,5 +156,5 @@ plug_figure_find_by_name (const PlugSurvey *survey)
         !(plug_pair_is_whole (pair) && plug_pair_misfit (survey, pair, kind) < MAX_LOOSE_MISFIT))
       *pair = PLUG_NO_PAIR;
   }
-  return figure;
+  return anatomy;
 }

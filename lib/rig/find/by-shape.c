@@ -1,7 +1,7 @@
 /* Finding limbs with no names. Wherever the rig forks, two branches that mirror each other are
  * followed down together, and the three joints that make the best limb are chosen. The two such
  * pairs that make the best body are the legs and arms. */
-#include "rig/find/figure.h"
+#include "rig/find/anatomy.h"
 
 #define MAX_BRANCHES 16 /* at one joint */
 #define MAX_CHAIN 12    /* joints from the fork down */
@@ -221,18 +221,18 @@ make_a_body (const PlugSurvey *survey, const Twins *legs, const Twins *arms)
 static double
 rate_body (const PlugSurvey *survey, const Twins *legs, const Twins *arms)
 {
-  PlugFigure figure = { .pairs = { legs->pairs[PLUG_LEGS], arms->pairs[PLUG_ARMS] } };
+  PlugAnatomy anatomy = { .pairs = { legs->pairs[PLUG_LEGS], arms->pairs[PLUG_ARMS] } };
 
-  if (!plug_figure_is_whole (&figure) || !make_a_body (survey, legs, arms))
+  if (!plug_anatomy_is_whole (&anatomy) || !make_a_body (survey, legs, arms))
     return INFINITY;
 
   double misfit =
-      legs->misfits[PLUG_LEGS] + arms->misfits[PLUG_ARMS] + plug_figure_misfit (survey, &figure);
-  double size = 2 * plug_pair_length (survey, &figure.pairs[PLUG_LEGS]) +
-      plug_pair_length (survey, &figure.pairs[PLUG_ARMS]);
+      legs->misfits[PLUG_LEGS] + arms->misfits[PLUG_ARMS] + plug_anatomy_misfit (survey, &anatomy);
+  double size = 2 * plug_pair_length (survey, &anatomy.pairs[PLUG_LEGS]) +
+      plug_pair_length (survey, &anatomy.pairs[PLUG_ARMS]);
 
   /* An animal is found too, or half of it might pass for half a humanoid. */
-  return misfit < MAX_FIGURE_MISFIT || plug_figure_is_quadruped (survey, &figure)
+  return misfit < MAX_FIGURE_MISFIT || plug_anatomy_is_quadruped (survey, &anatomy)
       ? misfit - SIZE_WEIGHT * log (size)
       : INFINITY;
 }
@@ -273,7 +273,7 @@ look_below_hair (
 }
 
 static gboolean
-find_whole (const PlugSurvey *survey, const TwinList *list, PlugFigure *figure)
+find_whole (const PlugSurvey *survey, const TwinList *list, PlugAnatomy *anatomy)
 {
   const Twins *best_legs = NULL, *best_arms = NULL;
   double best_rating = INFINITY;
@@ -291,8 +291,9 @@ find_whole (const PlugSurvey *survey, const TwinList *list, PlugFigure *figure)
   }
   if (best_legs == NULL)
     return FALSE;
-  figure->pairs[PLUG_LEGS] = best_legs->pairs[PLUG_LEGS];
-  figure->pairs[PLUG_ARMS] = look_below_hair (survey, list, best_legs, best_arms)->pairs[PLUG_ARMS];
+  anatomy->pairs[PLUG_LEGS] = best_legs->pairs[PLUG_LEGS];
+  anatomy->pairs[PLUG_ARMS] =
+      look_below_hair (survey, list, best_legs, best_arms)->pairs[PLUG_ARMS];
   return TRUE;
 }
 
@@ -323,7 +324,7 @@ stands_as (const PlugSurvey *survey, const PlugPair *pair, int kind)
 
 /* Half a body is the only pair of its size in the rig, which the fingers of a hand are not. */
 static void
-find_half (const PlugSurvey *survey, const TwinList *list, PlugFigure *figure)
+find_half (const PlugSurvey *survey, const TwinList *list, PlugAnatomy *anatomy)
 {
   const Twins *twins = &list->twins[0];
 
@@ -336,19 +337,19 @@ find_half (const PlugSurvey *survey, const TwinList *list, PlugFigure *figure)
 
   if (twins->misfits[kind] < MAX_LONE_MISFIT && stands_as (survey, &twins->pairs[kind], kind) &&
       survey->nodes[plug_pair_top (&twins->pairs[kind], PLUG_LEFT)].turns)
-    figure->pairs[kind] = twins->pairs[kind];
+    anatomy->pairs[kind] = twins->pairs[kind];
 }
 
-PlugFigure
-plug_figure_find_by_shape (const PlugSurvey *survey)
+PlugAnatomy
+plug_anatomy_find_by_shape (const PlugSurvey *survey)
 {
-  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR } };
+  PlugAnatomy anatomy = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR } };
   g_autofree TwinList *list = g_new0 (TwinList, 1);
 
   list_twins (survey, list);
   for (guint i = 0; i < list->n_twins; i++)
     fit_limbs (survey, &list->twins[i]);
-  if (!find_whole (survey, list, &figure))
-    find_half (survey, list, &figure);
-  return figure;
+  if (!find_whole (survey, list, &anatomy))
+    find_half (survey, list, &anatomy);
+  return anatomy;
 }

@@ -1,5 +1,5 @@
 /* Finding the collars, toes, eyes and jaw. */
-#include "rig/find/figure.h"
+#include "rig/find/anatomy.h"
 
 #define MAX_BRANCHES 8
 
@@ -29,12 +29,12 @@ find_named_below (const PlugSurvey *survey, int top, PlugPart part, int side, in
 }
 
 static int
-find_collar (const PlugSurvey *survey, const PlugFigure *figure, int side)
+find_collar (const PlugSurvey *survey, const PlugAnatomy *anatomy, int side)
 {
-  const PlugPair *arms = &figure->pairs[PLUG_ARMS];
+  const PlugPair *arms = &anatomy->pairs[PLUG_ARMS];
   int arm = plug_pair_top (arms, side), other = plug_pair_top (arms, !side);
   int named_side = survey->nodes[arm].name.side, best = PLUG_NONE, best_rating = G_MININT;
-  gboolean trusts_names = figure->is_named && named_side != PLUG_NONE;
+  gboolean trusts_names = anatomy->is_named && named_side != PLUG_NONE;
 
   for (int node = survey->nodes[arm].parent;
        node != PLUG_NONE && !plug_survey_carries (survey, node, other);
@@ -63,12 +63,12 @@ find_collar (const PlugSurvey *survey, const PlugFigure *figure, int side)
 }
 
 static int
-find_toes (const PlugSurvey *survey, const PlugFigure *figure, int side)
+find_toes (const PlugSurvey *survey, const PlugAnatomy *anatomy, int side)
 {
-  int foot = figure->pairs[PLUG_LEGS].limbs[side][PLUG_LIMB_END];
+  int foot = anatomy->pairs[PLUG_LEGS].limbs[side][PLUG_LIMB_END];
   int joints[MAX_BRANCHES];
   guint n_joints = plug_survey_list_joints (survey, foot, joints, MAX_BRANCHES);
-  gboolean trusts_names = figure->is_named;
+  gboolean trusts_names = anatomy->is_named;
   int toes = trusts_names
       ? find_named_below (survey, foot, PLUG_PART_TOES, survey->nodes[foot].name.side, foot)
       : PLUG_NONE;
@@ -83,9 +83,9 @@ find_toes (const PlugSurvey *survey, const PlugFigure *figure, int side)
 
 /* Only names tell these from hair or the rest of a face. */
 static void
-map_face (const PlugSurvey *survey, const PlugFigure *figure, PlugBoneMap *map)
+map_face (const PlugSurvey *survey, const PlugAnatomy *anatomy, PlugBoneMap *map)
 {
-  const PlugPair *pair = &figure->pairs[plug_pair_is_whole (&figure->pairs[PLUG_ARMS])];
+  const PlugPair *pair = &anatomy->pairs[plug_pair_is_whole (&anatomy->pairs[PLUG_ARMS])];
   int head = map->nodes[PLUG_BONE_HEAD], eyes[2];
   double agreement = 0;
 
@@ -107,14 +107,16 @@ map_face (const PlugSurvey *survey, const PlugFigure *figure, PlugBoneMap *map)
 }
 
 void
-plug_figure_map_extremities (const PlugSurvey *survey, const PlugFigure *figure, PlugBoneMap *map)
+plug_anatomy_map_extremities (
+    const PlugSurvey *survey, const PlugAnatomy *anatomy, PlugBoneMap *map)
 {
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
-    if (plug_pair_top (&figure->pairs[PLUG_LEGS], side) != PLUG_NONE)
-      map->nodes[plug_bone_on_side (PLUG_BONE_TOES, side)] = find_toes (survey, figure, side);
-    if (plug_pair_top (&figure->pairs[PLUG_ARMS], side) != PLUG_NONE)
-      map->nodes[plug_bone_on_side (PLUG_BONE_SHOULDER, side)] = find_collar (survey, figure, side);
+    if (plug_pair_top (&anatomy->pairs[PLUG_LEGS], side) != PLUG_NONE)
+      map->nodes[plug_bone_on_side (PLUG_BONE_TOES, side)] = find_toes (survey, anatomy, side);
+    if (plug_pair_top (&anatomy->pairs[PLUG_ARMS], side) != PLUG_NONE)
+      map->nodes[plug_bone_on_side (PLUG_BONE_SHOULDER, side)] =
+          find_collar (survey, anatomy, side);
   }
   if (plug_bone_map_has (map, PLUG_BONE_HEAD))
-    map_face (survey, figure, map);
+    map_face (survey, anatomy, map);
 }

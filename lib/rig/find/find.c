@@ -5,10 +5,10 @@
 #define MAX_FIGURES 16
 
 static void
-take_limbs (PlugSurvey *survey, const PlugFigure *figure)
+take_limbs (PlugSurvey *survey, const PlugAnatomy *anatomy)
 {
   for (int i = 0; i < 4 * PLUG_LIMB_JOINTS; i++) {
-    int top = figure->pairs[i % 2].limbs[i / 2 % 2][i / 4];
+    int top = anatomy->pairs[i % 2].limbs[i / 2 % 2][i / 4];
 
     for (int node = top; plug_survey_carries (survey, top, node); node++)
       survey->nodes[node].is_taken = TRUE;
@@ -17,25 +17,25 @@ take_limbs (PlugSurvey *survey, const PlugFigure *figure)
 
 /* The node that carries all of its limbs, or PLUG_NONE. */
 static int
-find_top (const PlugSurvey *survey, const PlugFigure *figure)
+find_top (const PlugSurvey *survey, const PlugAnatomy *anatomy)
 {
-  return plug_survey_find_fork (survey, plug_pair_find_fork (survey, &figure->pairs[PLUG_LEGS]),
-      plug_pair_find_fork (survey, &figure->pairs[PLUG_ARMS]));
+  return plug_survey_find_fork (survey, plug_pair_find_fork (survey, &anatomy->pairs[PLUG_LEGS]),
+      plug_pair_find_fork (survey, &anatomy->pairs[PLUG_ARMS]));
 }
 
 /* A control rig has copies of its limbs, clothes may come on a copy of the whole skeleton, and a
  * skirt and hair can look like a second set. */
 static gboolean
-are_two_bodies (const PlugSurvey *survey, const PlugFigure *a, const PlugFigure *b)
+are_two_bodies (const PlugSurvey *survey, const PlugAnatomy *a, const PlugAnatomy *b)
 {
-  if (!plug_figure_is_whole (a) || !plug_figure_is_whole (b) || a->is_named != b->is_named)
+  if (!plug_anatomy_is_whole (a) || !plug_anatomy_is_whole (b) || a->is_named != b->is_named)
     return FALSE;
 
   int knee = a->pairs[PLUG_LEGS].limbs[PLUG_LEFT][PLUG_LIMB_LOWER];
   int other_knee = b->pairs[PLUG_LEGS].limbs[PLUG_LEFT][PLUG_LIMB_LOWER];
 
   if (plug_survey_deforms (survey, knee) != plug_survey_deforms (survey, other_knee) ||
-      plug_figure_is_quadruped (survey, b))
+      plug_anatomy_is_quadruped (survey, b))
     return FALSE;
 
   double apart = plug_survey_distance (survey, knee, other_knee) /
@@ -46,32 +46,33 @@ are_two_bodies (const PlugSurvey *survey, const PlugFigure *a, const PlugFigure 
   return apart > 0.001;
 }
 
-/* How close in the tree @figure is to @node. */
+/* How close in the tree @anatomy is to @node. */
 static int
-measure_kinship (const PlugSurvey *survey, const PlugFigure *figure, int node)
+measure_kinship (const PlugSurvey *survey, const PlugAnatomy *anatomy, int node)
 {
-  int fork = plug_survey_find_fork (survey, plug_pair_top (plug_figure_get_pair (figure), 0), node);
+  int fork =
+      plug_survey_find_fork (survey, plug_pair_top (plug_anatomy_get_pair (anatomy), 0), node);
 
   return fork != PLUG_NONE ? (int) survey->nodes[fork].depth : -1;
 }
 
 static const char *
-name_figure (const PlugSurvey *survey, const PlugFigure *figure)
+name_figure (const PlugSurvey *survey, const PlugAnatomy *anatomy)
 {
-  int top = find_top (survey, figure);
+  int top = find_top (survey, anatomy);
 
-  return plug_survey_label (survey, top != PLUG_NONE ? top : figure->pairs[PLUG_LEGS].limbs[0][0]);
+  return plug_survey_label (survey, top != PLUG_NONE ? top : anatomy->pairs[PLUG_LEGS].limbs[0][0]);
 }
 
 /* Of several figures, a bone map chooses the one that it names a node of. */
 static gboolean
-choose_figure (PlugSurvey *survey, const PlugPins *pins, PlugFigure *chosen, GError **error)
+choose_figure (PlugSurvey *survey, const PlugPins *pins, PlugAnatomy *chosen, GError **error)
 {
-  PlugFigure last = *chosen = plug_figure_find (survey);
+  PlugAnatomy last = *chosen = plug_anatomy_find (survey);
 
-  for (guint i = 1; i < MAX_FIGURES && plug_figure_is_whole (&last); i++) {
+  for (guint i = 1; i < MAX_FIGURES && plug_anatomy_is_whole (&last); i++) {
     take_limbs (survey, &last);
-    last = plug_figure_find (survey);
+    last = plug_anatomy_find (survey);
     if (!are_two_bodies (survey, chosen, &last))
       break;
     if (pins->any_node == PLUG_NONE)
@@ -85,33 +86,33 @@ choose_figure (PlugSurvey *survey, const PlugPins *pins, PlugFigure *chosen, GEr
   }
   for (int node = 0; node < survey->n_nodes; node++)
     survey->nodes[node].is_taken = FALSE;
-  if (pins->any_node == PLUG_NONE && plug_figure_is_whole (chosen) &&
-      plug_figure_is_quadruped (survey, chosen))
+  if (pins->any_node == PLUG_NONE && plug_anatomy_is_whole (chosen) &&
+      plug_anatomy_is_quadruped (survey, chosen))
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it stands on four legs");
   return TRUE;
 }
 
 /* The limbs of @map that have all their joints. */
-static PlugFigure
-get_stated_figure (const PlugBoneMap *map)
+static PlugAnatomy
+get_stated_anatomy (const PlugBoneMap *map)
 {
-  PlugFigure figure = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR } };
+  PlugAnatomy anatomy = { .pairs = { PLUG_NO_PAIR, PLUG_NO_PAIR } };
 
   for (int limb = 0; limb < 4; limb++) {
     const int *nodes = &map->nodes[plug_limb_bone (limb / 2, limb % 2, PLUG_LIMB_UPPER)];
 
     if (nodes[0] != PLUG_NONE && nodes[1] != PLUG_NONE && nodes[2] != PLUG_NONE)
-      memcpy (figure.pairs[limb / 2].limbs[limb % 2], nodes, PLUG_LIMB_JOINTS * sizeof (int));
+      memcpy (anatomy.pairs[limb / 2].limbs[limb % 2], nodes, PLUG_LIMB_JOINTS * sizeof (int));
   }
-  return figure;
+  return anatomy;
 }
 
 static void
-map_limbs (const PlugFigure *figure, PlugBoneMap *map)
+map_limbs (const PlugAnatomy *anatomy, PlugBoneMap *map)
 {
   for (int limb = 0; limb < 4; limb++) {
     memcpy (&map->nodes[plug_limb_bone (limb / 2, limb % 2, PLUG_LIMB_UPPER)],
-        figure->pairs[limb / 2].limbs[limb % 2], PLUG_LIMB_JOINTS * sizeof (int));
+        anatomy->pairs[limb / 2].limbs[limb % 2], PLUG_LIMB_JOINTS * sizeof (int));
   }
 }
 
@@ -135,9 +136,9 @@ tidy (PlugBoneMap *map)
     }
   }
 
-  PlugFigure figure = get_stated_figure (map);
+  PlugAnatomy anatomy = get_stated_anatomy (map);
 
-  map_limbs (&figure, map);
+  map_limbs (&anatomy, map);
   for (int bone = 0; bone < PLUG_N_BONES; bone++) {
     int parent = plug_bones[bone].parent;
 
@@ -178,9 +179,9 @@ apply_pins (const PlugPins *pins, const PlugSurvey *survey, PlugBoneMap *map, GE
 static gboolean
 is_humanoid (const PlugBoneMap *map)
 {
-  PlugFigure figure = get_stated_figure (map);
+  PlugAnatomy anatomy = get_stated_anatomy (map);
 
-  return plug_bone_map_has (map, PLUG_BONE_HIPS) && plug_figure_has_pair (&figure);
+  return plug_bone_map_has (map, PLUG_BONE_HIPS) && plug_anatomy_has_pair (&anatomy);
 }
 
 static gboolean
@@ -213,14 +214,14 @@ check_skeleton (const PlugSurvey *survey, GError **error)
 
 static void
 map_around_limbs (
-    const PlugSurvey *survey, const PlugFigure *figure, const PlugPins *pins, PlugBoneMap *map)
+    const PlugSurvey *survey, const PlugAnatomy *anatomy, const PlugPins *pins, PlugBoneMap *map)
 {
   map->nodes[PLUG_BONE_HIPS] = pins->nodes[PLUG_BONE_HIPS];
   map->nodes[PLUG_BONE_HEAD] = pins->nodes[PLUG_BONE_HEAD];
-  plug_figure_map_trunk (survey, figure, map);
-  plug_figure_map_extremities (survey, figure, map);
+  plug_anatomy_map_trunk (survey, anatomy, map);
+  plug_anatomy_map_extremities (survey, anatomy, map);
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++)
-    plug_figure_map_fingers (survey, figure, side, map);
+    plug_anatomy_map_fingers (survey, anatomy, side, map);
 }
 
 gboolean
@@ -229,25 +230,25 @@ plug_humanoid_find (PlugHeader *header, const PlugClip *motion, GHashTable *over
 {
   g_autoptr (PlugSurvey) survey = plug_survey_new (header, motion);
   PlugBoneMap map;
-  PlugFigure figure;
+  PlugAnatomy anatomy;
   PlugPins pins;
   gboolean is_stated = load_stated (survey, &map);
 
   if (is_stated)
-    figure = get_stated_figure (&map);
+    anatomy = get_stated_anatomy (&map);
   else if (!check_skeleton (survey, error))
     return FALSE;
   if (!plug_pins_read (&pins, survey, overrides, error) ||
-      (!is_stated && !choose_figure (survey, &pins, &figure, error)) ||
-      !plug_pins_move_limbs (&pins, survey, &figure, error))
+      (!is_stated && !choose_figure (survey, &pins, &anatomy, error)) ||
+      !plug_pins_move_limbs (&pins, survey, &anatomy, error))
     return FALSE;
-  if (!plug_figure_has_pair (&figure))
+  if (!plug_anatomy_has_pair (&anatomy))
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
         "neither its names nor its shape show a pair of legs or of arms");
 
-  map_limbs (&figure, &map);
+  map_limbs (&anatomy, &map);
   if (!is_stated)
-    map_around_limbs (survey, &figure, &pins, &map);
+    map_around_limbs (survey, &anatomy, &pins, &map);
   if (!apply_pins (&pins, survey, &map, error))
     return FALSE;
   if (!is_humanoid (&map))
@@ -257,8 +258,8 @@ plug_humanoid_find (PlugHeader *header, const PlugClip *motion, GHashTable *over
     humanoid->map.nodes[bone] =
         plug_bone_map_has (&map, bone) ? survey->nodes[map.nodes[bone]].in_header : PLUG_NONE;
   }
-  humanoid->found_by = is_stated                ? PLUG_FOUND_STATED
-      : figure.is_named && !figure.is_corrected ? PLUG_FOUND_BY_NAMES
-                                                : PLUG_FOUND_BY_SHAPE;
+  humanoid->found_by = is_stated                  ? PLUG_FOUND_STATED
+      : anatomy.is_named && !anatomy.is_corrected ? PLUG_FOUND_BY_NAMES
+                                                  : PLUG_FOUND_BY_SHAPE;
   return TRUE;
 }

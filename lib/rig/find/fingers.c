@@ -1,5 +1,5 @@
 /* Finding the fingers of a hand, by their names or by where they start. */
-#include "rig/find/figure.h"
+#include "rig/find/anatomy.h"
 
 #define N_FINGERS 5
 #define MAX_JOINTS 6
@@ -236,12 +236,12 @@ map_finger (const Hand *hand, int which, int *bones)
 }
 
 void
-plug_figure_map_fingers (
-    const PlugSurvey *survey, const PlugFigure *figure, int side, PlugBoneMap *map)
+plug_anatomy_map_fingers (
+    const PlugSurvey *survey, const PlugAnatomy *anatomy, int side, PlugBoneMap *map)
 {
-  const int *arm = figure->pairs[PLUG_ARMS].limbs[side];
+  const int *arm = anatomy->pairs[PLUG_ARMS].limbs[side];
   Hand hand = { .survey = survey, .node = arm[PLUG_LIMB_END] };
-  gboolean trusts_names = figure->is_named;
+  gboolean trusts_names = anatomy->is_named;
 
   if (hand.node == PLUG_NONE)
     return;

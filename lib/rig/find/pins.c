@@ -76,19 +76,19 @@ has_pin_on (const PlugPins *pins, const PlugSurvey *survey, int kind, int side, 
 
 /* A pin on the other side's limb turns the figure round, but for a pair whose own pins agree. */
 static void
-follow_sides (const PlugPins *pins, const PlugSurvey *survey, PlugFigure *figure)
+follow_sides (const PlugPins *pins, const PlugSurvey *survey, PlugAnatomy *anatomy)
 {
   int votes[2] = { 0, 0 };
 
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
     for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
-      votes[kind] += has_pin_on (pins, survey, kind, side, figure->pairs[kind].limbs[side]) -
-          has_pin_on (pins, survey, kind, side, figure->pairs[kind].limbs[!side]);
+      votes[kind] += has_pin_on (pins, survey, kind, side, anatomy->pairs[kind].limbs[side]) -
+          has_pin_on (pins, survey, kind, side, anatomy->pairs[kind].limbs[!side]);
     }
   }
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
     if ((votes[kind] != 0 ? votes[kind] : votes[!kind]) < 0)
-      plug_pair_swap_sides (&figure->pairs[kind]);
+      plug_pair_swap_sides (&anatomy->pairs[kind]);
   }
 }
 
@@ -173,13 +173,13 @@ move_limb (
 
 gboolean
 plug_pins_move_limbs (
-    const PlugPins *pins, const PlugSurvey *survey, PlugFigure *figure, GError **error)
+    const PlugPins *pins, const PlugSurvey *survey, PlugAnatomy *anatomy, GError **error)
 {
-  follow_sides (pins, survey, figure);
+  follow_sides (pins, survey, anatomy);
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
     for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
       if (!move_limb (pins, survey, plug_limb_bone (kind, side, PLUG_LIMB_UPPER),
-              figure->pairs[kind].limbs[side], error))
+              anatomy->pairs[kind].limbs[side], error))
         return FALSE;
     }
   }

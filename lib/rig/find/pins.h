@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "rig/find/figure.h"
+#include "rig/find/anatomy.h"
 
 /* In overrides, this and a bone's name is the key of where the user wrote it, for messages. */
 #define PLUG_OVERRIDE_PLACE_PREFIX "place of "
@@ -18,9 +18,9 @@ typedef struct {
 gboolean plug_pins_read (
     PlugPins *pins, const PlugSurvey *survey, GHashTable *overrides, GError **error);
 
-/* Moves the limbs of @figure onto their pins, and finds the joints that those lack. */
+/* Moves the limbs of @anatomy onto their pins, and finds the joints that those lack. */
 gboolean plug_pins_move_limbs (
-    const PlugPins *pins, const PlugSurvey *survey, PlugFigure *figure, GError **error);
+    const PlugPins *pins, const PlugSurvey *survey, PlugAnatomy *anatomy, GError **error);
 
 /* Sets each pinned bone, and takes its node from any other. */
 void plug_pins_apply (const PlugPins *pins, PlugBoneMap *map);

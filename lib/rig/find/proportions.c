@@ -1,6 +1,6 @@
 /* How like a human's a figure's proportions are. The usual values are an adult's, and the spreads
  * are wide enough for most stylised characters. */
-#include "rig/find/figure.h"
+#include "rig/find/anatomy.h"
 
 #define WORST_TERM 16.0
 
@@ -126,9 +126,9 @@ plug_pair_get_left (const PlugSurvey *survey, const PlugPair *pair, guint pose)
 }
 
 PlugVec
-plug_figure_get_up (const PlugSurvey *survey, const PlugFigure *figure, guint pose)
+plug_anatomy_get_up (const PlugSurvey *survey, const PlugAnatomy *anatomy, guint pose)
 {
-  const PlugPair *legs = &figure->pairs[PLUG_LEGS], *arms = &figure->pairs[PLUG_ARMS];
+  const PlugPair *legs = &anatomy->pairs[PLUG_LEGS], *arms = &anatomy->pairs[PLUG_ARMS];
 
   if (!plug_pair_is_whole (legs))
     return (PlugVec){ 0, 1, 0 };
@@ -151,9 +151,9 @@ measure_detour (const PlugSurvey *survey, int pelvis, int chest)
 }
 
 double
-plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
+plug_anatomy_misfit (const PlugSurvey *survey, const PlugAnatomy *anatomy)
 {
-  const PlugPair *legs = &figure->pairs[PLUG_LEGS], *arms = &figure->pairs[PLUG_ARMS];
+  const PlugPair *legs = &anatomy->pairs[PLUG_LEGS], *arms = &anatomy->pairs[PLUG_ARMS];
   double leg = plug_pair_length (survey, legs);
   double trunk = plug_survey_distance_of_middles (survey, plug_pair_top (legs, PLUG_LEFT),
       plug_pair_top (legs, PLUG_RIGHT), plug_pair_top (arms, PLUG_LEFT),
@@ -162,7 +162,7 @@ plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
   double posture = 0;
 
   for (guint pose = 0; pose < survey->n_poses; pose++) {
-    PlugVec up = plug_figure_get_up (survey, figure, pose);
+    PlugVec up = plug_anatomy_get_up (survey, anatomy, pose);
     PlugVec hang = get_hang (survey, legs, pose);
     PlugVec hips = plug_pair_get_left (survey, legs, pose),
             shoulders = plug_pair_get_left (survey, arms, pose);
@@ -182,19 +182,19 @@ plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
 }
 
 static gboolean
-is_on_all_fours (const PlugSurvey *survey, const PlugFigure *figure, guint pose)
+is_on_all_fours (const PlugSurvey *survey, const PlugAnatomy *anatomy, guint pose)
 {
-  PlugVec up = plug_figure_get_up (survey, figure, pose);
-  PlugVec legs = get_hang (survey, &figure->pairs[PLUG_LEGS], pose);
-  PlugVec arms = get_hang (survey, &figure->pairs[PLUG_ARMS], pose);
+  PlugVec up = plug_anatomy_get_up (survey, anatomy, pose);
+  PlugVec legs = get_hang (survey, &anatomy->pairs[PLUG_LEGS], pose);
+  PlugVec arms = get_hang (survey, &anatomy->pairs[PLUG_ARMS], pose);
 
   return up.y < 0.7 && fabs (plug_vec_dot (legs, up)) < 0.75 && plug_vec_dot (legs, arms) > 0.3;
 }
 
 static gboolean
-has_tail (const PlugSurvey *survey, const PlugFigure *figure)
+has_tail (const PlugSurvey *survey, const PlugAnatomy *anatomy)
 {
-  int pelvis = plug_pair_find_fork (survey, &figure->pairs[PLUG_LEGS]);
+  int pelvis = plug_pair_find_fork (survey, &anatomy->pairs[PLUG_LEGS]);
 
   if (pelvis == PLUG_NONE)
     return FALSE;
@@ -202,7 +202,7 @@ has_tail (const PlugSurvey *survey, const PlugFigure *figure)
     gboolean has_limb = FALSE;
 
     for (int limb = 0; limb < 4; limb++)
-      has_limb |= plug_survey_carries (survey, child, figure->pairs[limb / 2].limbs[limb % 2][0]);
+      has_limb |= plug_survey_carries (survey, child, anatomy->pairs[limb / 2].limbs[limb % 2][0]);
     if (!has_limb && survey->nodes[child].height > 0)
       return TRUE;
   }
@@ -222,18 +222,18 @@ has_human_hands (const PlugSurvey *survey, const PlugPair *arms)
 /* A person may crawl through a whole take, so the rest pose or a tail has to agree. Some files have
  * no other rest pose than their first frame, and then the hands decide. */
 gboolean
-plug_figure_is_quadruped (const PlugSurvey *survey, const PlugFigure *figure)
+plug_anatomy_is_quadruped (const PlugSurvey *survey, const PlugAnatomy *anatomy)
 {
-  const PlugPair *legs = &figure->pairs[PLUG_LEGS];
+  const PlugPair *legs = &anatomy->pairs[PLUG_LEGS];
   guint rest = survey->n_poses, n_down = 0;
 
   for (guint pose = 0; pose < survey->n_poses; pose++)
-    n_down += is_on_all_fours (survey, figure, pose);
+    n_down += is_on_all_fours (survey, anatomy, pose);
   if (n_down <= survey->n_poses / 2)
     return FALSE;
-  if (has_tail (survey, figure))
-    return plug_vec_dot (get_hang (survey, legs, rest), plug_figure_get_up (survey, figure, rest)) >
-        -0.8;
-  return is_on_all_fours (survey, figure, rest) &&
-      !has_human_hands (survey, &figure->pairs[PLUG_ARMS]);
+  if (has_tail (survey, anatomy))
+    return plug_vec_dot (
+               get_hang (survey, legs, rest), plug_anatomy_get_up (survey, anatomy, rest)) > -0.8;
+  return is_on_all_fours (survey, anatomy, rest) &&
+      !has_human_hands (survey, &anatomy->pairs[PLUG_ARMS]);
 }

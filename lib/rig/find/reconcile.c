@@ -1,5 +1,5 @@
 /* Checking the limbs that names give against those that the shape gives. */
-#include "rig/find/figure.h"
+#include "rig/find/anatomy.h"
 
 /* By how much the shape's limbs must fit better than the named ones, to overrule them. */
 #define AGAINST_NAMES 6
@@ -22,11 +22,11 @@ share_branches (const PlugSurvey *survey, const PlugPair *a, const PlugPair *b)
 }
 
 static double
-measure_misfit (const PlugSurvey *survey, const PlugFigure *figure)
+measure_misfit (const PlugSurvey *survey, const PlugAnatomy *anatomy)
 {
-  return plug_figure_misfit (survey, figure) +
-      plug_pair_misfit (survey, &figure->pairs[PLUG_LEGS], PLUG_LEGS) +
-      plug_pair_misfit (survey, &figure->pairs[PLUG_ARMS], PLUG_ARMS);
+  return plug_anatomy_misfit (survey, anatomy) +
+      plug_pair_misfit (survey, &anatomy->pairs[PLUG_LEGS], PLUG_LEGS) +
+      plug_pair_misfit (survey, &anatomy->pairs[PLUG_ARMS], PLUG_ARMS);
 }
 
 /* Whether the shape's @pair is ordinary, and has no twist joint or strand of hair for a bone. */
@@ -49,7 +49,7 @@ measure_excess (const PlugSurvey *survey, const PlugPair *named, const PlugPair 
 
 /* Whether the names, which give at least one pair, are wrong about the whole of @shaped. */
 static gboolean
-names_are_wrong (const PlugSurvey *survey, const PlugFigure *named, const PlugFigure *shaped)
+names_are_wrong (const PlugSurvey *survey, const PlugAnatomy *named, const PlugAnatomy *shaped)
 {
   int kind = plug_pair_is_whole (&named->pairs[PLUG_LEGS]) ? PLUG_LEGS : PLUG_ARMS;
   const PlugPair *pair = &named->pairs[kind];
@@ -57,23 +57,23 @@ names_are_wrong (const PlugSurvey *survey, const PlugFigure *named, const PlugFi
   gboolean is_other = share_branches (survey, pair, &shaped->pairs[!kind]);
 
   /* An animal's front legs are often called arms, and its hind legs something else. */
-  if (!plug_figure_is_whole (named) && plug_figure_is_quadruped (survey, shaped))
+  if (!plug_anatomy_is_whole (named) && plug_anatomy_is_quadruped (survey, shaped))
     return is_same || is_other;
   if (is_same || measure_misfit (survey, shaped) > 3 * ORDINARY)
     return FALSE;
-  if (is_other && plug_figure_is_whole (named))
+  if (is_other && plug_anatomy_is_whole (named))
     return measure_misfit (survey, named) > MAX (measure_misfit (survey, shaped), 0) + HOPELESS;
   return measure_excess (survey, pair, &shaped->pairs[kind], kind) > HOPELESS;
 }
 
 /* Names stand unless the shape shows something much better in their place. */
-static PlugFigure
-reconcile (const PlugSurvey *survey, PlugFigure named, const PlugFigure *shaped)
+static PlugAnatomy
+reconcile (const PlugSurvey *survey, PlugAnatomy named, const PlugAnatomy *shaped)
 {
   gboolean is_same[2];
 
-  if (!plug_figure_has_pair (&named) ||
-      (plug_figure_is_whole (shaped) && names_are_wrong (survey, &named, shaped)))
+  if (!plug_anatomy_has_pair (&named) ||
+      (plug_anatomy_is_whole (shaped) && names_are_wrong (survey, &named, shaped)))
     return *shaped;
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++)
     is_same[kind] = share_branches (survey, &named.pairs[kind], &shaped->pairs[kind]);
@@ -94,12 +94,12 @@ reconcile (const PlugSurvey *survey, PlugFigure named, const PlugFigure *shaped)
   return named;
 }
 
-PlugFigure
-plug_figure_find (const PlugSurvey *survey)
+PlugAnatomy
+plug_anatomy_find (const PlugSurvey *survey)
 {
-  PlugFigure shaped = plug_figure_find_by_shape (survey);
-  PlugFigure figure = reconcile (survey, plug_figure_find_by_name (survey), &shaped);
+  PlugAnatomy shaped = plug_anatomy_find_by_shape (survey);
+  PlugAnatomy anatomy = reconcile (survey, plug_anatomy_find_by_name (survey), &shaped);
 
-  plug_figure_settle_sides (survey, &figure);
-  return figure;
+  plug_anatomy_settle_sides (survey, &anatomy);
+  return anatomy;
 }

@@ -1,5 +1,5 @@
 /* Telling left from right: knees and toes point forwards, and elbows backwards. */
-#include "rig/find/figure.h"
+#include "rig/find/anatomy.h"
 
 /* The evidence that it takes to overrule names. Toes that point straight back give about 0.8. */
 #define AGAINST_NAMES 0.5
@@ -64,15 +64,15 @@ weigh_leg (const PlugSurvey *survey, const PlugPair *legs, int side)
 }
 
 static double
-weigh_arm (const PlugSurvey *survey, const PlugFigure *figure, int side)
+weigh_arm (const PlugSurvey *survey, const PlugAnatomy *anatomy, int side)
 {
-  const PlugPair *arms = &figure->pairs[PLUG_ARMS];
+  const PlugPair *arms = &anatomy->pairs[PLUG_ARMS];
   const int *arm = arms->limbs[side];
   double sum = 0;
 
   for (guint pose = 0; pose < survey->n_poses; pose++) {
     PlugVec forward = plug_vec_cross (
-        plug_pair_get_left (survey, arms, pose), plug_figure_get_up (survey, figure, pose));
+        plug_pair_get_left (survey, arms, pose), plug_anatomy_get_up (survey, anatomy, pose));
     PlugVec turn = plug_vec_subtract (plug_survey_direction (survey, pose, arm[1], arm[2]),
         plug_survey_direction (survey, pose, arm[0], arm[1]));
 
@@ -98,9 +98,9 @@ weigh_names (const PlugSurvey *survey, const PlugPair *pair)
 
 /* Puts each arm on the side of the leg that it is above. */
 static void
-match_arms_to_legs (const PlugSurvey *survey, PlugFigure *figure)
+match_arms_to_legs (const PlugSurvey *survey, PlugAnatomy *anatomy)
 {
-  PlugPair *legs = &figure->pairs[PLUG_LEGS], *arms = &figure->pairs[PLUG_ARMS];
+  PlugPair *legs = &anatomy->pairs[PLUG_LEGS], *arms = &anatomy->pairs[PLUG_ARMS];
   double agreement = 0;
 
   for (guint pose = 0; pose < survey->n_poses; pose++)
@@ -113,20 +113,20 @@ match_arms_to_legs (const PlugSurvey *survey, PlugFigure *figure)
 }
 
 void
-plug_figure_settle_sides (const PlugSurvey *survey, PlugFigure *figure)
+plug_anatomy_settle_sides (const PlugSurvey *survey, PlugAnatomy *anatomy)
 {
   double weight = 0, names = 0, n_pairs = 0;
 
-  if (plug_figure_is_whole (figure))
-    match_arms_to_legs (survey, figure);
+  if (plug_anatomy_is_whole (anatomy))
+    match_arms_to_legs (survey, anatomy);
   for (int kind = PLUG_LEGS; kind <= PLUG_ARMS; kind++) {
-    const PlugPair *pair = &figure->pairs[kind];
+    const PlugPair *pair = &anatomy->pairs[kind];
 
     if (!plug_pair_is_whole (pair))
       continue;
     for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++)
       weight +=
-          (kind == PLUG_LEGS ? weigh_leg (survey, pair, side) : weigh_arm (survey, figure, side)) /
+          (kind == PLUG_LEGS ? weigh_leg (survey, pair, side) : weigh_arm (survey, anatomy, side)) /
           2;
     /* With nothing else to go by, a figure faces +Z. */
     weight += 0.01 * plug_pair_get_left (survey, pair, 0).x;
@@ -134,7 +134,7 @@ plug_figure_settle_sides (const PlugSurvey *survey, PlugFigure *figure)
     n_pairs++;
   }
   if (n_pairs > 0 && weight + AGAINST_NAMES * names / n_pairs < 0) {
-    plug_pair_swap_sides (&figure->pairs[PLUG_LEGS]);
-    plug_pair_swap_sides (&figure->pairs[PLUG_ARMS]);
+    plug_pair_swap_sides (&anatomy->pairs[PLUG_LEGS]);
+    plug_pair_swap_sides (&anatomy->pairs[PLUG_ARMS]);
   }
 }

@@ -23,11 +23,12 @@ typedef struct {
   int limbs[2][PLUG_LIMB_JOINTS]; /* by side */
 } PlugPair;
 
+/* The limbs that a figure is taken to have. */
 typedef struct {
   PlugPair pairs[2];     /* the legs and the arms */
   gboolean is_named;     /* its names can be trusted */
   gboolean is_corrected; /* but the shape overruled or added a pair */
-} PlugFigure;
+} PlugAnatomy;
 
 /* clang-format off */
 #define PLUG_NO_PAIR ((PlugPair){ { { PLUG_NONE, PLUG_NONE, PLUG_NONE }, { PLUG_NONE, PLUG_NONE, PLUG_NONE } } })
@@ -55,31 +56,31 @@ plug_pair_is_whole (const PlugPair *pair)
 
 /* The legs if it has both, or else the arms. */
 static inline const PlugPair *
-plug_figure_get_pair (const PlugFigure *figure)
+plug_anatomy_get_pair (const PlugAnatomy *anatomy)
 {
-  return &figure->pairs[plug_pair_is_whole (&figure->pairs[PLUG_LEGS]) ? PLUG_LEGS : PLUG_ARMS];
+  return &anatomy->pairs[plug_pair_is_whole (&anatomy->pairs[PLUG_LEGS]) ? PLUG_LEGS : PLUG_ARMS];
 }
 
 static inline gboolean
-plug_figure_is_whole (const PlugFigure *figure)
+plug_anatomy_is_whole (const PlugAnatomy *anatomy)
 {
-  return plug_pair_is_whole (&figure->pairs[PLUG_LEGS]) &&
-      plug_pair_is_whole (&figure->pairs[PLUG_ARMS]);
+  return plug_pair_is_whole (&anatomy->pairs[PLUG_LEGS]) &&
+      plug_pair_is_whole (&anatomy->pairs[PLUG_ARMS]);
 }
 
 static inline gboolean
-plug_figure_has_pair (const PlugFigure *figure)
+plug_anatomy_has_pair (const PlugAnatomy *anatomy)
 {
-  return plug_pair_is_whole (plug_figure_get_pair (figure));
+  return plug_pair_is_whole (plug_anatomy_get_pair (anatomy));
 }
 
 /* by-name.c and by-shape.c: the limbs that each finds, which may be none. The second leaves their
  * sides to chance. */
-PlugFigure plug_figure_find_by_name (const PlugSurvey *survey);
-PlugFigure plug_figure_find_by_shape (const PlugSurvey *survey);
+PlugAnatomy plug_anatomy_find_by_name (const PlugSurvey *survey);
+PlugAnatomy plug_anatomy_find_by_shape (const PlugSurvey *survey);
 
 /* reconcile.c: the better of those two, with its sides settled. */
-PlugFigure plug_figure_find (const PlugSurvey *survey);
+PlugAnatomy plug_anatomy_find (const PlugSurvey *survey);
 
 /* proportions.c. Each needs whole pairs. A misfit says how unlike a human's the proportions are:
  * it is a sum of squared deviations, less a little for hands and feet, so about 0 is ordinary. */
@@ -88,19 +89,20 @@ double plug_pair_length (const PlugSurvey *survey, const PlugPair *pair);
 PlugVec plug_pair_get_left (const PlugSurvey *survey, const PlugPair *pair, guint pose);
 double plug_pair_misfit (const PlugSurvey *survey, const PlugPair *pair, int kind);
 /* Of the trunk, and of the two pairs against each other. */
-double plug_figure_misfit (const PlugSurvey *survey, const PlugFigure *figure);
-gboolean plug_figure_is_quadruped (const PlugSurvey *survey, const PlugFigure *figure);
+double plug_anatomy_misfit (const PlugSurvey *survey, const PlugAnatomy *anatomy);
+gboolean plug_anatomy_is_quadruped (const PlugSurvey *survey, const PlugAnatomy *anatomy);
 /* From the hips to the shoulders, as a unit vector. One whole pair is enough. */
-PlugVec plug_figure_get_up (const PlugSurvey *survey, const PlugFigure *figure, guint pose);
+PlugVec plug_anatomy_get_up (const PlugSurvey *survey, const PlugAnatomy *anatomy, guint pose);
 
 /* sides.c */
 void plug_pair_swap_sides (PlugPair *pair);
-void plug_figure_settle_sides (const PlugSurvey *survey, PlugFigure *figure);
+void plug_anatomy_settle_sides (const PlugSurvey *survey, PlugAnatomy *anatomy);
 
-/* These add to a @map that has the limbs: trunk.c the hips, spine, neck and head, and then
+/* These add to a @map that has the limbs: spine.c the hips, spine, neck and head, and then
  * extremities.c the collars, toes, eyes and jaw, and fingers.c the fingers. */
-void plug_figure_map_trunk (const PlugSurvey *survey, const PlugFigure *figure, PlugBoneMap *map);
-void plug_figure_map_extremities (
-    const PlugSurvey *survey, const PlugFigure *figure, PlugBoneMap *map);
-void plug_figure_map_fingers (
-    const PlugSurvey *survey, const PlugFigure *figure, int side, PlugBoneMap *map);
+void plug_anatomy_map_trunk (
+    const PlugSurvey *survey, const PlugAnatomy *anatomy, PlugBoneMap *map);
+void plug_anatomy_map_extremities (
+    const PlugSurvey *survey, const PlugAnatomy *anatomy, PlugBoneMap *map);
+void plug_anatomy_map_fingers (
+    const PlugSurvey *survey, const PlugAnatomy *anatomy, int side, PlugBoneMap *map);
