@@ -166,6 +166,7 @@ class Figure:
     axes_seed: int = None  # gives each joint axes of its own, and so a rest rotation
     without: tuple = ()  # bones whose names contain any of these are left out
     has_twist_bones: bool = False
+    is_biped: bool = False  # as in 3ds Max, thighs hang from the spine and collars from the neck
     armature: np.ndarray = field(default_factory=lambda: np.eye(3))  # its rotation and scale
 
     def __post_init__(self):
@@ -178,6 +179,8 @@ class Figure:
                 parent = BONES[parent][0]
             if self.has_twist_bones and name.endswith(("LowerArm", "Hand")):
                 self.parents[parent + "Twist"], parent = parent, parent + "Twist"
+            if self.is_biped and name.endswith(("UpperLeg", "Shoulder")):
+                parent = "spine" if name.endswith("Leg") else "neck"
             self.parents[name] = parent or "Armature"
         self.nodes = {name: index for index, name in enumerate(self.parents)}
         self.bones = {name: index for name, index in self.nodes.items() if name in BONES}
@@ -226,6 +229,8 @@ class Figure:
         if carrier is not None:
             placed = {name: carrier @ world for name, world in placed.items()}
         targets = [("hips", "translation"), *((name, "rotation") for name in self.bones)]
+        if self.is_biped:
+            targets += [(n, "translation") for n in self.bones if n.endswith(("UpperLeg", "Shoulder"))]
         if carrier is not None:
             targets += [("Armature", "translation"), ("Armature", "rotation")]
 

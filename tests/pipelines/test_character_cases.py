@@ -149,6 +149,20 @@ def test_a_character_with_twist_bones_inside_its_arms(perform, kind):
     assert_same(perform(Figure(kind, has_twist_bones=True, axes_seed=8)))
 
 
+@pytest.mark.parametrize("kind", ["vrm1", "glb"])
+def test_a_biped_character(perform, kind):
+    bones = perform(Figure(kind, is_biped=True, axes_seed=11))
+
+    assert_same({name: bones[name] for name in bones if name not in ("spine", "chest", "neck")})
+
+
+def test_a_biped_clip(perform, tmp_path):
+    Figure("glb", is_biped=True, axes_seed=12).write(tmp_path / "walk.glb", WALK)
+    bones = perform(Figure(), "walk.glb")
+
+    assert_same({name: bones[name] for name in bones if name not in ("spine", "chest")})
+
+
 @pytest.mark.parametrize("axis", [X, Y], ids="XY")
 def test_a_character_whose_armature_is_turned_and_scaled(perform, tmp_path, axis):
     walk = Walk(distance=1)
