@@ -131,7 +131,9 @@ def test_any_up_axis_and_unit_will_do(find, axes, unit):
 
 def two_figures():
     figures = [conventions.mixamo(prefix) for prefix in ("Ann:", "Bo:")]
-    return Rig(f"Stage@floor{{ {figures[0]} Mark@pole{{ {figures[1]} }} }}")
+    rig = Rig(f"Stage@floor{{ {figures[0]} Mark@pole{{ {figures[1]} }} }}")
+    rig.joints = [(n, p, (1, 0, 0) if n == "Mark" else offset) for n, p, offset in rig.joints]
+    return rig
 
 
 def test_what_is_no_humanoid_is_refused(find):
