@@ -302,7 +302,7 @@ plug_axes_from_motion (const PlugBody *rest, PlugRestParts neutral, const PlugBo
     if (neutral & get_part (bone))
       correct_bone (&study, bone);
     else if (plug_bone_get_kind (bone) == PLUG_BONE_HAND)
-      plug_axes_extend_to_hand (rest, map, plug_bone_get_side (bone), axes);
+      plug_axes_extend_to_hand (rest, map, plug_bone_get_side (bone), TRUE, axes);
     else if (!plug_bone_is_finger (bone))
       axes->of[bone] = find_bone (&study, bone);
   }

@@ -141,7 +141,7 @@ measure_knuckles (
 
 void
 plug_axes_extend_to_hand (
-    const PlugBody *rest, const PlugBoneMap *map, int side, PlugBoneAxes *axes)
+    const PlugBody *rest, const PlugBoneMap *map, int side, gboolean is_guessed, PlugBoneAxes *axes)
 {
   int hand = plug_bone_on_side (PLUG_BONE_HAND, side);
   PlugVec direction = plug_bone_get_direction (hand);
@@ -155,7 +155,8 @@ plug_axes_extend_to_hand (
   PlugQuat rolled =
       plug_quat_align (direction, plug_quat_rotate (arm, direction), PLUG_FORWARD, across);
 
-  if (plug_vec_length (across) > 0 && plug_quat_angle_between (arm, rolled) > HAND_SLACK)
+  if (plug_vec_length (across) > 0 &&
+      (is_guessed || plug_quat_angle_between (arm, rolled) > HAND_SLACK))
     arm = rolled;
 
   PlugQuat bent = plug_bone_aim (hand, arm, along);
@@ -177,7 +178,7 @@ plug_axes_from_rest (const PlugBody *rest, const PlugBoneMap *map, PlugBoneAxes 
     if (plug_bone_is_limb (bone))
       continue_chain (rest, map, bone, axes);
     else if (plug_bone_get_kind (bone) == PLUG_BONE_HAND)
-      plug_axes_extend_to_hand (rest, map, plug_bone_get_side (bone), axes);
+      plug_axes_extend_to_hand (rest, map, plug_bone_get_side (bone), FALSE, axes);
     else if (!plug_bone_is_finger (bone))
       set_normalised (rest, axes, bone, facing);
   }

@@ -28,9 +28,10 @@ PlugQuat plug_rest_get_facing (const PlugBody *rest, const PlugBoneMap *map);
 void plug_axes_from_rest (const PlugBody *rest, const PlugBoneMap *map, PlugBoneAxes *axes);
 
 /* Sets the axes of a hand and its fingers from those of the lower arm, and may turn that too. This
- * works in any @rest pose, since wrists and fingers rest nearly straight. */
-void plug_axes_extend_to_hand (
-    const PlugBody *rest, const PlugBoneMap *map, int side, PlugBoneAxes *axes);
+ * works in any @rest pose, since wrists and fingers rest nearly straight. If the lower arm's
+ * twist @is_guessed, the knuckles always overrule it. */
+void plug_axes_extend_to_hand (const PlugBody *rest, const PlugBoneMap *map, int side,
+    gboolean is_guessed, PlugBoneAxes *axes);
 
 /* The axes that @bone has if, at @rest, it is turned from the T-pose as @parent is. */
 PlugQuat plug_axes_carry (const PlugBody *rest, const PlugBoneAxes *axes, int parent, int bone);

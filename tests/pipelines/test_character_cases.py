@@ -133,6 +133,14 @@ def test_a_clip_whose_nodes_rest_in_mid_stride(perform, tmp_path):
     assert_same(perform(Figure(), "walk.glb"))
 
 
+def test_knuckles_show_the_palm_of_a_clip_that_has_no_neutral_pose(perform, tmp_path):
+    rest = MID_STRIDE | {"leftLowerArm": about(Y, -60) @ about(X, 20)}
+    Figure("glb", rest=rest, axes_seed=13).write(tmp_path / "walk.glb", WALK)
+    hand = perform(Figure(), "walk.glb")["leftHand"]
+
+    assert degrees_apart(rotation(hand), rotation(WALK.worlds["leftHand"])).max() < DEGREES
+
+
 def test_a_character_whose_nodes_rest_in_mid_stride(perform):
     assert_same(perform(Figure("glb", rest=MID_STRIDE, bind={}, axes_seed=6)))
 
