@@ -69,7 +69,8 @@ find_turning_node (const PlugPerformer *performer, int bone)
         !is_below (header, nodes[plug_bone_on_side (PLUG_BONE_UPPER_LEG, PLUG_RIGHT)], node))
       node = header->nodes[node].parent;
     /* 3ds Max's Biped hangs its legs from the spine, and moves them to stay on the pelvis. */
-    if (node == nodes[PLUG_BONE_SPINE])
+    if (is_below (header, nodes[PLUG_BONE_SPINE], node) &&
+        header->nodes[nodes[PLUG_BONE_UPPER_LEG]].translation != PLUG_NONE)
       return nodes[bone];
   }
   return is_below (header, node, nodes[bone]) ? node : nodes[bone];

@@ -4,7 +4,7 @@ figure, written in different ways, so the right place and rotation of every bone
 import numpy as np
 import pytest
 
-from figures import ANKLE, Figure, Walk, arms_down
+from figures import ANKLE, Figure, Walk, arms_down, stand
 from poses import Bvh, Model, X, Y, Z, about, compose, degrees_apart, position, rotation
 
 WALK = Walk()
@@ -165,10 +165,12 @@ def test_a_biped_character(perform, kind):
 
 
 def test_a_biped_clip(perform, tmp_path):
-    Figure("glb", is_biped=True, axes_seed=12).write(tmp_path / "walk.glb", WALK)
+    walk = Walk()
+    walk.worlds = stand(walk.turns | {"spine": about(Y, 5 * walk.times)}, walk.hips)
+    Figure("glb", is_biped=True, axes_seed=12).write(tmp_path / "walk.glb", walk)
     bones = perform(Figure(), "walk.glb")
 
-    assert_same({name: bones[name] for name in bones if name not in ("spine", "chest")})
+    assert_same({n: bones[n] for n in bones if n not in ("spine", "chest")}, walk.worlds)
 
 
 @pytest.mark.parametrize("axis", [X, Y], ids="XY")
