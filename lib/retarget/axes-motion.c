@@ -89,8 +89,7 @@ find_girdle (const Study *study, int bone, int pair)
   PlugVec left = { 0, 0, 0 };
   PlugVec up = { 0, 0, 0 };
 
-  FOR_POSES (pose, study)
-  {
+  FOR_POSES (pose, study) {
     add_as_seen (&left, pose, bone, plug_body_get_line (pose, pair));
     add_as_seen (&up, pose, bone, plug_body_get_up (pose, study->map));
   }
@@ -104,8 +103,7 @@ find_alike (const Study *study, int bone, int model)
   PlugVec left = { 0, 0, 0 };
   PlugVec up = { 0, 0, 0 };
 
-  FOR_POSES (pose, study)
-  {
+  FOR_POSES (pose, study) {
     PlugQuat rotation = get_normalised (study, pose, model);
 
     add_as_seen (&left, pose, bone, plug_quat_rotate (rotation, PLUG_LEFTWARD));
@@ -121,9 +119,9 @@ measure_bend (const Study *study, int upper, int seen_from)
   PlugVec sum = { 0, 0, 0 };
 
   FOR_POSES (pose, study)
-  add_as_seen (&sum, pose, seen_from,
-      plug_vec_cross (
-          plug_body_get_direction (pose, upper), plug_body_get_direction (pose, upper + 1)));
+    add_as_seen (&sum, pose, seen_from,
+        plug_vec_cross (
+            plug_body_get_direction (pose, upper), plug_body_get_direction (pose, upper + 1)));
   return plug_vec_scale (sum, 1.0 / study->n_poses);
 }
 
@@ -136,8 +134,7 @@ find_limb (const Study *study, int upper, int bone)
   PlugVec along = { 0, 0, 0 };
   PlugVec untwisted = { 0, 0, 0 };
 
-  FOR_POSES (pose, study)
-  {
+  FOR_POSES (pose, study) {
     PlugVec direction = plug_body_get_direction (pose, bone);
     PlugQuat aimed = plug_bone_aim (bone, get_normalised (study, pose, parent), direction);
 
@@ -175,8 +172,7 @@ find_foot (const Study *study, int foot)
     heights[i] = study->poses[i].position[foot].y;
   qsort (heights, study->n_poses, sizeof (double), plug_compare_doubles);
 
-  FOR_POSES (pose, study)
-  {
+  FOR_POSES (pose, study) {
     if (pose->position[foot].y > heights[(guint) (study->n_poses * FLAT_PART)])
       continue;
 
