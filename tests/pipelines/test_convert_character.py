@@ -11,7 +11,16 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from glb import Glb, json_worlds, matrix
-from takes import info, names_in, read_table, read_wav, streams, write_body, write_table, write_voice
+from takes import (
+    info,
+    names_in,
+    read_table,
+    read_wav,
+    streams,
+    write_body,
+    write_table,
+    write_voice,
+)
 
 RATE = 30
 TIMES = np.arange(2 * RATE) / RATE
@@ -223,7 +232,8 @@ def test_a_face_may_start_long_after_its_body_has_ended(convert, plug, tmp_path)
 def test_timecodes_line_a_face_up_with_the_audio(convert, tmp_path):
     for name, second in (("first", 0), ("later", 1)):
         rows = [f"10:00:{second + i // 60:02}:{i % 60:02}.000,1,{i / 200}" for i in range(120)]
-        (tmp_path / f"{name}.csv").write_text("\n".join(["Timecode,BlendShapeCount,JawOpen", *rows]))
+        text = "\n".join(["Timecode,BlendShapeCount,JawOpen", *rows])
+        (tmp_path / f"{name}.csv").write_text(text)
     convert("first.csv later.csv body.bvh --character me.vrm --stream later --stream body -o a.glb")
 
     assert Glb(tmp_path / "a.glb").weights(1.5)["jawOpen"] == pytest.approx(0.15, abs=2e-3)
@@ -392,7 +402,8 @@ def test_reading_ahead_does_not_hang_beside_an_audio_sink(launch, tmp_path):
         "! mux. audiotestsrc num-buffers=250 samplesperbuffer=960 ! opusenc ! mux."
     )
     launch(
-        "filesrc location=both.plm ! plumedemux name=demux demux. ! queue ! audio/x-opus ! fakesink "
+        "filesrc location=both.plm ! plumedemux name=demux "
+        "demux. ! queue ! audio/x-opus ! fakesink "
         "demux. ! queue ! plugdec ! plugretarget ! plugcsvenc ! filesink location=out.csv"
     )
 

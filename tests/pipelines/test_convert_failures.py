@@ -3,6 +3,7 @@
 import os
 import pty
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -196,7 +197,9 @@ def test_an_interruption_does_not_wait_for_a_huge_pipeline(tmp_path):
         clip.animation()
         clip.channel(0, "translation", [0, 1], [[0, 0, 0], [1, 0, 0]])
     clip.write(tmp_path / "many.glb")
-    process = subprocess.Popen("plug convert many.glb -o a.webm".split(), cwd=tmp_path)
+    copies = [shutil.copy(tmp_path / "many.glb", tmp_path / f"{i}.glb") for i in range(4)]
+    before = names_in(tmp_path)
+    process = subprocess.Popen(["plug", "convert", *copies, "-o", "a.webm"], cwd=tmp_path)
     try:
         while not (tmp_path / ".a.webm.part").exists() and process.poll() is None:
             time.sleep(0.01)
@@ -205,7 +208,7 @@ def test_an_interruption_does_not_wait_for_a_huge_pipeline(tmp_path):
         assert process.wait(20) == -signal.SIGTERM
     finally:
         process.kill()
-    assert names_in(tmp_path) == ["body.bvh", "face.csv", "many.glb", "voice.wav"]
+    assert names_in(tmp_path) == before
 
 
 def test_a_killed_conversion_names_nothing_and_is_cleared_up(plug, endless, tmp_path):

@@ -273,7 +273,7 @@ def test_expressions_and_gaze_of_a_vrma(plug, table):
 def test_a_file_with_no_animation_is_its_rest_pose(plug, tmp_path):
     (tmp_path / "in").mkdir()
     Clip().write(tmp_path / "in/me.vrm")
-    result = plug("convert", "in", "--out-dir", "out")
+    result = plug("convert", "in/me.vrm", "--out-dir", "out")
 
     assert "has no animation" in result.stderr
     assert streams(plug, "out/me.plm")["me"]["frames"] == 1

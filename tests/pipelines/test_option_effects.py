@@ -112,7 +112,8 @@ def folder(tmp_path_factory):
     frames = {str(i): {"both": i / 20, "JawOpen": i / 30} for i in range(20)}
     (top / "brows.json").write_text(json.dumps({"header": header, "frames": frames}))
     (top / "map.json").write_text('{"neck": ""}')
-    subprocess.run([sys.executable, ROOT / "pipelines/make-character.py", top / "me.vrm"], check=True)
+    maker = ROOT / "pipelines/make-character.py"
+    subprocess.run([sys.executable, maker, top / "me.vrm"], check=True)
     assert call("convert body.bvh face.csv voice.wav -o take.plm".split(), top).returncode == 0
     return top
 
