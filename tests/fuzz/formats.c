@@ -268,8 +268,9 @@ run_gltf (const guint8 *data, gsize size)
   g_auto (Stream) stream = { 0 };
 
   plug_format_probe (data, size, NULL, &(PlugProbeResult){ 0 });
+  /* A compressed file is sound even if this build cannot decode it. */
   if (!read_stream (&stream, plug_gltf_reader_new (spent), data, size, &error))
-    return FALSE;
+    return error != NULL && strstr (error->message, "built without") != NULL;
   for (gsize i = 0; i < (gsize) stream.clip->n_frames * stream.clip->n_values; i++)
     REQUIRE (isfinite (stream.clip->values[i]));
   export_gltf (&stream);

@@ -96,11 +96,14 @@ def shell(run):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_commands(page, folder, shell, tmp_path_factory):
+def test_commands(page, folder, shell, plug, tmp_path_factory):
+    commands = commands_of(page)
+    if "fbxdec" in commands and "without assimp" in plug("info", "wave.fbx", status=None).stderr:
+        commands = re.sub(".*plugfbxdec.*", "", commands)
     log = tmp_path_factory.mktemp("log") / "output"
     with open(log, "w") as output:
         process = subprocess.Popen(
-            [*shell, commands_of(page)],
+            [*shell, commands],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=output,

@@ -31,6 +31,10 @@ GST_START_TEST (every_element_is_a_subject)
   for (GList *feature = features; feature != NULL; feature = feature->next) {
     gboolean listed = !GST_IS_ELEMENT_FACTORY (feature->data);
 
+#ifndef ASSIMP_LIBRARY
+    /* All that it can do is say what it lacks. */
+    listed |= g_str_equal (GST_OBJECT_NAME (feature->data), "plugfbxdec");
+#endif
     for (int i = 0; i < n_subjects; i++)
       listed |= g_str_equal (subjects[i].element, GST_OBJECT_NAME (feature->data));
     fail_unless (listed, "add %s to subjects.c", GST_OBJECT_NAME (feature->data));

@@ -91,10 +91,12 @@ const Subject subjects[] = {
       .pipeline = FILE_SOURCE "pluggltfdec name=it ! " WATCH,
       .traits = NEEDS_DATA,
       .writer = TAKE "pluggltfenc" },
+#ifdef ASSIMP_LIBRARY
   { .element = "plugfbxdec",
       .pipeline = FILE_SOURCE "plugfbxdec name=it ! " WATCH,
       .traits = NEEDS_DATA | HAS_NO_WRITER,
       .writer = FBX },
+#endif
   { .element = "plugvrmaenc",
       .pipeline = SOURCE WATCH "! plugvrmaenc name=it",
       .traits = NEEDS_DATA },

@@ -1,6 +1,8 @@
 /* How to run each element of the plugin. */
 #pragma once
 
+#include "formats/fbx/assimp-config.h"
+
 #include <glib.h>
 
 typedef enum {
