@@ -230,7 +230,8 @@ class Figure:
             placed = {name: carrier @ world for name, world in placed.items()}
         targets = [("hips", "translation"), *((name, "rotation") for name in self.bones)]
         if self.is_biped:
-            targets += [(n, "translation") for n in self.bones if n.endswith(("UpperLeg", "Shoulder"))]
+            sliding = [name for name in self.bones if name.endswith(("UpperLeg", "Shoulder"))]
+            targets += [(name, "translation") for name in sliding]
         if carrier is not None:
             targets += [("Armature", "translation"), ("Armature", "rotation")]
 

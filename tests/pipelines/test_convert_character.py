@@ -403,8 +403,8 @@ def test_reading_ahead_does_not_hang_beside_an_audio_sink(launch, tmp_path):
     )
     launch(
         "filesrc location=both.plm ! plumedemux name=demux "
-        "demux. ! queue ! audio/x-opus ! fakesink "
-        "demux. ! queue ! plugdec ! plugretarget ! plugcsvenc ! filesink location=out.csv"
+        "demux. ! queue ! audio/x-opus ! "
+        "fakesink demux. ! queue ! plugdec ! plugretarget ! plugcsvenc ! filesink location=out.csv"
     )
 
     assert len(read_table(tmp_path / "out.csv")["time"]) == 150
