@@ -46,7 +46,6 @@ struct _GstPlugCurveFit {
   PlugChunker chunker;
   GstPlugFitQueue *queue; /* made at the first frame, when liveness is known */
   gboolean is_live;
-  GstClockID timer;
   GstClockTime next_time; /* for a frame with no timestamp */
   GstFlowReturn flow;
 };
@@ -79,19 +78,11 @@ gst_plug_curve_fit_push_chunks (GstPlugCurveFit *self, gboolean drain)
 }
 
 static void
-gst_plug_curve_fit_stop_timer (GstPlugCurveFit *self)
-{
-  if (self->timer != NULL)
-    gst_clock_id_unschedule (self->timer);
-  g_clear_pointer (&self->timer, gst_clock_id_unref);
-}
-
-static void
 gst_plug_curve_fit_end_chunk (GstPlugCurveFit *self, gboolean drain)
 {
   PlugClip *clip = plug_chunker_pop (&self->chunker);
 
-  gst_plug_curve_fit_stop_timer (self);
+  gst_plug_filter_stop_timer (&self->parent);
   if (clip != NULL)
     gst_plug_fit_queue_add (self->queue, self->header, self->bound, clip);
   gst_plug_curve_fit_push_chunks (self, drain);
@@ -114,56 +105,35 @@ gst_plug_curve_fit_reset (GstPlugFilter *filter)
 {
   GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (filter);
 
-  gst_plug_curve_fit_stop_timer (self);
   g_clear_pointer (&self->chunker.clip, plug_clip_free);
   g_clear_pointer (&self->queue, gst_plug_fit_queue_free);
   self->next_time = 0;
   self->flow = GST_FLOW_OK;
 }
 
-/* Pushes finished chunks without waiting for the next frame. @timer is the one that fired, if any.
- */
+/* Pushes finished chunks without waiting for the next frame. */
 static void
-gst_plug_curve_fit_catch_up (GstElement *element, gpointer timer)
+gst_plug_curve_fit_catch_up (GstElement *element, gpointer unused)
 {
   GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (element);
 
   GST_PAD_STREAM_LOCK (self->parent.sinkpad);
-  if (timer != NULL && timer == self->timer)
-    gst_plug_curve_fit_end_chunk (self, FALSE);
-  else
-    gst_plug_curve_fit_push_chunks (self, FALSE);
+  gst_plug_curve_fit_push_chunks (self, FALSE);
   GST_PAD_STREAM_UNLOCK (self->parent.sinkpad);
 }
 
-/* Neither a worker nor the clock's thread may wait for the stream lock, so both leave the work to
- * the element's thread pool. */
+/* A worker must not wait for the stream lock, so it leaves the work to GStreamer's own pool. */
 static void
 gst_plug_curve_fit_on_fitted (gpointer self)
 {
   gst_element_call_async (self, gst_plug_curve_fit_catch_up, NULL, NULL);
 }
 
-static gboolean
-gst_plug_curve_fit_on_timer (GstClock *clock, GstClockTime time, GstClockID timer, gpointer self)
-{
-  gst_element_call_async (
-      self, gst_plug_curve_fit_catch_up, gst_clock_id_ref (timer), gst_clock_id_unref);
-  return TRUE;
-}
-
 /* A live source that stalls would otherwise leave its last frames here for good. */
 static void
-gst_plug_curve_fit_start_timer (GstPlugCurveFit *self)
+gst_plug_curve_fit_time_out (GstPlugFilter *filter)
 {
-  g_autoptr (GstClock) clock = gst_element_get_clock (GST_ELEMENT (self));
-
-  if (clock == NULL)
-    clock = gst_system_clock_obtain ();
-  self->timer =
-      gst_clock_new_single_shot_id (clock, gst_clock_get_time (clock) + self->chunker.max_duration);
-  gst_clock_id_wait_async (
-      self->timer, gst_plug_curve_fit_on_timer, gst_object_ref (self), gst_object_unref);
+  gst_plug_curve_fit_end_chunk (GST_PLUG_CURVE_FIT (filter), FALSE);
 }
 
 static void
@@ -203,7 +173,7 @@ gst_plug_curve_fit_add (
   if (plug_chunker_ends_before (&self->chunker, time))
     gst_plug_curve_fit_end_chunk (self, FALSE);
   if (self->is_live && self->chunker.clip == NULL)
-    gst_plug_curve_fit_start_timer (self);
+    gst_plug_filter_start_timer (&self->parent, self->chunker.max_duration);
 
   plug_chunker_add (&self->chunker, time, self->next_time - time, values);
   if (plug_chunker_ends_before (&self->chunker, self->next_time))
@@ -350,6 +320,7 @@ gst_plug_curve_fit_class_init (GstPlugCurveFitClass *klass)
   filter_class->set_setup = gst_plug_curve_fit_set_setup;
   filter_class->handle_frame = gst_plug_curve_fit_handle_frame;
   filter_class->handle_gap = gst_plug_curve_fit_handle_gap;
+  filter_class->time_out = gst_plug_curve_fit_time_out;
   filter_class->reset = gst_plug_curve_fit_reset;
   filter_class->stop = gst_plug_curve_fit_stop;
   filter_class->sink_event = gst_plug_curve_fit_sink_event;

@@ -57,6 +57,48 @@ gst_plug_filter_set_latency (GstPlugFilter *self, GstClockTime latency)
     gst_element_post_message (GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
 }
 
+void
+gst_plug_filter_stop_timer (GstPlugFilter *self)
+{
+  if (self->timer != NULL)
+    gst_clock_id_unschedule (self->timer);
+  g_clear_pointer (&self->timer, gst_clock_id_unref);
+}
+
+static void
+time_out (GstElement *element, gpointer timer)
+{
+  GstPlugFilter *self = GST_PLUG_FILTER (element);
+
+  GST_PAD_STREAM_LOCK (self->sinkpad);
+  /* It may have been stopped while this waited for the lock. */
+  if (timer == self->timer) {
+    gst_plug_filter_stop_timer (self);
+    GET_CLASS (self)->time_out (self);
+  }
+  GST_PAD_STREAM_UNLOCK (self->sinkpad);
+}
+
+/* The clock's thread must not wait for the stream lock. */
+static gboolean
+on_timer (GstClock *clock, GstClockTime time, GstClockID timer, gpointer self)
+{
+  gst_element_call_async (self, time_out, gst_clock_id_ref (timer), gst_clock_id_unref);
+  return TRUE;
+}
+
+void
+gst_plug_filter_start_timer (GstPlugFilter *self, GstClockTime delay)
+{
+  g_autoptr (GstClock) clock = gst_element_get_clock (GST_ELEMENT (self));
+
+  if (clock == NULL)
+    clock = gst_system_clock_obtain ();
+  gst_plug_filter_stop_timer (self);
+  self->timer = gst_clock_new_single_shot_id (clock, gst_clock_get_time (clock) + delay);
+  gst_clock_id_wait_async (self->timer, on_timer, gst_object_ref (self), gst_object_unref);
+}
+
 static PlugHeader *
 default_convert_header (GstPlugFilter *self, PlugHeader *header, GError **error)
 {
@@ -145,6 +187,7 @@ static void
 reset (GstPlugFilter *self)
 {
   gst_segment_init (&self->segment, GST_FORMAT_TIME);
+  gst_plug_filter_stop_timer (self);
   GET_CLASS (self)->reset (self);
 }
 
@@ -270,7 +313,7 @@ gst_plug_filter_change_state (GstElement *element, GstStateChange transition)
   GstPlugFilter *self = GST_PLUG_FILTER (element);
   GstStateChangeReturn result = parent_class->change_state (element, transition);
 
-  /* Streaming has stopped, but a subclass's own timer may still be at work. */
+  /* Streaming has stopped, but the timer or a subclass's workers may still be at work. */
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
     GST_PAD_STREAM_LOCK (self->sinkpad);
     reset (self);
@@ -296,7 +339,7 @@ gst_plug_filter_class_init (gpointer g_class, gpointer unused)
   klass->handle_frame = default_handle_frame;
   klass->handle_buffer = default_handle_buffer;
   klass->handle_gap = default_handle_gap;
-  klass->drain = klass->reset = klass->stop = do_nothing;
+  klass->drain = klass->time_out = klass->reset = klass->stop = do_nothing;
   klass->sink_event = default_sink_event;
   klass->query = default_query;
 }

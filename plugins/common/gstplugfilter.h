@@ -25,6 +25,7 @@ typedef struct {
   PlugHeader *output_header; /* the last one pushed, or NULL */
   GstSegment segment;
   GstFlowReturn input_flow; /* what buffers are refused with, or GST_FLOW_OK */
+  GstClockID timer;         /* or NULL */
 
   GstClockTime latency; /* under the object lock */
 } GstPlugFilter;
@@ -57,6 +58,9 @@ typedef struct {
   /* Pushes all that is held, because a segment or the stream ends. */
   void (*drain) (GstPlugFilter *self);
 
+  /* The timer has run out. Called from another thread, with the stream lock held. */
+  void (*time_out) (GstPlugFilter *self);
+
   /* Drops all that is held, after a flush and ahead of stop(). */
   void (*reset) (GstPlugFilter *self);
 
@@ -88,6 +92,11 @@ gboolean gst_plug_filter_push_header (
 
 /* Posts @error, and makes buffers fail until new caps come. */
 void gst_plug_filter_refuse_input (GstPlugFilter *self, const GError *error);
+
+/* One timer, for an element that must act when no input comes. Both need the stream lock. A flush
+ * stops it too. */
+void gst_plug_filter_start_timer (GstPlugFilter *self, GstClockTime delay);
+void gst_plug_filter_stop_timer (GstPlugFilter *self);
 
 /* How long a frame may be held. Any thread may call it, without the object lock. */
 void gst_plug_filter_set_latency (GstPlugFilter *self, GstClockTime latency);

@@ -6,7 +6,7 @@
  * size, as VRM Animation and VMC have it, and weights pass as they are.
  *
  * From a file it first reads up to five minutes, to learn the rig and find the floor. Live, it
- * gives each frame at once, and learns as it goes. It does so too if a file's stream stalls for 2 s
+ * gives each frame at once, and learns as it goes. It does so too if a file's stream stalls
  * while it is read ahead. Caps come with the first frame.
  *
  * |[
@@ -29,8 +29,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_plug_retarget_debug);
 
 /* Input has stalled once this many checks in a row find nothing new. One long timeout would also
  * end when the whole process had been paused. */
-#define STALL_CHECK_INTERVAL (200 * GST_MSECOND)
 #define N_STALL_CHECKS 10
+#define DEFAULT_STALL_TIMEOUT (2 * GST_SECOND)
 
 #define GST_TYPE_PLUG_RETARGET (gst_plug_retarget_get_type ())
 G_DECLARE_FINAL_TYPE (GstPlugRetarget, gst_plug_retarget, GST, PLUG_RETARGET, GstPlugFilter)
@@ -43,6 +43,7 @@ struct _GstPlugRetarget {
   char *bone_map;
   PlugFeet feet;
   PlugHeadSource head;
+  GstClockTime stall_timeout;
 
   /* Under the sink pad's stream lock, which the timer takes too. */
   PlugRetargeter *retargeter;
@@ -52,7 +53,6 @@ struct _GstPlugRetarget {
   GstEvent *segment; /* waits for the first caps */
   gboolean is_discont;
   GstFlowReturn flow;
-  GstClockID timer; /* runs while frames are held */
   guint n_idle_checks;
 };
 
@@ -182,24 +182,28 @@ gst_plug_retarget_set_setup (GstPlugFilter *filter, GError **error)
   return header != NULL && plug_retargeter_set_header (self->retargeter, header, error);
 }
 
-static void gst_plug_retarget_watch_for_stall (GstPlugRetarget *self);
-
 static void
-gst_plug_retarget_stop_timer (GstPlugRetarget *self)
+gst_plug_retarget_watch_for_stall (GstPlugRetarget *self)
 {
-  if (self->timer != NULL)
-    gst_clock_id_unschedule (self->timer);
-  g_clear_pointer (&self->timer, gst_clock_id_unref);
+  if (self->parent.timer != NULL || !plug_retargeter_is_holding (self->retargeter))
+    return;
+
+  GST_OBJECT_LOCK (self);
+  GstClockTime timeout = self->stall_timeout;
+  GST_OBJECT_UNLOCK (self);
+
+  if (timeout > 0)
+    gst_plug_filter_start_timer (&self->parent, timeout / N_STALL_CHECKS);
 }
 
 /* A demuxer blocks when the queue of its audio is full, and that waits for our sink to preroll. So
  * the frames that are held have to go out without more to learn from. */
 static void
-gst_plug_retarget_check_for_stall (GstPlugRetarget *self)
+gst_plug_retarget_time_out (GstPlugFilter *filter)
 {
+  GstPlugRetarget *self = GST_PLUG_RETARGET (filter);
   g_autoptr (GError) error = NULL;
 
-  gst_plug_retarget_stop_timer (self);
   if (++self->n_idle_checks < N_STALL_CHECKS) {
     gst_plug_retarget_watch_for_stall (self);
   } else if (plug_retargeter_is_holding (self->retargeter)) {
@@ -207,42 +211,8 @@ gst_plug_retarget_check_for_stall (GstPlugRetarget *self)
         "the stream stalled while it was being read ahead, so it is retargeted as if it were live",
         FALSE);
     if (!plug_retargeter_go_live (self->retargeter, &error))
-      gst_plug_filter_refuse_input (&self->parent, error);
+      gst_plug_filter_refuse_input (filter, error);
   }
-}
-
-static void
-gst_plug_retarget_handle_timer (GstElement *element, gpointer timer)
-{
-  GstPlugRetarget *self = GST_PLUG_RETARGET (element);
-
-  GST_PAD_STREAM_LOCK (self->parent.sinkpad);
-  if (timer == self->timer)
-    gst_plug_retarget_check_for_stall (self);
-  GST_PAD_STREAM_UNLOCK (self->parent.sinkpad);
-}
-
-/* The clock's thread must not wait for the stream lock. */
-static gboolean
-gst_plug_retarget_on_timer (GstClock *clock, GstClockTime time, GstClockID timer, gpointer self)
-{
-  gst_element_call_async (
-      self, gst_plug_retarget_handle_timer, gst_clock_id_ref (timer), gst_clock_id_unref);
-  return TRUE;
-}
-
-static void
-gst_plug_retarget_watch_for_stall (GstPlugRetarget *self)
-{
-  if (self->timer != NULL || !plug_retargeter_is_holding (self->retargeter))
-    return;
-
-  g_autoptr (GstClock) clock = gst_system_clock_obtain ();
-
-  self->timer =
-      gst_clock_new_single_shot_id (clock, gst_clock_get_time (clock) + STALL_CHECK_INTERVAL);
-  gst_clock_id_wait_async (
-      self->timer, gst_plug_retarget_on_timer, gst_object_ref (self), gst_object_unref);
 }
 
 static GstFlowReturn
@@ -299,7 +269,7 @@ gst_plug_retarget_drain (GstPlugFilter *filter)
   g_autoptr (GError) error = NULL;
 
   self->flow = GST_FLOW_OK;
-  gst_plug_retarget_stop_timer (self);
+  gst_plug_filter_stop_timer (filter);
   if (filter->header == NULL)
     return;
   if (!plug_retargeter_drain (self->retargeter, &error))
@@ -339,7 +309,6 @@ gst_plug_retarget_reset (GstPlugFilter *filter)
   GstPlugRetarget *self = GST_PLUG_RETARGET (filter);
 
   gst_clear_event (&self->segment);
-  gst_plug_retarget_stop_timer (self);
   if (self->retargeter != NULL)
     plug_retargeter_reset (self->retargeter);
 }
@@ -386,6 +355,11 @@ gst_plug_retarget_add_properties (GstPlugRetargetClass *klass)
       g_param_spec_enum ("head", "Head", "What turns the head, given both a face and a body",
           g_enum_register_static ("GstPlugRetargetHead", heads), PLUG_HEAD_AUTO,
           GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugRetarget, stall_timeout),
+      g_param_spec_uint64 ("stall-timeout", "Stall timeout",
+          "Nanoseconds with no input after which it stops reading ahead, and goes on as if live "
+          "(0 = never)",
+          0, 3600 * GST_SECOND, DEFAULT_STALL_TIMEOUT, GST_PLUG_FIELD_READY));
 }
 
 static void
@@ -407,6 +381,7 @@ gst_plug_retarget_class_init (GstPlugRetargetClass *klass)
   filter_class->sink_event = gst_plug_retarget_sink_event;
   filter_class->query = gst_plug_retarget_query;
   filter_class->drain = gst_plug_retarget_drain;
+  filter_class->time_out = gst_plug_retarget_time_out;
   filter_class->reset = gst_plug_retarget_reset;
   filter_class->stop = gst_plug_retarget_stop;
 }

@@ -268,20 +268,21 @@ static void
 add_retargeting (CliEdit *edit, const CliRetargeting *retargeting)
 {
   static const CliFilter filters[] = {
-    { .element = "plugretarget" },
+    { .element = "plugretarget", .property = "stall-timeout" },
     { .element = "plugretarget", .property = "character" },
     { .element = "plugretarget", .property = "bone-map" },
     { .element = "plugretarget", .property = "feet" },
     { .element = "plugretarget", .property = "head" },
   };
-  const char *const values[] = { "", retargeting->character_path, retargeting->bone_map_path,
+  /* A performer has readers of its own, so a stall is only a slow disk, which must not change the
+   * result. */
+  const char *const values[] = { "0", retargeting->character_path, retargeting->bone_map_path,
     retargeting->feet, retargeting->head };
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
-    const char *option = filters[i].property != NULL ? filters[i].property : "retarget";
-
     if (values[i] != NULL)
-      edit->steps[edit->n_steps++] = (CliStep){ option, values[i], .filter = &filters[i] };
+      edit->steps[edit->n_steps++] =
+          (CliStep){ filters[i].property, values[i], .filter = &filters[i] };
   }
 }
 
