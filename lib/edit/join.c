@@ -15,7 +15,7 @@
 
 typedef struct {
   PlugHeader *header;
-  gboolean yields_face;                          /* its ARKit values are renamed */
+  gboolean yields_arkit;                         /* its ARKit values are renamed */
   guint first_node, first_property, first_value; /* in the joined header */
 } Part;
 
@@ -42,25 +42,72 @@ find_lead (const PlugJoin *join)
   return lead;
 }
 
-/* A body that comes as VMC has every expression of its sender's model, tracked or not. So its ARKit
- * values give way to those of a part that is only a face. */
 static gboolean
-must_yield_face (const PlugJoin *join, const Part *body)
+has_few_nodes (const Part *part)
 {
-  if (body->header->n_nodes <= MAX_FACE_NODES)
-    return FALSE;
+  return part->header->n_nodes <= MAX_FACE_NODES;
+}
+
+/* The name by which two spellings of a preset are the same. */
+static const char *
+get_meaning (const PlugProperty *property)
+{
+  int preset = plug_preset_find (property->name);
+
+  return preset >= 0 ? plug_presets[preset].name : property->name;
+}
+
+/* Adds what the presets of a @face mean, and its other expressions too if it is from VMC. */
+static void
+add_expressions (GHashTable *meanings, const PlugHeader *face, gboolean is_vmc)
+{
+  guint n_presets = 0;
+
+  for (guint i = 0; i < face->n_properties; i++)
+    n_presets += plug_preset_find (face->properties[i].name) >= 0;
+  for (guint i = 0; i < face->n_properties; i++) {
+    const PlugProperty *property = &face->properties[i];
+
+    if (property->node == PLUG_NONE &&
+        (is_vmc || (n_presets >= PLUG_MIN_PRESETS && plug_preset_find (property->name) >= 0)))
+      g_hash_table_add (meanings, (gpointer) get_meaning (property));
+  }
+}
+
+/* A body that comes as VMC has every expression of its sender's model, tracked or not. So those
+ * give way to the same in a part that is only a face, and its ARKit values do so all together. */
+static void
+yield_face (PlugJoin *join, Part *body, PlugHeader *joined)
+{
+  if (has_few_nodes (body))
+    return;
 
   PlugFaceMap own = plug_face_map (body->header);
+  g_autoptr (GHashTable) meanings = g_hash_table_new (g_str_hash, g_str_equal);
 
   PLUG_FOR_ELEMENTS (const Part, part, join->parts) {
+    if (!has_few_nodes (part))
+      continue;
+
     PlugFaceMap other = plug_face_map (part->header);
 
-    for (guint i = 0; part->header->n_nodes <= MAX_FACE_NODES && i < PLUG_FACE_N_VALUES; i++) {
-      if (own.shapes[i] != PLUG_NONE && other.shapes[i] != PLUG_NONE)
-        return TRUE;
-    }
+    for (guint i = 0; i < PLUG_FACE_N_VALUES; i++)
+      body->yields_arkit |= own.shapes[i] != PLUG_NONE && other.shapes[i] != PLUG_NONE;
+    add_expressions (meanings, part->header, other.keeps_spelling);
   }
-  return FALSE;
+  for (guint i = 0; i < body->header->n_properties; i++) {
+    PlugProperty *property = &joined->properties[body->first_property + i];
+
+    if (plug_face_find (property->name) >= 0 ? !body->yields_arkit
+                                             : property->node != PLUG_NONE ||
+                !g_hash_table_contains (meanings, get_meaning (property)))
+      continue;
+
+    g_autofree char *name = g_strconcat (property->name, PLUG_JOIN_YIELDED_SUFFIX, NULL);
+
+    property->name = plug_header_keep_string (joined, name);
+    join->lead_yields_face = TRUE;
+  }
 }
 
 static void
@@ -92,11 +139,6 @@ add_properties (PlugJoin *join, PlugHeader *joined, Part *part, guint n_values)
     int index = plug_header_add_property_like (joined, model, shift_node (part, model->node));
     float full_weight = plug_face_full_weight (header, i);
 
-    if (part->yields_face && plug_face_find (model->name) >= 0) {
-      g_autofree char *name = g_strconcat (model->name, PLUG_JOIN_YIELDED_SUFFIX, NULL);
-
-      joined->properties[index].name = plug_header_keep_string (joined, name);
-    }
     if (model->node != PLUG_NONE && header->nodes[model->node].moving_parent == i &&
         model->default_value >= 0)
       joined->properties[index].default_value += (float) part->first_node;
@@ -135,7 +177,7 @@ name_faces (const PlugJoin *join, PlugHeader *joined, GError **error)
     PlugFaceMap map = plug_face_map (part->header);
 
     is_vmc &= map.keeps_spelling;
-    for (guint i = 0; i < PLUG_FACE_N_VALUES && !part->yields_face; i++) {
+    for (guint i = 0; i < PLUG_FACE_N_VALUES && !part->yields_arkit; i++) {
       gboolean is_of_pair = plug_face_swap_left_right (i) != i;
 
       if (map.shapes[i] == PLUG_NONE)
@@ -260,7 +302,6 @@ join_headers (PlugJoin *join, guint n_values, GError **error)
   g_autoptr (GHashTable) ids = g_hash_table_new (g_str_hash, g_str_equal);
 
   sealed->player_id = lead->header->player_id;
-  join->lead_yields_face = lead->yields_face = must_yield_face (join, lead);
   add_nodes (sealed, lead, ids);
   PLUG_FOR_ELEMENTS (Part, part, join->parts) {
     if (part != lead)
@@ -268,6 +309,7 @@ join_headers (PlugJoin *join, guint n_values, GError **error)
     add_properties (join, sealed, part, n_values);
     add_sets (sealed, part->header);
   }
+  yield_face (join, lead, sealed);
   join_rates_and_bounds (join, sealed);
   if (!name_faces (join, sealed, error) || !plug_header_seal (sealed, error))
     return NULL;

@@ -6,8 +6,8 @@
 
 #include "model/header.h"
 
-/* Added to the names of the lead's ARKit values if another part is the face. They then drive
- * nothing. */
+/* Added to the names of the lead's ARKit values and expressions if another part is a face that
+ * has them too. They then drive nothing. */
 #define PLUG_JOIN_YIELDED_SUFFIX " (body)"
 
 typedef struct {

@@ -62,7 +62,7 @@ gboolean plug_merger_awaits (const PlugMerger *merger, const PlugMergeInput *inp
 /* A time ahead of which nothing more will come out, unless an input is late for its deadline. */
 gint64 plug_merger_get_position (const PlugMerger *merger);
 
-/* Whether, in the last header, a body's ARKit values gave way to a face's. */
+/* Whether, in the last header, a body's weights gave way to a face's. */
 gboolean plug_merger_has_yielded_face (const PlugMerger *merger);
 
 /* Whether every input has a header or has ended. */

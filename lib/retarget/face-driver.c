@@ -24,10 +24,11 @@ typedef struct {
 typedef struct {
   Route route;
   GArray *targets;
-  guint presets;  /* a bit for each that the targets can show */
-  gboolean *used; /* by property of the source */
-  guint n_arkit;  /* the source's ARKit weights that it uses, apart from the gaze */
-  guint n_others; /* likewise its presets and other values */
+  guint presets;    /* a bit for each that the targets can show */
+  gboolean *used;   /* by property of the source */
+  guint n_arkit;    /* the source's ARKit weights that it uses, apart from the gaze */
+  guint n_others;   /* likewise its presets and other values */
+  guint n_emotions; /* the last targets, which are expressions beside ARKit's weights */
 } Plan;
 
 struct _PlugFaceDriver {
@@ -87,23 +88,36 @@ skip_prefix (const char *name)
   return dot != NULL ? dot + 1 : name;
 }
 
-/* The source's values that are no channel, by name in small letters. Each index is stored plus 1.
- */
+/* The source's values that are no channel, by name both as it is and in small letters. Each index
+ * is stored plus 1. */
 static GHashTable *
 index_custom_values (const PlugFaceReader *reader)
 {
   const PlugHeader *header = reader->header;
   GHashTable *customs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
-  for (int i = (int) header->n_properties - 1; i >= 0; i--) {
-    const char *name = header->properties[i].name;
-    int preset = plug_preset_find (name);
+  for (int is_exact = FALSE; is_exact <= TRUE; is_exact++) {
+    for (int i = (int) header->n_properties - 1; i >= 0; i--) {
+      const char *name = header->properties[i].name;
+      int preset = plug_preset_find (name);
 
-    if (plug_header_has_own_name (header, i) && plug_face_find (name) < 0 &&
-        (preset < 0 || reader->properties[PLUG_FACE_PRESET_CHANNEL (preset)] == PLUG_NONE))
-      g_hash_table_insert (customs, g_ascii_strdown (name, -1), GINT_TO_POINTER (i + 1));
+      if (plug_header_has_own_name (header, i) && plug_face_find (name) < 0 &&
+          (preset < 0 || reader->properties[PLUG_FACE_PRESET_CHANNEL (preset)] == PLUG_NONE))
+        g_hash_table_insert (customs, is_exact ? g_strdup (name) : g_ascii_strdown (name, -1),
+            GINT_TO_POINTER (i + 1));
+    }
   }
   return customs;
+}
+
+/* The property that a shape or expression called @name copies, or PLUG_NONE. */
+static int
+find_custom (GHashTable *customs, const char *name)
+{
+  g_autofree char *small = g_ascii_strdown (name, -1);
+  const char *key = g_hash_table_contains (customs, name) ? name : small;
+
+  return GPOINTER_TO_INT (g_hash_table_lookup (customs, key)) - 1;
 }
 
 /* The channel that a shape or expression called @name would show by @route, or PLUG_NONE. */
@@ -133,8 +147,7 @@ list_targets (const PlugFaceReader *reader, GHashTable *customs, const GPtrArray
   const char *firsts[PLUG_FACE_N_CHANNELS] = { NULL };
 
   PLUG_FOR_POINTERS (const char, name, names) {
-    g_autofree char *key = g_ascii_strdown (name, -1);
-    int custom = GPOINTER_TO_INT (g_hash_table_lookup (customs, key)) - 1;
+    int custom = find_custom (customs, name);
     Target target = { name, PLUG_NONE, 0, 1 };
 
     if (custom != PLUG_NONE) {
@@ -158,10 +171,9 @@ list_targets (const PlugFaceReader *reader, GHashTable *customs, const GPtrArray
   }
   PLUG_FOR_POINTERS (const char, name, names) {
     Target half = { name, drives_arkit (plan->route) ? find_split_weight (name) : PLUG_NONE, 0, 1 };
-    g_autofree char *key = g_ascii_strdown (name, -1);
 
     if (half.channel != PLUG_NONE && firsts[half.channel] == NULL &&
-        !g_hash_table_contains (customs, key))
+        find_custom (customs, name) == PLUG_NONE)
       g_array_append_val (targets, half);
   }
   return targets;
@@ -180,6 +192,9 @@ count_used (const PlugFaceReader *reader, Plan *plan)
         (i >= PLUG_FACE_N_WEIGHTS && i < PLUG_FACE_N_VALUES);
     gboolean is_arkit = !is_gaze && reader->is_arkit && i < PLUG_FACE_N_WEIGHTS;
 
+    /* One rotation may be the gaze of both eyes. */
+    if (i > PLUG_FACE_LOOK_AT_CHANNEL && reader->properties[i] == reader->properties[i - 1])
+      continue;
     plan->n_arkit += is_arkit;
     plan->n_others -= is_gaze || is_arkit;
   }
@@ -266,6 +281,56 @@ speaks_and_blinks (const PlugFaceReader *reader, const Plan *plan)
   return has_any;
 }
 
+static gboolean
+states_expressions (const PlugHeader *header)
+{
+  const char *targets = plug_header_get_metadata (header, PLUG_FACE_TARGETS);
+
+  if (targets != NULL)
+    return g_str_equal (targets, PLUG_FACE_TARGETS_EXPRESSIONS);
+  PLUG_FOR_TREE (entry, header->metadata) {
+    if (g_str_has_prefix (g_tree_node_key (entry), PLUG_WEIGHT_NODE_KEY_PREFIX))
+      return TRUE;
+  }
+  return plug_face_map (header).keeps_spelling;
+}
+
+/* Whether what look like presets in the source are the character's own shapes, as in a clip that
+ * was made on it. A shape called "oh" need not be what the expression of that name shows. */
+static gboolean
+names_own_shapes (const PlugFaceReader *reader, const PlugFaceRig *rig)
+{
+  gboolean has_presets = FALSE;
+
+  for (int i = 0; i < PLUG_FACE_LOOK_AT_CHANNEL; i++) {
+    if (reader->properties[i] == PLUG_NONE || (i >= PLUG_FACE_N_WEIGHTS && i < PLUG_FACE_N_VALUES))
+      continue;
+    if (!g_ptr_array_find_with_equal_func (
+            rig->shapes, reader->header->properties[reader->properties[i]].name, g_str_equal, NULL))
+      return FALSE;
+    has_presets |= i >= PLUG_FACE_N_VALUES;
+  }
+  return has_presets && !states_expressions (reader->header);
+}
+
+/* ARKit's weights have no emotions, so those that the performer chose go to their expressions. */
+static void
+add_emotions (PlugFaceReader *reader, const PlugFaceRig *rig, Plan *plan)
+{
+  PLUG_FOR_POINTERS (const char, name, rig->expressions) {
+    int preset = plug_preset_find (name);
+    Target target = { name, PLUG_FACE_PRESET_CHANNEL (preset), 0, 1 };
+
+    if (!plug_preset_is_emotion (preset) || reader->properties[target.channel] == PLUG_NONE ||
+        (reader->shown_emotions >> preset & 1) != 0)
+      continue;
+    reader->shown_emotions |= 1u << preset;
+    plan->used[reader->properties[target.channel]] = TRUE;
+    plan->n_emotions++;
+    g_array_append_val (plan->targets, target);
+  }
+}
+
 /* Takes the route that shows most of the source, and of equals the one that changes it least. But
  * presets only approximate ARKit's weights, so a few of ARKit's own shapes are better. */
 static void
@@ -275,9 +340,18 @@ choose_plan (PlugFaceDriver *driver, const PlugFaceRig *rig, gboolean bones_show
     { ROUTE_PRESETS, ROUTE_PRESET_SHAPES, ROUTE_ARKIT_EXPRESSIONS, ROUTE_ARKIT_SHAPES },
     { ROUTE_ARKIT_SHAPES, ROUTE_ARKIT_EXPRESSIONS, ROUTE_PRESETS, ROUTE_PRESET_SHAPES },
   };
+  gboolean is_own = names_own_shapes (&driver->reader, rig);
+
+  if (is_own)
+    plug_face_reader_drop_presets (&driver->reader);
+
   g_autoptr (GHashTable) customs = index_custom_values (&driver->reader);
   gboolean has_presets = FALSE;
 
+  if (is_own) {
+    driver->plan = make_plan (driver, customs, rig, ROUTE_ARKIT_SHAPES, bones_show_gaze);
+    return;
+  }
   for (int i = 0; i < N_ROUTES; i++) {
     Route route = orders[driver->reader.is_arkit][i];
 
@@ -300,6 +374,8 @@ choose_plan (PlugFaceDriver *driver, const PlugFaceRig *rig, gboolean bones_show
       clear_plan (&plan);
     }
   }
+  if (drives_arkit (driver->plan.route) && driver->plan.n_arkit > 0)
+    add_emotions (&driver->reader, rig, &driver->plan);
 }
 
 static char *
@@ -327,19 +403,22 @@ describe (const PlugFaceDriver *driver)
           text, "%u ARKit %s", n_weights, n_weights == 1 ? "weight drives" : "weights drive");
     else
       g_string_append (text, n_presets > 0 ? "VRM expressions drive" : "the take's values drive");
-    g_string_append_printf (
-        text, " %u of the character's %s", plan->targets->len, targets[plan->route]);
+    g_string_append_printf (text, " %u of the character's %s",
+        plan->targets->len - plan->n_emotions, targets[plan->route]);
   }
   if (plan->route == ROUTE_PRESET_SHAPES && plan->targets->len > 0) {
     g_string_append (text, ", guessed from their names (");
     PLUG_FOR_ELEMENTS (const Target, target, plan->targets)
       g_string_append_printf (text, "%s%s", target_index > 0 ? ", " : "", target->name);
     g_string_append_c (text, ')');
-  } else if (!reader->is_arkit && drives_arkit (plan->route) && n_presets > 0) {
+  } else if (!reader->is_arkit && drives_arkit (plan->route) && n_presets > 0 &&
+      has_channel (plan, 0, PLUG_FACE_N_WEIGHTS)) {
     g_string_append (text, ", by the ARKit shapes that are most like them");
   } else if (reader->is_arkit && plan->n_arkit > 0 && n_presets > 0) {
     g_string_append (text, ", and the take's own presets stand in where they are all 0");
   }
+  if (plan->n_emotions > 0)
+    g_string_append (text, "; the take's emotions drive the character's");
   if (driver->turns_eyes)
     g_string_append (text, "; the gaze turns the eye bones");
   return g_string_free (g_steal_pointer (&text), FALSE);

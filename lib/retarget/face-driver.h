@@ -6,12 +6,6 @@
 #include "retarget/face-rig.h"
 #include "rig/bones.h"
 
-/* Metadata of the output: whether its scalars name the character's morph targets or its VRM
- * expressions. They are all of one kind. */
-#define PLUG_FACE_TARGETS "face-targets"
-#define PLUG_FACE_TARGETS_SHAPES "shapes"
-#define PLUG_FACE_TARGETS_EXPRESSIONS "expressions"
-
 /* Metadata of the output: "yes" if the character has expressions with ARKit's names ("perfect
  * sync"), and "no" if it has only others. A player of VMC or .vrma reaches a face only through
  * expressions. */

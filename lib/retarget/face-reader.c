@@ -46,6 +46,9 @@ enum {
  * may stop blinking and speaking while it shows one. */
 #define EMOTION_THRESHOLD 0.2
 
+/* Coding may leave an emotion this far above the weights that it was made from. */
+#define EMOTION_SLACK 0.01
+
 /* A preset and the one or two ARKit shapes that are most like it. */
 typedef struct {
   int preset;
@@ -115,6 +118,13 @@ plug_face_channel_is_look (int channel)
   return plug_preset_is_look (channel - PLUG_FACE_N_VALUES);
 }
 
+void
+plug_face_reader_drop_presets (PlugFaceReader *reader)
+{
+  for (int i = 0; i < PLUG_N_PRESETS; i++)
+    reader->properties[PLUG_FACE_PRESET_CHANNEL (i)] = PLUG_NONE;
+}
+
 /* Returns how many there are. */
 static guint
 find_presets (PlugFaceReader *reader, gboolean with_letters)
@@ -122,8 +132,7 @@ find_presets (PlugFaceReader *reader, gboolean with_letters)
   const PlugHeader *header = reader->header;
   guint n_found = 0;
 
-  for (int i = 0; i < PLUG_N_PRESETS; i++)
-    reader->properties[PLUG_FACE_PRESET_CHANNEL (i)] = PLUG_NONE;
+  plug_face_reader_drop_presets (reader);
   for (int i = 0; i < (int) header->n_properties; i++) {
     const char *name = header->properties[i].name;
     int preset = with_letters || strlen (name) > 1 ? plug_preset_find (name) : -1;
@@ -136,6 +145,17 @@ find_presets (PlugFaceReader *reader, gboolean with_letters)
   return n_found;
 }
 
+/* Where a body and a face are merged, the face's nodes come last. */
+static int
+find_last_node (const PlugHeader *header, const char *name)
+{
+  for (int node = (int) header->n_nodes - 1; node >= 0; node--) {
+    if (g_str_equal (header->nodes[node].name, name))
+      return node;
+  }
+  return PLUG_NONE;
+}
+
 /* A face from VMC has its gaze in the eye bones, and its look presets stay at 0. */
 static void
 find_gaze_rotations (PlugFaceReader *reader, gboolean is_vmc_face)
@@ -145,8 +165,9 @@ find_gaze_rotations (PlugFaceReader *reader, gboolean is_vmc_face)
 
   for (int side = PLUG_LEFT; side <= PLUG_RIGHT; side++) {
     const char *eye = plug_bones[plug_bone_on_side (PLUG_BONE_EYE, side)].unity_name;
-    const char *label = look_at == NULL && is_vmc_face ? eye : look_at;
-    int node = label != NULL ? plug_header_find_node (header, label) : PLUG_NONE;
+    int node = look_at != NULL ? plug_header_find_node (header, look_at)
+        : is_vmc_face          ? find_last_node (header, eye)
+                               : PLUG_NONE;
 
     reader->properties[PLUG_FACE_LOOK_AT_CHANNEL + side] =
         node != PLUG_NONE ? header->nodes[node].rotation : PLUG_NONE;
@@ -187,7 +208,8 @@ plug_face_reader_init (PlugFaceReader *reader, PlugHeader *header)
 {
   PlugFaceMap map = plug_face_map (header);
 
-  *reader = (PlugFaceReader){ .header = header };
+  *reader = (PlugFaceReader){ .header = header,
+    .is_on_character = plug_header_get_metadata (header, PLUG_FACE_TARGETS) != NULL };
   memcpy (reader->properties, map.shapes, sizeof map.shapes);
 
   guint n_presets = find_presets (reader, TRUE);
@@ -267,6 +289,29 @@ derive_vowels (guint presets, double *values)
     values[vowel] *= opening / fmax (total, 1);
 }
 
+static double
+derive_emotion (const double *values, int emotion)
+{
+  double strength = (get_mean (values, emotion) - EMOTION_THRESHOLD) / (1 - EMOTION_THRESHOLD);
+
+  return emotion == PRESET (SURPRISED) ? strength
+                                       : strength * (1 - clamp_weight (values[JAW_OPEN]));
+}
+
+/* Some senders, Plug among them, make emotions from the ARKit weights that they send too. This
+ * leaves what the performer chose beyond that, so that a smile does not show twice. */
+static void
+keep_chosen_emotions (const PlugFaceReader *reader, double *values)
+{
+  for (int i = PRESET (HAPPY); i < PRESET (NEUTRAL); i++) {
+    double made = can_derive (reader, i, G_MAXUINT) ? derive_emotion (values, i) : 0;
+
+    if (made > 0)
+      values[i] = clamp_weight (
+          (values[i] - made - EMOTION_SLACK) / fmax (1 - made - EMOTION_SLACK, EMOTION_SLACK));
+  }
+}
+
 /* Replaces the stream's own presets, apart from emotions: the performer chose those. */
 static void
 derive_presets (const PlugFaceReader *reader, guint presets, double *values)
@@ -276,14 +321,8 @@ derive_presets (const PlugFaceReader *reader, guint presets, double *values)
   for (int i = PRESET (HAPPY); i < PRESET (NEUTRAL); i++)
     chosen = fmax (chosen, clamp_weight (values[i]));
   for (int i = PRESET (HAPPY); i < PRESET (NEUTRAL); i++) {
-    if (!can_derive (reader, i, presets))
-      continue;
-
-    double strength = (get_mean (values, i) - EMOTION_THRESHOLD) / (1 - EMOTION_THRESHOLD);
-
-    if (i != PRESET (SURPRISED))
-      strength *= 1 - clamp_weight (values[JAW_OPEN]);
-    values[i] = fmax (values[i], strength * (1 - chosen));
+    if (can_derive (reader, i, presets))
+      values[i] = fmax (values[i], derive_emotion (values, i) * (1 - chosen));
   }
   if (has (reader, JAW_OPEN))
     derive_vowels (presets, values);
@@ -305,7 +344,8 @@ fold_blinks (guint presets, double *values)
   }
 }
 
-/* Fills in the weights that the stream lacks, or all if it is not @is_tracked. */
+/* Fills in the weights that the stream lacks, or all if it is not @is_tracked. Emotions always
+ * show. */
 static void
 derive_weights (const PlugFaceReader *reader, gboolean is_tracked, double *values)
 {
@@ -313,8 +353,12 @@ derive_weights (const PlugFaceReader *reader, gboolean is_tracked, double *value
     for (int i = 0; i < (row->shapes[0] == row->shapes[1] ? 1 : 2); i++) {
       int shape = row->shapes[i];
 
-      if (values[row->preset] > 0 && !plug_face_channel_is_look (shape) &&
-          !(is_tracked && (has (reader, shape) || can_derive (reader, row->preset, 0))))
+      if (values[row->preset] <= 0 || plug_face_channel_is_look (shape) ||
+          CAN_SHOW (reader->shown_emotions, row->preset))
+        continue;
+      if (is_tracked && plug_preset_is_emotion (row->preset - PLUG_FACE_N_VALUES))
+        values[shape] = fmax (values[shape], clamp_weight (row->gain * values[row->preset]));
+      else if (!is_tracked || !(has (reader, shape) || can_derive (reader, row->preset, 0)))
         values[shape] = clamp_weight (values[shape] + row->gain * values[row->preset]);
     }
   }
@@ -432,9 +476,13 @@ plug_face_reader_read (
   if (is_tracked && presets != 0)
     derive_presets (reader, presets, as_presets.channels);
   fold_blinks (presets, as_presets.channels);
+  if (is_tracked && !reader->is_on_character)
+    keep_chosen_emotions (reader, values);
   derive_weights (reader, is_tracked, values);
-  memcpy (values + PRESET (HAPPY), as_presets.channels + PRESET (HAPPY),
-      PLUG_N_PRESETS * sizeof (double));
+  for (int i = PRESET (HAPPY); i < PLUG_FACE_LOOK_AT_CHANNEL; i++) {
+    if (!CAN_SHOW (reader->shown_emotions, i))
+      values[i] = as_presets.channels[i];
+  }
   read_gaze (reader, frame, state);
   state->head = read_head (reader, frame, values + HEAD_ANGLES);
 }

@@ -12,6 +12,12 @@
  */
 #define PLUG_WEIGHT_NODE_KEY_PREFIX "weight-node/"
 
+/* Metadata of a stream that is on a character: whether its scalars name morph targets or VRM
+ * expressions. They are all of one kind, except that emotions may come with ARKit's shapes. */
+#define PLUG_FACE_TARGETS "face-targets"
+#define PLUG_FACE_TARGETS_SHAPES "shapes"
+#define PLUG_FACE_TARGETS_EXPRESSIONS "expressions"
+
 /* A channel is an index into plug_face_names, or one of these. */
 #define PLUG_FACE_PRESET_CHANNEL(preset) (PLUG_FACE_N_VALUES + (preset))
 /* The rotation that is the left eye's gaze. The right's follows it. */
@@ -25,6 +31,10 @@ typedef struct {
   int head_node; /* VMC's Head bone, if it comes with no body; or PLUG_NONE */
   /* FALSE if it has no ARKit weights, or only extras such as tongueOut beside its presets. */
   gboolean is_arkit;
+  gboolean is_on_character;
+  /* The caller may set a bit for each preset that is an emotion which it shows beside ARKit's
+   * weights. That is then neither made from them nor added to them. */
+  guint shown_emotions;
 } PlugFaceReader;
 
 /* In radians, to the face's own left and downwards. */
@@ -39,6 +49,8 @@ typedef struct {
 } PlugFaceState;
 
 void plug_face_reader_init (PlugFaceReader *reader, PlugHeader *header);
+/* For a stream whose values only have the names of presets. */
+void plug_face_reader_drop_presets (PlugFaceReader *reader);
 
 /* @presets has a bit for each preset that the character can show. */
 void plug_face_reader_read (

@@ -56,17 +56,24 @@ build (const char *name, const PlugBoneMap *model, const PlugVec *offsets)
       : NULL;
 }
 
+PlugVec
+plug_adult_get_offset (int bone)
+{
+  PlugVec offset = adult[plug_bone_get_kind (bone)];
+
+  if (plug_bone_get_side (bone) == PLUG_RIGHT)
+    offset.x = 0 - offset.x; /* never -0 */
+  return offset;
+}
+
 static PlugCharacter *
 build_adult (void)
 {
   const PlugBoneMap all = { { 0 } };
   PlugVec offsets[PLUG_N_BONES];
 
-  for (int bone = 0; bone < PLUG_N_BONES; bone++) {
-    offsets[bone] = adult[plug_bone_get_kind (bone)];
-    if (plug_bone_get_side (bone) == PLUG_RIGHT)
-      offsets[bone].x = 0 - offsets[bone].x; /* never -0 */
-  }
+  for (int bone = 0; bone < PLUG_N_BONES; bone++)
+    offsets[bone] = plug_adult_get_offset (bone);
   return build (ADULT_NAME, &all, offsets);
 }
 

@@ -1,7 +1,7 @@
 #include "retarget/performer.h"
 
 #include "model/up-axis.h"
-#include "retarget/character.h"
+#include "retarget/normalised.h"
 
 #include <string.h>
 
@@ -109,6 +109,23 @@ is_whole (const PlugPerformer *performer, const float *frame)
   return TRUE;
 }
 
+/* Moves the joints of a rig that has only rotations to where an adult's would be. */
+static void
+place_as_adult (const PlugBoneMap *map, PlugBody *body)
+{
+  PLUG_FOR_BONES (bone, map) {
+    int parent = plug_bone_map_get_parent (map, bone);
+    PlugVec offset = { 0, 0, 0 };
+
+    if (parent < 0)
+      continue;
+    for (int step = bone; step != parent; step = plug_bones[step].parent)
+      offset = plug_vec_add (offset, plug_adult_get_offset (step));
+    body->position[bone] =
+        plug_vec_add (body->position[parent], plug_quat_rotate (body->rotation[parent], offset));
+  }
+}
+
 /* Gives the rotations of the nodes, which are not yet normalised. */
 static void
 read_nodes (PlugPerformer *performer, const float *frame, PlugBody *body)
@@ -120,6 +137,27 @@ read_nodes (PlugPerformer *performer, const float *frame, PlugBody *body)
     body->position[bone] = world[performer->map.nodes[bone]].origin;
     body->rotation[bone] = plug_affine_get_rotation (&world[performer->turning_nodes[bone]]);
   }
+  if (performer->has_only_rotations)
+    place_as_adult (&performer->map, body);
+}
+
+/* Many VMC senders give every bone a position of 0. Their rotations are from the T-pose. */
+static gboolean
+has_only_rotations (PlugPerformer *performer, const PlugBody *rest, const PlugClip *samples)
+{
+  PlugBody last = *rest;
+
+  if (samples->n_frames > 0)
+    read_nodes (performer, plug_clip_frame (samples, samples->n_frames - 1), &last);
+  PLUG_FOR_BONES (bone, &performer->map) {
+    if (plug_quat_angle_between (rest->rotation[bone], PLUG_QUAT_IDENTITY) > PLUG_DEGREE)
+      return FALSE;
+    if (plug_bone_is_limb (bone) &&
+        (plug_vec_distance (rest->position[bone], rest->position[bone + 1]) > 0 ||
+            plug_vec_distance (last.position[bone], last.position[bone + 1]) > 0))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static void
@@ -257,7 +295,7 @@ learn (PlugPerformer *performer, const PlugBody *rest)
     stand_upright (performer, &performer->samples[i]);
 
   plug_axes_from_rest (rest, map, &performer->axes);
-  if (!is_trusted)
+  if (!is_trusted && !performer->has_only_rotations)
     plug_axes_from_motion (rest, performer->neutral_parts, performer->samples, performer->n_samples,
         map, &performer->axes);
   for (guint i = 0; i < performer->n_samples; i++)
@@ -279,6 +317,9 @@ plug_performer_new (PlugHeader *header, const PlugBoneMap *map, const PlugClip *
     performer->turning_nodes[bone] = find_turning_node (performer, bone);
   plug_performer_mark_nodes (performer, map, performer->moves_a_bone);
   read_nodes (performer, header->defaults, &rest);
+  performer->has_only_rotations = has_only_rotations (performer, &rest, samples);
+  if (performer->has_only_rotations)
+    place_as_adult (map, &rest);
 
   performer->samples = g_new0 (PlugBody, samples->n_frames + 1);
   for (guint i = 0; i < samples->n_frames; i++) {
@@ -308,4 +349,5 @@ plug_performer_set_header (PlugPerformer *performer, PlugHeader *header)
 
   plug_pose_free (performer->pose);
   performer->pose = pose;
+  performer->moving = find_moving (performer);
 }

@@ -15,6 +15,7 @@ typedef struct {
   double arm_length;
 
   gboolean is_retargeted;      /* it is on a character already */
+  gboolean has_only_rotations; /* its limbs have no length, so it is given an adult's */
   PlugRestParts neutral_parts; /* of its rest pose */
   const char *up_axis;         /* as "Z", if it was found not to be Y; otherwise NULL */
 
@@ -37,7 +38,7 @@ void plug_performer_free (PlugPerformer *performer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugPerformer, plug_performer_free)
 
-/* Frames are of @header from now on. It has the same nodes as the last. */
+/* Frames are of @header from now on. It has the same nodes as the last, but may move others. */
 void plug_performer_set_header (PlugPerformer *performer, PlugHeader *header);
 
 /* FALSE if a value that moves a bone is not finite. */

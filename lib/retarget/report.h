@@ -9,8 +9,8 @@ typedef void (*PlugReportFunc) (gpointer user_data, const char *text, gboolean i
 void plug_report_performer (const PlugPerformer *performer, PlugFoundBy found_by,
     PlugReportFunc report, gpointer user_data);
 
-/* Names the properties that have no effect. With @samples, those that never change do not count.
- * @performer may be NULL. */
+/* Names the properties that have no effect. With @samples, those that never change do not count,
+ * apart from a face's weights that are not 0. @performer may be NULL. */
 void plug_report_unused (const PlugLayout *layout, const PlugFigure *figure,
     const PlugPerformer *performer, const PlugClip *samples, PlugReportFunc report,
     gpointer user_data);

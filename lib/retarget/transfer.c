@@ -27,13 +27,14 @@ is_on_character (const PlugHeader *header, const PlugCharacter *character)
 static gboolean
 lay_out (PlugTransfer *transfer, PlugHeader *header, GError **error)
 {
+  if (transfer->performer != NULL)
+    plug_performer_set_header (transfer->performer, header);
+
   PlugLayout *layout = plug_layout_new (
       header, transfer->figure, transfer->performer, transfer->options->character == NULL, error);
 
   if (layout == NULL)
     return FALSE;
-  if (transfer->performer != NULL)
-    plug_performer_set_header (transfer->performer, header);
   g_clear_pointer (&transfer->layout, plug_layout_free);
   transfer->layout = layout;
   g_free (transfer->frame);

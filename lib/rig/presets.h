@@ -45,6 +45,12 @@ int plug_preset_find (const char *name);
 int plug_preset_find_for_shape (const char *name);
 
 static inline gboolean
+plug_preset_is_emotion (int preset)
+{
+  return preset >= PLUG_PRESET_HAPPY && preset <= PLUG_PRESET_SURPRISED;
+}
+
+static inline gboolean
 plug_preset_is_vowel (int preset)
 {
   return preset >= PLUG_PRESET_AA && preset <= PLUG_PRESET_OH;

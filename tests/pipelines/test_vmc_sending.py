@@ -289,6 +289,11 @@ def test_a_face_and_a_body_are_one_sender(played, performance, character):
     assert weights["A"] > 0.5 and "jawopen" not in map(str.lower, weights)
 
 
+def test_an_emotion_passes_beside_arkit_shapes(played, character, tmp_path):
+    write_face(tmp_path / "face.csv", JawOpen=0.75, EyeBlinkLeft=1, Joy=0.25)
+    assert played("face.csv", "--character", character)[0].weights["Joy"] == 0.25
+
+
 def test_shapes_are_sent_as_the_character_spells_its_expressions(played, performance, character):
     model = Editable(character)
     expressions = model.json["extensions"]["VRMC_vrm"]["expressions"]

@@ -108,10 +108,39 @@ START_TEST (the_arkit_values_of_a_body_give_way_to_a_face)
 }
 END_TEST
 
+static PlugHeader *
+add_values (PlugHeader *header, const char *const *names)
+{
+  for (; *names != NULL; names++)
+    plug_header_add_value (header, *names, PLUG_KIND_SCALAR, PLUG_NONE, 0);
+  return header;
+}
+
+START_TEST (the_expressions_of_a_body_give_way_to_the_same_in_a_face)
+{
+  PlugHeader *body = add_values (make_face (20), (const char *[]){ "A", "Joy", "Blush", NULL });
+  PlugHeader *face = add_values (plug_header_new ("face"), (const char *[]){ "aa", "Blush", NULL });
+  const char *expected[][4] = {
+    { "JawOpen", "A (body)", "Joy", "Blush (body)" },
+    { "JawOpen", "A", "Joy", "Blush" }, /* a table with a column or two of such names */
+  };
+
+  if (_i == 0)
+    plug_header_set_metadata (face, PLUG_FACE_NAMING, PLUG_FACE_NAMING_VMC);
+
+  g_autoptr (PlugJoin) join = join_two (body, face);
+
+  for (guint i = 0; i < 4; i++)
+    ck_assert_str_eq (join->header->properties[20 + i].label, expected[_i][i]);
+  ck_assert_int_eq (join->lead_yields_face, _i == 0);
+}
+END_TEST
+
 void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, the_arkit_values_of_a_body_give_way_to_a_face);
+  tcase_add_loop_test (tests, the_expressions_of_a_body_give_way_to_the_same_in_a_face, 0, 2);
   tcase_add_test (tests, a_face_keeps_its_meaning);
   tcase_add_test (tests, metadata_follows_names_that_clash);
 }

@@ -462,6 +462,99 @@ START_TEST (a_face_that_a_live_sender_adds_is_reported)
 }
 END_TEST
 
+/* A stream that is on a character keeps its nodes when its sender adds a bone. */
+START_TEST (a_bone_that_starts_to_turn_is_followed)
+{
+  g_autoptr (Result) first = retarget (&builds[0], &builds[0], FALSE, (PlugRetargetOptions){ 0 });
+  g_autoptr (PlugHeader) early = plug_header_copy_empty (first->header);
+  int toes = plug_header_find_node (first->header, "LeftToes");
+  g_autoptr (Result) result = result_new ((PlugRetargetOptions){ .is_live = TRUE });
+
+  for (guint i = 0; i < first->header->n_nodes; i++)
+    plug_header_add_node_like (early, &first->header->nodes[i], first->header->nodes[i].parent);
+  for (guint i = 0; i < first->header->n_properties; i++) {
+    const PlugProperty *property = &first->header->properties[i];
+
+    if (property->node != toes)
+      plug_header_add_property_like (early, property, property->node);
+  }
+  for (guint i = 0; i < 2; i++) {
+    PlugHeader *header = i == 0 ? sealed (early) : first->header;
+
+    g_clear_pointer (&result->clip, plug_clip_free);
+    result->n_headers = 0;
+    ck_assert (plug_retargeter_set_header (result->retargeter, header, NULL));
+    ck_assert (plug_retargeter_push (result->retargeter, i, 0, header->defaults, NULL));
+    ck_assert_int_eq (
+        result->header->nodes[plug_header_find_node (result->header, "LeftToes")].rotation !=
+            PLUG_NONE,
+        i);
+  }
+}
+END_TEST
+
+/* Retargets a T-posed rig whose joints all lie at its hips, as many VMC senders have them. */
+static Result *
+retarget_rotations (gboolean squats, PlugRetargetOptions options)
+{
+  g_autoptr (PlugHeader) whole = rig_new_header (&builds[0]);
+  g_autoptr (PlugHeader) header = plug_header_copy (whole);
+  g_autoptr (PlugClip) clip = rig_perform (&builds[0], whole, squats, N_FRAMES);
+  g_autoptr (PlugCharacter) character = rig_new_character (&builds[1]);
+
+  for (guint i = 2; i < header->n_nodes; i++)
+    plug_vec_store ((PlugVec){ 0, 0, 0 }, header->nodes[i].rest.translation);
+  options.character = character;
+  return retarget_clip (sealed (header), clip, options);
+}
+
+START_TEST (a_rig_with_only_rotations_is_an_adult_in_a_t_pose)
+{
+  g_autoptr (Result) dance =
+      retarget_rotations (FALSE, (PlugRetargetOptions){ .feet = PLUG_FEET_FREE, .is_live = _i });
+  g_autoptr (Result) squats = retarget_rotations (TRUE, (PlugRetargetOptions){ .is_live = _i });
+
+  ck_assert_double_lt (get_worst_turn (dance, &builds[1], 0), 0.1);
+  ck_assert_str_eq (dance->messages->str,
+      "its bones have no lengths, so it is taken to be an adult who rests in a T-pose\n");
+  for (guint i = 0; i < N_FRAMES; i++)
+    ck_assert_double_lt (
+        plug_vec_distance (get_position (squats, i, PLUG_BONE_FOOT), (PlugVec){ 0.05, 0.05, 0 }),
+        0.005);
+}
+END_TEST
+
+START_TEST (what_is_most_missed_is_named_first)
+{
+  g_autoptr (PlugHeader) plain = rig_new_header (&builds[0]);
+  g_autoptr (PlugHeader) header = plug_header_copy (plain);
+  g_autoptr (PlugCharacter) character = rig_new_character (&builds[1]);
+  int hips = plug_header_find_node (plain, "Hips");
+  const char *const names[] = { "Lamp", "MCH-pivot", "Tail" };
+
+  plug_header_add_value (header, "parent", PLUG_KIND_DISCRETE, hips, 0);
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    plug_header_add_motion (header,
+        plug_header_add_node (header, names[i], i > 0 ? hips : PLUG_NONE, NULL),
+        PLUG_KIND_TRANSLATION);
+  plug_header_add_value (header, "Joy", PLUG_KIND_SCALAR, PLUG_NONE, 0.3f);
+  plug_header_add_value (header, "Angry", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+
+  g_autoptr (PlugClip) clip = plug_clip_new (sealed (header)->n_values);
+
+  for (guint i = 0; i < 2; i++)
+    plug_clip_add_frame (clip, i, 0, header->defaults);
+  for (guint i = plain->n_values; i < header->n_values - 2; i++)
+    plug_clip_frame (clip, 1)[i] = -1;
+
+  g_autoptr (Result) result =
+      retarget_clip (header, clip, (PlugRetargetOptions){ .character = character });
+
+  ck_assert_str_eq (result->messages->str,
+      "the character has no place for Joy, Tail.translation, Lamp.translation and 1 more\n");
+}
+END_TEST
+
 START_TEST (frames_with_no_times_move_as_at_their_rate)
 {
   const Build *from = &(Build){ .rest = REST_HEAP };
@@ -503,5 +596,8 @@ add_tests (TCase *tests)
   tcase_add_test (tests, what_has_no_body_or_face_is_refused);
   tcase_add_loop_test (tests, a_live_sender_may_start_with_few_bones, 0, 3);
   tcase_add_test (tests, a_face_that_a_live_sender_adds_is_reported);
+  tcase_add_test (tests, a_bone_that_starts_to_turn_is_followed);
+  tcase_add_loop_test (tests, a_rig_with_only_rotations_is_an_adult_in_a_t_pose, 0, 2);
+  tcase_add_test (tests, what_is_most_missed_is_named_first);
   tcase_add_loop_test (tests, frames_with_no_times_move_as_at_their_rate, 0, 2);
 }

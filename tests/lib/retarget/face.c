@@ -124,6 +124,26 @@ static const struct {
   { "jawOpen=0.5 A=0.5 Blink=0 Joy=0", "jawOpen", PRESETS, "shapes jawOpen=0.5" },
   { "jawOpen=0 eyeBlinkLeft=0 A=0.5 Blink=1 Joy=0", "", PRESETS, "expressions aa=0.5 blink=1" },
   { "jawOpen=0 eyeBlinkLeft=1 A=0 Blink=1 Joy=1", "", PRESETS, "expressions happy=1 blinkLeft=1" },
+
+  /* Emotions beside ARKit's weights show once */
+  { "jawOpen=0.5 mouthSmileLeft=0 Joy=0.3", "jawOpen mouthSmileLeft", PRESETS,
+      "shapes jawOpen=0.5 happy=0.3" },
+  { "jawOpen=0 mouthSmileLeft=0 Joy=0.3", "jawOpen mouthSmileLeft", PRESETS, "shapes happy=0.3" },
+  { "jawOpen=0.5 Joy=0.3 A=1 Fun=0", "", PRESETS " JawOpen", "expressions JawOpen=0.5 happy=0.3" },
+  { "jawOpen=0.5 mouthSmileLeft=0 Joy=0.3", "jawOpen mouthSmileLeft", "",
+      "shapes jawOpen=0.5 mouthSmileLeft=0.3" },
+  { "jawOpen=0 mouthSmileLeft=0.6 mouthSmileRight=0.6 Fun=0.5", "jawOpen mouthSmileLeft", PRESETS,
+      "shapes mouthSmileLeft=0.6" },
+  { "jawOpen=0 mouthSmileLeft=0.6 mouthSmileRight=0.6 Fun=1", "jawOpen mouthSmileLeft", PRESETS,
+      "shapes mouthSmileLeft=0.6 relaxed=1" },
+
+  /* The character's own shapes, with names like presets */
+  { "blink_left=0.8 ah=0.5 oh=1.5 look_up=1", "blink_left ah oh look_up", PRESETS " " LOOKS,
+      "shapes blink_left=0.8 ah=0.5 oh=1.5 look_up=1" },
+  { "jawOpen=0.5 blink=1 Blink=0.25", "jawOpen eyeBlinkLeft blink Blink", PRESETS,
+      "shapes jawOpen=0.5 blink=1 Blink=0.25" },
+  { "@face-names=vmc A=0.5 Blink=1", "A Blink", PRESETS, "expressions aa=0.5 blink=1" },
+  { "@weight-node/oh=oh oh=1", "oh", PRESETS, "expressions oh=1" },
 };
 
 START_TEST (values_reach_what_the_character_has)
@@ -230,6 +250,38 @@ START_TEST (a_rotation_gives_the_gaze)
 }
 END_TEST
 
+START_TEST (a_gaze_leaves_the_other_presets_their_route)
+{
+  g_autoptr (PlugFaceRig) rig = make_rig ("ah look_down", PRESETS " " LOOKS);
+  PlugHeader *source = make_lowered_gaze (FALSE);
+
+  plug_header_add_value (source, "aa", PLUG_KIND_SCALAR, PLUG_NONE, 1);
+
+  g_autofree char *result = drive (source, rig, FALSE);
+
+  ck_assert_str_eq (result, "expressions aa=1 lookDown=0.5");
+}
+END_TEST
+
+START_TEST (the_eyes_of_a_merged_face_win_over_the_bodys)
+{
+  g_autoptr (PlugFaceRig) rig = plug_face_rig_new_presets ();
+  g_autoptr (PlugHeader) face = make_lowered_gaze (TRUE);
+  PlugHeader *source = make_source ("@face-names=vmc A=0");
+
+  for (guint i = 0; i < 4; i++) {
+    const PlugNode *eye = &face->nodes[i % 2];
+
+    plug_header_add_motion (source,
+        plug_header_add_node (source, eye->name, PLUG_NONE, i < 2 ? NULL : &eye->rest),
+        PLUG_KIND_ROTATION);
+  }
+  turn (source, rig, "expressions");
+  assert_turns (
+      turns.eyes[PLUG_LEFT], ahead, (PlugVec){ 0, -sin (17.5 * DEGREES), cos (17.5 * DEGREES) });
+}
+END_TEST
+
 START_TEST (a_vmc_face_with_no_body_turns_the_head_by_its_bones)
 {
   g_autoptr (PlugFaceRig) rig = plug_face_rig_new_presets ();
@@ -251,6 +303,8 @@ add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, values_reach_what_the_character_has, 0, G_N_ELEMENTS (cases));
   tcase_add_test (tests, a_mesh_with_two_spellings_of_a_shape_moves_once);
+  tcase_add_test (tests, a_gaze_leaves_the_other_presets_their_route);
+  tcase_add_test (tests, the_eyes_of_a_merged_face_win_over_the_bodys);
   tcase_add_test (tests, angles_turn_the_head);
   tcase_add_test (tests, a_vmc_face_with_no_body_turns_the_head_by_its_bones);
   tcase_add_loop_test (tests, the_gaze_turns_eye_bones_and_not_presets, 0, G_N_ELEMENTS (gazes));
