@@ -6,6 +6,10 @@ GST_DEBUG_CATEGORY_STATIC (gst_plug_resampler_debug);
 /* A tick waits for the frame after it. This is the guess at that wait for a stream with no rate. */
 #define UNEVEN_LATENCY (GST_SECOND / 30)
 
+/* Where gaps are filled, a first frame that comes this soon after the start of its segment, or
+ * within a frame's time, stands for the start too. A cut between two frames leaves such a wait. */
+#define MIN_LEAD_IN (100 * GST_MSECOND)
+
 typedef struct {
   /* Under the object lock. */
   double transition_speed;
@@ -19,6 +23,7 @@ typedef struct {
   gboolean has_failed;
   GstClockTime gap_start; /* of the latest gap, which lasts until the frame after it */
   GstClockTime gap_end;
+  GstEvent *lead_in; /* a gap at the start that the first frame may yet cover, or NULL */
 } GstPlugResamplerPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstPlugResampler, gst_plug_resampler, GST_TYPE_PLUG_FILTER)
@@ -65,6 +70,7 @@ gst_plug_resampler_reset (GstPlugFilter *filter)
   GstPlugResamplerPrivate *priv = PRIVATE (self);
 
   g_clear_pointer (&priv->resampler, plug_resampler_free);
+  gst_clear_event (&priv->lead_in);
   priv->discont = TRUE;
   priv->has_failed = FALSE;
   priv->gap_start = priv->gap_end = GST_CLOCK_TIME_NONE;
@@ -103,6 +109,17 @@ gst_plug_resampler_negotiate (GstPlugResampler *self)
     priv->rate_d = rate_d;
   }
   return TRUE;
+}
+
+static gboolean
+gst_plug_resampler_is_in_lead_in (GstPlugResampler *self, GstClockTime time)
+{
+  GstPlugFilter *filter = GST_PLUG_FILTER (self);
+
+  return GST_PLUG_RESAMPLER_GET_CLASS (self)->fills_gaps && PRIVATE (self)->resampler == NULL &&
+      time > filter->segment.start &&
+      time - filter->segment.start <=
+      MAX (MIN_LEAD_IN, plug_header_frame_duration (filter->header));
 }
 
 /* Makes sure that there is a resampler for a frame or gap at @time. */
@@ -181,11 +198,51 @@ gst_plug_resampler_push_ticks (GstPlugResampler *self)
   return flow;
 }
 
+static gboolean
+gst_plug_resampler_add_gap (GstPlugResampler *self, GstEvent *event)
+{
+  GstPlugFilter *filter = GST_PLUG_FILTER (self);
+  GstPlugResamplerPrivate *priv = PRIVATE (self);
+  gboolean fills_gaps = GST_PLUG_RESAMPLER_GET_CLASS (self)->fills_gaps;
+  gboolean is_filler = gst_plug_event_is_filler (event);
+  GstClockTime time;
+  GstClockTime duration;
+
+  gst_event_parse_gap (event, &time, &duration);
+  if (gst_plug_resampler_prepare (self, time) != GST_FLOW_OK)
+    return FALSE;
+
+  if (fills_gaps) {
+    gboolean is_ahead_of_frames = plug_resampler_get_counts (priv->resampler).n_in == 0;
+
+    if (is_ahead_of_frames)
+      plug_resampler_add_frame (priv->resampler, filter->header, time, 0, filter->header->defaults);
+    if (is_ahead_of_frames || (!is_filler && GST_CLOCK_TIME_IS_VALID (priv->gap_end))) {
+      priv->gap_start = time;
+      priv->gap_end = GST_CLOCK_TIME_NONE;
+    }
+    if (!GST_CLOCK_TIME_IS_VALID (duration))
+      duration = 0;
+  }
+  plug_resampler_add_gap (priv->resampler, time, duration);
+  return gst_plug_resampler_push_ticks (self) == GST_FLOW_OK;
+}
+
+/* For when no frame has come to cover it. */
+static gboolean
+gst_plug_resampler_add_lead_in (GstPlugResampler *self)
+{
+  g_autoptr (GstEvent) gap = g_steal_pointer (&PRIVATE (self)->lead_in);
+
+  return gap == NULL || gst_plug_resampler_add_gap (self, gap);
+}
+
 static void
 gst_plug_resampler_drain (GstPlugFilter *filter)
 {
   GstPlugResampler *self = GST_PLUG_RESAMPLER (filter);
 
+  gst_plug_resampler_add_lead_in (self);
   if (PRIVATE (self)->resampler != NULL) {
     plug_resampler_finish (PRIVATE (self)->resampler);
     gst_plug_resampler_push_ticks (self);
@@ -199,10 +256,24 @@ gst_plug_resampler_handle_frame (GstPlugFilter *filter, GstBuffer *frame, const 
   GstPlugResampler *self = GST_PLUG_RESAMPLER (filter);
   GstPlugResamplerPrivate *priv = PRIVATE (self);
   GstClockTime time = GST_BUFFER_PTS (frame);
-  GstFlowReturn flow = gst_plug_resampler_prepare (self, time);
+  gboolean covers_start = gst_plug_resampler_is_in_lead_in (self, time);
+
+  if (covers_start)
+    gst_clear_event (&priv->lead_in);
+  gst_plug_resampler_add_lead_in (self);
+
+  GstFlowReturn flow =
+      gst_plug_resampler_prepare (self, covers_start ? filter->segment.start : time);
 
   if (flow != GST_FLOW_OK)
     return flow;
+  if (covers_start) {
+    plug_resampler_add_frame (priv->resampler, filter->header, filter->segment.start,
+        time - filter->segment.start, values);
+    flow = gst_plug_resampler_push_ticks (self);
+    if (flow != GST_FLOW_OK)
+      return flow;
+  }
   plug_resampler_add_frame (priv->resampler, filter->header, time,
       GST_BUFFER_DURATION_IS_VALID (frame) ? GST_BUFFER_DURATION (frame)
                                            : plug_header_frame_duration (filter->header),
@@ -242,23 +313,12 @@ gst_plug_resampler_handle_gap (GstPlugFilter *filter, GstEvent *event)
     return gst_plug_resampler_pass_gap (self, event);
 
   gst_event_parse_gap (event, &time, &duration);
-  if (gst_plug_resampler_prepare (self, time) != GST_FLOW_OK)
-    return FALSE;
-
-  if (fills_gaps) {
-    gboolean is_ahead_of_frames = plug_resampler_get_counts (priv->resampler).n_in == 0;
-
-    if (is_ahead_of_frames)
-      plug_resampler_add_frame (priv->resampler, filter->header, time, 0, filter->header->defaults);
-    if (is_ahead_of_frames || (!is_filler && GST_CLOCK_TIME_IS_VALID (priv->gap_end))) {
-      priv->gap_start = time;
-      priv->gap_end = GST_CLOCK_TIME_NONE;
-    }
-    if (!GST_CLOCK_TIME_IS_VALID (duration))
-      duration = 0;
+  if (priv->lead_in == NULL && GST_CLOCK_TIME_IS_VALID (duration) &&
+      gst_plug_resampler_is_in_lead_in (self, time + duration)) {
+    priv->lead_in = gst_event_ref (event);
+    return TRUE;
   }
-  plug_resampler_add_gap (priv->resampler, time, duration);
-  return gst_plug_resampler_push_ticks (self) == GST_FLOW_OK;
+  return gst_plug_resampler_add_lead_in (self) && gst_plug_resampler_add_gap (self, event);
 }
 
 static gboolean

@@ -11,6 +11,7 @@ plugin_sources += files(
   'picture.c',
   'scene.c',
   'skeleton.c',
+  'stand-in.c',
 )
 plugin_deps += [
   dependency('cairo'),

@@ -2,6 +2,7 @@
 
 #include "model/frame.h"
 #include "rig/bone-map.h"
+#include "stand-in.h"
 
 #define FARTHEST 1e12 /* metres; a point beyond this is a fault, and is not drawn */
 
@@ -35,6 +36,7 @@ plug_scene_free (PlugScene *scene)
 {
   plug_pose_free (scene->pose);
   g_free (scene->roles);
+  g_free (scene->offsets);
   g_free (scene->shown);
   g_free (scene);
 }
@@ -45,6 +47,10 @@ plug_scene_update (PlugScene *scene, const float *frame)
   const PlugPose *pose = scene->pose;
 
   plug_pose_update (scene->pose, frame);
+  if (scene->roles == NULL)
+    scene->offsets = plug_stand_in_find_offsets (pose);
+  if (scene->offsets != NULL)
+    plug_stand_in_apply (scene->pose, scene->offsets);
   if (scene->roles == NULL)
     scene->roles = plug_roles_find (pose, frame);
   for (guint i = 0; i < pose->header->n_nodes; i++) {

@@ -7,6 +7,7 @@
 typedef struct {
   PlugPose *pose;
   PlugNodeRole *roles; /* from the first frame */
+  PlugVec *offsets;    /* see stand-in.h; or NULL */
   gboolean faces_back; /* it is a character that rests facing -Z, as those of VRM 0.x do */
   gboolean *shown;     /* by node */
 } PlugScene;

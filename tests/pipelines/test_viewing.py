@@ -1,5 +1,6 @@
 """Takes in GStreamer's own players, and in a preview video."""
 
+import json
 import time
 import wave
 
@@ -129,3 +130,37 @@ def test_the_discoverer_lists_the_streams(take, run):
     assert "Duration: 0:00:04.0" in report and "Seekable: yes" in report
     assert "video #" in report and "audio #" in report
     assert "issing" not in report
+
+
+def first_picture(launch, tmp_path, source):
+    launch(f"{source} ! videoconvert ! video/x-raw,format=GRAY8 ! filesink location=pictures")
+    return np.fromfile(tmp_path / "pictures", "u1", 640 * 480).astype(int)
+
+
+@pytest.mark.parametrize(
+    "source, step", [("face.csv", 0.02), ("take.plm", 0.02), ("take.plm", 0.5)])
+def test_a_cut_between_frames_starts_with_the_pose(plug, launch, tmp_path, source, step):
+    times = np.arange(0, 1.6, step)
+    np.savetxt(tmp_path / "face.csv", np.c_[times, np.ones_like(times)], "%.2f", ",",
+               header="time,JawOpen", comments="")
+    plug("convert", "face.csv", "-o", "take.plm")
+
+    def first(start):
+        plug("convert", source, "--start", start, "--end", 1.1, "--force", "-o", "cut.webm")
+        return first_picture(launch, tmp_path, "filesrc location=cut.webm ! matroskademux ! vp8dec")
+
+    assert np.abs(first(0.51) - first(0.5)).mean() < 0.1
+
+
+def test_a_body_of_rotations_alone_is_drawn_as_an_adult(plug, launch, tmp_path):
+    launch("plugtestsrc num-buffers=1 ! plugretarget feet=free ! plugjsonenc"
+           " ! filesink location=adult.json")
+    document = json.loads((tmp_path / "adult.json").read_text())
+    for node in document["header"]["nodes"]:
+        if node["name"] != "Hips":
+            del node["translation"]
+    (tmp_path / "zero.json").write_text(json.dumps(document))
+    adult, zero = (
+        first_picture(launch, tmp_path, f"filesrc location={name}.json ! plugjsondec ! plugrender")
+        for name in ("adult", "zero"))
+    assert np.count_nonzero(np.abs(adult - zero) > 30) < 200
