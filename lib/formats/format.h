@@ -38,8 +38,7 @@ typedef struct {
   gboolean names_streams; /* even an only stream has its header's name, not the file's */
   /* The real paths of the other files that hold the data of the one at @path; or NULL. */
   GStrv (*list_side_files) (const char *path);
-  /* Whether the file at @path is a model with no animation, which reads as its rest pose; or NULL.
-   */
+  /* Whether the file at @path is a model with no animation; or NULL. */
   gboolean (*is_still) (const char *path);
 
   /* In place of a reader, for a format that is not parsed from top to bottom. It then needs an

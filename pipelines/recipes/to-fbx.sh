@@ -14,6 +14,19 @@ elif [[ -e $2 ]]; then
   exit 1
 fi
 
+fail() {
+  echo "$0: $1" >&2
+  exit 1
+}
+
+blender=${BLENDER:-blender}
+[[ -f $1 && -r $1 ]] || fail "$1 is not a file that can be read"
+[[ $(head -c 4 -- "$1" | tr -d '\0') == glTF || ${1,,} == *.gltf ]] ||
+  fail "$1 is not a .glb; make one with: plug convert $1 --character FILE -o OUT.glb"
+[[ -d $(dirname -- "$2") ]] || fail "the folder of $2 does not exist"
+[[ ${RATE:-30} =~ ^[1-9][0-9]*$ ]] || fail "RATE must be a whole number of frames a second"
+command -v "$blender" >/dev/null || fail "$blender is not installed; BLENDER=PATH names it"
+
 script=$(
   cat <<'PYTHON'
 import os
@@ -27,16 +40,38 @@ source, target, wanted = sys.argv[-3:]
 numpy.__dict__.setdefault("bool", bool)
 
 
+def say(text):
+    os.write(3, os.fsencode(text + "\n"))
+
+
+def fail(text):
+    say(text)
+    os._exit(3)
+
+
+def find_cause(error):
+    """An operator's error may be a whole traceback, with its place after it."""
+    lines = [line for line in str(error).splitlines() if line and not line.startswith("Location:")]
+    if "draco" in str(error).lower():
+        return "it cannot decode Draco; use a character with uncompressed meshes"
+    if "meshopt" in str(error):
+        return "it cannot decode meshopt compression; use a character with uncompressed meshes"
+    return lines[-1].removeprefix("Error: ")
+
+
 def load(rate):
     """Returns the times of the keys, in seconds."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     render = bpy.context.scene.render
     render.fps = round(rate)
-    bpy.ops.import_scene.gltf(filepath=os.path.abspath(source))
+    try:
+        bpy.ops.import_scene.gltf(filepath=os.path.abspath(source))
+    except RuntimeError as error:
+        fail(f"{source}: Blender failed to import it: {find_cause(error)}")
     owners = [owner.animation_data for owner in (*bpy.data.objects, *bpy.data.shape_keys)]
     curves = [curve for data in owners if data and data.action for curve in data.action.fcurves]
     if not curves:
-        sys.exit(f"{source} has no animation")
+        fail(f"{source} has no animation")
     return numpy.unique([key.co.x for curve in curves for key in curve.keyframe_points]) / render.fps
 
 
@@ -67,9 +102,15 @@ bpy.ops.export_scene.fbx(
     bake_anim_use_all_actions=False,
     bake_anim_use_nla_strips=False,
 )
-print(f"{target}: {scene.frame_end + 1} frames at {rate} a second", file=sys.stderr)
+say(f"{target}: {scene.frame_end + 1} frames at {rate} a second")
 PYTHON
 )
 
-"${BLENDER:-blender}" --background --factory-startup --python-exit-code 1 --python-expr "$script" \
-  -- "$1" "$2" "${RATE:-}" >/dev/null
+# The script speaks on descriptor 3, and exits with 3 once it has given a cause. Blender's own
+# output is shown only for any other failure.
+exec 3>&2
+log=$("$blender" --background --factory-startup --python-exit-code 1 --python-expr "$script" \
+  -- "$1" "$2" "${RATE:-}" 2>&1) || {
+  (($? == 3)) || fail "Blender failed, and its last words were:"$'\n'"$(tail -n 8 <<<"$log")"
+  exit 1
+}

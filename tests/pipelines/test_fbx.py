@@ -1,11 +1,13 @@
 """Reading FBX. The files are written here, and the answers are worked out with matrices."""
 
 import json
+import shutil
 import struct
 import zlib
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from glb import json_worlds
 
 TICKS = 46186158000
@@ -345,3 +347,39 @@ def test_real_clips_stand_upright(read, corpus, name, n_frames, rate):
     head, spine = (next(pose[n] for n in pose if n.endswith(end)) for end in ("Head", "Spine"))
     neck = (head - spine)[:3, 3]
     assert neck[1] > 0.8 * np.linalg.norm(neck) > 0.3
+
+
+def test_an_archive_leaves_out_a_model_but_not_a_damaged_file(plug, tmp_path):
+    model = Fbx()
+    model.node("Hips")
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "me.fbx").write_bytes(model.to_bytes(binary=True))
+    (tmp_path / "in" / "face.csv").write_text("time,JawOpen\n0,0\n1,1\n")
+    assert "left out: it has no animation" in plug("convert", "in", "--out-dir", "out").stderr
+
+    (tmp_path / "in" / "me.fbx").write_bytes(model.to_bytes(binary=True)[:-40])
+    (tmp_path / "in" / "clip.fbx").write_bytes(slider([0, 1], [0, 1]).to_bytes())
+    assert "left out" not in plug("convert", "in", "--out-dir", "out", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "source, blender, words",
+    [
+        ("typo.glb", "true", "typo.glb is not a file"),
+        ("walk.bvh", "true", "walk.bvh is not a .glb"),
+        ("packed.gltf", "./absent", "./absent is not installed"),
+        ("packed.gltf", "./crash", "out of memory"),
+        ("packed.gltf", "blender", "packed.gltf: Blender failed to import it: Extension EXT_odd"),
+    ],
+)
+def test_the_recipe_says_why_it_fails(run, tmp_path, source, blender, words):
+    if blender == "blender" and not shutil.which(blender):
+        pytest.skip("needs Blender")
+    needs = dict.fromkeys(["extensionsRequired", "extensionsUsed"], ["EXT_odd"])
+    (tmp_path / "packed.gltf").write_text(json.dumps({"asset": {"version": "2.0"}, **needs}))
+    (tmp_path / "walk.bvh").write_text("HIERARCHY\n")
+    (tmp_path / "crash").write_text("#!/bin/sh\necho out of memory\nexit 1\n")
+    (tmp_path / "crash").chmod(0o755)
+    recipe = ROOT / "pipelines/recipes/to-fbx.sh"
+    said = run("env", "-u", "LD_PRELOAD", f"BLENDER={blender}", recipe, source, "a.fbx", status=1)
+    assert words in said.stderr and len(said.stderr.splitlines()) <= 2

@@ -10,8 +10,12 @@
  */
 #include "formats/format.h"
 
+#include "base/containers.h"
+#include "base/limits.h"
 #include "formats/fbx/reader.h"
+#include "formats/fbx/scene.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
 
 static PlugProbeResult
@@ -25,6 +29,34 @@ probe_bytes (const guint8 *data, gsize size)
       (*text == ';' && strstr (text, "\nFBXHeaderExtension:") != NULL))
     return PLUG_PROBE_CERTAIN;
   return PLUG_PROBE_NO;
+}
+
+static gboolean
+has_keys (const PlugFbxScene *scene)
+{
+  PLUG_FOR_ELEMENTS (const PlugFbxStack, stack, scene->stacks) {
+    PLUG_FOR_ELEMENTS (const PlugFbxChannel, channel, stack->channels) {
+      if (channel->curves[0] != NULL || channel->curves[1] != NULL || channel->curves[2] != NULL)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static gboolean
+is_still (const char *path)
+{
+  g_autofree char *data = NULL;
+  GStatBuf status;
+  gsize size;
+
+  if (g_stat (path, &status) != 0 || status.st_size > PLUG_MAX_FBX_SIZE ||
+      !g_file_get_contents (path, &data, &size, NULL))
+    return FALSE;
+
+  g_autoptr (PlugFbxScene) scene = plug_fbx_scene_read (data, size, NULL);
+
+  return scene != NULL && !has_keys (scene);
 }
 
 static PlugReader *
@@ -43,4 +75,5 @@ const PlugFormat plug_fbx_format = {
   .new_reader = new_reader,
   .has_several_streams = TRUE,
   .names_streams = TRUE,
+  .is_still = is_still,
 };
