@@ -1,5 +1,6 @@
 #include "net/trackers/vmc-origin.h"
 
+#include "net/receiver-settings.h"
 #include "net/trackers/vmc-private.h"
 #include "retarget/character.h"
 #include "retarget/face-driver.h"
@@ -16,16 +17,21 @@ is_received (const PlugNode *node)
       node->label, bone != PLUG_NONE ? plug_vmc_get_bone_name (bone) : PLUG_VMC_ROOT_NODE);
 }
 
-/* The reader gives each node a whole pose, and no rotation at rest. */
+/* The reader gives each node a whole pose, and no rotation at rest. A clip may have that form too,
+ * so it takes one more sign: the root, the id of a device, or a recording with no rate. */
 static gboolean
 has_form_of_reader (const PlugHeader *header)
 {
+  gboolean has_sign = plug_header_find_node (header, PLUG_VMC_ROOT_NODE) != PLUG_NONE ||
+      (header->rate_n == 0 && header->player_id >= PLUG_FIRST_ASSIGNED_ID);
+
   for (const PlugNode *node = header->nodes; node < header->nodes + header->n_nodes; node++) {
     if (node->translation == PLUG_NONE || node->rotation == PLUG_NONE || node->scale != PLUG_NONE ||
         node->rest.rotation[3] != 1)
       return FALSE;
+    has_sign |= node->id != NULL;
   }
-  return plug_header_find_node (header, PLUG_VMC_ROOT_NODE) != PLUG_NONE;
+  return has_sign && header->n_nodes > 0;
 }
 
 gboolean
