@@ -140,6 +140,16 @@ plug_bone_overrides_read (const char *path, PlugBoneOverrides *overrides, GError
   return FALSE;
 }
 
+gboolean
+plug_bone_overrides_give_to_character (PlugBoneOverrides *overrides, GError **error)
+{
+  if (overrides->take == NULL || overrides->character != NULL)
+    return plug_fail (
+        error, PLUG_ERROR_INVALID, "map-character needs a bone map with no \"character\" object");
+  overrides->character = g_steal_pointer (&overrides->take);
+  return TRUE;
+}
+
 void
 plug_bone_overrides_clear (PlugBoneOverrides *overrides)
 {

@@ -14,6 +14,8 @@ gboolean plug_bone_overrides_read (const char *path, PlugBoneOverrides *override
 /* The same for bytes in memory. @path is for messages. */
 gboolean plug_bone_overrides_parse (
     const char *path, const void *data, gsize size, PlugBoneOverrides *overrides, GError **error);
+/* Makes the file's own keys the character's. Fails if it has an object "character" too. */
+gboolean plug_bone_overrides_give_to_character (PlugBoneOverrides *overrides, GError **error);
 void plug_bone_overrides_clear (PlugBoneOverrides *overrides);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlugBoneOverrides, plug_bone_overrides_clear)

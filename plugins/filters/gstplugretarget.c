@@ -15,6 +15,7 @@
  * ]|
  */
 #include "base/containers.h"
+#include "base/error.h"
 #include "formats/bone-overrides.h"
 #include "formats/gltf/character/file.h"
 #include "gstplugfields.h"
@@ -41,6 +42,7 @@ struct _GstPlugRetarget {
   /* Under the object lock. */
   char *character;
   char *bone_map;
+  gboolean maps_character;
   PlugFeet feet;
   PlugHeadSource head;
   GstClockTime stall_timeout;
@@ -120,12 +122,18 @@ gst_plug_retarget_start (GstPlugRetarget *self, GError **error)
   GST_OBJECT_LOCK (self);
   g_autofree char *character = g_strdup (self->character);
   g_autofree char *bone_map = g_strdup (self->bone_map);
+  gboolean maps_character = self->maps_character;
   PlugRetargetOptions options = {
     .feet = self->feet, .head = self->head, .patience = LIVE_PATIENCE
   };
   GST_OBJECT_UNLOCK (self);
 
   if (bone_map != NULL && !plug_bone_overrides_read (bone_map, &overrides, error))
+    return FALSE;
+  if (maps_character && character == NULL)
+    return plug_fail (
+        error, PLUG_ERROR_NOT_FOUND, "map-character has no effect without a character");
+  if (maps_character && !plug_bone_overrides_give_to_character (&overrides, error))
     return FALSE;
   if (character != NULL) {
     file = plug_character_file_open (character, overrides.character, error);
@@ -347,6 +355,10 @@ gst_plug_retarget_add_properties (GstPlugRetargetClass *klass)
       g_param_spec_string ("bone-map", "Bone map",
           "A JSON file that says which node is which bone, in place of a guess", NULL,
           GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugRetarget, maps_character),
+      g_param_spec_boolean ("map-character", "Map character",
+          "Whether the keys at the top of the bone map are the character's, and not the take's",
+          FALSE, GST_PLUG_FIELD_READY));
   gst_plug_class_add_field (klass, offsetof (GstPlugRetarget, feet),
       g_param_spec_enum ("feet", "Feet", "What to keep where the legs have other proportions",
           g_enum_register_static ("GstPlugRetargetFeet", feet), PLUG_FEET_PLANT,

@@ -31,6 +31,7 @@ struct _GstPlugGltfEnc {
   gboolean cubic;
   char *character;
   char *bone_map;
+  gboolean maps_character;
   guint next_pad_number;
 
   PlugCharacterFile *file; /* from PAUSED up, or NULL */
@@ -48,12 +49,15 @@ gst_plug_gltf_enc_load_character (GstPlugGltfEnc *self, GError **error)
   GST_OBJECT_LOCK (self);
   g_autofree char *character = g_strdup (self->character);
   g_autofree char *bone_map = g_strdup (self->bone_map);
+  gboolean maps_character = self->maps_character;
   GST_OBJECT_UNLOCK (self);
 
   if (character == NULL)
-    return bone_map == NULL ||
-        plug_fail (error, PLUG_ERROR_NOT_FOUND, "bone-map has no effect without a character");
-  if (bone_map == NULL || plug_bone_overrides_read (bone_map, &overrides, error))
+    return (bone_map == NULL && !maps_character) ||
+        plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s has no effect without a character",
+            bone_map != NULL ? "bone-map" : "map-character");
+  if ((bone_map == NULL || plug_bone_overrides_read (bone_map, &overrides, error)) &&
+      (!maps_character || plug_bone_overrides_give_to_character (&overrides, error)))
     self->file = plug_character_file_read (character, overrides.character, error);
   return self->file != NULL;
 }
@@ -153,6 +157,10 @@ gst_plug_gltf_enc_class_init (GstPlugGltfEncClass *klass)
       g_param_spec_string ("bone-map", "Bone map",
           "The JSON file that plugretarget was given, if it names the character's bones", NULL,
           GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugGltfEnc, maps_character),
+      g_param_spec_boolean ("map-character", "Map character",
+          "Whether the keys at the top of the bone map are the character's, and not the take's",
+          FALSE, GST_PLUG_FIELD_READY));
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_set_static_metadata (element_class, "glTF writer", "Codec/Muxer/Animation",

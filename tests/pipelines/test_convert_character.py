@@ -326,6 +326,9 @@ def test_a_preview_shows_the_performer(convert, tmp_path):
         ("face.csv --character me.vrm --feet free -o a.glb", 2, "only a face"),
         ("body.bvh --character me.vrm --head face -o a.glb", 2, "head angles"),
         ("take.plm --character me.vrm -o a.vrm", 2, "write a .vrma"),
+        ("body.bvh me.vrm -o a.glb", 2, "write --character 'me.vrm'"),
+        ("me.vrm face.csv -o a.vrma", 2, "write --character 'me.vrm'"),
+        ("take.plm --character me.vrm --bone-map wrong.json -o a.plm", 1, 'object "character"'),
         ("take.plm -o a.gltf", 2, "in .glb"),
         ("take.plm -o a.FBX", 2, "pipelines/recipes/to-fbx.sh"),
     ],
@@ -408,3 +411,28 @@ def test_reading_ahead_does_not_hang_beside_an_audio_sink(launch, tmp_path):
     )
 
     assert len(read_table(tmp_path / "out.csv")["time"]) == 150
+
+
+def test_a_still_character_is_an_input_if_it_is_picked(convert, plug):
+    convert("body.bvh me.vrm --stream body --stream me -o both.plm")
+    convert("me.vrm small.vrm -o stills.plm")
+    assert list(streams(plug, "both.plm")) == ["body", "me"]
+
+
+@pytest.mark.parametrize("take", ["take.plm", "face.csv"])
+def test_a_flat_bone_map_that_fits_only_the_character_is_the_characters(convert, tmp_path, take):
+    def rename(document):
+        neck = document["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"]["neck"]["node"]
+        document["nodes"][neck]["name"] = "Stalk"
+
+    edit_glb(tmp_path / "me.vrm", tmp_path / "odd.vrm", rename)
+    bones = {"head": "Stalk", "neck": None}
+    (tmp_path / "flat.json").write_text(json.dumps(bones))
+    (tmp_path / "nested.json").write_text(json.dumps({"character": bones}))
+    line = f"{take} --character odd.vrm"
+
+    assert "it is for odd.vrm" in convert(f"{line} --bone-map flat.json -o a.glb").stderr
+    assert "it is for" not in convert(f"{line} --bone-map nested.json -o b.glb").stderr
+    convert(f"{line} -o c.glb")
+    flat, nested, unmapped = ((tmp_path / f"{name}.glb").read_bytes() for name in "abc")
+    assert flat == nested != unmapped

@@ -2,16 +2,21 @@
 
 import json
 import re
+import select
 import struct
+import subprocess
 
 import numpy as np
 import pytest
 import skeletons
+from conftest import ROOT
 from glb import Glb, matrix
 from gltf_edits import Editable
 from takes import write_table, write_voice
 from test_record import record  # noqa: F401
-from trackers import LOOPBACK, bone, bound_socket, bundle, parse_livelink, parse_osc, send, vmc
+from trackers import (
+    LOOPBACK, bone, bound_socket, bundle, livelink, parse_livelink, parse_osc, send, vmc,
+)
 
 # flake8: noqa: F811
 
@@ -424,3 +429,59 @@ def test_a_vmc_recording_goes_out_bit_for_bit(record, plug, played, tmp_path):
 
     plug("convert", "take.plm", "--select", "Hips", "--rate", "25", "-o", "hips.plm")
     assert all(set(frame.bones) == {"Hips"} for frame in played("hips.plm"))
+
+
+def test_one_face_for_two_bodies_needs_an_owner(plug, performance, character, tmp_path):
+    write_rig(tmp_path / "bob.bvh")
+    plug("convert", "both.plm", "bob.bvh", "-o", "two.plm")
+    with bound_socket() as a, bound_socket() as b:
+        said = plug("play", "two.plm", address(a), address(b), status=2).stderr
+        assert "which face (face) goes with which body (body, bob)" in said
+        picks = "--stream=body", "--stream=face", address(a), "--stream=bob", address(b)
+        plug("play", "two.plm", *picks)
+        assert read_frames(a)[0].weights and not read_frames(b)[0].weights
+
+
+@pytest.mark.parametrize("has_device", [False, True])
+def test_an_unmarked_recording_needs_no_root(record, plug, played, tmp_path, has_device):
+    """The first release did not mark a VMC stream, and this one has been renamed."""
+    sent = [bone(name, -float(x) / 2, float(y) / 2, float(z) / 2) for name, _, (x, y, z) in FIGURE]
+    sent += [vmc("Tra/Pos", "waist", 1.0, 2.0, 3.0, 0.0, 0.0, 0.0, 1.0)] * has_device
+    recorder = record("--lossless")
+    send(recorder.port, [(i / 50, bundle(*sent, vmc("T", i / 50))) for i in range(4)])
+    recorder.finish()
+    # A rate leaves the device as the only sign.
+    plug("convert", "take.plm", *["--rate=50"] * has_device, "-o", "take.json")
+    document = json.loads((tmp_path / "take.json").read_text())
+    del document["header"]["metadata"]["face-names"]
+    document["header"]["name"] = "dancer"
+    (tmp_path / "old.json").write_text(json.dumps(document))
+
+    messages = played("old.json")[0].messages
+    assert all(parse_osc(message)[0] in messages for message in sent)
+
+
+def test_the_manuals_bridge_joins_a_body_and_a_face(character, tmp_path):
+    manual = (ROOT / "docs" / "trackers.md").read_text()
+    line = re.search(r"gst-launch-1.0 -e plugmerge[^`]*", manual)[0].replace("\\", "")
+    body = [bone(name, -float(x), float(y), float(z)) for name, _, (x, y, z) in FIGURE]
+    with bound_socket() as out:
+        with bound_socket() as a, bound_socket() as b:
+            ports = {"39539": a.getsockname()[1], "11111": b.getsockname()[1]}
+        for usual, port in ports.items():
+            line = line.replace(f"port={usual}", f"port={port} address={LOOPBACK}")
+        line = line.replace("port=39540", f"port={out.getsockname()[1]}")
+        bridge = subprocess.Popen(line.split(), cwd=tmp_path)
+        seen = set()
+        try:
+            for i in range(1500):
+                send(ports["39539"], [(0, bundle(*body, vmc("T", i / 50)))])
+                send(ports["11111"], [(0.02, livelink("face", i, 0.75))])
+                while select.select([out], [], [], 0)[0]:
+                    seen |= {m[1] for m in parse_osc(out.recv(65536)) if any(m[2:])}
+                if seen >= {"LeftFoot", "A"}:
+                    break
+        finally:
+            bridge.kill()
+            bridge.wait()
+    assert seen >= {"LeftFoot", "A"}

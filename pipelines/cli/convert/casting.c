@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/unique-name.h"
 #include "common/report.h"
+#include "rig/find/find.h"
 
 #define NOT_A_PERFORMER "has no face and is not a humanoid"
 
@@ -29,6 +30,8 @@ is_same_performer (gconstpointer a, gconstpointer b)
   return first->parts->len == second->parts->len &&
       memcmp (first->parts->pdata, second->parts->pdata, first->parts->len * sizeof (gpointer)) ==
       0 &&
+      g_strcmp0 (cli_edit_get (&first->edit, "map-character"),
+          cli_edit_get (&second->edit, "map-character")) == 0 &&
       g_strcmp0 (cli_edit_get (&first->edit, "feet"), cli_edit_get (&second->edit, "feet")) == 0;
 }
 
@@ -51,6 +54,8 @@ static void
 add_performer (CliPlan *plan, CliOutput *output, CliStream *body, CliStream *face)
 {
   CliRetargeting retargeting = plan->settings->retargeting;
+
+  retargeting.maps_character = output->cast->maps_character;
 
   /* Legs that are bent for one character would be wrong on the others that the file plays on. */
   if (output->format->is_humanoid && retargeting.feet == NULL)
@@ -113,6 +118,46 @@ leave_out_others (CliOutput *output, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_character (const CliSource *source)
+{
+  const PlugFormat *format = source->format;
+  PlugHumanoid humanoid;
+
+  return format != NULL && format->is_still != NULL && source->streams->len == 1 &&
+      format->is_still (source->path) &&
+      plug_humanoid_find (((const CliStream *) source->streams->pdata[0])->info->header, NULL, NULL,
+          &humanoid, NULL);
+}
+
+gboolean
+cli_plan_check_for_character (const CliPlan *plan, const CliOutput *output, GError **error)
+{
+  const CliSource *character = NULL;
+  gboolean has_take = FALSE;
+
+  if (plan->sources->len < 2 || output->is_picked || plan->settings->out_dir != NULL ||
+      plan->settings->retargeting.character != NULL || output->format->animation == CLI_HOLDS_NONE)
+    return TRUE;
+  PLUG_FOR_POINTERS (const CliSource, source, plan->sources) {
+    g_autoptr (GPtrArray) animation = cli_streams_of_kind (source->streams, PLUG_STREAM_ANIMATION);
+
+    if (is_character (source))
+      character = source;
+    else
+      has_take |= animation->len > 0;
+  }
+  if (character == NULL || !has_take)
+    return TRUE;
+
+  g_autofree char *quoted = g_shell_quote (character->path);
+
+  return cli_usage_error (error,
+      "%s is a character with no animation; to put the take on it, write --character %s. To keep "
+      "its still skeleton beside the take, pick the streams with --stream",
+      character->path, quoted);
+}
+
 gboolean
 cli_plan_cast (CliPlan *plan, CliOutput *output, GError **error)
 {
@@ -161,5 +206,14 @@ cli_output_warn_of_uncast (const CliOutput *output)
     else
       cli_warn ("%s: %s is left out, since it " NOT_A_PERFORMER ": %s", output->file->path,
           stream->name, reason);
+  }
+}
+
+void
+cli_plan_note_map_guess (const CliPlan *plan)
+{
+  PLUG_FOR_POINTERS (const CliOutput, output, plan->outputs) {
+    if (output->cast != NULL && cli_cast_note_guess (output->cast, &plan->settings->retargeting))
+      return;
   }
 }

@@ -18,3 +18,10 @@ const char *cli_output_why_not_retargeted (
 
 /* Names the streams that could not be retargeted, and says what becomes of them. */
 void cli_output_warn_of_uncast (const CliOutput *output);
+
+/* Says so, once, if the bone map was taken for the character's. */
+void cli_plan_note_map_guess (const CliPlan *plan);
+
+/* Fails if a character is among the inputs, where the user must have meant --character. */
+gboolean cli_plan_check_for_character (
+    const CliPlan *plan, const CliOutput *output, GError **error);

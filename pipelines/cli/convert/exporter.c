@@ -94,7 +94,8 @@ cli_add_exporter (const CliBuild *build, CliOutput *output)
     g_object_set (encoder, "table", output->table, NULL);
   if (format->holds_character && retargeting->character != NULL)
     g_object_set (encoder, "character", retargeting->character_path, "bone-map",
-        retargeting->bone_map_path, NULL);
+        retargeting->bone_map_path, "map-character",
+        output->cast != NULL && output->cast->maps_character, NULL);
   if (format->form.flags & PLUG_FORM_FITS_KEYS)
     cli_set_tolerances (encoder, cli_output_choose_bound (build->plan->settings, output));
   for (guint i = 0; i < output->streams->len; i++)

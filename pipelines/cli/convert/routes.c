@@ -103,6 +103,8 @@ cli_plan_route (CliPlan *plan, CliOutput *output, GStrv names, GError **error)
     if (!route_named (plan, output, *name, error))
       return FALSE;
   }
+  if (!cli_plan_check_for_character (plan, output, error))
+    return FALSE;
   if (!output->is_picked)
     add_suitable (plan, output);
   return cli_plan_cast (plan, output, error) && check_fit (plan, output, error);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/options.h"
+#include "common/report.h"
 #include "formats/gltf/character/file.h"
 #include "input/reader.h"
 #include "retarget/face-driver.h"
@@ -34,12 +35,21 @@ cli_retargeting_open (CliRetargeting *retargeting, GError **error)
   if (retargeting->character_path == NULL)
     return TRUE;
 
-  g_autoptr (PlugCharacterFile) file = plug_character_file_open (
-      retargeting->character_path, retargeting->overrides.character, error);
+  const PlugBoneOverrides *overrides = &retargeting->overrides;
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (PlugCharacterFile) file =
+      plug_character_file_open (retargeting->character_path, overrides->character, &failure);
+  g_autoptr (PlugCharacterFile) mapped = overrides->take != NULL && overrides->character == NULL
+      ? plug_character_file_open (retargeting->character_path, overrides->take, NULL)
+      : NULL;
 
-  if (file != NULL)
-    retargeting->character = plug_character_ref (plug_character_file_get_character (file));
-  return file != NULL;
+  if (file == NULL && mapped == NULL)
+    return plug_pass_error (error, &failure);
+  retargeting->map_fits_character = mapped != NULL;
+  retargeting->maps_character = file == NULL;
+  retargeting->character =
+      plug_character_ref (plug_character_file_get_character (file != NULL ? file : mapped));
+  return TRUE;
 }
 
 void
@@ -115,7 +125,7 @@ add_to_cast (CliCast *cast, CliStream *stream, const CliRetargeting *retargeting
     GError **error)
 {
   g_autoptr (PlugHeader) header = cli_stream_dup_selected_header (stream);
-  GHashTable *overrides = retargeting->overrides.take;
+  GHashTable *overrides = cast->maps_character ? NULL : retargeting->overrides.take;
   PlugHumanoid humanoid;
   gboolean is_face = has_face (header, retargeting->character);
   gboolean is_body =
@@ -141,13 +151,15 @@ add_to_cast (CliCast *cast, CliStream *stream, const CliRetargeting *retargeting
   return TRUE;
 }
 
-CliCast *
-cli_cast_new (const GPtrArray *streams, const CliRetargeting *retargeting, GError **error)
+/* Sets @misfit if the bone map does not fit one of the streams. */
+static CliCast *
+sort_streams (const GPtrArray *streams, const CliRetargeting *retargeting, gboolean maps_character,
+    GError **misfit, GError **error)
 {
   g_autoptr (GPtrArray) animation = cli_streams_of_kind (streams, PLUG_STREAM_ANIMATION);
   g_autoptr (CliCast) cast = g_new0 (CliCast, 1);
-  g_autoptr (GError) misfit = NULL;
 
+  cast->maps_character = maps_character;
   cast->bodies = g_ptr_array_new ();
   cast->faces = g_ptr_array_new ();
   cast->others = g_ptr_array_new ();
@@ -157,15 +169,42 @@ cli_cast_new (const GPtrArray *streams, const CliRetargeting *retargeting, GErro
 
     if (!add_to_cast (cast, stream, retargeting, &refusal, error))
       return NULL;
-    if (refusal != NULL && misfit == NULL &&
+    if (refusal != NULL && *misfit == NULL &&
         !g_error_matches (refusal, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED))
-      g_propagate_prefixed_error (&misfit, g_steal_pointer (&refusal),
+      g_propagate_prefixed_error (misfit, g_steal_pointer (&refusal),
           "%s does not fit %s: ", retargeting->bone_map_path, stream->name);
   }
-  /* A bone map is for the body, so it need not fit the props beside one. */
-  if (cast->bodies->len == 0 && !plug_pass_error (error, &misfit))
-    return NULL;
   return g_steal_pointer (&cast);
+}
+
+CliCast *
+cli_cast_new (const GPtrArray *streams, const CliRetargeting *retargeting, GError **error)
+{
+  g_autoptr (GError) misfit = NULL;
+  g_autoptr (CliCast) cast =
+      sort_streams (streams, retargeting, retargeting->maps_character, &misfit, error);
+
+  /* A bone map is for the body, so it need not fit the props beside one. */
+  if (cast == NULL || cast->bodies->len > 0)
+    return g_steal_pointer (&cast);
+  if (retargeting->map_fits_character && (misfit != NULL || cast->faces->len > 0))
+    return sort_streams (streams, retargeting, TRUE, &misfit, error);
+  if (misfit == NULL)
+    return g_steal_pointer (&cast);
+  g_set_error (error, misfit->domain, misfit->code, "%s%s", misfit->message,
+      retargeting->character != NULL
+          ? ". The keys at its top are for the take; the character's go in an object \"character\""
+          : "");
+  return NULL;
+}
+
+gboolean
+cli_cast_note_guess (const CliCast *cast, const CliRetargeting *retargeting)
+{
+  if (cast->maps_character)
+    cli_note ("%s: guessed that it is for %s; put its keys in an object \"character\" to say so",
+        retargeting->bone_map_path, retargeting->character_path);
+  return cast->maps_character;
 }
 
 void
@@ -248,7 +287,8 @@ has_entries (GHashTable *table)
 const char *
 cli_cast_why_ignored (const CliCast *cast, const CliRetargeting *retargeting, const char *option)
 {
-  if (g_str_equal (option, "character"))
+  if (g_str_equal (option, "character") ||
+      (g_str_equal (option, "bone-map") && cast->maps_character))
     return NULL;
   if (g_str_equal (option, "bone-map") && has_entries (retargeting->overrides.character)) {
     if (retargeting->character != NULL)
@@ -271,13 +311,14 @@ add_retargeting (CliEdit *edit, const CliRetargeting *retargeting)
     { .element = "plugretarget", .property = "stall-timeout" },
     { .element = "plugretarget", .property = "character" },
     { .element = "plugretarget", .property = "bone-map" },
+    { .element = "plugretarget", .property = "map-character" },
     { .element = "plugretarget", .property = "feet" },
     { .element = "plugretarget", .property = "head" },
   };
   /* A performer has readers of its own, so a stall is only a slow disk, which must not change the
    * result. */
   const char *const values[] = { "0", retargeting->character_path, retargeting->bone_map_path,
-    retargeting->feet, retargeting->head };
+    retargeting->maps_character ? "true" : NULL, retargeting->feet, retargeting->head };
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
     if (values[i] != NULL)

@@ -18,6 +18,8 @@ typedef struct {
   /* Set by cli_retargeting_open(). */
   PlugCharacter *character; /* or NULL */
   PlugBoneOverrides overrides;
+  gboolean map_fits_character; /* it has no object "character", and its keys would do for one */
+  gboolean maps_character;     /* those keys are the character's, and not the take's */
 } CliRetargeting;
 
 /* Reads the bone map and the character, so that a bad one fails before anything is made. */
@@ -31,7 +33,8 @@ typedef struct {
   GPtrArray *bodies; /* humanoids, which may have a face too */
   GPtrArray *faces;
   GPtrArray *others;
-  GPtrArray *reasons; /* for each of @others, why it is not a humanoid */
+  GPtrArray *reasons;      /* for each of @others, why it is not a humanoid */
+  gboolean maps_character; /* as in the CliRetargeting for its performers */
 } CliCast;
 
 /* Passes over those of @streams that are not animation. */
@@ -39,6 +42,9 @@ CliCast *cli_cast_new (const GPtrArray *streams, const CliRetargeting *retargeti
 void cli_cast_free (CliCast *cast);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliCast, cli_cast_free)
+
+/* Tells the user if the bone map was taken for the character's, and returns whether it was. */
+gboolean cli_cast_note_guess (const CliCast *cast, const CliRetargeting *retargeting);
 
 /* Fails unless there is exactly one performer: with PLUG_ERROR_NOT_FOUND if there is no body or
  * face, and with a usage error if there are two of either. */

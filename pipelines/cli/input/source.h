@@ -21,18 +21,18 @@ typedef struct {
 
 struct _CliSource {
   char *path;
-  char *name;          /* without its folder, in UTF-8 */
-  char *label;         /* what messages call it: at first, the path */
-  GHashTable *options; /* for its reader: values as text by name */
-  GStrv side_files;    /* the paths of others that hold its data, as a .gltf's buffers do */
-  guint64 size;        /* with those */
+  char *name;               /* without its folder, in UTF-8 */
+  char *label;              /* what messages call it: at first, the path */
+  GHashTable *options;      /* for its reader: values as text by name */
+  GStrv side_files;         /* the paths of others that hold its data, as a .gltf's buffers do */
+  guint64 size;             /* with those */
+  const PlugFormat *format; /* NULL for audio */
   PlugSource *file;
   GPtrArray *streams; /* of CliStream */
 
   GHashTable *reported; /* the messages about it that readers have printed */
 
   /* Private. */
-  const PlugFormat *format; /* NULL for audio */
   char *sha256;
 };
 

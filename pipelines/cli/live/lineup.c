@@ -18,11 +18,34 @@ count_performers (const CliCast *cast)
   return MAX (cast->bodies->len, cast->faces->len);
 }
 
+/* The options that pick the first performer or, if @is_sent, two with a destination each. */
+static char *
+dup_example (const CliCast *cast, gboolean is_sent)
+{
+  GString *example = g_string_new (NULL);
+
+  for (guint i = 0; i < (is_sent ? 2 : 1); i++) {
+    cli_cast_append_choice (cast, i, example);
+    if (is_sent)
+      g_string_append_printf (example, " --send vmc://HOST:%u", plug_vmc_protocol.default_port + i);
+  }
+  return g_string_free (example, FALSE);
+}
+
 /* Bodies and faces are paired in order, so there must be as many of each, or none of one. */
 static gboolean
-can_pair (const CliCast *cast)
+check_pairs (const CliCast *cast, gboolean is_sent, GError **error)
 {
-  return cast->bodies->len == cast->faces->len || cast->bodies->len == 0 || cast->faces->len == 0;
+  if (cast->bodies->len == cast->faces->len || cast->bodies->len == 0 || cast->faces->len == 0)
+    return TRUE;
+
+  g_autofree char *bodies = cli_streams_dup_names (cast->bodies);
+  g_autofree char *faces = cli_streams_dup_names (cast->faces);
+  g_autofree char *example = dup_example (cast, is_sent && cast->bodies->len > 1);
+
+  return cli_usage_error (error,
+      "nothing says which face (%s) goes with which body (%s); pair them, as with%s", faces, bodies,
+      example);
 }
 
 static CliStream *
@@ -42,6 +65,8 @@ add_cast (CliLineup *lineup, const GPtrArray *streams, GError **error)
   if (lineup->casts == NULL)
     lineup->casts = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_cast_free);
   g_ptr_array_add (lineup->casts, cast);
+  if (!lineup->has_noted_guess)
+    lineup->has_noted_guess = cli_cast_note_guess (cast, &lineup->retargeting);
 
   /* Audio alone is played as it is, since another --send may have a use for the character. */
   gboolean lacks_performer = lineup->retargeting.character != NULL &&
@@ -51,10 +76,12 @@ add_cast (CliLineup *lineup, const GPtrArray *streams, GError **error)
 }
 
 static CliStream *
-add_performer (CliLineup *lineup, const CliCast *cast, guint index, const CliRetargeting *how)
+add_performer (CliLineup *lineup, const CliCast *cast, guint index, CliRetargeting how)
 {
+  how.maps_character = cast->maps_character;
+
   CliStream *performer =
-      cli_performer_new (get_nth (cast->bodies, index), get_nth (cast->faces, index), how);
+      cli_performer_new (get_nth (cast->bodies, index), get_nth (cast->faces, index), &how);
 
   if (lineup->performers == NULL)
     lineup->performers = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_performer_free);
@@ -80,13 +107,13 @@ cli_lineup_cast (CliLineup *lineup, const GPtrArray *streams, GError **error)
 
   const CliCast *cast = add_cast (lineup, streams, error);
 
-  if (cast == NULL || (!can_pair (cast) && !cli_cast_check_one (cast, error)))
+  if (cast == NULL || !check_pairs (cast, FALSE, error))
     return NULL;
 
   GPtrArray *played = g_ptr_array_new ();
 
   for (guint i = 0; i < count_performers (cast); i++)
-    g_ptr_array_add (played, add_performer (lineup, cast, i, &lineup->retargeting));
+    g_ptr_array_add (played, add_performer (lineup, cast, i, lineup->retargeting));
   add_the_rest (played, streams, cast);
   return played;
 }
@@ -96,15 +123,11 @@ fail_as_crowded (const CliCast *cast, GError **error)
 {
   const GPtrArray *several = cast->bodies->len > 1 ? cast->bodies : cast->faces;
   g_autofree char *names = cli_streams_dup_names (several);
-  g_autoptr (GString) example = g_string_new (NULL);
+  g_autofree char *example = dup_example (cast, TRUE);
 
-  for (guint i = 0; i < 2; i++) {
-    cli_cast_append_choice (cast, i, example);
-    g_string_append_printf (example, " --send vmc://HOST:%u", plug_vmc_protocol.default_port + i);
-  }
   return cli_usage_error (error,
       "a VMC receiver has one avatar, so the %u %s (%s) need a --send each, as in%s", several->len,
-      several == cast->bodies ? "bodies" : "faces", names, example->str);
+      several == cast->bodies ? "bodies" : "faces", names, example);
 }
 
 static gboolean
@@ -130,7 +153,7 @@ add_vmc_performer (CliLineup *lineup, const CliCast *cast, guint index)
   if (how.feet == NULL)
     how.feet = "free";
 
-  CliStream *performer = add_performer (lineup, cast, index, &how);
+  CliStream *performer = add_performer (lineup, cast, index, how);
 
   /* It is only merged. Its rig needs no look ahead, and plugretarget would drop its devices. */
   if (is_plain_vmc)
@@ -144,12 +167,12 @@ cli_lineup_cast_for_vmc (
 {
   const CliCast *cast = add_cast (lineup, streams, error);
 
-  if (cast == NULL)
+  if (cast == NULL || !check_pairs (cast, TRUE, error))
     return NULL;
 
   guint n_performers = count_performers (cast);
 
-  if (n_performers > 1 && (n_performers != n_places || !can_pair (cast))) {
+  if (n_performers > 1 && n_performers != n_places) {
     fail_as_crowded (cast, error);
     return NULL;
   }

@@ -10,6 +10,7 @@ typedef struct {
   /* Private. */
   GPtrArray *performers;
   GPtrArray *casts;
+  gboolean has_noted_guess;
 } CliLineup;
 
 void cli_lineup_clear (CliLineup *lineup);
