@@ -5,6 +5,8 @@ lib_sources += files(
   'carriers.c',
   'character.c',
   'face-driver.c',
+  'face-likeness.c',
+  'face-plan.c',
   'face-reader.c',
   'face-rig.c',
   'feet.c',
