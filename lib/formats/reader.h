@@ -9,6 +9,10 @@
 #include "formats/text.h"
 #include "model/header.h"
 
+/* Shapes of one name on several meshes are one value if their weights stay this close. Keys are
+ * thinned for each mesh alone, so two copies of a curve may be off it in opposite directions. */
+#define PLUG_SAME_WEIGHT 0.002
+
 typedef struct _PlugReader PlugReader;
 
 typedef struct {

@@ -383,3 +383,77 @@ def test_the_recipe_says_why_it_fails(run, tmp_path, source, blender, words):
     recipe = ROOT / "pipelines/recipes/to-fbx.sh"
     said = run("env", "-u", "LD_PRELOAD", f"BLENDER={blender}", recipe, source, "a.fbx", status=1)
     assert words in said.stderr and len(said.stderr.splitlines()) <= 2
+
+
+def posed_arm(source, spoil=lambda name, world: world, **settings):
+    """Saved in a pose, under an armature as Blender writes it. Only the elbow moves."""
+    fbx, parent, world, entries = Fbx(**settings), 0, np.eye(4), []
+    skin = fbx.add("Deformer", "Skin", [])
+    for name, offset, scale, bound, saved in ARM:
+        values = {T: offset, R: saved, S: scale, "PreRotation": PRE_ROTATION}
+        parent = fbx.node(name, parent, values)
+        local = shift(np.array(offset) * 100) @ turn(PRE_ROTATION) @ turn(bound)
+        world = world @ local @ np.diag([*scale, 1])
+        stored = [np.ravel(spoil(name, world).T)]
+        if source == "clusters" and name != "Armature":
+            cluster = fbx.add("Deformer", name, [("TransformLink", stored, [])], [skin])
+            fbx.connections.append(("C", ["OO", parent, cluster], []))
+        entries.append(("PoseNode", [], [("Node", [parent], []), ("Matrix", stored, [])]))
+        if name == "Elbow":
+            fbx.key(parent, R, [0, 2], [saved, [0, 0, 5]])
+    if source.endswith("Pose"):
+        fbx.add("Pose", "", [("Type", [source], []), *entries])
+    return fbx
+
+
+PRE_ROTATION = [5, -20, 10]
+ARM = [
+    ("Armature", [10, 0, 30], [100] * 3, [-90, 0, 25], [-90, 0, 25]),
+    ("Shoulder", [0, 0.1, 1.4], [1] * 3, [10, 20, 30], [50, -20, 0]),
+    ("Elbow", [0, 0.3, 0], [-1, 1, 1], [0, 40, 0], [0, 10, 80]),
+    ("Hand", [0, 0.25, 0], [1] * 3, [0, 0, -15], [60, 0, 0]),
+]
+
+
+def rest_rotations(document):
+    still = {"header": document["header"] | {"properties": {}}}
+    return np.array([world[:3, :3] for world in json_worlds(still, {}).values()])
+
+
+@pytest.mark.parametrize("settings", [{}, {"UpAxis": 2, "FrontAxis": 1, "FrontAxisSign": -1}])
+@pytest.mark.parametrize("source, binary", [("BindPose", False), ("clusters", True)])
+def test_joints_rest_as_they_are_bound_and_move_as_before(read, source, binary, settings):
+    plain = read(posed_arm("", **settings))
+    document = read(posed_arm(source, **settings).to_bytes(binary=binary))
+    axes, world, expected = turn([-90 * bool(settings), 0, 0]), np.eye(4), []
+    for name, _, scale, bound, _ in ARM:
+        world = world @ turn(PRE_ROTATION) @ turn(bound) @ np.diag([*np.sign(scale), 1])
+        expected.append((axes @ world @ axes.T)[:3, :3])
+        assert worlds(document, name) == pytest.approx(worlds(plain, name), abs=1e-5)
+    assert rest_rotations(document) == pytest.approx(np.array(expected), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "junk", [np.eye(4), np.zeros((4, 4)), np.full((4, 4), np.nan), np.eye(3), shift([1e9] * 3)]
+)
+def test_senseless_bind_matrices_are_passed_over(read, junk):
+    def rests(*arguments):
+        return rest_rotations(read(posed_arm(*arguments).to_bytes(binary=True)))
+
+    assert rests("BindPose", lambda *_: junk) == pytest.approx(rests("RestPose"))
+    partial = rests("BindPose", lambda name, world: junk if name == "Hand" else world)
+    assert partial[:3] == pytest.approx(rests("BindPose")[:3])
+    assert partial[2].T @ partial[3] == pytest.approx(
+        (turn(PRE_ROTATION) @ turn(ARM[3][4]))[:3, :3], abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("teeth, n_values", [(50.05, 1), (51, 2)])
+def test_copies_of_a_shape_may_differ_a_little(read, plug, teeth, n_values):
+    fbx = Fbx()
+    fbx.key(fbx.add("Deformer", "jawOpen", []), "DeformPercent", [0, 2], [0, 100])
+    fbx.key(fbx.add("Deformer", "jawOpen", []), "DeformPercent", [0, 1, 2], [0, teeth, 100])
+    document = read(fbx)
+    assert len(document.get("frames", document)["1"]) == n_values
+    (stream,) = json.loads(plug("info", "--json", "clip.fbx").stdout)["streams"]
+    assert stream["tolerance"] == pytest.approx(0.0005 * (n_values == 1), abs=2e-5)

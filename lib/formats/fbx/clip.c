@@ -84,24 +84,43 @@ varies (const PlugFbxCurve *curve)
   return curve != NULL && curve->low < curve->high;
 }
 
+static double
+measure_difference (const PlugFbxClip *clip, const PlugFbxChannel *a, const PlugFbxChannel *b)
+{
+  double most = 0;
+
+  PLUG_FOR_ELEMENTS (const double, time, clip->times)
+    most = MAX (most,
+        fabs (plug_fbx_channel_evaluate (a, 0, *time) - plug_fbx_channel_evaluate (b, 0, *time)));
+  return most / 100;
+}
+
 /* Meshes that share a shape, as a face and its teeth do, each have a copy of its curve. */
 static void
-add_weight (PlugFbxClip *clip, GHashTable *by_name, const PlugFbxChannel *channel)
+list_weights (PlugFbxClip *clip)
 {
-  const PlugFbxChannel *twin = g_hash_table_lookup (by_name, channel->owner);
+  g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
 
-  if (twin == NULL || !plug_fbx_curve_equal (twin->curves[0], channel->curves[0]))
-    g_ptr_array_add (clip->weights, (gpointer) channel);
-  if (twin == NULL)
-    g_hash_table_insert (by_name, (gpointer) channel->owner, (gpointer) channel);
+  PLUG_FOR_ELEMENTS (PlugFbxChannel, channel, clip->stack->channels) {
+    if (channel->part != PLUG_FBX_WEIGHT)
+      continue;
+
+    const PlugFbxChannel *twin = g_hash_table_lookup (by_name, channel->owner);
+    double difference = twin != NULL ? measure_difference (clip, twin, channel) : INFINITY;
+
+    if (difference <= PLUG_SAME_WEIGHT)
+      clip->weight_error = MAX (clip->weight_error, difference);
+    else
+      g_ptr_array_add (clip->weights, channel);
+    if (twin == NULL)
+      g_hash_table_insert (by_name, (gpointer) channel->owner, channel);
+  }
 }
 
 /* Adds the curves of motion and weights to @curves. */
 static gboolean
 sort_channels (Planner *planner, PlugFbxClip *clip, GPtrArray *curves, GError **error)
 {
-  g_autoptr (GHashTable) weights = g_hash_table_new (g_str_hash, g_str_equal);
-
   PLUG_FOR_ELEMENTS (const PlugFbxChannel, channel, clip->stack->channels) {
     if (channel->part == PLUG_FBX_OTHER) {
       if ((varies (channel->curves[0]) || varies (channel->curves[1]) ||
@@ -121,12 +140,11 @@ sort_channels (Planner *planner, PlugFbxClip *clip, GPtrArray *curves, GError **
       g_ptr_array_add (curves, (gpointer) channel->curves[axis]);
     }
 
-    if (channel->part == PLUG_FBX_WEIGHT)
-      add_weight (clip, weights, channel);
-    else if (!leaves_rest (channel,
-                 plug_fbx_scene_get_node (planner->scene, channel->node)->parts[channel->part]))
+    if (channel->part == PLUG_FBX_WEIGHT ||
+        !leaves_rest (
+            channel, plug_fbx_scene_get_node (planner->scene, channel->node)->parts[channel->part]))
       continue;
-    else if (channel->part < PLUG_FBX_N_MOVING_PARTS)
+    if (channel->part < PLUG_FBX_N_MOVING_PARTS)
       clip->motions[channel->node].parts[channel->part] = channel;
     else
       return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "the %s of %s is animated; " BAKE,
@@ -259,8 +277,10 @@ plan_clip (Planner *planner, PlugFbxClip *clip, GError **error)
     plug_reader_note (planner->reader,
         "the animation %s is sampled at its frames, and %u keys lie between them",
         plug_excerpt (stack->name, -1).text, timing.n_keys_between);
-  return spend (planner, (clip->times->len - timing.n_frames) * frame_cost, error) &&
-      check_curves (clip, error) && check_inheritance (scene, clip, error);
+  if (!spend (planner, (clip->times->len - timing.n_frames) * frame_cost, error))
+    return FALSE;
+  list_weights (clip);
+  return check_curves (clip, error) && check_inheritance (scene, clip, error);
 }
 
 GPtrArray *

@@ -14,6 +14,7 @@ typedef struct {
   const PlugFbxStack *stack;
   PlugFbxMotion *motions; /* by node */
   GPtrArray *weights;     /* PlugFbxChannel */
+  double weight_error;    /* the most that a shape differs from the twin that stands for it */
   PlugRate rate;
   GArray *times; /* of the frames, as doubles in the file's seconds */
 } PlugFbxClip;

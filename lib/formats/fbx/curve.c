@@ -273,9 +273,3 @@ plug_fbx_curve_evaluate (const PlugFbxCurve *curve, double time)
       (key->segment == PLUG_FBX_CUBIC ? follow_cubic (key, fraction)
                                       : (key[1].value - key->value) * fraction);
 }
-
-gboolean
-plug_fbx_curve_equal (const PlugFbxCurve *a, const PlugFbxCurve *b)
-{
-  return a->n_keys == b->n_keys && memcmp (a->keys, b->keys, a->n_keys * sizeof (PlugFbxKey)) == 0;
-}

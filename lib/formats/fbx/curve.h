@@ -40,5 +40,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugFbxCurve, plug_fbx_curve_free)
 
 /* @curve has at least one key. */
 double plug_fbx_curve_evaluate (const PlugFbxCurve *curve, double time);
-
-gboolean plug_fbx_curve_equal (const PlugFbxCurve *a, const PlugFbxCurve *b);

@@ -1,5 +1,6 @@
 lib_sources += files(
   'assimp.c',
+  'bind-pose.c',
   'clip.c',
   'curve.c',
   'excerpt.c',

@@ -3,6 +3,7 @@
 
 #include "formats/fbx/tree.h"
 #include "formats/rate.h"
+#include "model/space.h"
 
 /* The vectors that place a node. Only the first three may be animated. */
 typedef enum {
@@ -37,6 +38,7 @@ typedef struct {
   int rotation_order;
   gboolean is_rotation_active; /* if not, the order is XYZ, with no pre- or post-rotation */
   PlugFbxInherit inherit;
+  PlugAffine bind; /* in the world, as skins are bound to it; zeros if the file does not say */
 } PlugFbxNode;
 
 typedef struct {

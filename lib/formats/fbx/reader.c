@@ -6,7 +6,11 @@
 #include "base/limits.h"
 #include "base/units.h"
 #include "formats/fbx/assimp.h"
+#include "formats/fbx/bind-pose.h"
 #include "model/frame.h"
+#include "model/origin.h"
+
+#include <string.h>
 
 /* Frames are posed in blocks of about this many transforms. */
 #define BLOCK_SIZE 32768
@@ -106,11 +110,11 @@ has_pivot (const PlugFbxNode *node)
 }
 
 static void
-add_motion (const Reader *reader, Stream *stream, int index)
+add_motion (const Reader *reader, Stream *stream, int index, gboolean is_posed)
 {
   PlugFbxMover mover = { plug_fbx_scene_get_node (reader->scene, index),
     stream->clip->motions[index] };
-  gboolean turns = mover.motion.parts[PLUG_FBX_ROTATION] != NULL;
+  gboolean turns = is_posed || mover.motion.parts[PLUG_FBX_ROTATION] != NULL;
   gboolean scales = mover.motion.parts[PLUG_FBX_SCALING] != NULL;
   gboolean shifts = mover.motion.parts[PLUG_FBX_TRANSLATION] != NULL ||
       ((turns || scales) && has_pivot (mover.node));
@@ -125,18 +129,35 @@ add_motion (const Reader *reader, Stream *stream, int index)
     g_array_append_val (stream->movers, mover);
 }
 
-/* Weights come first in a frame. */
 static gboolean
-fill_header (const Reader *reader, Stream *stream, const PlugTransform *rests, GError **error)
+keys_nodes (const PlugFbxStack *stack)
 {
+  PLUG_FOR_ELEMENTS (const PlugFbxChannel, channel, stack->channels) {
+    if (channel->node != PLUG_NONE)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Weights come first in a frame. Nodes rest as they are @bound, so one that was @saved in another
+ * rotation has that in every frame, even if it never moves. A clip of shapes alone gets no body. */
+static gboolean
+fill_header (const Reader *reader, Stream *stream, const PlugTransform *saved,
+    const PlugTransform *bound, GError **error)
+{
+  const PlugTransform *rests = keys_nodes (stream->clip->stack) ? bound : saved;
+
   plug_header_set_rate (stream->header, stream->clip->rate.n, stream->clip->rate.d);
+  plug_header_allow_rounding (
+      stream->header, (PlugBound){ .tolerance = stream->clip->weight_error });
   PLUG_FOR_POINTERS (const PlugFbxChannel, weight, stream->clip->weights)
     plug_header_add_value (stream->header, weight->owner, PLUG_KIND_SCALAR, PLUG_NONE, 0);
   PLUG_FOR_ELEMENTS (const PlugFbxNode, node, reader->scene->nodes) {
     PlugTransform rest = convert (reader, node_index, &rests[node_index]);
+    gboolean is_posed = memcmp (&rests[node_index], &saved[node_index], sizeof *saved) != 0;
 
-    add_motion (
-        reader, stream, plug_header_add_node (stream->header, node->name, node->parent, &rest));
+    add_motion (reader, stream,
+        plug_header_add_node (stream->header, node->name, node->parent, &rest), is_posed);
   }
   /* A pose that is keyed only as it rests is still a frame. */
   if (stream->header->n_properties == 0)
@@ -160,6 +181,9 @@ start_streams (Reader *reader, const GPtrArray *clips, GError **error)
 
   if (rests == NULL)
     return NULL;
+
+  g_autofree PlugTransform *bound = plug_fbx_find_bind_pose (reader->scene, rests);
+
   find_units (reader);
   PLUG_FOR_POINTERS (const PlugFbxClip, clip, clips) {
     gboolean is_nameless = clips->len == 1 && g_strv_contains (stock_names, clip->stack->name);
@@ -167,7 +191,7 @@ start_streams (Reader *reader, const GPtrArray *clips, GError **error)
       .movers = g_array_new (FALSE, FALSE, sizeof (PlugFbxMover)) };
 
     g_array_append_val (streams, stream);
-    if (!fill_header (reader, &g_array_index (streams, Stream, clip_index), rests, error))
+    if (!fill_header (reader, &g_array_index (streams, Stream, clip_index), rests, bound, error))
       return NULL;
   }
   return g_steal_pointer (&streams);

@@ -22,11 +22,12 @@ typedef enum {
   DEFORMER,
   GEOMETRY,
   CONSTRAINT,
+  POSE,
   OTHER
 } Kind;
 
 static const char *const kind_names[OTHER] = { "Model", "AnimationStack", "AnimationLayer",
-  "AnimationCurveNode", "AnimationCurve", "Deformer", "Geometry", "Constraint" };
+  "AnimationCurveNode", "AnimationCurve", "Deformer", "Geometry", "Constraint", "Pose" };
 
 typedef struct _Object Object;
 
@@ -38,8 +39,9 @@ struct _Object {
   int index; /* of a model's node, or of a stack */
   Object *owner;
 
+  Object *target; /* what a curve node animates, or the joint of a skin's cluster */
+
   /* Of a curve node. */
-  Object *target;
   const char *property;
   const PlugFbxCurve *curves[3];
 
@@ -48,6 +50,8 @@ struct _Object {
   gboolean is_blended;
 
   gboolean has_layer; /* of a stack */
+  guint n_clusters;   /* of a skin */
+  guint bind_rank;    /* of a model: how much the source of its bind matrix counts */
   PlugFbxCurve *curve;
 };
 
@@ -188,6 +192,8 @@ connect_objects (Loader *loader, Object *child, Object *parent, const char *prop
     }
   } else if (child->kind == MODEL && parent->kind == MODEL && *property == '\0') {
     plug_fbx_scene_get_node (loader->scene, child->index)->parent = parent->index;
+  } else if (child->kind == MODEL && parent->kind == DEFORMER) {
+    parent->target = child;
   } else if (child->kind == LAYER && parent->kind == STACK) {
     child->owner = parent;
     child->is_blended |= parent->has_layer;
@@ -195,7 +201,54 @@ connect_objects (Loader *loader, Object *child, Object *parent, const char *prop
   } else if ((child->kind == CURVE_NODE && parent->kind == LAYER) ||
       (child->kind == DEFORMER && parent->kind == DEFORMER)) {
     child->owner = parent;
+    parent->n_clusters += child->kind == DEFORMER;
   }
+}
+
+/* The motion does not depend on these matrices, so one that is damaged is passed over. */
+static void
+offer_bind_matrix (Loader *loader, Object *model, const PlugFbxRecord *record, guint rank)
+{
+  if (model == NULL || model->kind != MODEL || rank <= model->bind_rank)
+    return;
+
+  gsize allowance = 16;
+  g_autoptr (GArray) numbers = plug_fbx_read_array (loader->tree, record, &allowance, NULL);
+
+  if (numbers == NULL || numbers->len != 16)
+    return;
+
+  const double *m = &g_array_index (numbers, double, 0);
+  gboolean is_identity = TRUE;
+
+  for (guint i = 0; i < 16; i++) {
+    if (!(fabs (m[i]) < G_MAXFLOAT))
+      return;
+    is_identity &= m[i] == (i % 5 == 0);
+  }
+  /* Exporters give the identity to a joint that moves no vertex. */
+  if (is_identity && model->bind_rank > 0)
+    return;
+  model->bind_rank = is_identity ? 1 : rank;
+  plug_fbx_scene_get_node (loader->scene, model->index)->bind =
+      (PlugAffine){ { { m[0], m[1], m[2] }, { m[4], m[5], m[6] }, { m[8], m[9], m[10] } },
+        { m[12], m[13], m[14] } };
+}
+
+/* A skin's clusters are what deforms it, so they overrule a stored pose, which may be stale. Among
+ * skins or poses, the largest counts most. */
+static void
+read_bind_matrices (Loader *loader, const Object *object)
+{
+  if (object->kind == DEFORMER && object->owner != NULL)
+    offer_bind_matrix (loader, object->target, plug_fbx_find (object->record, "TransformLink"),
+        PLUG_MAX_FBX_ITEMS + object->owner->n_clusters);
+  if (object->kind != POSE ||
+      !plug_fbx_has_text (loader->tree, plug_fbx_find (object->record, "Type"), 0, "BindPose"))
+    return;
+  PLUG_FBX_FOR_CHILDREN (entry, object->record)
+    offer_bind_matrix (loader, find_connected (loader, plug_fbx_find (entry, "Node"), 0),
+        plug_fbx_find (entry, "Matrix"), object->record->n_below);
 }
 
 /* Maya puts the name of the deformer ahead of each shape's, as in "blendShape1.jawOpen". */
@@ -239,7 +292,8 @@ add_channel (Loader *loader, const Object *curve_node)
 {
   const Object *layer = curve_node->owner;
 
-  if (curve_node->target == NULL || layer == NULL || layer->owner == NULL || layer->is_muted)
+  if (curve_node->kind != CURVE_NODE || curve_node->target == NULL || layer == NULL ||
+      layer->owner == NULL || layer->is_muted)
     return;
 
   PlugFbxStack *stack = &g_array_index (loader->scene->stacks, PlugFbxStack, layer->owner->index);
@@ -305,8 +359,10 @@ plug_fbx_scene_read (const char *data, gsize size, GError **error)
     if (child != NULL && parent != NULL)
       connect_objects (&loader, child, parent, keep_text (&loader, connection, 3, FALSE));
   }
-  PLUG_FOR_ELEMENTS (const Object, object, objects)
+  PLUG_FOR_ELEMENTS (const Object, object, objects) {
     add_channel (&loader, object);
+    read_bind_matrices (&loader, object);
+  }
   return order_nodes (scene, error) ? g_steal_pointer (&scene) : NULL;
 }
 
