@@ -24,8 +24,22 @@ describe_place (const Document *document, const PlugJsonValue *value)
   return g_strdup_printf ("%s: line %u", document->path, line);
 }
 
+/* VRM 0.x and Unity call a thumb's joints proximal, intermediate and distal, where VRM 1.0 has
+ * metacarpal, proximal and distal. Only "intermediate" tells which is meant. */
 static gboolean
-read_bone (const Document *document, const PlugJsonValue *key, GHashTable *table, GError **error)
+has_old_thumbs (const PlugJsonValue *object)
+{
+  PLUG_JSON_FOR_KEYS (key, object) {
+    if (key->type == PLUG_JSON_STRING && plug_bone_from_name (key->string) < 0 &&
+        plug_bone_from_unity_name (key->string) >= 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+read_bone (const Document *document, const PlugJsonValue *key, gboolean is_old, GHashTable *table,
+    GError **error)
 {
   const PlugJson *json = document->json;
   const PlugJsonValue *value = key + 1;
@@ -33,8 +47,13 @@ read_bone (const Document *document, const PlugJsonValue *key, GHashTable *table
   if (!plug_json_expect (json, key, PLUG_JSON_STRING, "the name of a bone", error))
     return FALSE;
 
-  int bone = plug_bone_from_name (key->string);
+  int bone = (is_old ? plug_bone_from_unity_name : plug_bone_from_name) (key->string);
 
+  if (bone < 0 && plug_bone_from_name (key->string) >= 0)
+    return plug_json_fail (json, key, error,
+        "%s is VRM 1.0's name, but the map also has VRM 0.x's ThumbIntermediate; call a thumb's "
+        "joints Metacarpal, Proximal and Distal",
+        plug_excerpt (key->string, -1).text);
   if (bone < 0)
     return plug_json_fail (json, key, error,
         "no bone is called %s; they have VRM 1.0's names, such as \"leftUpperArm\"",
@@ -68,6 +87,9 @@ read_object (const Document *document, const PlugJsonValue *object, GHashTable *
   if (!plug_json_expect (document->json, object, PLUG_JSON_OBJECT,
           character != NULL ? "a bone map" : "\"character\"", error))
     return FALSE;
+
+  gboolean is_old = has_old_thumbs (object);
+
   PLUG_JSON_FOR_KEYS (key, object) {
     if (character != NULL && plug_json_is_word (key, "character")) {
       if (*character != NULL)
@@ -77,7 +99,7 @@ read_object (const Document *document, const PlugJsonValue *object, GHashTable *
     }
     if (*table == NULL)
       *table = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-    if (!read_bone (document, key, *table, error))
+    if (!read_bone (document, key, is_old, *table, error))
       return FALSE;
   }
   return TRUE;

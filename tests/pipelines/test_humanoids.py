@@ -211,6 +211,14 @@ def test_a_bone_map_overrules_and_the_rest_is_found_around_it(find, bone_map):
     )
 
 
+def test_a_bone_map_may_name_thumbs_as_unity_does(find, bone_map):
+    rig = Rig(conventions.mixamo("Bo:"))
+    joints = [rig.bones[f"leftIndex{part}"] for part in ("Proximal", "Intermediate", "Distal")]
+    old = dict(zip(["leftThumbProximal", "LeftThumbIntermediate", "leftThumbDistal"], joints))
+    found = find(rig.text(1), *bone_map(old))["bones"]
+    assert [found[f"leftThumb{part}"] for part in ("Metacarpal", "Proximal", "Distal")] == joints
+
+
 def test_a_bone_map_makes_a_humanoid_of_what_was_refused(find, bone_map):
     rig = Rig(RIGS["legs alone"], conventions.POINTS | {"lowerLeg": (0.09, 0.88, 0)}).nameless()
     assert "a pair of" in find(rig.text(1))
@@ -226,6 +234,8 @@ def test_a_bone_map_makes_a_humanoid_of_what_was_refused(find, bone_map):
         ({"neck": "Head", "head": "Head"}, 'line 3.*"Head" cannot be both neck and head'),
         ({"head": "Head", "HEAD": "Neck"}, "line 3.*head is given twice"),
         ({"head": 3}, "line 2.*head needs the name of a node"),
+        ("{“neck”: null}", "line 1.*curly quote"),
+        ({"leftThumbMetacarpal": "A", "rightThumbIntermediate": "B"}, "line 2.*also has VRM 0.x's"),
         ({"hips": None}, "line 2.*hips cannot be left out"),
         ({"head": "LeftHand"}, "line 2.*it is leftHand"),
         ({"leftHand": "LeftArm", "leftLowerArm": "LeftHand"}, "line .*must be below leftLowerArm"),

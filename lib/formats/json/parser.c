@@ -42,6 +42,13 @@ value_here (const Parser *parser, PlugJsonType type)
   return (PlugJsonValue){ .type = type, .size = 1, .offset = parser->at - parser->json->text };
 }
 
+/* U+2018 to U+201F. */
+static gboolean
+is_curly_quote (const char *text)
+{
+  return g_str_has_prefix (text, "\xe2\x80") && ((guchar) text[2] & 0xf8) == 0x98;
+}
+
 static gboolean
 fail_expecting (const Parser *parser, const char *expected)
 {
@@ -50,6 +57,9 @@ fail_expecting (const Parser *parser, const char *expected)
   if (*parser->at == '\0')
     return plug_json_fail (
         parser->json, &here, parser->error, "the file ends where it should have %s", expected);
+  if (is_curly_quote (parser->at))
+    return plug_json_fail (parser->json, &here, parser->error,
+        "this is a curly quote, as word processors write, and JSON needs straight ones (\")");
   return plug_json_fail (parser->json, &here, parser->error, "expected %s, but found %s", expected,
       plug_excerpt (parser->at, (gssize) MAX (strcspn (parser->at, " \n,:]}"), 1)).text);
 }
