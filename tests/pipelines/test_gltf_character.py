@@ -209,6 +209,35 @@ def test_a_character_in_mid_stride_moves_as_its_twin(plain, perform, change):
     assert worst_gap(glb, twin) < 1e-3
 
 
+@pytest.mark.parametrize("has_hat", [False, True])
+def test_meshes_that_follow_no_bone_are_reported(plain, plug, perform, tmp_path, has_hat):
+    perform(plain)
+    del plain.node("Body")["skin"]
+    if has_hat:
+        plain.node("head").setdefault("children", []).append(len(plain.nodes))
+        plain.nodes.append({"name": "Hat", "mesh": 0})
+    plain.save(tmp_path / "loose.glb")
+
+    for name, is_loose in ("in.glb", False), ("loose.glb", not has_hat):
+        said = plug("convert", "out.glb", "--character", name, "-o", "a.glb", "--force").stderr
+        assert ("none of its meshes follows a bone" in said) == is_loose
+
+
+def test_keys_a_float_apart_survive_retargeting(character, plug, perform, tmp_path):
+    glb = perform(Editable(character))
+    times = np.float32([1.04305, np.nextafter(np.float32(1.04305), np.float32(2)), 1.5])
+    places = glb.add([[0, 1, 0], [0, 1, 1], [0, 1, 1]], "VEC3")
+    target = {"node": glb.index("hips"), "path": "translation"}
+    samplers = [{"input": glb.add(times, "SCALAR"), "output": places}]
+    glb.json["animations"] = [{"samplers": samplers, "channels": [{"sampler": 0, "target": target}]}]
+    glb.save(tmp_path / "jump.glb")
+
+    said = plug("convert", "jump.glb", "--character", character, "--feet=free", "-o", "a.glb")
+    assert "too near" not in said.stderr
+    before, after = (Editable(tmp_path / "a.glb").worlds(t)["hips"][2, 3] for t in times[:2])
+    assert after - before == pytest.approx(1, abs=0.01)
+
+
 def test_bind_matrices_that_cannot_be_read_are_reported(plain, plug, perform, tmp_path):
     perform(plain)
     plain.json["accessors"][plain.json["skins"][0]["inverseBindMatrices"]]["byteOffset"] = 64

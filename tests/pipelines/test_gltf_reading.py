@@ -217,6 +217,16 @@ def test_morph_targets_of_several_meshes(plug, table):
     assert streams(plug, "a.glb")["a"]["metadata"]["face-names"] == "arkit"
 
 
+def test_copies_of_a_target_whose_keys_were_thinned_apart_are_one_value(plug, table):
+    clip = Clip([{"name": "Teeth"}, {"name": "Head"}])
+    for node in 0, 1:
+        clip.mesh(node, ["jawOpen"])
+    clip.channel(0, "weights", [0, 0.5, 1], [0, 0.5018, 1]).channel(1, "weights", [0, 1], [0, 1])
+
+    assert set(table(clip)) == {"time", "jawOpen"}
+    assert streams(plug, "a.glb")["a"]["tolerance"] == pytest.approx(0.002)
+
+
 def test_each_animation_is_a_stream(plug, tmp_path):
     clip = Clip()
     for seconds, name in enumerate(["Walk", None, "Walk", "走る"], 1):

@@ -309,6 +309,29 @@ def test_shapes_are_sent_as_the_character_spells_its_expressions(played, perform
     assert weights["JawOpen"] == 0.75 and "jawOpen" not in weights
 
 
+def test_a_clip_in_a_vrm_has_its_expressions_and_proportions(plug, played, character, tmp_path):
+    model = Editable(character)
+    names = model.json["meshes"][0]["extras"]["targetNames"]
+    names[:] = [f"shape{i}" for i in range(len(names))]
+    model.json["extensions"]["VRMC_vrm"]["expressions"]["preset"] = {
+        preset: {"morphTargetBinds": [{"node": model.index("Body"), "index": i, "weight": 1}]}
+        for i, preset in enumerate(["aa", "blinkLeft", "happy"])
+    }
+    model.save(character)
+    write_rig(tmp_path / "body.bvh")
+    write_face(tmp_path / "face.csv", aa=0.75, blinkLeft=0.5, happy=0.25)
+    plug("convert", "face.csv", "body.bvh", "--character", character, "-o", "own.glb")
+    plug("convert", "own.glb", "--character", character, "-o", "again.glb")
+    frame = played("own.glb")[0]
+
+    sent = {name: weight for name, weight in frame.weights.items() if weight and name not in names}
+    assert sent == pytest.approx({"A": 0.75, "Blink_L": 0.5, "Joy": 0.25}, abs=1e-3)
+    x, y, z = model.node("leftLowerArm")["translation"]
+    assert frame.bones["LeftLowerArm"][:3] == pytest.approx([-x, y, z], abs=1e-5)
+    weights = list(Editable(tmp_path / "again.glb").weights(0).values())
+    assert weights[:4] == pytest.approx([0.75, 0.5, 0.25, 0], abs=2e-3)
+
+
 def test_two_bodies_need_a_destination_each(plug, tmp_path):
     write_rig(tmp_path / "ann.bvh")
     text = (tmp_path / "ann.bvh").read_text()

@@ -222,6 +222,28 @@ build_skeleton (const Loader *loader, gboolean is_vrm, const PlugBoneMap *map, G
   return build_header (loader, keep, map, error);
 }
 
+/* Whether it has meshes, of which none is skinned to a bone or hangs from one. */
+static gboolean
+has_only_loose_meshes (const Loader *loader, const PlugBoneMap *map)
+{
+  const PlugCharacterFile *file = loader->file;
+  g_autofree gboolean *follows = g_new0 (gboolean, file->nodes->len + 1);
+  gboolean has_skin = FALSE, has_mesh = FALSE;
+
+  mark_bones (map, follows);
+  mark_descendants (loader, follows);
+  for (guint i = 0; i < file->nodes->len; i++)
+    has_skin |= loader->is_joint[i] && follows[i];
+  PLUG_FOR_ELEMENTS (const PlugGltfNode, node, file->nodes) {
+    if (node->mesh == PLUG_NONE || !file->in_scene[node_index])
+      continue;
+    if (node->skin != PLUG_NONE ? has_skin : follows[node_index])
+      return FALSE;
+    has_mesh = TRUE;
+  }
+  return has_mesh;
+}
+
 static gboolean
 load_character (Loader *loader, PlugVrmKind kind, GError **error)
 {
@@ -236,6 +258,11 @@ load_character (Loader *loader, PlugVrmKind kind, GError **error)
   if (kind == PLUG_VRM_NONE ? !find_bound_bones (loader, &map, &hints, error)
                             : !find_bones (loader, &map, error))
     return FALSE;
+  if (file->warning == NULL && has_only_loose_meshes (loader, &map))
+    file->warning = g_strdup ("none of its meshes follows a bone, so the skeleton will move and "
+                              "the body will stay still. "
+                              "Bind the meshes to the skeleton (in Blender: Parent > With "
+                              "Automatic Weights), and export it with skinning");
 
   g_autoptr (PlugHeader) found = build_skeleton (loader, kind != PLUG_VRM_NONE, &map, error);
 

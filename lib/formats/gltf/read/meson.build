@@ -1,6 +1,7 @@
 lib_sources += files(
   'budget.c',
   'channels.c',
+  'expressions.c',
   'format.c',
   'key-grid.c',
   'reader.c',

@@ -2,8 +2,14 @@
 
 #include "base/containers.h"
 #include "base/unique-name.h"
+#include "formats/reader.h"
+#include "model/origin.h"
 
+#include <math.h>
 #include <string.h>
+
+/* Copies of a curve have like numbers of keys. This also bounds the work of comparing them. */
+#define MAX_KEY_RATIO 64
 
 typedef struct {
   const PlugTrack *track;
@@ -122,6 +128,52 @@ compare_namesakes (const GArray *tracks, Scalar *scalars, gboolean *is_repeat)
   return keepers;
 }
 
+/* How far @other is from the keys of @track. */
+static double
+measure_from_keys (const PlugTrack *track, PlugTrack other)
+{
+  double most = 0;
+  float value;
+
+  for (guint key = 0; key < track->n_keys; key++) {
+    plug_track_evaluate (&other, track->times[key], &value);
+    most = MAX (most, fabs ((double) value - *plug_track_get_value (track, key)));
+  }
+  return most;
+}
+
+/* Straight lines are furthest apart at a key. Other curves count as different. */
+static double
+measure_difference (const PlugTrack *track, const PlugTrack *keeper)
+{
+  if (track->interpolation != PLUG_TRACK_LINEAR || keeper->interpolation != PLUG_TRACK_LINEAR ||
+      keeper->n_keys / MAX_KEY_RATIO > track->n_keys)
+    return INFINITY;
+  return fmax (measure_from_keys (track, *keeper), measure_from_keys (keeper, *track));
+}
+
+/* Also marks those that nearly repeat the keeper of their name, and returns how nearly. */
+static double
+mark_near_repeats (const GArray *tracks, GHashTable *keepers, gboolean *is_repeat)
+{
+  double most = 0;
+
+  PLUG_FOR_ELEMENTS (const PlugTrack, track, tracks) {
+    const Scalar *keeper = track->kind == PLUG_KIND_SCALAR && !is_repeat[track_index]
+        ? g_hash_table_lookup (keepers, track->name)
+        : NULL;
+    double difference = keeper != NULL && keeper->track != track
+        ? measure_difference (track, keeper->track)
+        : INFINITY;
+
+    if (difference <= PLUG_SAME_WEIGHT) {
+      is_repeat[track_index] = TRUE;
+      most = MAX (most, difference);
+    }
+  }
+  return most;
+}
+
 static char *
 dup_qualified_name (const PlugTrack *track, const PlugHeader *header)
 {
@@ -142,6 +194,8 @@ plug_tracks_name_scalars (GArray *tracks, PlugHeader *header)
   gpointer name;
   guint n_kept = 0;
 
+  plug_header_allow_rounding (
+      header, (PlugBound){ .tolerance = mark_near_repeats (tracks, keepers, is_repeat) });
   g_hash_table_iter_init (&iter, keepers);
   while (g_hash_table_iter_next (&iter, &name, NULL))
     plug_unique_name (taken, name);

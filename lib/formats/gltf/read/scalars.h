@@ -16,5 +16,5 @@ void plug_tracks_add_expressions (GArray *tracks, const GArray *expressions);
  *
  * A face is often several meshes with the same targets. Tracks of one name and one curve become
  * one. Where curves differ, the one that moves most keeps the name, and the others are NODE.NAME.
- */
+ * A difference within PLUG_SAME_WEIGHT goes into the bound of @header instead. */
 void plug_tracks_name_scalars (GArray *tracks, PlugHeader *header);

@@ -3,9 +3,11 @@
 #include "base/containers.h"
 #include "codec/curves.h"
 #include "formats/gltf/character/bind-pose.h"
+#include "formats/gltf/read/expressions.h"
 #include "formats/gltf/read/scalars.h"
 #include "formats/gltf/vrm.h"
 #include "model/origin.h"
+#include "retarget/character.h"
 #include "retarget/face-driver.h"
 #include "rig/face.h"
 
@@ -116,11 +118,13 @@ plug_gltf_rig_init (PlugGltfRig *rig, PlugGltfAsset *asset, PlugReader *reader, 
     .nodes = plug_gltf_read_nodes (asset, error),
     .expressions = g_array_new (FALSE, FALSE, sizeof (PlugExpressionNode)),
     .look_at = PLUG_NONE,
+    .name = reader->name,
   };
   if (rig->nodes == NULL || !plug_vrm_read_bones (asset, &rig->bones, error) ||
       !read_face (rig, error))
     return FALSE;
   warn_of_shear (rig->nodes, reader);
+  rig->lone_expressions = plug_gltf_list_lone_expressions (asset, rig->nodes);
   rig->bind_pose = find_bind_pose (rig, reader);
   return TRUE;
 }
@@ -129,6 +133,7 @@ void
 plug_gltf_rig_clear (PlugGltfRig *rig)
 {
   g_clear_pointer (&rig->nodes, g_array_unref);
+  g_clear_pointer (&rig->lone_expressions, g_hash_table_unref);
   g_clear_pointer (&rig->bind_pose, g_free);
   g_clear_pointer (&rig->expressions, g_array_unref);
 }
@@ -142,6 +147,7 @@ plug_gltf_rig_lay_out (const PlugGltfRig *rig, const char *name, GArray *tracks,
 
   if (!plug_gltf_spend_on_header (budget, rig->nodes->len + rig->expressions->len, error))
     return NULL;
+  plug_tracks_add_lone_expressions (tracks, rig->lone_expressions, rig->nodes);
   plug_tracks_add_expressions (tracks, rig->expressions);
   for (guint i = n_of_channels; i < tracks->len; i++) {
     if (!plug_gltf_spend_on_keys (budget, g_array_index (tracks, PlugTrack, i).n_keys, error))
@@ -164,6 +170,22 @@ plug_gltf_rig_lay_out (const PlugGltfRig *rig, const char *name, GArray *tracks,
   return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;
 }
 
+/* A clip in a VRM is on that character. */
+static void
+state_character (const PlugGltfRig *rig, PlugHeader *header)
+{
+  PlugVrmKind kind;
+
+  plug_vrm_find (rig->asset, &kind);
+  if (kind == PLUG_VRM_NONE || kind == PLUG_VRM_ANIMATION ||
+      !plug_bone_map_has (&rig->bones, PLUG_BONE_HIPS))
+    return;
+  plug_header_set_metadata (
+      header, PLUG_CHARACTER_METADATA, *rig->name != '\0' ? rig->name : "VRM");
+  if (kind == PLUG_VRM_0)
+    plug_header_set_metadata (header, PLUG_FACES_BACK_METADATA, "yes");
+}
+
 PlugHeader *
 plug_gltf_rig_finish_header (
     const PlugGltfRig *rig, const PlugHeader *layout, const PlugSampling *sampling, GError **error)
@@ -171,9 +193,10 @@ plug_gltf_rig_finish_header (
   g_autoptr (PlugHeader) header = plug_header_copy (layout);
 
   plug_header_set_rate (header, sampling->rate.n, sampling->rate.d);
-  plug_header_allow_rounding (header, sampling->error);
+  plug_header_allow_rounding (header, plug_bound_add (layout->bound, sampling->error));
   plug_header_set_metadata (header, PLUG_KEY_KEYFRAMED, "yes");
   plug_bone_map_store (&rig->bones, layout, header);
+  state_character (rig, header);
   if (rig->look_at != PLUG_NONE)
     plug_header_set_metadata (header, PLUG_LOOK_AT_METADATA, layout->nodes[rig->look_at].label);
   PLUG_FOR_ELEMENTS (const PlugExpressionNode, expression, rig->expressions) {

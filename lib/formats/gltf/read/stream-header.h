@@ -9,11 +9,13 @@
 /* What all the streams of a file share. */
 typedef struct {
   PlugGltfAsset *asset;
+  const char *name;         /* of the file */
   GArray *nodes;            /* of PlugGltfNode */
   PlugTransform *bind_pose; /* by node, or NULL if that is how they rest */
   PlugBoneMap bones;
-  GArray *expressions; /* of PlugExpressionNode */
-  int look_at;         /* a node, or PLUG_NONE */
+  GArray *expressions;          /* of PlugExpressionNode */
+  GHashTable *lone_expressions; /* of a VRM: those that are one morph target */
+  int look_at;                  /* a node, or PLUG_NONE */
 } PlugGltfRig;
 
 /* Warns through @reader. Clear @rig whether or not this succeeds. */

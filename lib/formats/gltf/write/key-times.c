@@ -4,6 +4,8 @@
 #include "codec/curves.h"
 #include "model/space.h"
 
+#include <float.h>
+
 /* A pose is held through a gap until this many seconds ahead of the next frame. Importers merge
  * keys that are much closer. */
 #define JUMP_TIME 0.001
@@ -18,13 +20,25 @@ typedef struct {
   double seconds;
 } Frame;
 
-/* A frame that was a key in glTF has lost under a nanosecond, and goes back to the key's time. */
+static gboolean
+has_neighbour_within (const PlugClip *frames, guint index, double nanoseconds)
+{
+  const guint64 *time = &frames->times[index];
+
+  return (index > 0 && (double) (time[0] - time[-1]) < nanoseconds) ||
+      (index + 1 < frames->n_frames && (double) (time[1] - time[0]) < nanoseconds);
+}
+
+/* A frame that was a key in glTF has lost under a nanosecond, and goes back to the key's time. A
+ * stream that has been retargeted no longer says so, but keys a float apart can only fit that way.
+ */
 static Frame
 frame_at (const PlugClip *frames, guint index, gboolean is_keyframed)
 {
   double seconds = (double) frames->times[index] / PLUG_SECOND;
   double key = (float) seconds;
-  gboolean was_key = is_keyframed && fabs (key - seconds) * PLUG_SECOND <= 1;
+  gboolean was_key = fabs (key - seconds) * PLUG_SECOND <= 1 &&
+      (is_keyframed || has_neighbour_within (frames, index, 3 * FLT_EPSILON * key * PLUG_SECOND));
 
   return (Frame){ plug_clip_frame (frames, index), was_key ? key : seconds };
 }
