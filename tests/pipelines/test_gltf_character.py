@@ -229,7 +229,8 @@ def test_keys_a_float_apart_survive_retargeting(character, plug, perform, tmp_pa
     places = glb.add([[0, 1, 0], [0, 1, 1], [0, 1, 1]], "VEC3")
     target = {"node": glb.index("hips"), "path": "translation"}
     samplers = [{"input": glb.add(times, "SCALAR"), "output": places}]
-    glb.json["animations"] = [{"samplers": samplers, "channels": [{"sampler": 0, "target": target}]}]
+    channels = [{"sampler": 0, "target": target}]
+    glb.json["animations"] = [{"samplers": samplers, "channels": channels}]
     glb.save(tmp_path / "jump.glb")
 
     said = plug("convert", "jump.glb", "--character", character, "--feet=free", "-o", "a.glb")

@@ -138,6 +138,43 @@ plug_gltf_rig_clear (PlugGltfRig *rig)
   g_clear_pointer (&rig->expressions, g_array_unref);
 }
 
+/* A clip in a VRM is on that character. */
+static gboolean
+is_character (const PlugGltfRig *rig)
+{
+  PlugVrmKind kind;
+
+  return plug_vrm_find (rig->asset, &kind) != NULL && kind != PLUG_VRM_ANIMATION &&
+      plug_bone_map_has (&rig->bones, PLUG_BONE_HIPS);
+}
+
+static gboolean
+is_of_head (const PlugBoneMap *map, int node)
+{
+  return node == map->nodes[PLUG_BONE_NECK] || node == map->nodes[PLUG_BONE_HEAD] ||
+      node == map->nodes[PLUG_BONE_JAW] || node == map->nodes[PLUG_BONE_EYE] ||
+      node == map->nodes[plug_bone_on_side (PLUG_BONE_EYE, PLUG_RIGHT)];
+}
+
+/* On a character, a stream whose hips have no rotation is a face alone. But files leave out a
+ * channel that stays at rest, so a body that moves gets that one back. */
+static void
+key_hips (const PlugGltfRig *rig, GArray *tracks)
+{
+  int hips = rig->bones.nodes[PLUG_BONE_HIPS];
+  PlugTrack still = { PLUG_KIND_ROTATION, hips, .n_keys = 1,
+    .elements = g_array_index (rig->nodes, PlugGltfNode, hips).rest.rotation };
+
+  PLUG_FOR_ELEMENTS (const PlugTrack, track, tracks) {
+    if (track->kind == PLUG_KIND_ROTATION && track->node == hips)
+      return;
+    if (track->kind != PLUG_KIND_SCALAR && !is_of_head (&rig->bones, track->node))
+      still.times = track->times;
+  }
+  if (still.times != NULL)
+    g_array_append_val (tracks, still);
+}
+
 PlugHeader *
 plug_gltf_rig_lay_out (const PlugGltfRig *rig, const char *name, GArray *tracks,
     PlugGltfBudget *budget, GError **error)
@@ -147,6 +184,8 @@ plug_gltf_rig_lay_out (const PlugGltfRig *rig, const char *name, GArray *tracks,
 
   if (!plug_gltf_spend_on_header (budget, rig->nodes->len + rig->expressions->len, error))
     return NULL;
+  if (is_character (rig))
+    key_hips (rig, tracks);
   plug_tracks_add_lone_expressions (tracks, rig->lone_expressions, rig->nodes);
   plug_tracks_add_expressions (tracks, rig->expressions);
   for (guint i = n_of_channels; i < tracks->len; i++) {
@@ -170,22 +209,6 @@ plug_gltf_rig_lay_out (const PlugGltfRig *rig, const char *name, GArray *tracks,
   return plug_header_seal (header, error) ? g_steal_pointer (&header) : NULL;
 }
 
-/* A clip in a VRM is on that character. */
-static void
-state_character (const PlugGltfRig *rig, PlugHeader *header)
-{
-  PlugVrmKind kind;
-
-  plug_vrm_find (rig->asset, &kind);
-  if (kind == PLUG_VRM_NONE || kind == PLUG_VRM_ANIMATION ||
-      !plug_bone_map_has (&rig->bones, PLUG_BONE_HIPS))
-    return;
-  plug_header_set_metadata (
-      header, PLUG_CHARACTER_METADATA, *rig->name != '\0' ? rig->name : "VRM");
-  if (kind == PLUG_VRM_0)
-    plug_header_set_metadata (header, PLUG_FACES_BACK_METADATA, "yes");
-}
-
 PlugHeader *
 plug_gltf_rig_finish_header (
     const PlugGltfRig *rig, const PlugHeader *layout, const PlugSampling *sampling, GError **error)
@@ -196,7 +219,15 @@ plug_gltf_rig_finish_header (
   plug_header_allow_rounding (header, plug_bound_add (layout->bound, sampling->error));
   plug_header_set_metadata (header, PLUG_KEY_KEYFRAMED, "yes");
   plug_bone_map_store (&rig->bones, layout, header);
-  state_character (rig, header);
+  if (is_character (rig)) {
+    PlugVrmKind kind;
+
+    plug_vrm_find (rig->asset, &kind);
+    plug_header_set_metadata (
+        header, PLUG_CHARACTER_METADATA, *rig->name != '\0' ? rig->name : "VRM");
+    if (kind == PLUG_VRM_0)
+      plug_header_set_metadata (header, PLUG_FACES_BACK_METADATA, "yes");
+  }
   if (rig->look_at != PLUG_NONE)
     plug_header_set_metadata (header, PLUG_LOOK_AT_METADATA, layout->nodes[rig->look_at].label);
   PLUG_FOR_ELEMENTS (const PlugExpressionNode, expression, rig->expressions) {
