@@ -37,7 +37,10 @@ typedef enum {
 } PlugBone;
 
 /* The humanoid's own. */
-enum { PLUG_LEFT, PLUG_RIGHT };
+enum {
+  PLUG_LEFT,
+  PLUG_RIGHT
+};
 
 typedef struct {
   const char *name;       /* VRM 1.0's, as "leftThumbMetacarpal" */

@@ -66,7 +66,7 @@ warn_of_yielded_face (GstPlugMerge *self)
     return;
   self->has_warned = TRUE;
   GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-      ("both the body and the face have ARKit's values, so the body's are renamed to "
+      ("the body and the face have the same weights, so the body's are renamed to "
        "\"NAME" PLUG_JOIN_YIELDED_SUFFIX "\" and drive nothing; plugselect overrules this"),
       (NULL));
 }
