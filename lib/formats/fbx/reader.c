@@ -10,8 +10,6 @@
 #include "model/frame.h"
 #include "model/origin.h"
 
-#include <string.h>
-
 /* Frames are posed in blocks of about this many transforms. */
 #define BLOCK_SIZE 32768
 #define MIN_BLOCK_FRAMES 16
@@ -154,8 +152,10 @@ fill_header (const Reader *reader, Stream *stream, const PlugTransform *saved,
     plug_header_add_value (stream->header, weight->owner, PLUG_KIND_SCALAR, PLUG_NONE, 0);
   PLUG_FOR_ELEMENTS (const PlugFbxNode, node, reader->scene->nodes) {
     PlugTransform rest = convert (reader, node_index, &rests[node_index]);
-    gboolean is_posed = memcmp (&rests[node_index], &saved[node_index], sizeof *saved) != 0;
+    gboolean is_posed = FALSE;
 
+    for (guint i = 0; i < 4; i++)
+      is_posed |= rests[node_index].rotation[i] != saved[node_index].rotation[i];
     add_motion (reader, stream,
         plug_header_add_node (stream->header, node->name, node->parent, &rest), is_posed);
   }
