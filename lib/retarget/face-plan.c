@@ -320,10 +320,8 @@ plug_face_plan_init (
       break;
 
     PlugFacePlan plan = make_plan (reader, customs, rig, route, bones_show_gaze);
-    /* Nothing stands in for presets that the character has. */
-    gboolean is_stand_in = has_presets &&
-        (route == PLUG_ROUTE_PRESET_SHAPES ||
-            (!reader->is_arkit && plug_face_plan_has_channel (&plan, 0, PLUG_FACE_N_WEIGHTS)));
+    /* Presets that the character has give way only to ARKit's weights, as they were measured. */
+    gboolean is_stand_in = has_presets && (route == PLUG_ROUTE_PRESET_SHAPES || !reader->is_arkit);
 
     if (route == PLUG_ROUTE_PRESETS)
       has_presets = plug_face_plan_has_channel (&plan, PLUG_FACE_N_VALUES, PLUG_FACE_N_CHANNELS);

@@ -63,8 +63,10 @@ to_running_time (const GstSegment *segment, GstClockTime timestamp, GstClockTime
   int sign = gst_segment_to_running_time_full (
       segment, GST_FORMAT_TIME, segment->rate < 0 ? timestamp + length : timestamp, &running);
 
-  *time = sign * (gint64) MIN (running, PLUG_CLOCK_MAX / 2);
-  *duration = (gint64) MIN ((double) length / ABS (segment->rate), (double) PLUG_CLOCK_MAX / 2);
+  const guint64 limit = PLUG_CLOCK_MAX / 2;
+
+  *time = sign * (gint64) MIN (running, limit);
+  *duration = (gint64) MIN ((double) length / ABS (segment->rate), (double) limit);
   return sign != 0;
 }
 

@@ -70,6 +70,10 @@ drive (PlugHeader *source, const PlugFaceRig *rig, gboolean has_eye_bones)
 static const struct {
   const char *source, *shapes, *expressions, *expected;
 } cases[] = {
+  /* Values that are named after shapes do not outvote the presets. */
+  { "aa=0.5 happy=0.25 blink=0 w=0 x=0 y=0 z=0", "w x y z", PRESETS,
+      "expressions happy=0.25 aa=0.5" },
+
   /* Spellings, on either side */
   { "eyeBlink_L=0.5 JawOpen=1.05", "blendShape1.eyeBlinkLeft EyeBlink_L jaw_open other", PRESETS,
       "shapes blendShape1.eyeBlinkLeft=0.5 EyeBlink_L=0.5 jaw_open=1.05" },
