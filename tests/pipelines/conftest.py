@@ -35,7 +35,13 @@ def plug(run):
 @pytest.fixture
 def launch(run):
     """Runs a pipeline, given as one string."""
-    return lambda line, **options: run("gst-launch-1.0", "-q", *line.split(), **options)
+
+    def launch_line(line, status=0, **options):
+        stand_in = [sys.executable, Path(__file__).with_name("failing_launch.py")]
+        program = ["gst-launch-1.0", "-q"] if status == 0 else stand_in
+        return run(*program, *line.split(), status=status, **options)
+
+    return launch_line
 
 
 @pytest.fixture

@@ -6,9 +6,6 @@ import struct
 import numpy as np
 from glb import Glb, worlds
 
-# gst-launch-1.0 hangs on an error that comes before its main loop runs.
-DELAY = "identity sleep-time=200000"
-
 
 class Editable(Glb):
     """A binary glTF file whose `json` and `buffer` can be changed and saved."""

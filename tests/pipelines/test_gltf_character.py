@@ -7,7 +7,7 @@ import json
 import numpy as np
 import pytest
 from glb import json_worlds, matrix
-from gltf_edits import DELAY, Editable, turn, weights_document
+from gltf_edits import Editable, turn, weights_document
 
 WALK = "plugtestsrc num-buffers=20 ! application/x-plug-raw,framerate=10/1"
 TIMES = np.arange(0, 20, 3) / 10
@@ -134,8 +134,8 @@ def test_an_image_outside_the_folder_is_not_embedded(vrm, launch, tmp_path):
     (tmp_path / "model").mkdir()
     vrm.json["images"] = [{"uri": "../private.png"}]
     vrm.save(tmp_path / "model" / "me.glb")
-    line = f"plugtestsrc pattern=face num-buffers=1 ! {DELAY} ! pluggltfenc character=model/me.glb"
-    result = launch(f"{line} ! fakesink async=false", status=1)
+    line = "plugtestsrc pattern=face num-buffers=1 ! pluggltfenc character=model/me.glb"
+    result = launch(f"{line} ! fakesink", status=1)
 
     assert 'me.glb: images[0]: "../private.png" is not read' in result.stderr
 
@@ -347,13 +347,13 @@ def test_vrm0_presets_and_a_shape_of_the_same_name(vrm, express, targets, moved)
 
 def test_refusals_say_what_to_do(character, launch, tmp_path):
     def refusal(line):
-        return launch(f"{line} ! fakesink async=false", status=None).stderr
+        return launch(f"{line} ! fakesink", status=None).stderr
 
     (tmp_path / "me.fbx").write_bytes(b"Kaydara FBX Binary  \0\x1a\0")
     (tmp_path / "box.gltf").write_text('{"asset": {"version": "2.0"}, "nodes": [{}]}')
     (tmp_path / "face.json").write_text(weights_document([{"jawOpen": 1}]))
-    face = f"filesrc location=face.json ! {DELAY} ! plugjsondec"
-    body = f"plugtestsrc num-buffers=1 ! plugjsonenc ! {DELAY} ! plugjsondec"
+    face = "filesrc location=face.json ! plugjsondec"
+    body = "plugtestsrc num-buffers=1 ! plugjsonenc ! plugjsondec"
 
     assert "put plugretarget ahead" in refusal(f"{body} ! pluggltfenc character=me.vrm")
     assert "plugmerge" in refusal(f"{face} ! it. {face} ! pluggltfenc name=it character=me.vrm")

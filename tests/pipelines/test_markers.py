@@ -117,11 +117,7 @@ def test_sections_leave_the_element_by_pads_of_their_own(launch, tmp_path):
 
 def test_the_plain_reader_names_the_right_element(launch, tmp_path):
     (tmp_path / "in.csv").write_text(VICON)
-    # gst-launch-1.0 can miss an error that comes while it waits for a sink to preroll.
-    result = launch(
-        "filesrc location=in.csv ! identity sleep-time=200000 ! plugcsvdec ! fakesink async=false",
-        status=None,
-    )
+    result = launch("filesrc location=in.csv ! plugcsvdec ! fakesink", status=None)
 
     assert result.returncode != 0 and "plugmarkersdec" in result.stderr
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from glb import Glb, json_worlds, worlds
-from gltf_edits import DELAY, Editable, weights_document
+from gltf_edits import Editable, weights_document
 
 LIMBS = [("UpperArm", "LowerArm", "Hand"), ("UpperLeg", "LowerLeg", "Foot")]
 CHAINS = [[side + joint for joint in limb] for side in ("left", "right") for limb in LIMBS]
@@ -137,5 +137,5 @@ def test_what_has_no_body_or_face_is_refused(launch, tmp_path):
     (tmp_path / "face.json").write_text(weights_document([{"heartRate": 60}]))
 
     for source in "plugtestsrc pattern=objects num-buffers=1", FACE:
-        result = launch(f"{source} ! {DELAY} ! plugvrmaenc ! fakesink async=false", status=1)
+        result = launch(f"{source} ! plugvrmaenc ! fakesink", status=1)
         assert "humanoid" in result.stderr
