@@ -77,6 +77,22 @@ plug_frame_get_relative (const PlugHeader *header, const float *frame, int node,
 }
 
 gboolean
+plug_frame_has_finite_motion (const PlugHeader *header, const float *frame, const gboolean *counts)
+{
+  for (guint index = 0; index < header->n_properties; index++) {
+    const PlugProperty *property = &header->properties[index];
+
+    if (!plug_kind_is_motion (property->kind) || (counts != NULL && !counts[property->node]))
+      continue;
+    for (guint i = 0; i < plug_kind_width (property->kind); i++) {
+      if (!isfinite (frame[property->offset + i]))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+gboolean
 plug_frame_is_active (const PlugHeader *header, const float *frame, int node)
 {
   int active = header->nodes[node].active;

@@ -21,6 +21,10 @@ PlugTransform plug_frame_get_relative (
 /* The node's own `active` value, or TRUE if it has none. */
 gboolean plug_frame_is_active (const PlugHeader *header, const float *frame, int node);
 
+/* Whether every translation, rotation and scale is finite. @counts is by node, or NULL for all. */
+gboolean plug_frame_has_finite_motion (
+    const PlugHeader *header, const float *frame, const gboolean *counts);
+
 /* One property at @fraction of the way from @a to @b: straight, or along the shorter arc. */
 void plug_value_interpolate (
     PlugKind kind, const float *a, const float *b, double fraction, float *out);

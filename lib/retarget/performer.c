@@ -1,5 +1,6 @@
 #include "retarget/performer.h"
 
+#include "model/frame.h"
 #include "model/up-axis.h"
 #include "retarget/normalised.h"
 
@@ -95,18 +96,7 @@ plug_performer_mark_nodes (
 static gboolean
 is_whole (const PlugPerformer *performer, const float *frame)
 {
-  const PlugHeader *header = performer->pose->header;
-
-  for (const PlugProperty *property = header->properties;
-       property < header->properties + header->n_properties; property++) {
-    if (!plug_kind_is_motion (property->kind) || !performer->moves_a_bone[property->node])
-      continue;
-    for (guint i = 0; i < plug_kind_width (property->kind); i++) {
-      if (!isfinite (frame[property->offset + i]))
-        return FALSE;
-    }
-  }
-  return TRUE;
+  return plug_frame_has_finite_motion (performer->pose->header, frame, performer->moves_a_bone);
 }
 
 /* Moves the joints of a rig that has only rotations to where an adult's would be. */

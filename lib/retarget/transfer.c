@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "model/frame.h"
 #include "retarget/normalised.h"
 
 static PlugPerformer *
@@ -206,20 +207,6 @@ apply_face (PlugTransfer *transfer, const PlugFaceTurns *turns, double elapsed, 
     plug_head_turn_eyes (turns->eyes, body);
 }
 
-static gboolean
-is_finite (const PlugLayout *layout, const float *frame)
-{
-  const PlugHeader *header = layout->output;
-
-  for (guint i = 0; i < header->n_properties && header->properties[i].node != PLUG_NONE; i++) {
-    for (guint j = 0; j < plug_kind_width (header->properties[i].kind); j++) {
-      if (!isfinite (frame[header->properties[i].offset + j]))
-        return FALSE;
-    }
-  }
-  return TRUE;
-}
-
 /* FALSE if the frame has no whole pose, which makes it a gap. */
 static gboolean
 write_frame (PlugTransfer *transfer, const float *values, double elapsed)
@@ -237,7 +224,7 @@ write_frame (PlugTransfer *transfer, const float *values, double elapsed)
   plug_layout_write_values (transfer->layout, values, transfer->frame, &turns);
   apply_face (transfer, &turns, elapsed, &body);
   plug_figure_write (transfer->figure, &body, transfer->layout->output, transfer->frame);
-  return is_finite (transfer->layout, transfer->frame);
+  return plug_frame_has_finite_motion (transfer->layout->output, transfer->frame, NULL);
 }
 
 const float *
