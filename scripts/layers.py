@@ -24,10 +24,11 @@ LIB_LAYERS = {
     "plm": "base model codec stream",
     "net": "base model rig retarget codec stream sync",
     "plume": "base model codec stream plm",
+    "exact": "base model codec stream plm",
     "edit": "base model rig retarget codec stream plm plume",
-    "formats": "base model rig retarget codec stream plm plume",
-    "compare": "base model rig codec stream plm plume formats",
-    "take": "base model codec stream plm plume formats",
+    "formats": "base model rig retarget codec stream plm plume exact",
+    "compare": "base model rig codec stream plm plume exact formats",
+    "take": "base model codec stream plm plume exact formats",
 }
 TOPS = ("lib", "plugins", "pipelines")
 NOT_FOR_LIB = re.compile(r"gst/|pthread\.h|threads\.h|sys/socket\.h|netinet/|arpa/|netdb\.h")

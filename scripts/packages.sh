@@ -9,7 +9,8 @@ build=(
   libglib2.0-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
   gstreamer1.0-plugins-base-apps
-  libprotobuf-c-dev protobuf-c-compiler liblz4-dev zlib1g-dev libassimp-dev libmeshoptimizer-dev
+  libprotobuf-c-dev protobuf-c-compiler liblz4-dev zlib1g-dev liblzma-dev libzstd-dev
+  libassimp-dev libmeshoptimizer-dev
   libcairo2-dev libpango1.0-dev fonts-dejavu-core
 )
 test=(

@@ -9,9 +9,11 @@
 #define PLUG_MAX_JSON_NESTING 64
 #define PLUG_MAX_NETWORK_HEADER_SIZE (1 << 20)
 #define PLUG_MAX_SENDERS 255
-#define PLUG_MAX_CHUNK_SIZE (64 << 20) /* of decoded values */
-#define PLUG_MAX_GLTF_SIZE (1 << 30)   /* with the files that it names */
-#define PLUG_MAX_GLTF_VALUES 250000000 /* in its keys, once they are decoded */
+#define PLUG_MAX_CHUNK_SIZE (64 << 20)   /* of decoded values */
+#define PLUG_MAX_PIECE_SIZE (16 << 20)   /* of a file that is stored exactly */
+#define PLUG_MAX_ORIGINAL_SIZE (1 << 20) /* the description of such a file */
+#define PLUG_MAX_GLTF_SIZE (1 << 30)     /* with the files that it names */
+#define PLUG_MAX_GLTF_VALUES 250000000   /* in its keys, once they are decoded */
 #define PLUG_MAX_GLTF_ANIMATIONS 1024
 #define PLUG_MAX_GLTF_ITEMS 4000000      /* nodes and properties, over all its streams */
 #define PLUG_MAX_GLTF_SAMPLES 1000000000 /* nodes and values, over all its frames */

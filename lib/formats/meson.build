@@ -8,6 +8,7 @@ lib_sources += files(
   'number.c',
   'open.c',
   'options.c',
+  'original.c',
   'parsed-source.c',
   'plm-source.c',
   'rate.c',

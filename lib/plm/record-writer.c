@@ -185,7 +185,8 @@ append_record (PlugPlmRecordWriter *writer, PlugPlmRecord *record, GError **erro
   record->block = writer->offset;
   if (!plug_plm_index_add (writer->index, record, &entry, error))
     return FALSE;
-  if (entry.role == PLUG_PLM_ROLE_SAMPLE)
+  if (entry.role == PLUG_PLM_ROLE_SAMPLE &&
+      !plug_plm_sample_is (&record->sample, PLUG_PLM_TYPE_PIECE))
     writer->sample_size += size;
   if (entry.stream != NULL && entry.role != PLUG_PLM_ROLE_SETUP &&
       record->sample.time != PLUG_NO_TIME &&

@@ -17,6 +17,8 @@
 #define PLUG_PLM_TYPE_BATCH "plug.Batch"
 #define PLUG_PLM_TYPE_SCENE_FRAME "plug.SceneFrame"
 #define PLUG_PLM_TYPE_SCENE_GAP "plug.SceneGap"
+#define PLUG_PLM_TYPE_ORIGINAL "plug.Original"
+#define PLUG_PLM_TYPE_PIECE "plug.Piece"
 #define PLUG_PLM_TYPE_FRAME "plume.sample.unity.Frame"
 #define PLUG_PLM_TYPE_METADATA "plume.sample.RecordMetadata"
 #define PLUG_PLM_TYPE_GRAPHICS "plume.sample.unity.settings.GraphicsSettings"

@@ -1,0 +1,15 @@
+#include "codec/exact/exact.h"
+
+#include "base/error.h"
+
+GBytes *
+plug_rows_encode (const guint8 *data, gsize size)
+{
+  return NULL;
+}
+
+gboolean
+plug_rows_decode (PlugCursor coded, guint8 *out, gsize size, GError **error)
+{
+  return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "its method is not built yet");
+}

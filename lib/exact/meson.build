@@ -1,0 +1,9 @@
+lib_sources += files(
+  'content.c',
+  'cutter.c',
+  'file.c',
+  'original.c',
+  'packer.c',
+  'piece.c',
+  'unpacker.c',
+)

@@ -1,0 +1,38 @@
+/* A run of a stored file's content, which decodes alone: a `plug.Piece`. */
+#pragma once
+
+#include "codec/exact/exact.h"
+#include "plm/sample.h"
+
+/* These are the stored numbers. */
+typedef enum {
+  PLUG_METHOD_STORED,
+  PLUG_METHOD_LZMA,
+  PLUG_METHOD_ROWS,
+  PLUG_METHOD_PCM,
+  PLUG_METHOD_COLUMNS,
+  PLUG_N_METHODS,
+} PlugMethod;
+
+typedef struct {
+  guint64 offset; /* in the content */
+  guint64 size;
+  guint32 crc32;
+  guint method;      /* a PlugMethod, unless it is from a later version */
+  guint64 first_row; /* in text: how many lines that are not blank come before it */
+  guint64 n_rows;    /* and how many end in it */
+} PlugPiece;
+
+/* "stored", "lzma", "rows", "pcm", "columns" or "unknown". */
+const char *plug_method_name (guint method);
+
+/* Codes the piece->size bytes of @content, and returns the record. piece->method says what they
+ * are likely to be, and becomes the method that was used. @pcm is only for PLUG_METHOD_PCM. */
+GBytes *plug_piece_encode (PlugPiece *piece, const guint8 *content, const PlugPcmLayout *pcm);
+
+/* @coded points into @sample. */
+gboolean plug_piece_parse (
+    const PlugPlmSample *sample, PlugPiece *piece, PlugCursor *coded, GError **error);
+
+/* Returns the content, which has been checked against its CRC. */
+GBytes *plug_piece_decode (const PlugPiece *piece, PlugCursor coded, GError **error);
