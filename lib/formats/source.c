@@ -52,6 +52,7 @@ plug_source_free (PlugSource *source)
 {
   g_ptr_array_unref (source->streams);
   source->klass->clear (source);
+  g_clear_pointer (&source->exact, plug_exact_file_unref);
   g_free (source);
 }
 

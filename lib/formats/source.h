@@ -5,6 +5,7 @@
  * to seek, use a .plm's own reader. */
 #pragma once
 
+#include "exact/file.h"
 #include "plm/file.h"
 
 #define PLUG_SOURCE_ALL_STREAMS (-1)
@@ -29,6 +30,8 @@ typedef struct {
   const char *format_name;
   GPtrArray *streams; /* of PlugSourceStream */
   PlugPlmFile *plm;   /* for what only a .plm has, as its index and faults; otherwise NULL */
+  /* The exact .plm that was opened, or NULL. The rest then describes the file that it stores. */
+  PlugExactFile *exact;
 } PlugSource;
 
 /* A warning says what is wrong with a file that can still be read. A note says what was guessed. */
