@@ -34,6 +34,7 @@ VALUES = {
     "--space": "unity",
     "--layout": "plume",
     "--copy": "",
+    "--exact": "",
     "--jobs": "1",
     "--shard": "1/2",
     "--tolerance": "0.1",

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define POLL_INTERVAL_MS 100
+#define MAX_UNLOCK_TRIES 100
 
 /* SMB enforces locks: no other descriptor may read or write a locked byte. So the lock is on one
  * byte far past the end of any file. */
@@ -108,6 +109,21 @@ cli_make_folders (const char *path)
     return FALSE;
   /* Another thread or shard may have made it meanwhile. */
   return g_mkdir_with_parents (path, 0777) == 0 && cli_sync_name (path);
+}
+
+gboolean
+cli_unlock_folder_of (const char *path, guint *n_tries)
+{
+  if (errno != EACCES || ++*n_tries > MAX_UNLOCK_TRIES)
+    return FALSE;
+
+  g_autofree char *folder = g_path_get_dirname (path);
+  struct stat status;
+  gboolean is_unlocked =
+      stat (folder, &status) == 0 && chmod (folder, (status.st_mode & ALLPERMS) | S_IRWXU) == 0;
+
+  errno = EACCES;
+  return is_unlocked;
 }
 
 gboolean

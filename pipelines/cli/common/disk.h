@@ -25,6 +25,11 @@ gboolean cli_sync_name (const char *path);
 /* Makes the folder @path and those above it, and syncs their names. */
 gboolean cli_make_folders (const char *path);
 
+/* For a call that has failed to change the folder that holds @path. If that was for lack of
+ * permission, this lets the owner write there, and says whether to try again. Another process may
+ * undo that at once, so @n_tries, which starts at 0, allows for several. It keeps errno. */
+gboolean cli_unlock_folder_of (const char *path, guint *n_tries);
+
 /* Fails with EEXIST if @to exists, unless it @may_replace. */
 gboolean cli_rename (const char *from, const char *to, gboolean may_replace);
 

@@ -89,6 +89,8 @@ lock_named (int fd, const char *path)
 static gboolean
 check_not_recording (const CliOutfile *file, GError **error)
 {
+  if (file->is_in_tree && g_file_test (file->target, G_FILE_TEST_IS_SYMLINK))
+    return TRUE;
   return !cli_file_is_locked (file->target) || fail (file->path, ETXTBSY, error);
 }
 
@@ -114,20 +116,35 @@ open_in_place (CliOutfile *file, GError **error)
 }
 
 static gboolean
+should_retry (const CliOutfile *file, guint *n_tries)
+{
+  return file->may_unlock && cli_unlock_folder_of (file->target, n_tries);
+}
+
+static gboolean
+open_partial_at (CliOutfile *file, const char *partial, mode_t mode, GError **error)
+{
+  guint n_tries = 0;
+
+  if (!check_not_recording (file, error))
+    return FALSE;
+  while ((file->fd = open (partial, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, mode)) < 0) {
+    if (!should_retry (file, &n_tries))
+      return fail (file->path, errno, error);
+  }
+  if (!lock_named (file->fd, partial))
+    return fail (file->path, EWOULDBLOCK, error);
+  file->partial = g_strdup (partial);
+  cli_remove_on_abort (file->partial);
+  return ftruncate (file->fd, 0) == 0 || fail (file->path, errno, error);
+}
+
+static gboolean
 open_partial (CliOutfile *file, GError **error)
 {
   g_autofree char *partial = dup_partial_path (file->target);
 
-  if (!check_not_recording (file, error))
-    return FALSE;
-  file->fd = open (partial, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-  if (file->fd < 0)
-    return fail (file->path, errno, error);
-  if (!lock_named (file->fd, partial))
-    return fail (file->path, EWOULDBLOCK, error);
-  file->partial = g_steal_pointer (&partial);
-  cli_remove_on_abort (file->partial);
-  return ftruncate (file->fd, 0) == 0 || fail (file->path, errno, error);
+  return open_partial_at (file, partial, 0666, error);
 }
 
 /* A blocking open of a named pipe would wait for its reader with no regard for signals. */
@@ -177,6 +194,31 @@ cli_outfile_open (const char *path, CliOutfileMode mode, gboolean may_replace, G
                                                                      : NULL;
 }
 
+static gboolean
+check_replaceable (const CliOutfile *file, GError **error)
+{
+  struct stat status;
+
+  if (lstat (file->path, &status) != 0)
+    return errno == ENOENT || fail (file->path, errno, error);
+  if (S_ISDIR (status.st_mode))
+    return fail (file->path, EISDIR, error);
+  return file->may_replace || fail (file->path, EEXIST, error);
+}
+
+CliOutfile *
+cli_outfile_open_in_tree (const char *path, const char *partial, gboolean may_replace,
+    gboolean may_unlock, GError **error)
+{
+  g_autoptr (CliOutfile) file = g_new (CliOutfile, 1);
+
+  *file = (CliOutfile){ g_strdup (path), .target = g_strdup (path), .fd = -1,
+    .may_replace = may_replace, .is_in_tree = TRUE, .may_unlock = may_unlock };
+  return check_replaceable (file, error) && open_partial_at (file, partial, 0600, error)
+      ? g_steal_pointer (&file)
+      : NULL;
+}
+
 gboolean
 cli_outfile_begin (CliOutfile *file, GError **error)
 {
@@ -190,7 +232,8 @@ void
 cli_outfile_free (CliOutfile *file)
 {
   if (file->partial != NULL) {
-    unlink (file->partial);
+    for (guint n_tries = 0; unlink (file->partial) != 0 && should_retry (file, &n_tries);)
+      continue;
     cli_keep_on_abort (file->partial);
   }
   if (file->is_unwanted)
@@ -219,6 +262,20 @@ cli_outfile_write (CliOutfile *file, GBytes *bytes, GError **error)
 }
 
 gboolean
+cli_outfile_write_func (GBytes *bytes, gpointer file, GError **error)
+{
+  return cli_outfile_write (file, bytes, error);
+}
+
+gboolean
+cli_outfile_skip (CliOutfile *file, guint64 size, GError **error)
+{
+  off_t end = lseek (file->fd, (off_t) size, SEEK_CUR);
+
+  return (end >= 0 && ftruncate (file->fd, end) == 0) || fail (file->path, errno, error);
+}
+
+gboolean
 cli_outfile_sync (CliOutfile *file, guint64 *size, GError **error)
 {
   struct stat status = { 0 };
@@ -229,6 +286,12 @@ cli_outfile_sync (CliOutfile *file, guint64 *size, GError **error)
   return TRUE;
 }
 
+void
+cli_outfile_drop_cache (CliOutfile *file)
+{
+  posix_fadvise (file->fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 static gboolean
 give_name (CliOutfile *file, gboolean may_replace, GError **error)
 {
@@ -237,10 +300,12 @@ give_name (CliOutfile *file, gboolean may_replace, GError **error)
   if (!check_not_recording (file, error))
     return FALSE;
   /* Keep the permissions of the file that is replaced, if the file system has any. */
-  if (may_replace && lstat (file->target, &old) == 0 && S_ISREG (old.st_mode))
+  if (may_replace && !file->is_in_tree && lstat (file->target, &old) == 0 && S_ISREG (old.st_mode))
     fchmod (file->fd, old.st_mode & ACCESSPERMS);
-  if (!cli_rename (file->partial, file->target, may_replace))
-    return fail (file->path, errno, error);
+  for (guint n_tries = 0; !cli_rename (file->partial, file->target, may_replace);) {
+    if (!should_retry (file, &n_tries))
+      return fail (file->path, errno, error);
+  }
   cli_keep_on_abort (file->partial);
   g_clear_pointer (&file->partial, g_free);
   return TRUE;

@@ -15,6 +15,8 @@ typedef struct {
   char *target;
   int fd;
   gboolean may_replace;
+  gboolean is_in_tree;
+  gboolean may_unlock;
   gboolean is_unwanted; /* created in place but not yet begun, so freeing removes it */
 } CliOutfile;
 
@@ -26,6 +28,11 @@ typedef enum {
 
 CliOutfile *cli_outfile_open (
     const char *path, CliOutfileMode mode, gboolean may_replace, GError **error);
+
+/* For mirror.h. It is written at @partial, where only its owner can read it, and it replaces a link
+ * rather than follow it. With @may_unlock, a read-only folder is made writable. */
+CliOutfile *cli_outfile_open_in_tree (const char *path, const char *partial, gboolean may_replace,
+    gboolean may_unlock, GError **error);
 
 /* Empties a file that is in place, and syncs its name. Until then nothing that exists is changed.
  */
@@ -40,8 +47,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CliOutfile, cli_outfile_free)
 void cli_outfile_append_sink (CliOutfile *file, CliPipeline *pipeline, GstElement *tail);
 gboolean cli_outfile_write (CliOutfile *file, GBytes *bytes, GError **error);
 
+/* The same, as a PlugPlmWriteFunc. */
+gboolean cli_outfile_write_func (GBytes *bytes, gpointer file, GError **error);
+
+/* Leaves a hole of @size zeros in a partial file. */
+gboolean cli_outfile_skip (CliOutfile *file, guint64 size, GError **error);
+
 /* Waits until the disk has it all. @size is 0 for a pipe or device. */
 gboolean cli_outfile_sync (CliOutfile *file, guint64 *size, GError **error);
+
+/* After that, this makes reading the file come from the disk and not from memory. */
+void cli_outfile_drop_cache (CliOutfile *file);
 
 /* Names all of @files, so that a power cut cannot undo it, or else leaves no new name. */
 gboolean cli_outfiles_give_names (const GPtrArray *files, GError **error);

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #define MAX_SECONDS 1e9
-#define MAX_JOBS 1024
 
 #define SYNOPSIS "INPUT... -o OUTPUT [-o OUTPUT]..."
 #define SUMMARY \
@@ -171,20 +170,13 @@ parse_offset (const char *option, const char *text, gpointer data, GError **erro
 static gboolean
 parse_jobs (const char *option, const char *text, gpointer data, GError **error)
 {
-  return plug_parse_count_option (option, text, 1, MAX_JOBS, &((CliSettings *) data)->jobs, error);
+  return cli_share_parse_jobs (&((CliSettings *) data)->share, option, text, error);
 }
 
 static gboolean
 parse_shard (const char *option, const char *text, gpointer data, GError **error)
 {
-  CliSettings *settings = data;
-  g_auto (GStrv) parts = g_strsplit (text, "/", 2);
-
-  if (g_strv_length (parts) == 2 &&
-      plug_parse_count_option (option, parts[1], 1, G_MAXINT, &settings->n_shards, NULL) &&
-      plug_parse_count_option (option, parts[0], 0, settings->n_shards - 1, &settings->shard, NULL))
-    return TRUE;
-  return cli_usage_error (error, "%s needs I/N, with I from 0 to N - 1, not '%s'", option, text);
+  return cli_share_parse_shard (&((CliSettings *) data)->share, option, text, error);
 }
 
 static const CliOutputOption own_options[] = {
@@ -264,11 +256,12 @@ options_new (CliSettings *settings, GStrvBuilder *repeatable)
     { "force", 0, 0, G_OPTION_ARG_NONE, &settings->force, "Replace outputs that exist", NULL },
     { "copy", 0, 0, G_OPTION_ARG_NONE, &settings->copy,
         "Rewrite a .plm with checksums and an index, and no sample changed", NULL },
+    { "exact", 0, 0, G_OPTION_ARG_NONE, &settings->exact,
+        "Store each file so that every byte of it comes back", NULL },
     { "out-dir", 0, 0, G_OPTION_ARG_FILENAME, &settings->out_dir,
         "Convert each input on its own, into this folder", "DIR" },
-    { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, "Use this many cores (all)", "N" },
-    { "shard", 0, 0, G_OPTION_ARG_CALLBACK, parse_shard,
-        "Do only part I of N of the files, counting from 0", "I/N" },
+    { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, CLI_JOBS_HELP, "N" },
+    { "shard", 0, 0, G_OPTION_ARG_CALLBACK, parse_shard, CLI_SHARD_HELP, "I/N" },
   };
   g_autoptr (GArray) entries = g_array_new (TRUE, FALSE, sizeof (GOptionEntry));
 
@@ -315,7 +308,7 @@ settle_targets (CliSettings *settings, GError **error)
     return parse_output (NULL, NULL, settings, error);
   if (settings->targets->len == 0)
     return cli_usage_error (error, "name an output with -o, or a folder with --out-dir");
-  if (settings->n_shards > 0)
+  if (settings->share.n_shards > 0)
     return cli_usage_error (error, "--shard needs --out-dir");
 
   g_auto (GStrv) left = g_strv_builder_end (settings->pending_streams);

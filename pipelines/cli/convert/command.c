@@ -2,23 +2,17 @@
 #include "base/error.h"
 #include "commands.h"
 #include "common/report.h"
-#include "common/threads.h"
 #include "convert/effects.h"
 #include "convert/entry.h"
 #include "convert/job.h"
+#include "convert/pack.h"
 #include "convert/parts.h"
 #include "convert/routes.h"
 
-#include <stdatomic.h>
-
-#define STATUS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
-
 typedef struct {
   const CliSettings *settings;
-  GPtrArray *entries; /* this shard's */
-  guint n_threads;    /* for each encoder */
-  atomic_uint next;
-  GAsyncQueue *results;
+  guint n_threads; /* for each encoder */
+  CliResult total;
 } Batch;
 
 /* An option has to take effect somewhere in the archive, though not in every take or shard. The
@@ -43,24 +37,20 @@ check_options_apply (const CliSettings *settings, const GPtrArray *entries, GErr
 }
 
 static gpointer
-work (gpointer data)
+convert_entry (gpointer entry, gpointer data)
 {
-  Batch *batch = data;
+  const Batch *batch = data;
+  CliResult result = cli_entry_convert (entry, batch->settings, batch->n_threads);
 
-  for (guint i = batch->next++; i < batch->entries->len; i = batch->next++) {
-    CliResult *result = g_new0 (CliResult, 1);
-
-    if (cli_check_not_interrupted (NULL))
-      *result = cli_entry_convert (
-          g_ptr_array_index (batch->entries, i), batch->settings, batch->n_threads);
-    g_async_queue_push (batch->results, result);
-  }
-  return NULL;
+  return g_memdup2 (&result, sizeof result);
 }
 
 static void
-add_result (CliResult *total, const CliResult *result)
+add_result (gconstpointer item, gpointer batch)
 {
+  CliResult *total = &((Batch *) batch)->total;
+  const CliResult *result = item;
+
   total->n_converted += result->n_converted;
   total->n_skipped += result->n_skipped;
   total->n_failed += result->n_failed;
@@ -69,36 +59,6 @@ add_result (CliResult *total, const CliResult *result)
   total->n_left_out += result->n_left_out;
   total->size_left_out += result->size_left_out;
   cli_accuracy_add (&total->accuracy, &result->accuracy);
-}
-
-/* Makes do with fewer than @n_workers threads, if that is all that can be started. */
-static gboolean
-run (Batch *batch, guint n_workers, CliResult *total, GError **error)
-{
-  g_autoptr (GPtrArray) workers = g_ptr_array_new ();
-  guint n_entries = batch->entries->len;
-
-  while (workers->len < n_workers) {
-    GThread *worker = cli_thread_new ("plug-batch", work, batch, workers->len == 0 ? error : NULL);
-
-    if (worker == NULL && workers->len == 0)
-      return FALSE;
-    if (worker == NULL)
-      break;
-    g_ptr_array_add (workers, worker);
-  }
-  for (guint n_done = 0; n_done < n_entries;) {
-    g_autofree CliResult *result = g_async_queue_timeout_pop (batch->results, STATUS_INTERVAL);
-
-    if (result != NULL) {
-      n_done++;
-      add_result (total, result);
-    }
-    cli_status ("Converting: %u of %u done", n_done, n_entries);
-  }
-  for (guint i = 0; i < workers->len; i++)
-    g_thread_join (g_ptr_array_index (workers, i));
-  return cli_check_not_interrupted (error);
 }
 
 static void
@@ -122,31 +82,29 @@ static gboolean
 convert_batch (const CliSettings *settings, GError **error)
 {
   g_autoptr (GPtrArray) entries = cli_list_archive (settings, error);
-  g_autoptr (GPtrArray) shard_entries = g_ptr_array_new ();
-  g_autoptr (GAsyncQueue) results = g_async_queue_new ();
-  guint n_cores = settings->jobs > 0 ? settings->jobs : g_get_num_processors ();
-  CliResult total = { 0 };
+  Batch batch = { .settings = settings };
+  const CliWork work = { "Converting", convert_entry, add_result, &batch };
+  const CliResult *total = &batch.total;
   guint n_takes = 0;
 
   cli_progress_disable ();
   if (entries == NULL || !check_options_apply (settings, entries, error))
     return FALSE;
-  for (guint i = settings->shard; i < entries->len; i += MAX (settings->n_shards, 1)) {
-    g_ptr_array_add (shard_entries, g_ptr_array_index (entries, i));
-    n_takes += ((const CliEntry *) g_ptr_array_index (entries, i))->output != NULL;
-  }
 
-  Batch batch = { settings, shard_entries, MAX (n_cores / MAX (n_takes, 1), 1), 0, results };
+  g_autoptr (GPtrArray) shard_entries = cli_share_pick (&settings->share, entries);
 
-  if (!run (&batch, MIN (n_cores, shard_entries->len), &total, error))
+  PLUG_FOR_POINTERS (const CliEntry, entry, shard_entries)
+    n_takes += entry->output != NULL;
+  batch.n_threads = MAX (cli_share_count_cores (&settings->share) / MAX (n_takes, 1), 1);
+  if (!cli_work_run (&work, &settings->share, shard_entries, error))
     return FALSE;
-  print_total (&total);
-  n_takes = total.n_converted + total.n_skipped + total.n_failed;
+  print_total (total);
+  n_takes = total->n_converted + total->n_skipped + total->n_failed;
   if (n_takes == 0 && shard_entries->len == entries->len)
     return plug_fail (
         error, PLUG_ERROR_NOT_FOUND, "%s: it holds no file to convert", settings->inputs[0]);
-  return total.n_failed == 0 ||
-      plug_fail (error, PLUG_ERROR_INVALID, "%u of %s could not be converted", total.n_failed,
+  return total->n_failed == 0 ||
+      plug_fail (error, PLUG_ERROR_INVALID, "%u of %s could not be converted", total->n_failed,
           cli_count (n_takes, "take").text);
 }
 
@@ -195,7 +153,7 @@ convert_parts (const GPtrArray *parts, GError **error)
 
   cli_warn_of_unused_streams (plans, all->len);
   for (guint i = 0; i < all->len; i++) {
-    if (!cli_job_write (plans[i], plans[i]->settings->jobs, error))
+    if (!cli_job_write (plans[i], plans[i]->settings->share.jobs, error))
       return FALSE;
   }
   if (!cli_job_give_names (plans, all->len, error))
@@ -216,6 +174,9 @@ cli_convert (char **arguments, GError **error)
   const CliSettings *first = g_ptr_array_index (parts, 0);
 
   cli_limit_time_to_stop ();
+  if (first->exact)
+    return first->out_dir == NULL ? cli_pack_to_output (first, error)
+                                  : cli_usage_error (error, "--exact needs -o");
   if (first->out_dir != NULL)
     return convert_batch (first, error);
   if (parts->len > 1)

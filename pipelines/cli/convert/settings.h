@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/options.h"
+#include "common/workers.h"
 #include "convert/format.h"
 #include "input/hints.h"
 #include "input/performer.h"
@@ -46,13 +47,12 @@ typedef struct {
   CliAlign align;
 
   gboolean copy;
+  gboolean exact;
   gboolean plume_layout;
   GHashTable *writer_options; /* the values of the options that only writers have, by name */
 
   char *out_dir;
-  guint jobs; /* 0 for as many as there are cores */
-  guint shard;
-  guint n_shards;
+  CliShare share;
 
   /* Private. */
   GStrvBuilder *pending_streams;
