@@ -2,6 +2,7 @@ lib_sources += files(
   'bone-overrides.c',
   'format.c',
   'frame-store.c',
+  'guesses.c',
   'item-reader.c',
   'length-unit.c',
   'notes.c',

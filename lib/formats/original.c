@@ -1,5 +1,8 @@
 #include "formats/original.h"
 
+#include "base/error.h"
+#include "formats/guesses.h"
+#include "formats/open.h"
 #include "formats/wav/wav.h"
 
 #include <gio/gio.h>
@@ -42,6 +45,99 @@ lay_out_wav (const PlugPlmInput *input, PlugExactLayout *layout)
     wav->data_offset, wav->n_samples * format->frame_size };
 }
 
+/* The source reads @input, but does not take it. */
+static PlugSource *
+open_borrowed (
+    const PlugFormat *format, const PlugPlmInput *input, GHashTable *options, GError **error)
+{
+  PlugPlmInput borrowed = *input;
+
+  borrowed.free_source = NULL;
+  return plug_source_open (format, &borrowed, NULL, options, error);
+}
+
+static void
+store_given (const PlugOptionTable *table, GHashTable *given, GHashTable *stored)
+{
+  PLUG_FOR_OPTIONS (option, table) {
+    const char *value = given != NULL ? g_hash_table_lookup (given, option->name) : NULL;
+
+    if (value != NULL)
+      g_hash_table_insert (stored, g_strdup (option->name), g_utf8_make_valid (value, -1));
+  }
+}
+
+static void
+store_options (
+    const PlugFormat *format, const PlugPlmInput *input, GHashTable *given, GHashTable *stored)
+{
+  store_given (&format->read_options, given, stored);
+  if (format->probe != NULL)
+    store_given (&plug_reader_options, given, stored);
+
+  g_autoptr (PlugSource) source =
+      plug_format_guesses (format) ? open_borrowed (format, input, stored, NULL) : NULL;
+
+  if (source != NULL)
+    plug_guesses_store (format, source, stored);
+}
+
+/* Whether it would open if its encoding were named. Latin-1 stands for all that extend ASCII. */
+static const PlugFormat *
+find_in_other_encoding (const PlugPlmInput *input)
+{
+  static const char *const encodings[] = { "iso-8859-1", "utf-16le", "utf-16be" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (encodings); i++) {
+    g_autoptr (GHashTable) options = g_hash_table_new (g_str_hash, g_str_equal);
+    const PlugFormat *format = NULL;
+    PlugProbeResult certainty;
+
+    g_hash_table_insert (options, (gpointer) "encoding", (gpointer) encodings[i]);
+    if (!plug_format_detect (input, NULL, encodings[i], &format, &certainty, NULL) ||
+        format == NULL || format->probe == NULL)
+      continue;
+
+    g_autoptr (PlugSource) source = open_borrowed (format, input, options, NULL);
+
+    if (source != NULL || certainty == PLUG_PROBE_CERTAIN)
+      return format;
+  }
+  return NULL;
+}
+
+const PlugFormat *
+plug_original_choose_format (
+    const PlugPlmInput *input, const char *path, GHashTable *options, GError **unplayable)
+{
+  const char *encoding = options != NULL ? g_hash_table_lookup (options, "encoding") : NULL;
+  const PlugFormat *plm = plug_format_find ("plm");
+  const PlugFormat *format = NULL;
+  PlugProbeResult certainty = PLUG_PROBE_NO;
+
+  if (!plug_format_detect (input, path, encoding, &format, &certainty, NULL))
+    format = NULL;
+  if (certainty < PLUG_PROBE_CERTAIN && plug_format_for_path (path) == plm) {
+    format = plm;
+    certainty = PLUG_PROBE_CERTAIN;
+  }
+  if (format != NULL && format->is_still != NULL && plug_format_for_path (path) != plm &&
+      format->is_still (path))
+    return NULL;
+
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (PlugSource) source =
+      format != NULL ? open_borrowed (format, input, options, &failure) : NULL;
+
+  if (source == NULL && certainty < PLUG_PROBE_CERTAIN)
+    format = find_in_other_encoding (input);
+  if (format != NULL && source == NULL && failure == NULL)
+    plug_set_error (&failure, PLUG_ERROR_INVALID, "its encoding has to be named with --encoding");
+  if (format != NULL)
+    plug_pass_error (unplayable, &failure);
+  return format;
+}
+
 PlugOriginal *
 plug_original_describe (const PlugFormat *format, const PlugPlmInput *input, const char *path,
     GHashTable *options, PlugExactLayout *layout)
@@ -54,6 +150,7 @@ plug_original_describe (const PlugFormat *format, const PlugPlmInput *input, con
   if (format == NULL)
     return original;
   original->format = g_strdup (format->name);
+  store_options (format, input, options, original->options);
   if (format->probe != NULL)
     layout->method = PLUG_METHOD_ROWS;
   else if (format->is_audio)

@@ -4,14 +4,57 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib/gstdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define SPOOL_BLOCK_SIZE (256 << 10)
 
 typedef struct {
   int descriptor;
   char *path;
 } File;
+
+typedef struct {
+  guint64 end;
+} PlugPlmLossErrorPrivate;
+
+static void
+plug_plm_loss_error_private_init (PlugPlmLossErrorPrivate *loss)
+{
+}
+
+static void
+plug_plm_loss_error_private_copy (const PlugPlmLossErrorPrivate *from, PlugPlmLossErrorPrivate *to)
+{
+  *to = *from;
+}
+
+static void
+plug_plm_loss_error_private_clear (PlugPlmLossErrorPrivate *loss)
+{
+}
+
+GQuark plug_plm_loss_error_quark (void);
+G_DEFINE_EXTENDED_ERROR (PlugPlmLossError, plug_plm_loss_error)
+
+GError *
+plug_plm_loss_error_new (const char *message, guint64 loss_end)
+{
+  GError *error = g_error_new_literal (plug_plm_loss_error_quark (), 0, message);
+
+  plug_plm_loss_error_get_private (error)->end = loss_end;
+  return error;
+}
+
+guint64
+plug_plm_loss_error_get_end (const GError *error)
+{
+  return g_error_matches (error, plug_plm_loss_error_quark (), 0)
+      ? plug_plm_loss_error_get_private (error)->end
+      : 0;
+}
 
 static void
 set_system_error (GError **error, int number)
@@ -45,23 +88,29 @@ close_descriptor (gpointer source)
   g_free (file);
 }
 
-gboolean
-plug_plm_input_init_path (PlugPlmInput *input, const char *path, GError **error)
+/* Takes @descriptor and @path. */
+static void
+init_descriptor (PlugPlmInput *input, int descriptor, char *path)
 {
-  int descriptor = open (path, O_RDONLY | O_CLOEXEC);
+  const File file = { descriptor, path };
   struct stat status;
-
-  if (descriptor < 0) {
-    set_system_error (error, errno);
-    return FALSE;
-  }
-
-  const File file = { descriptor, g_strdup (path) };
 
   *input = (PlugPlmInput){ read_descriptor, g_memdup2 (&file, sizeof file), close_descriptor,
     PLUG_PLM_UNSEEKABLE, file.path };
   if (fstat (descriptor, &status) == 0 && S_ISREG (status.st_mode))
     input->size = (guint64) status.st_size;
+}
+
+gboolean
+plug_plm_input_init_path (PlugPlmInput *input, const char *path, GError **error)
+{
+  int descriptor = open (path, O_RDONLY | O_CLOEXEC);
+
+  if (descriptor < 0) {
+    set_system_error (error, errno);
+    return FALSE;
+  }
+  init_descriptor (input, descriptor, g_strdup (path));
   return TRUE;
 }
 
@@ -101,6 +150,78 @@ plug_plm_input_clear (PlugPlmInput *input)
 {
   if (input->free_source != NULL)
     g_clear_pointer (&input->source, input->free_source);
+}
+
+static gboolean
+fail_to_spool (GError **error)
+{
+  int number = errno;
+
+  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (number),
+      "it has to wait in a temporary file, in TMPDIR, and that failed: %s", g_strerror (number));
+  return FALSE;
+}
+
+static gboolean
+copy_to_descriptor (const PlugPlmInput *input, int descriptor, GError **error)
+{
+  g_autofree guint8 *block = g_malloc (SPOOL_BLOCK_SIZE);
+  gssize size = 1;
+
+  for (guint64 offset = 0; size > 0; offset += (guint64) size) {
+    size = input->read (input->source, offset, block, SPOOL_BLOCK_SIZE, error);
+    for (gssize done = 0, n_written; done < size; done += MAX (n_written, 0)) {
+      n_written = write (descriptor, block + done, (gsize) (size - done));
+      if (n_written < 0 && errno != EINTR)
+        return fail_to_spool (error);
+    }
+  }
+  return size == 0;
+}
+
+gboolean
+plug_plm_input_spool (PlugPlmInput *input, GError **error)
+{
+  g_autofree char *name = g_build_filename (g_get_tmp_dir (), "plug-XXXXXX", NULL);
+  int descriptor = g_mkstemp_full (name, O_RDWR | O_CLOEXEC, 0600);
+  /* The file is deleted while open, so that not even a crash leaves it behind. */
+  gboolean is_copied = descriptor >= 0 && g_unlink (name) == 0
+      ? copy_to_descriptor (input, descriptor, error)
+      : fail_to_spool (error);
+
+  plug_plm_input_clear (input);
+  if (is_copied)
+    init_descriptor (input, descriptor, g_strdup_printf ("/dev/fd/%d", descriptor));
+  else if (descriptor >= 0)
+    close (descriptor);
+  return is_copied;
+}
+
+gboolean
+plug_plm_input_make_seekable (PlugPlmInput *input, GError **error)
+{
+  if (input->size != PLUG_PLM_UNSEEKABLE)
+    return TRUE;
+
+  gboolean is_spooled = plug_plm_input_spool (input, error);
+
+  /* No other file lies beside it. */
+  input->path = NULL;
+  return is_spooled;
+}
+
+gssize
+plug_plm_input_read_to_loss (const PlugPlmInput *input, guint64 offset, guint8 *out, gsize size,
+    guint64 *loss_end, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  gssize n_read = input->read (input->source, offset, out, size, &failure);
+
+  *loss_end = plug_plm_loss_error_get_end (failure);
+  if (*loss_end > 0)
+    return 0;
+  plug_pass_error (error, &failure);
+  return n_read;
 }
 
 gboolean

@@ -24,6 +24,25 @@ gboolean plug_input_init_file (PlugPlmInput *input, const char *path, GError **e
 
 void plug_plm_input_clear (PlugPlmInput *input);
 
+/* An input that cannot seek is read to its end, and replaced by a temporary file. Any other is left
+ * as it is. On failure @input has been cleared. */
+gboolean plug_plm_input_make_seekable (PlugPlmInput *input, GError **error);
+
+/* Replaces any input by a copy in a temporary file, whose path works for as long as that is open.
+ * On failure @input has been cleared. */
+gboolean plug_plm_input_spool (PlugPlmInput *input, GError **error);
+
+/* An input may have lost a run of bytes, and go on after it. A read there fails with this error. */
+GError *plug_plm_loss_error_new (const char *message, guint64 loss_end);
+
+/* Where the lost run ends, or 0 if @error is NULL or of another kind. */
+guint64 plug_plm_loss_error_get_end (const GError *error);
+
+/* As input->read(), but at a run of lost bytes it returns 0, and sets @loss_end to where that ends.
+ * Otherwise @loss_end is set to 0. */
+gssize plug_plm_input_read_to_loss (const PlugPlmInput *input, guint64 offset, guint8 *out,
+    gsize size, guint64 *loss_end, GError **error);
+
 /* Fails unless all @size bytes are there. */
 gboolean plug_plm_input_read_all (
     const PlugPlmInput *input, guint64 offset, guint8 *out, gsize size, GError **error);

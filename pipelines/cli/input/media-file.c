@@ -5,6 +5,7 @@
 #include "common/pipeline.h"
 #include "common/report.h"
 #include "formats/audio/flac-layout.h"
+#include "formats/open.h"
 #include "formats/text.h"
 
 #include <gst/base/gsttypefindhelper.h>
@@ -572,19 +573,20 @@ clear (PlugSource *source)
 static const PlugSourceClass media_file_class = { .size = sizeof (CliMediaFile), .clear = clear };
 
 PlugSource *
-cli_media_file_open (const PlugPlmInput *input, const char *path, const char *name, GError **error)
+cli_media_file_open (const PlugPlmInput *input, const char *name, GError **error)
 {
+  g_autofree char *own_name = plug_input_dup_stream_name (input, "audio");
   g_autoptr (PlugSource) source = plug_source_new (&media_file_class, "audio");
   CliMediaFile *file = (CliMediaFile *) source;
 
-  file->name = name;
+  file->name = name != NULL ? name : own_name;
   file->left_out = g_string_new (NULL);
   file->tracks = plug_array_new (sizeof (CliMediaTrack), track_clear);
   if (!read_headers (file, input, error))
     return NULL;
   if (cli_media_file_is_pcm (file))
     add_track (file, (CliMediaTrack){ 0 }, file->wav->duration);
-  else if (!survey_file (file, path, error))
+  else if (!survey_file (file, input->path, error))
     return NULL;
   return g_steal_pointer (&source);
 }

@@ -28,8 +28,7 @@ typedef struct {
 
 /* Fails with PLUG_ERROR_UNSUPPORTED, saying what the file is, if it has no audio to read; but not
  * so if it is damaged, or has the name of a sound file and the content of nothing known. */
-PlugSource *cli_media_file_open (
-    const PlugPlmInput *input, const char *path, const char *name, GError **error);
+PlugSource *cli_media_file_open (const PlugPlmInput *input, const char *name, GError **error);
 
 /* NULL for any other source. */
 CliMediaFile *cli_media_file_from_source (PlugSource *source);

@@ -80,7 +80,7 @@ open_file (CliSource *source, GError **error)
 {
   g_autofree char *name = source->streams->len == 1
       ? g_strdup (((const CliStream *) source->streams->pdata[0])->name)
-      : plug_path_dup_stream_name (source->path);
+      : NULL;
   PlugPlmInput input;
 
   if (!plug_input_init_file (&input, source->path, error))
@@ -92,7 +92,7 @@ open_file (CliSource *source, GError **error)
   if (is_readable && source->format != NULL)
     return plug_source_open (source->format, &input, name, source->options, error);
 
-  PlugSource *file = is_readable ? cli_media_file_open (&input, source->path, name, error) : NULL;
+  PlugSource *file = is_readable ? cli_media_file_open (&input, name, error) : NULL;
 
   plug_plm_input_clear (&input);
   return file;

@@ -1,0 +1,16 @@
+/* What a reader guessed of a file, as the options that would have it read in the same way. An exact
+ * .plm keeps them, so that it plays the same after Plug's guessing has changed. */
+#pragma once
+
+#include "formats/format.h"
+
+/* Whether a reader of @format may guess what can be kept. */
+gboolean plug_format_guesses (const PlugFormat *format);
+
+/* Adds to @stored, the options of a PlugOriginal, what was guessed in opening @source with them. */
+void plug_guesses_store (const PlugFormat *format, const PlugSource *source, GHashTable *stored);
+
+/* If @source was read otherwise than the guesses in @options say, makes options of those and
+ * returns TRUE. @options owns its strings. */
+gboolean plug_guesses_enforce (
+    const PlugFormat *format, const PlugSource *source, GHashTable *options);
