@@ -10,11 +10,11 @@ build=(
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
   gstreamer1.0-plugins-base-apps
   libprotobuf-c-dev protobuf-c-compiler liblz4-dev zlib1g-dev liblzma-dev libzstd-dev
-  libassimp-dev libmeshoptimizer-dev
+  libflac-dev libassimp-dev libmeshoptimizer-dev
   libcairo2-dev libpango1.0-dev fonts-dejavu-core
 )
 test=(
-  check lz4 zstd xz-utils locales iproute2 liblo-tools parallel strace gltfpack
+  check lz4 zstd xz-utils flac locales iproute2 liblo-tools parallel strace gltfpack
   python3-pytest python3-pytest-xdist python3-numpy python3-lz4 python3-gi gir1.2-gstreamer-1.0
   gir1.2-gst-plugins-base-1.0
 )

@@ -6,6 +6,7 @@ fuzz_targets = static_library('fuzz-targets',
   'datagrams.c',
   'formats.c',
   'humanoids.c',
+  'pcm.c',
   'target.c',
   dependencies: plug_internal_dep,
 )

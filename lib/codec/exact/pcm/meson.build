@@ -1,1 +1,2 @@
-lib_sources += files('pcm.c')
+lib_sources += files('flac.c', 'floats.c', 'pcm.c', 'step.c')
+lib_deps += dependency('flac', version: '>= 1.4')
