@@ -16,6 +16,7 @@ lib_sources += files(
   'reader.c',
   'source.c',
   'text.c',
+  'trace.c',
   'unread.c',
   'writer.c',
 )

@@ -271,6 +271,7 @@ plug_parsed_source_open (const PlugFormat *format, const PlugPlmInput *input, co
     return NULL;
   }
   list_streams (self);
+  source->variant = pass->parser->variant;
   self->ignored_options = g_hash_table_ref (pass->parser->ignored_options);
   g_clear_pointer (&pass->parser, plug_reader_free);
   return g_steal_pointer (&source);

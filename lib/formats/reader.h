@@ -49,6 +49,9 @@ struct _PlugReader {
   guint64 duration; /* the length that the file claims, or 0; set by the format */
   gboolean stopped; /* set by the output once it wants no more; long loops should check it */
   guint stream;     /* which frames and gaps belong to; set by a format that has several */
+  /* Set by a format whose files differ in a way that headers do not show, unless the file is of
+   * the usual kind: a static string, which is a value of one of its writer's options. */
+  const char *variant;
   GHashTable *ignored_options; /* why each has no effect on this file, by name */
 
   /* Set by a binary format, which has no read_line. The bytes may be cut up in any way. */

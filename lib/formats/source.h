@@ -28,8 +28,9 @@ typedef struct {
 typedef struct {
   const PlugSourceClass *klass;
   const char *format_name;
-  GPtrArray *streams; /* of PlugSourceStream */
-  PlugPlmFile *plm;   /* for what only a .plm has, as its index and faults; otherwise NULL */
+  const char *variant; /* as its reader found it, or NULL */
+  GPtrArray *streams;  /* of PlugSourceStream */
+  PlugPlmFile *plm;    /* for what only a .plm has, as its index and faults; otherwise NULL */
   /* The exact .plm that was opened, or NULL. The rest then describes the file that it stores. */
   PlugExactFile *exact;
 } PlugSource;

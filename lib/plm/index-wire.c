@@ -6,6 +6,7 @@
 #include "plug.pb-c.h"
 
 #define SHA256_SIZE 32
+#define PERMISSIONS 0777
 
 static Plug__Index__Entry *
 pack_stream (const PlugPlmStream *stream, GPtrArray *pool)
@@ -60,6 +61,12 @@ pack_source (const PlugPlmSource *source, GPtrArray *pool)
   message->name = source->name;
   message->sha256 = (ProtobufCBinaryData){ SHA256_SIZE, digest };
   message->has_sha256 = TRUE;
+  message->format = source->format;
+  message->streams = source->streams;
+  message->n_streams = source->streams != NULL ? g_strv_length (source->streams) : 0;
+  message->modified = source->modified;
+  message->mode = source->mode;
+  message->has_modified = message->has_mode = source->has_status;
   return message;
 }
 
@@ -152,15 +159,24 @@ unpack_stream (PlugPlmStream *stream, const Plug__Index__Entry *entry)
 }
 
 static gboolean
-unpack_source (PlugPlmIndex *index, const Plug__Index__Source *source)
+unpack_source (PlugPlmIndex *index, const Plug__Index__Source *message)
 {
   char digits[2 * SHA256_SIZE + 1];
+  PlugPlmSource source = { .has_status = message->has_modified && message->has_mode,
+    .modified = message->modified,
+    .mode = message->mode & PERMISSIONS };
 
-  if (source->name == NULL || source->sha256.len != SHA256_SIZE)
+  if (message->name == NULL || message->sha256.len != SHA256_SIZE)
     return FALSE;
   for (gsize i = 0; i < SHA256_SIZE; i++)
-    g_snprintf (digits + 2 * i, 3, "%02x", source->sha256.data[i]);
-  return plug_plm_index_add_source (index, source->name, digits);
+    g_snprintf (digits + 2 * i, 3, "%02x", message->sha256.data[i]);
+  plug_plm_source_init (&source, message->name, digits);
+  source.format = message->format != NULL ? g_utf8_make_valid (message->format, -1) : NULL;
+  source.streams = message->n_streams > 0 ? g_new0 (char *, message->n_streams + 1) : NULL;
+  for (gsize i = 0; i < message->n_streams; i++)
+    source.streams[i] = g_utf8_make_valid (message->streams[i], -1);
+  g_array_append_val (index->sources, source);
+  return TRUE;
 }
 
 /* With @times_only it makes a stream with no setups for each entry, bare or not. */

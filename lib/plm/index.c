@@ -21,12 +21,6 @@ free_setup (gpointer setup)
   g_free (setup);
 }
 
-static void
-clear_source (gpointer source)
-{
-  g_free (((PlugPlmSource *) source)->name);
-}
-
 static int
 compare_names (gconstpointer a, gconstpointer b, gpointer user_data)
 {
@@ -39,7 +33,7 @@ plug_plm_index_new (void)
   PlugPlmIndex *index = g_new0 (PlugPlmIndex, 1);
 
   index->streams = g_ptr_array_new_with_free_func (free_stream);
-  index->sources = plug_array_new (sizeof (PlugPlmSource), clear_source);
+  index->sources = plug_array_new (sizeof (PlugPlmSource), (GDestroyNotify) plug_plm_source_clear);
   index->type_counts = g_tree_new_full (compare_names, NULL, g_free, g_free);
   index->setups = g_hash_table_new_full (NULL, NULL, NULL, free_setup);
   index->setup_messages = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
@@ -111,27 +105,14 @@ plug_plm_index_duration (const PlugPlmIndex *index)
   return duration;
 }
 
-gboolean
-plug_plm_index_add_source (PlugPlmIndex *index, const char *name, const char *sha256)
-{
-  PlugPlmSource source = { 0 };
-  gsize n_digits = sizeof source.sha256 - 1;
-
-  if (strlen (sha256) != n_digits || strspn (sha256, "0123456789abcdefABCDEF") != n_digits)
-    return FALSE;
-  source.name = g_utf8_make_valid (name, -1);
-  for (gsize i = 0; i < n_digits; i++)
-    source.sha256[i] = g_ascii_tolower (sha256[i]);
-  g_array_append_val (index->sources, source);
-  return TRUE;
-}
-
 void
 plug_plm_index_copy_sources (PlugPlmIndex *index, const PlugPlmIndex *other)
 {
   g_array_set_size (index->sources, 0);
   PLUG_FOR_ELEMENTS (const PlugPlmSource, source, other->sources) {
-    plug_plm_index_add_source (index, source->name, source->sha256);
+    PlugPlmSource copy = plug_plm_source_copy (source);
+
+    g_array_append_val (index->sources, copy);
   }
   g_free (index->options);
   index->options = g_strdup (other->options);

@@ -2,6 +2,7 @@
  * stores it at the end; a reader that finds none builds it from the same records. */
 #pragma once
 
+#include "plm/provenance.h"
 #include "plm/sample.h"
 #include "stream/packet.h"
 
@@ -57,12 +58,6 @@ typedef struct {
   GBytes *message;      /* belongs to the index */
   gboolean is_recorded; /* seen in a record, and not only in a stored index */
 } PlugPlmSetup;
-
-/* A file from which this one was converted. */
-typedef struct {
-  char *name;
-  char sha256[65]; /* hexadecimal */
-} PlugPlmSource;
 
 typedef struct {
   GPtrArray *streams; /* of PlugPlmStream */
@@ -124,9 +119,6 @@ guint plug_plm_index_get_setup_number (const PlugPlmIndex *index, const PlugSetu
 
 /* From time 0 to the end of the last stream. */
 guint64 plug_plm_index_duration (const PlugPlmIndex *index);
-
-/* FALSE if @sha256 is not 64 hexadecimal digits. */
-gboolean plug_plm_index_add_source (PlugPlmIndex *index, const char *name, const char *sha256);
 
 /* Gives @index the sources and options of @other, in place of its own. */
 void plug_plm_index_copy_sources (PlugPlmIndex *index, const PlugPlmIndex *other);

@@ -13,6 +13,7 @@ lib_sources += files(
   'loss.c',
   'merge.c',
   'messages.c',
+  'provenance.c',
   'reader.c',
   'record-reader.c',
   'record-writer.c',

@@ -34,6 +34,7 @@ cli_sources = files(
   'convert/parts.c',
   'convert/plan.c',
   'convert/planner.c',
+  'convert/provenance.c',
   'convert/routes.c',
   'convert/settings.c',
   'convert/verify.c',

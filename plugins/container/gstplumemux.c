@@ -251,7 +251,9 @@ gst_plume_mux_class_init (GstPlumeMuxClass *klass)
   gst_plug_class_add_field (klass, offsetof (GstPlumeMux, sources),
       g_param_spec_boxed ("sources", "Sources",
           "The files that this one is converted from, each as its SHA-256 in hexadecimal, a space "
-          "and its name. They are stored when the file is finished",
+          "and its name. For plug restore, the SHA-256 may be followed by ,format=NAME "
+          ",stream=NAME ,modified=MICROSECONDS and ,mode=OCTAL, with values escaped as in a URL. "
+          "They are stored when the file is finished",
           G_TYPE_STRV, GST_PLUG_FIELD_PLAYING));
   gst_plug_class_add_field (klass, offsetof (GstPlumeMux, options),
       g_param_spec_string ("options", "Options",

@@ -76,9 +76,11 @@ record_sources (GstPlumeMux *self)
 
   g_object_get (self, "sources", &sources, "options", &index->options, NULL);
   for (guint i = 0; sources != NULL && sources[i] != NULL; i++) {
-    g_auto (GStrv) parts = g_strsplit (sources[i], " ", 2);
+    PlugPlmSource source = { 0 };
 
-    if (g_strv_length (parts) != 2 || !plug_plm_index_add_source (index, parts[1], parts[0]))
+    if (plug_plm_source_parse (&source, sources[i]))
+      g_array_append_val (index->sources, source);
+    else
       GST_WARNING_OBJECT (self, "the source \"%s\" is not a SHA-256 and a name", sources[i]);
   }
 }

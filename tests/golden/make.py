@@ -90,6 +90,17 @@ def convert(name: str, content: bytes, *options: str) -> bytes:
     return Path("out.plm").read_bytes()
 
 
+def archived() -> bytes:
+    Path("archive").mkdir()
+    Path("archive/t1.json").write_text(json.dumps(motion.jaw(3)))
+    Path("archive/t1.tsv").write_text("time\tlevel\n0\t0.25\n0.05\t0.5\n")
+    for path in Path("archive").iterdir():
+        path.chmod(0o640)
+        os.utime(path, ns=(0, 1_600_000_000_250_000_000))
+    subprocess.run(["plug", "convert", "archive", "--out-dir", "small"], check=True)
+    return Path("small/t1.plm").read_bytes()
+
+
 def cut_opus() -> bytes:
     whole = mux(audio_0=f"{tone(5000, 48_000)} ! {OPUS}")
     Path("out.plm").unlink()
@@ -209,6 +220,7 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     "blocks-spares.plm": spares,
     "blocks-bare-index.plm": lambda: coded(SHORT_CHUNKS, motion.jaw(20)),
     "blocks-mangled.plm": mangled,
+    "sources.plm": archived,
     "later-encoding.plm": later_encoding,
     "scene-gap.plm": lambda: convert(
         "in.json", json.dumps(motion.gaps()).encode(), "--layout", "plume"

@@ -190,8 +190,13 @@ def test_the_elements_give_the_samples(path, launch, tmp_path):
 def test_the_command_describes_the_file(path, plug):
     found = info(plug, path)
     rows = [f"complete {listing.quoted(found['complete'])}"]
-    for source in found.get("sources", []):
+    for source, details in zip(found.get("sources", []), found.get("source_details", [])):
         rows.append(f"source {listing.quoted(source['name'])} {source['sha256']}")
+        if "format" in details:
+            rows.append(f"format {listing.quoted(details['format'])}")
+        rows += [f"gave {listing.quoted(name)}" for name in details.get("streams", [])]
+        if "mode" in details:
+            rows.append(f"modified {details['modified_us']} mode {details['mode']:o}")
     if found.get("options"):
         rows.append(f"options {listing.quoted(found['options'])}")
     assert rows == expected(path)["file"]

@@ -2,7 +2,7 @@
  * docs/file-formats.md says what is read, guessed and written. */
 #pragma once
 
-#include "formats/rate.h"
+#include "formats/options.h"
 #include "formats/reader.h"
 #include "formats/writer.h"
 
@@ -52,9 +52,22 @@ typedef enum {
   PLUG_SPACE_UNITY,
 } PlugSpace;
 
+typedef enum {
+  PLUG_CSV_COMMA,
+  PLUG_CSV_TAB,
+  PLUG_CSV_SEMICOLON,
+  PLUG_CSV_BAR,
+} PlugCsvDelimiter;
+
+/* The character of each, and its name. */
+#define PLUG_CSV_DELIMITER_CHARACTERS ",\t;|"
+extern const PlugOptionChoice plug_csv_delimiter_choices[];
+
 typedef struct {
   PlugCsvDialect dialect;
-  gboolean world; /* poses are in the world, not relative to their parents */
+  PlugCsvDelimiter delimiter;
+  gboolean starts_late; /* no blank rows lead from time 0 up to the first frame */
+  gboolean world;       /* poses are in the world, not relative to their parents */
   PlugSpace space;
   PlugRate timecode_base; /* 0 for the one that the stream came with */
   gboolean swap_left_right;

@@ -134,6 +134,9 @@ static const PlugOption read_options[] = {
   { NULL },
 };
 
+const PlugOptionChoice plug_csv_delimiter_choices[] = { { "comma", "Commas" }, { "tab", "Tabs" },
+  { "semicolon", "Semicolons" }, { "bar", "Vertical bars" }, { NULL } };
+
 static const PlugOption write_options[] = {
   {
       PLUG_OPTION ("dialect", CHOICE, WriteOptions, frames.dialect),
@@ -142,6 +145,16 @@ static const PlugOption write_options[] = {
           { "auto", "The dialect that the stream came in, or else plain" },
           { "plain", "Seconds, then values, then poses" },
           { "livelink", "A take of the Live Link Face app" }),
+  },
+  {
+      PLUG_OPTION ("delimiter", CHOICE, WriteOptions, frames.delimiter),
+      .description = "What separates the cells of a table of frames",
+      .choices = plug_csv_delimiter_choices,
+      .enum_name = "PlugCsvDelimiter",
+  },
+  {
+      PLUG_OPTION ("late-start", FLAG, WriteOptions, frames.starts_late),
+      .description = "Begin with the first frame, and not with blank rows from time 0",
   },
   {
       PLUG_OPTION ("world", FLAG, WriteOptions, frames.world),

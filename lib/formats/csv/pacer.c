@@ -50,6 +50,8 @@ struct _PlugCsvPacer {
   gboolean knows_rate;
   PlugRate rate; /* 0/1 if there is none */
 
+  gboolean may_start_late;
+  guint64 first_time; /* at which the table starts */
   gboolean has_begun;
   guint64 n_rows;
   guint64 last_row; /* its time */
@@ -133,6 +135,12 @@ plug_csv_pacer_new (PlugWriter *writer, const PlugClock *clock, gboolean has_tim
 }
 
 void
+plug_csv_pacer_allow_late_start (PlugCsvPacer *pacer)
+{
+  pacer->may_start_late = TRUE;
+}
+
+void
 plug_csv_pacer_free (PlugCsvPacer *pacer)
 {
   g_array_unref (pacer->waiting);
@@ -201,7 +209,7 @@ count_blank_rows (const PlugCsvPacer *pacer, guint64 end)
   double length = count_frames (pacer, pacer->run_start, end);
   double n_rows = round (length);
   double n_before = (double) (pacer->n_rows - pacer->n_blank_rows);
-  double lag = count_frames (pacer, 0, end) - n_before - n_rows;
+  double lag = count_frames (pacer, pacer->first_time, end) - n_before - n_rows;
 
   /* Rounding must not add up over many gaps, so it goes the other way once rows are a frame out. */
   if (fabs (length - n_rows) > WHOLE_TOLERANCE && fabs (lag) >= 1)
@@ -284,7 +292,9 @@ put_row (PlugCsvPacer *pacer, guint64 time, guint64 duration, const char *cells,
   if (!pacer->has_begun) {
     pacer->has_begun = TRUE;
     pacer->has_source_clock = uses_source_clock (pacer);
-    if (starts_late (pacer, time))
+    if (pacer->may_start_late)
+      pacer->first_time = time;
+    else if (starts_late (pacer, time))
       begin_gap (pacer, 0);
   }
   if (cells != NULL || is_source_row (pacer, duration) || pacer->rate.n == 0) {

@@ -15,6 +15,9 @@ PlugCsvPacer *plug_csv_pacer_new (PlugWriter *writer, const PlugClock *clock,
     gboolean has_timecodes, const char *headings, const char *blank);
 void plug_csv_pacer_free (PlugCsvPacer *pacer);
 
+/* Has the table begin with the first frame or gap that it is given, however late that is. */
+void plug_csv_pacer_allow_late_start (PlugCsvPacer *pacer);
+
 /* @cells follows the time in the row, or is NULL for a gap. */
 gboolean plug_csv_pacer_add (
     PlugCsvPacer *pacer, guint64 time, guint64 duration, const char *cells, GError **error);

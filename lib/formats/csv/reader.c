@@ -392,12 +392,24 @@ store_spellings (CsvReader *self, const PlugHeader *sealed, PlugHeader *header)
   }
 }
 
+/* NULL for the comma. */
+static const char *
+name_delimiter (char delimiter)
+{
+  for (guint i = PLUG_CSV_TAB; i <= PLUG_CSV_BAR; i++) {
+    if (PLUG_CSV_DELIMITER_CHARACTERS[i] == delimiter)
+      return plug_csv_delimiter_choices[i].name;
+  }
+  return NULL;
+}
+
 static gboolean
 emit_streams (CsvReader *self, GError **error)
 {
   PlugCsvTable *table = &self->table;
   g_autoptr (PlugHeader) header = plug_header_new (self->base.name);
 
+  self->base.variant = name_delimiter (table->heading.delimiter);
   store_dialect (self, header);
   if (!plug_csv_table_settle_padding (table, error) ||
       !plug_csv_table_assign_times (table, header, error))

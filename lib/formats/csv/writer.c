@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
   PlugWriter base;
   PlugCsvWriteOptions options;
+  char delimiter;
   PlugHeader *named; /* the file's header, with left and right swapped if that was asked for */
   double *origins;   /* by offset, or NULL */
   GArray *values;    /* of ValueColumn */
@@ -48,7 +49,7 @@ typedef struct {
 static void
 add_heading (CsvWriter *self, const char *name)
 {
-  g_string_append_c (self->row, ',');
+  g_string_append_c (self->row, self->delimiter);
   plug_csv_append_text (self->row, name);
   self->n_columns++;
 }
@@ -218,7 +219,7 @@ add_live_link_columns (CsvWriter *self, gboolean came_as_live_link, GError **err
 
   self->has_count = *count != '\0';
   if (self->has_count)
-    plug_csv_append_text (g_string_append_c (self->row, ','), count);
+    plug_csv_append_text (g_string_append_c (self->row, self->delimiter), count);
   if (keeps_own || face.n_found == 0)
     add_own_values (self);
   else
@@ -285,11 +286,14 @@ begin (PlugWriter *writer, GError **error)
     add_nodes (self);
   }
 
-  g_autofree char *blank = self->has_count ? g_strdup (",0") : g_strnfill (self->n_columns, ',');
+  g_autofree char *blank = self->has_count ? g_strdup_printf ("%c0", self->delimiter)
+                                           : g_strnfill (self->n_columns, self->delimiter);
 
   plug_notes_warn_of_unwritten (writer);
   self->origins = plug_header_dup_origins (writer->header);
   self->pacer = plug_csv_pacer_new (writer, &clock, is_live_link, self->row->str, blank);
+  if (self->options.starts_late)
+    plug_csv_pacer_allow_late_start (self->pacer);
   return TRUE;
 }
 
@@ -319,7 +323,7 @@ has_property (const PlugWriter *writer, int property)
 static void
 append_value (CsvWriter *self, const ValueColumn *column, const float *frame)
 {
-  g_string_append_c (self->row, ',');
+  g_string_append_c (self->row, self->delimiter);
   if (column->property == PLUG_NONE) {
     g_string_append_c (self->row, '0');
     return;
@@ -384,7 +388,7 @@ append_node (CsvWriter *self, const NodeColumns *columns, const float *frame)
     if (mirrors && !is_empty (values[0]))
       plug_mirror_x (kind, values);
     for (guint i = 0; i < plug_kind_width (kind); i++) {
-      g_string_append_c (self->row, ',');
+      g_string_append_c (self->row, self->delimiter);
       if (has_node (&self->base, columns->node) && !is_empty (values[i]))
         plug_append_float_from_origin (
             self->row, values[i], kind == PLUG_KIND_TRANSLATION ? origin[i] : 0);
@@ -403,7 +407,7 @@ write_frame (
 
   g_string_truncate (self->row, 0);
   if (self->has_count)
-    plug_append_fixed (g_string_append_c (self->row, ','), self->n_columns, 0);
+    plug_append_fixed (g_string_append_c (self->row, self->delimiter), self->n_columns, 0);
   for (guint i = 0; i < self->values->len; i++)
     append_value (self, &g_array_index (self->values, ValueColumn, i), values);
   if (self->pose != NULL)
@@ -459,6 +463,7 @@ plug_csv_writer_new (const PlugCsvWriteOptions *options)
   CsvWriter *self = plug_writer_new (&klass);
 
   self->options = *options;
+  self->delimiter = PLUG_CSV_DELIMITER_CHARACTERS[options->delimiter];
   self->values = plug_array_new (sizeof (ValueColumn), clear_value_column);
   self->nodes = g_array_new (FALSE, FALSE, sizeof (NodeColumns));
   self->row = g_string_new (NULL);

@@ -351,6 +351,7 @@ read_curves (Document *document, const PlugJsonValue *body, GError **error)
 {
   g_autoptr (GPtrArray) curves = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_curve_free);
 
+  document->reader->variant = "curves";
   if (!plug_json_expect (document->json, body, PLUG_JSON_OBJECT, "\"curves\"", error))
     return FALSE;
   PLUG_JSON_FOR_KEYS (key, body) {

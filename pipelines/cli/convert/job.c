@@ -8,6 +8,7 @@
 #include "convert/edits.h"
 #include "convert/format-table.h"
 #include "convert/losses.h"
+#include "convert/provenance.h"
 #include "input/picture.h"
 #include "input/reader.h"
 #include "plm/copy.h"
@@ -221,14 +222,14 @@ copy_records (CliPlan *plan, GError **error)
 {
   CliSource *source = g_ptr_array_index (plan->sources, 0);
   CliOutput *output = g_ptr_array_index (plan->outputs, 0);
-  const char *sha256 = cli_source_get_sha256 (source, error);
+  GArray *records = cli_describe_sources (plan, output, plan->sources, error);
   PlugPlmIndex *index = source->file->plm->index;
   Copy copy = { .file = output->file, .source_size = source->size };
 
-  if (sha256 == NULL)
+  if (records == NULL)
     return FALSE;
-  g_array_set_size (index->sources, 0);
-  plug_plm_index_add_source (index, source->name, sha256);
+  g_array_unref (index->sources);
+  index->sources = records;
   g_free (index->options);
   index->options = cli_settings_dup_description (plan->settings);
   if (!plug_plm_file_copy (source->file->plm, write_copy, &copy, error)) {

@@ -1,6 +1,7 @@
 #include "convert/branch.h"
 
 #include "convert/coding.h"
+#include "convert/provenance.h"
 #include "plm/messages.h"
 
 /* Longer chunks are smaller, and shorter ones are quicker to seek in. */
@@ -57,38 +58,26 @@ add_to_muxer (const CliBuild *build, CliOutput *output, CliStream *stream, GstEl
         build, output, add_stored_animation (build, output, stream), muxer, GST_PAD_NAME (pad));
 }
 
-static gboolean
-add_source (GStrvBuilder *entries, const char *path, const char *sha256)
-{
-  if (sha256 == NULL)
-    return FALSE;
-
-  g_autofree char *name = g_filename_display_basename (path);
-  g_autofree char *entry = g_strconcat (sha256, " ", name, NULL);
-
-  g_strv_builder_add (entries, entry);
-  return TRUE;
-}
-
 static GStrv
-list_sources (const CliOutput *output, GError **error)
+list_sources (const CliPlan *plan, const CliOutput *output, GError **error)
 {
   g_autoptr (GStrvBuilder) entries = g_strv_builder_new ();
   g_autoptr (GHashTable) listed = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new ();
 
   PLUG_FOR_POINTERS (CliStream, stream, output->inputs) {
-    CliSource *source = stream->source;
+    if (g_hash_table_add (listed, stream->source))
+      g_ptr_array_add (sources, stream->source);
+  }
 
-    if (!g_hash_table_add (listed, source))
-      continue;
-    if (!add_source (entries, source->path, cli_source_get_sha256 (source, error)))
-      return NULL;
-    for (char **path = source->side_files; *path != NULL; path++) {
-      g_autofree char *sha256 = cli_file_dup_sha256 (*path, error);
+  g_autoptr (GArray) records = cli_describe_sources (plan, output, sources, error);
 
-      if (!add_source (entries, *path, sha256))
-        return NULL;
-    }
+  if (records == NULL)
+    return NULL;
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, record, records) {
+    g_autofree char *entry = plug_plm_source_to_text (record);
+
+    g_strv_builder_add (entries, entry);
   }
   return g_strv_builder_end (entries);
 }
@@ -112,7 +101,7 @@ cli_add_muxer (const CliBuild *build, CliOutput *output)
 {
   const CliSettings *settings = build->plan->settings;
   GError **error = &build->pipeline->build_error;
-  g_auto (GStrv) sources = *error == NULL ? list_sources (output, error) : NULL;
+  g_auto (GStrv) sources = *error == NULL ? list_sources (build->plan, output, error) : NULL;
   g_autofree char *options = cli_settings_dup_description (settings);
   GstElement *muxer = cli_pipeline_add (build->pipeline, output->format->element, "sources",
       sources, "options", options, "start-time", find_start_time (output), NULL);

@@ -122,6 +122,25 @@ add_stream (GString *json, const CliStreamSummary *stream)
 }
 
 static void
+add_source_details (GString *json, const PlugPlmSource *source)
+{
+  plug_json_open (json, '{');
+  if (source->format != NULL)
+    plug_json_add_string_member (json, "format", source->format);
+  if (source->streams != NULL) {
+    plug_json_open_member (json, "streams", '[');
+    for (char **name = source->streams; *name != NULL; name++)
+      plug_json_add_string (json, *name);
+    g_string_append_c (json, ']');
+  }
+  if (source->has_status) {
+    plug_json_add_int_member (json, "modified_us", source->modified);
+    plug_json_add_int_member (json, "mode", source->mode);
+  }
+  g_string_append_c (json, '}');
+}
+
+static void
 add_provenance (GString *json, const PlugPlmIndex *index)
 {
   plug_json_add_string_member (json, "layout", index->has_frames ? "plume" : "plug");
@@ -133,6 +152,10 @@ add_provenance (GString *json, const PlugPlmIndex *index)
     plug_json_add_string_member (json, "sha256", source->sha256);
     g_string_append_c (json, '}');
   }
+  g_string_append_c (json, ']');
+  plug_json_open_member (json, "source_details", '[');
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, index->sources)
+    add_source_details (json, source);
   g_string_append_c (json, ']');
 }
 

@@ -88,6 +88,12 @@ def file_lines(file: File) -> Iterator[str]:
     yield f"complete {quoted(file.complete)}"
     for source in file.index.messages(4) if file.index else []:
         yield f"source {quoted(source.text(1))} {source.get(2).hex()}"
+        if source.text(3):
+            yield f"format {quoted(source.text(3))}"
+        for name in source.all(4):
+            yield f"gave {quoted(name.decode())}"
+        if source.get(5) is not None:
+            yield f"modified {source.get(5)} mode {source.get(6):o}"
     if file.index and file.index.text(5):
         yield f"options {quoted(file.index.text(5))}"
 

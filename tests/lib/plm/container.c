@@ -66,8 +66,12 @@ START_TEST (names_are_unique_and_empty_streams_are_kept)
 
   take_add_animation (&take, "audio", PLUG_ENCODING_CURVES, 1);
   take_add_audio (&take, PLUG_ENCODING_PCM);
-  ck_assert (plug_plm_index_add_source (plug_plm_writer_get_index (take.writer), "in.bvh",
-      "00FF000000000000000000000000000000000000000000000000000000000a01"));
+
+  PlugPlmSource in = { 0 };
+
+  ck_assert (plug_plm_source_init (
+      &in, "in.bvh", "00FF000000000000000000000000000000000000000000000000000000000a01"));
+  g_array_append_val (plug_plm_writer_get_index (take.writer)->sources, in);
 
   g_autoptr (GBytes) bytes = take_end (&take);
   g_autoptr (GBytes) copy = copy_file (bytes);
