@@ -1,1 +1,17 @@
-lib_sources += files('rows.c')
+lib_sources += files(
+  'cells.c',
+  'decode.c',
+  'encode.c',
+  'hinge-fit.c',
+  'hinge.c',
+  'layout.c',
+  'model.c',
+  'notation-fit.c',
+  'notation.c',
+  'plan-fit.c',
+  'plan.c',
+  'range-coder.c',
+  'reference-fit.c',
+  'residual.c',
+  'rls.c',
+)
