@@ -20,6 +20,24 @@ plug_exact_sniff (const PlugPlmInput *input)
   return FALSE;
 }
 
+PlugOriginal *
+plug_exact_read_original (const PlugPlmInput *input, GError **error)
+{
+  g_autoptr (PlugPlmRecordReader) records = plug_plm_record_reader_new (input);
+  PlugPlmRecord record;
+  PlugPlmRead result;
+
+  while ((result = plug_plm_record_reader_next_intact (records, &record, NULL, error)) ==
+      PLUG_PLM_READ_OK) {
+    if (plug_plm_sample_is (&record.sample, PLUG_PLM_TYPE_ORIGINAL))
+      return plug_original_parse (&record.sample, error);
+  }
+  if (result == PLUG_PLM_READ_END)
+    plug_set_error (error, PLUG_ERROR_INVALID,
+        "the file is damaged: the description of the stored file is lost");
+  return NULL;
+}
+
 static gboolean
 add_record (PlugExactFile *file, GArray *found, const PlugPlmRecord *record, GError **error)
 {

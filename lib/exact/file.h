@@ -30,6 +30,9 @@ typedef struct {
  * only its top. */
 gboolean plug_exact_sniff (const PlugPlmInput *input);
 
+/* The description alone, which is at the top unless that is damaged. */
+PlugOriginal *plug_exact_read_original (const PlugPlmInput *input, GError **error);
+
 /* Takes @input, even on failure. This reads all of it, but decodes nothing. */
 PlugExactFile *plug_exact_file_open (const PlugPlmInput *input, GError **error);
 PlugExactFile *plug_exact_file_ref (PlugExactFile *file);

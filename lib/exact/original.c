@@ -115,7 +115,7 @@ plug_original_parse (const PlugPlmSample *sample, GError **error)
     original->lz4_header = g_bytes_new (message->lz4_header.data, message->lz4_header.len);
   else
     original->file = original->content;
-  if (message->name.len > 0)
+  if (message->name.len > 0 && memchr (message->name.data, 0, message->name.len) == NULL)
     original->name = g_strndup ((const char *) message->name.data, message->name.len);
   if (message->format != NULL)
     original->format = g_utf8_make_valid (message->format, -1);
