@@ -59,6 +59,12 @@ cli_sources = files(
   'input/source-element.c',
   'input/source.c',
   'main.c',
+  'restore/command.c',
+  'restore/exact.c',
+  'restore/item.c',
+  'restore/listing.c',
+  'restore/products.c',
+  'restore/take.c',
 )
 cli_deps = [
   plugin_deps,

@@ -1,0 +1,119 @@
+#include "restore/item.h"
+
+#include "base/error.h"
+#include "common/disk.h"
+#include "common/report.h"
+
+#include <limits.h>
+
+/* `plug info` lists them all. */
+#define MAX_FAULTS 4
+
+static void
+product_free (gpointer data)
+{
+  CliProduct *product = data;
+
+  g_free (product->path);
+  g_free (product->remark);
+  g_free (product->variant);
+  g_strfreev (product->streams);
+  g_free (product);
+}
+
+CliItem *
+cli_item_new (const CliTreeEntry *entry, const char *out_dir)
+{
+  CliItem *item = g_new0 (CliItem, 1);
+
+  item->entry = entry;
+  item->kind = entry->kind == CLI_TREE_FOLDER ? CLI_ITEM_FOLDER : CLI_ITEM_COPY;
+  item->folder =
+      g_build_filename (out_dir, entry->parent != NULL ? entry->parent->relative : NULL, NULL);
+  item->products = g_ptr_array_new_with_free_func (product_free);
+  return item;
+}
+
+void
+cli_item_free (CliItem *item)
+{
+  g_ptr_array_unref (item->products);
+  g_free (item->folder);
+  g_free (item->fault);
+  g_free (item);
+}
+
+CliProduct *
+cli_item_add_product (CliItem *item, const char *name)
+{
+  CliProduct *product = g_new0 (CliProduct, 1);
+
+  product->path = g_build_filename (item->folder, name, NULL);
+  g_ptr_array_add (item->products, product);
+  return product;
+}
+
+void
+cli_product_remark (CliProduct *product, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+
+  g_autofree char *clause = g_strdup_vprintf (format, arguments);
+  g_autofree char *earlier = product->remark;
+
+  va_end (arguments);
+  product->remark = earlier != NULL ? g_strconcat (earlier, "; ", clause, NULL) : g_strdup (clause);
+}
+
+static gboolean
+is_dots (const char *name)
+{
+  return g_strv_contains ((const char *[]){ "", ".", "..", NULL }, name);
+}
+
+gboolean
+cli_name_is_safe (const char *name)
+{
+  return name != NULL && !is_dots (name) && strpbrk (name, "/\\") == NULL &&
+      strlen (name) <= NAME_MAX;
+}
+
+char *
+cli_item_dup_stem (const CliItem *item)
+{
+  g_autofree char *name = g_path_get_basename (item->entry->path);
+  g_autofree char *stem = cli_path_dup_stem (name);
+
+  if (g_ascii_strcasecmp (name + strlen (stem), ".plm") != 0 || is_dots (stem))
+    return g_strconcat (name, ".restored", NULL);
+  return g_steal_pointer (&stem);
+}
+
+void
+cli_item_fail (const CliItem *item, const GError *error, CliTally *tally)
+{
+  const char *path = item->entry->path;
+  gboolean is_named = g_str_has_prefix (error->message, path) &&
+      g_str_has_prefix (error->message + strlen (path), ": ");
+
+  if (cli_check_not_interrupted (NULL))
+    cli_error ("%s: %s", path, error->message + (is_named ? strlen (path) + 2 : 0));
+  tally->n_failed++;
+}
+
+gboolean
+cli_fail_as_damaged (const GPtrArray *faults, const char *lost, GError **error)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (faults->len, MAX_FAULTS); i++)
+    g_string_append_printf (list, "%s%s", i > 0 ? "; " : "", (const char *) faults->pdata[i]);
+  if (faults->len > MAX_FAULTS)
+    g_string_append_printf (list, "; and %u more that `plug info` lists", faults->len - MAX_FAULTS);
+  return plug_fail (error, PLUG_ERROR_INVALID,
+      "not restored, since it is damaged: %s%s; `plug convert FILE -o rest.plm` salvages what is "
+      "left",
+      list->str, lost);
+}

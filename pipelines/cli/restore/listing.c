@@ -1,0 +1,167 @@
+#include "restore/listing.h"
+
+#include "common/options.h"
+#include "common/stored.h"
+#include "plm/sniff.h"
+#include "restore/exact.h"
+#include "restore/take.h"
+
+/* macOS keeps the attributes of NAME in "._NAME" on disks that have no place for them. */
+#define APPLE_DOUBLE_MAGIC "\x00\x05\x16\x07"
+
+static gboolean
+is_named_as_plm (const char *path)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot != NULL && g_ascii_strcasecmp (dot, ".plm") == 0;
+}
+
+static gboolean
+should_be_plm (const CliTreeEntry *entry, const PlugPlmInput *input)
+{
+  guint8 top[PLUG_PLM_SNIFF_SIZE];
+  gsize size = MIN (input->size, sizeof top);
+
+  if (!plug_plm_input_read_all (input, 0, top, size, NULL))
+    return TRUE;
+  if (!is_named_as_plm (entry->path))
+    return plug_plm_sniff (top, size);
+  return size < 4 || memcmp (top, APPLE_DOUBLE_MAGIC, 4) != 0;
+}
+
+static gboolean
+examine_file (CliItem *item, GError **error)
+{
+  const CliTreeEntry *entry = item->entry;
+  g_auto (PlugPlmInput) input = { 0 };
+
+  /* In a folder, only the name tells a .plm that the archive made from a file that it copied. */
+  if (entry->kind != CLI_TREE_FILE || (entry->parent != NULL && !is_named_as_plm (entry->path)))
+    return TRUE;
+  if (!cli_input_init (&input, entry->path, NULL, error))
+    return FALSE;
+  if (!should_be_plm (entry, &input))
+    return TRUE;
+  if (!plug_exact_sniff (&input)) {
+    item->kind = CLI_ITEM_TAKE;
+    return cli_take_item_examine (item, error);
+  }
+
+  g_autoptr (PlugOriginal) original = plug_exact_read_original (&input, error);
+
+  item->kind = CLI_ITEM_EXACT;
+  if (original != NULL)
+    cli_exact_item_plan (item, original);
+  return original != NULL;
+}
+
+static gpointer
+examine (gpointer data, gpointer unused)
+{
+  CliItem *item = data;
+  const CliTreeEntry *entry = item->entry;
+  g_autofree char *name = g_path_get_basename (entry->path);
+  g_autoptr (GError) error = NULL;
+
+  if (!cli_tree_entry_check (entry, &error) || !examine_file (item, &error))
+    item->fault = g_strdup (error->message);
+  else if (item->kind == CLI_ITEM_FOLDER)
+    cli_item_add_product (item, entry->parent != NULL ? name : NULL);
+  else if (item->kind == CLI_ITEM_COPY)
+    cli_item_add_product (item, name);
+  return NULL;
+}
+
+static void
+refuse_clash (CliItem *item, const CliItem *other, const char *path)
+{
+  /* A folder is made all the same, since other files depend on it. */
+  if (item->fault != NULL || item->kind == CLI_ITEM_FOLDER)
+    return;
+  item->fault = item == other
+      ? g_strdup_printf ("not restored, since two of its sources would become %s", path)
+      : g_strdup_printf ("not restored, since %s would also become %s", other->entry->path, path);
+}
+
+static void
+mark_clashes (const GPtrArray *items)
+{
+  g_autoptr (GHashTable) claims = g_hash_table_new (g_str_hash, g_str_equal);
+
+  PLUG_FOR_POINTERS (CliItem, item, items) {
+    PLUG_FOR_POINTERS (const CliProduct, product, item->products) {
+      CliItem *earlier = g_hash_table_lookup (claims, product->path);
+
+      if (earlier != NULL) {
+        refuse_clash (item, earlier, product->path);
+        refuse_clash (earlier, item, product->path);
+      }
+      g_hash_table_insert (claims, product->path, item);
+    }
+  }
+}
+
+static char *
+dup_identity (const struct stat *status)
+{
+  return g_strdup_printf ("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, (guint64) status->st_dev,
+      (guint64) status->st_ino);
+}
+
+/* A lossy take of a recording has the recording's name, and x.plm.plm gives x.plm. */
+static void
+protect_inputs (const GPtrArray *items)
+{
+  g_autoptr (GHashTable) inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  struct stat status;
+
+  PLUG_FOR_POINTERS (const CliItem, item, items) {
+    if (item->entry->kind == CLI_TREE_FILE)
+      g_hash_table_insert (inputs, dup_identity (&item->entry->status), (gpointer) item);
+  }
+  PLUG_FOR_POINTERS (CliItem, item, items) {
+    PLUG_FOR_POINTERS (const CliProduct, product, item->products) {
+      g_autofree char *identity =
+          lstat (product->path, &status) == 0 ? dup_identity (&status) : NULL;
+      const CliItem *input = identity != NULL ? g_hash_table_lookup (inputs, identity) : NULL;
+      gboolean is_copy = item->kind != CLI_ITEM_EXACT && product->format == NULL;
+
+      if (input != NULL && !(input == item && is_copy) && item->fault == NULL)
+        item->fault =
+            g_strdup_printf ("not restored, since it would replace the input %s", product->path);
+    }
+  }
+}
+
+gboolean
+cli_listing_init (
+    CliListing *listing, GStrv inputs, const char *out_dir, const CliShare *share, GError **error)
+{
+  const CliWork work = { "Listing", .work = examine };
+
+  listing->items = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_item_free);
+  listing->trees = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
+  for (; *inputs != NULL; inputs++) {
+    if (cli_is_same_folder (*inputs, out_dir))
+      return cli_usage_error (error, "--out-dir has to be another folder than %s", *inputs);
+
+    GPtrArray *tree = cli_tree_list (*inputs, out_dir);
+
+    g_ptr_array_add (listing->trees, tree);
+    PLUG_FOR_POINTERS (const CliTreeEntry, entry, tree)
+      g_ptr_array_add (listing->items, cli_item_new (entry, out_dir));
+  }
+  if (!cli_work_run (&work, share, listing->items, error))
+    return FALSE;
+  mark_clashes (listing->items);
+  protect_inputs (listing->items);
+  return TRUE;
+}
+
+void
+cli_listing_clear (CliListing *listing)
+{
+  g_clear_pointer (&listing->items, g_ptr_array_unref);
+  g_clear_pointer (&listing->trees, g_ptr_array_unref);
+}

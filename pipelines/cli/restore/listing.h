@@ -1,0 +1,19 @@
+/* Finding what some archives hold, and where each thing goes. */
+#pragma once
+
+#include "common/workers.h"
+#include "restore/item.h"
+
+typedef struct {
+  GPtrArray *items; /* of CliItem, in the same order for every shard: a folder before its own */
+
+  /* Private. */
+  GPtrArray *trees;
+} CliListing;
+
+/* This reads the top or the index of every .plm, so that all shards see the same clashes. */
+gboolean cli_listing_init (
+    CliListing *listing, GStrv inputs, const char *out_dir, const CliShare *share, GError **error);
+void cli_listing_clear (CliListing *listing);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CliListing, cli_listing_clear)

@@ -1,0 +1,316 @@
+#include "restore/take.h"
+
+#include "base/error.h"
+#include "common/mirror.h"
+#include "common/report.h"
+#include "common/stored.h"
+#include "convert/coding.h"
+#include "convert/job.h"
+#include "convert/parts.h"
+#include "convert/planner.h"
+#include "convert/verify.h"
+#include "formats/trace.h"
+#include "model/timecode.h"
+#include "plm/loss.h"
+#include "restore/products.h"
+
+/* `plug info` lists them all. */
+#define MAX_LOSSES 4
+
+/* The restoring of one product. */
+typedef struct {
+  const CliItem *item;
+  const CliSource *take;
+  const CliProduct *product;
+  const PlugPlmSource *source;
+  struct stat status; /* that the product gets */
+  gboolean force;
+  CliTally *tally;
+} Job;
+
+static CliSource *
+open_take (const CliItem *item, GError **error)
+{
+  g_autoptr (GHashTable) options = g_hash_table_new (g_str_hash, g_str_equal);
+
+  return cli_source_open (item->entry->path, plug_format_find ("plm"), options, error);
+}
+
+gboolean
+cli_take_item_examine (CliItem *item, GError **error)
+{
+  g_autoptr (CliSource) take = open_take (item, error);
+
+  if (take != NULL)
+    cli_take_item_plan (item, take);
+  return take != NULL;
+}
+
+static gboolean
+check_whole (CliSource *take, GError **error)
+{
+  if (!cli_source_scan (take, error))
+    return FALSE;
+
+  PlugPlmFile *plm = take->file->plm;
+
+  if (plm->faults->len == 0)
+    return TRUE;
+
+  g_autoptr (GArray) losses = plug_plm_file_find_lost_times (plm, NULL, NULL);
+  g_autoptr (GString) lost = g_string_new (NULL);
+
+  for (guint i = 0; losses != NULL && i < MIN (losses->len, MAX_LOSSES); i++) {
+    const PlugPlmLoss *loss = &g_array_index (losses, PlugPlmLoss, i);
+
+    g_string_append_printf (lost, "%s %s from %s to %s", i == 0 ? "; lost:" : ",",
+        loss->stream->name, cli_duration (loss->start).text,
+        loss->end != PLUG_NO_TIME ? cli_duration (loss->end).text : "its end");
+  }
+  if (losses != NULL && losses->len > MAX_LOSSES)
+    g_string_append_printf (lost, ", and %u more", losses->len - MAX_LOSSES);
+  return cli_fail_as_damaged (plm->faults, lost->str, error);
+}
+
+/* The parts, of which there is one, of the `plug convert` that gives the product. */
+static GPtrArray *
+make_settings (const Job *job, GError **error)
+{
+  const CliProduct *product = job->product;
+  const PlugPlmIndex *index = job->take->file->plm->index;
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  gboolean is_container = product->format->is_container;
+  gboolean is_table = product->format->registered == plug_format_find ("csv");
+
+  g_strv_builder_add_many (builder, "convert", "input", "-o", "output.plm", NULL);
+  /* Fitting keys again would add to the take's error. */
+  if (product->format->form.flags & PLUG_FORM_FITS_KEYS)
+    g_strv_builder_add (builder, "--lossless");
+  if (is_container && index->has_frames && index->sources->len == 1)
+    g_strv_builder_add (builder, "--copy");
+  else if (is_container && g_strcmp0 (product->variant, PLUG_VARIANT_PLUME) == 0)
+    g_strv_builder_add (builder, "--layout=plume");
+  if (is_table && cli_take_had_option (job->take, "swap-left-right"))
+    g_strv_builder_add (builder, "--swap-left-right");
+
+  g_auto (GStrv) arguments = g_strv_builder_end (builder);
+  GPtrArray *parts = cli_parse_parts (arguments, error);
+
+  if (parts == NULL)
+    return NULL;
+
+  CliSettings *settings = g_ptr_array_index (parts, 0);
+  CliTarget *target = cli_settings_target (settings);
+
+  g_free (target->path);
+  target->path = g_strdup (product->path);
+  target->format = product->format;
+  if (!settings->copy && g_strv_length (product->streams) < job->take->streams->len) {
+    g_strfreev (target->streams);
+    target->streams = g_strdupv (product->streams);
+  }
+  if (is_table && product->variant != NULL)
+    g_hash_table_insert (settings->writer_options, "delimiter", g_strdup (product->variant));
+  if (is_table && !product->is_edited)
+    g_hash_table_insert (settings->writer_options, "late-start", g_strdup ("true"));
+  return parts;
+}
+
+static gboolean
+has_clock (const PlugSourceStream *stream)
+{
+  return stream->header != NULL
+      ? plug_header_get_metadata (stream->header, PLUG_CLOCK_TIMECODE) != NULL
+      : stream->kind == PLUG_STREAM_AUDIO && stream->time_reference != PLUG_NO_TIME;
+}
+
+/* A source with a clock was moved along the take's timeline to line up with the others. */
+static void
+undo_alignment (const Job *job, CliPlan *plan)
+{
+  const CliSource *take = g_ptr_array_index (plan->sources, 0);
+  g_autoptr (GPtrArray) traces = plug_trace_sources (take->file, NULL);
+  guint64 start = PLUG_NO_TIME;
+  gboolean is_aligned = FALSE;
+
+  if (job->product->is_edited || traces->len < 2 || job->product->source >= traces->len)
+    return;
+
+  const PlugTrace *trace = g_ptr_array_index (traces, job->product->source);
+
+  PLUG_FOR_POINTERS (const PlugSourceStream, stream, trace->streams) {
+    is_aligned |= has_clock (stream);
+    start = MIN (stream->start, start);
+  }
+  PLUG_FOR_POINTERS (CliStream, stream, plan->streams) {
+    if (is_aligned && start != PLUG_NO_TIME &&
+        g_ptr_array_find (trace->streams, stream->info, NULL))
+      stream->edit.shift = stream->edit.clock_shift = -(gint64) start;
+  }
+}
+
+/* Writes the product and checks it against the take, but does not name it. */
+static gboolean
+write_product (const Job *job, CliPlan *plan, GError **error)
+{
+  CliOutput *output = g_ptr_array_index (plan->outputs, 0);
+  CliOutfile *file = cli_mirror_open (job->item->entry, job->product->path, TRUE, error);
+  CliFindings findings;
+
+  if (file == NULL)
+    return FALSE;
+  cli_outfile_free (output->file);
+  output->file = file;
+  undo_alignment (job, plan);
+  return cli_plan_settle_edits (plan, error) && cli_job_write (plan, 1, error) &&
+      cli_verify (plan, output, &findings, error);
+}
+
+static gboolean
+is_original (const Job *job, const char *path)
+{
+  g_autofree char *sha256 = cli_file_dup_sha256 (path, NULL);
+
+  return g_strcmp0 (sha256, job->source->sha256) == 0;
+}
+
+/* How near the product is to its source, as the end of a line. */
+static char *
+dup_accuracy (const Job *job, const CliOutput *output)
+{
+  GString *text = g_string_new ("not exact");
+
+  cli_accuracy_append (&output->accuracy, text);
+  if (job->product->is_edited)
+    g_string_append (text, ", edited");
+  if (output->format->audio == CLI_HOLDS_ONE && output->format->audio_codec != CLI_AUDIO_OPUS) {
+    if (cli_stream_is_stored_as (output->streams->pdata[0], PLUG_ENCODING_OPUS))
+      g_string_append (text, ", decoded from Opus");
+    else if (!job->product->is_edited && !cli_take_had_option (job->take, "audio-codec"))
+      g_string_append (text, ", with the same samples");
+  }
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+skip (const Job *job, const char *reason)
+{
+  cli_print ("%s: skipped, %s is %s", job->item->entry->path, job->product->path, reason);
+  job->tally->n_skipped++;
+  return TRUE;
+}
+
+static gboolean
+convert (const Job *job, GError **error)
+{
+  const CliTreeEntry *entry = job->item->entry;
+  const char *path = job->product->path;
+  struct stat found;
+  gboolean exists = lstat (path, &found) == 0 && !S_ISDIR (found.st_mode);
+  gboolean is_same = FALSE;
+
+  if (exists && S_ISREG (found.st_mode) && is_original (job, path))
+    return skip (job, "the original");
+  if (exists && !S_ISREG (found.st_mode) && !job->force)
+    return cli_mirror_fail_as_different (path, error);
+
+  g_autoptr (GPtrArray) parts = make_settings (job, error);
+  const CliSettings *settings = parts != NULL ? g_ptr_array_index (parts, 0) : NULL;
+  g_autoptr (CliPlan) plan = settings == NULL
+      ? NULL
+      : cli_plan_new (settings, (char *[]){ entry->path, NULL }, cli_settings_target (settings), 1,
+            CLI_OUTFILE_CLOSED, FALSE, error);
+
+  if (plan == NULL || !write_product (job, plan, error))
+    return FALSE;
+
+  const CliOutput *output = g_ptr_array_index (plan->outputs, 0);
+
+  /* Blocks whose checksums hold may still fail to decode. */
+  if (plan->lost != NULL && *plan->lost != '\0')
+    return plug_fail (error, PLUG_ERROR_INVALID,
+        "%s is not restored, since the take is damaged%s; `plug convert` salvages what is left",
+        path, plan->lost);
+  if (exists && !job->force) {
+    if (!cli_compare_files (output->file->partial, path, &is_same, error))
+      return FALSE;
+    if (!is_same)
+      return cli_mirror_fail_as_different (path, error);
+    cli_mirror_keep (entry, path, &job->status);
+    return skip (job, "up to date");
+  }
+
+  gboolean is_exact = is_original (job, output->file->partial);
+  g_autofree char *accuracy = is_exact ? g_strdup ("exact") : dup_accuracy (job, output);
+
+  if (!cli_mirror_give_name (output->file, &job->status, error))
+    return FALSE;
+  if (job->product->remark != NULL)
+    cli_warn ("%s: %s", path, job->product->remark);
+  cli_print ("%s: %s, %s", entry->path, path, accuracy);
+  job->tally->n_exact += is_exact;
+  job->tally->n_lossy += !is_exact;
+  return TRUE;
+}
+
+static gboolean
+copy (const Job *job, GError **error)
+{
+  const char *path = job->product->path;
+  const PlugPlmIndex *index = job->take->file->plm->index;
+  g_autofree char *sha256 = index->sources->len > 0 && g_file_test (path, G_FILE_TEST_IS_REGULAR)
+      ? cli_file_dup_sha256 (path, NULL)
+      : NULL;
+
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, index->sources) {
+    if (g_strcmp0 (sha256, source->sha256) == 0)
+      return skip (job, "the original");
+  }
+
+  CliMirrored result = cli_mirror_copy (job->item->entry, path, job->force, error);
+
+  if (result == CLI_MIRROR_UP_TO_DATE)
+    return skip (job, "up to date");
+  if (result == CLI_MIRROR_MADE) {
+    cli_warn ("%s: %s", path, job->product->remark);
+    job->tally->n_copied++;
+  }
+  return result == CLI_MIRROR_MADE;
+}
+
+static gboolean
+restore_product (Job job, GError **error)
+{
+  const GArray *sources = job.take->file->plm->index->sources;
+
+  if (job.product->format == NULL)
+    return copy (&job, error);
+  if (job.product->source >= sources->len)
+    return plug_fail (error, PLUG_ERROR_INVALID, "the file changed while the command was running");
+  job.source = &g_array_index (sources, PlugPlmSource, job.product->source);
+
+  const PlugOriginal original = {
+    .has_status = job.source->has_status, .modified = job.source->modified, .mode = job.source->mode
+  };
+
+  job.status = cli_mirror_get_stored_status (job.item->entry, &original);
+  job.status.st_mode &= ACCESSPERMS;
+  return convert (&job, error);
+}
+
+void
+cli_take_item_restore (const CliItem *item, gboolean force, CliTally *tally)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (CliSource) take = open_take (item, &error);
+
+  if (take == NULL || !check_whole (take, &error)) {
+    cli_item_fail (item, error, tally);
+    return;
+  }
+  PLUG_FOR_POINTERS (const CliProduct, product, item->products) {
+    if (!restore_product ((Job){ item, take, product, .force = force, .tally = tally }, &error))
+      cli_item_fail (item, error, tally);
+    g_clear_error (&error);
+  }
+}
