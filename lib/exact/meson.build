@@ -6,5 +6,6 @@ lib_sources += files(
   'original.c',
   'packer.c',
   'piece.c',
+  'sequence.c',
   'unpacker.c',
 )
