@@ -104,6 +104,7 @@ probe_bytes (const guint8 *data, gsize size)
 
 const PlugFormat plug_plm_format = {
   .name = "plm",
+  .media_types = "application/x-plume",
   .extensions = ".plm",
   .probe_bytes = probe_bytes,
   .open = open_source,

@@ -12,8 +12,17 @@
  * gst-launch-1.0 plugwavsrc location=voice.wav ! plugaudiotranscode ! plumemux ! \
  *     filesink location=voice.plm
  * ]|
+ *
+ * With `exact`, plumemux [stores the file itself](#plumemux), with every chunk and however its
+ * samples are coded.
+ *
+ * |[
+ * gst-launch-1.0 plugwavsrc location=voice.wav exact=true ! plumemux ! \
+ *     filesink location=voice.wav.plm
+ * ]|
  */
 #include "gstplugfields.h"
+#include "gstplugpacker.h"
 #include "gstplugpads.h"
 #include "gstplugspeakers.h"
 #include "gstplugstream.h"
@@ -31,12 +40,14 @@ struct _GstPlugWavSrc {
 
   /* Under the object lock. */
   char *location;
+  gboolean exact;
   GstCaps *caps;
   GstClockTime duration;
 
   /* The streaming thread's. */
   PlugPlmInput file;
-  PlugWav *wav;
+  GstPlugPacker *packer; /* with `exact`, from the first buffer on */
+  PlugWav *wav;          /* NULL with `exact` */
   GstAudioInfo info;
   GstPlugChannelOrder order;
   guint64 next; /* in samples */
@@ -80,12 +91,14 @@ gst_plug_wav_src_stop (GstBaseSrc *base)
 {
   GstPlugWavSrc *self = GST_PLUG_WAV_SRC (base);
 
+  g_clear_pointer (&self->packer, gst_plug_packer_free);
   plug_plm_input_clear (&self->file);
   g_clear_pointer (&self->wav, plug_wav_free);
   GST_OBJECT_LOCK (self);
   gst_clear_caps (&self->caps);
   self->duration = GST_CLOCK_TIME_NONE;
   GST_OBJECT_UNLOCK (self);
+  self->reference = GST_CLOCK_TIME_NONE;
   return TRUE;
 }
 
@@ -111,6 +124,14 @@ open_file (GstPlugWavSrc *self)
         self, RESOURCE, OPEN_READ, ("cannot open '%s': %s", path, error->message), (NULL));
     return FALSE;
   }
+  return TRUE;
+}
+
+static gboolean
+read_header (GstPlugWavSrc *self)
+{
+  g_autoptr (GError) error = NULL;
+
   self->wav = plug_wav_read (&self->file, &error);
   if (self->wav == NULL) {
     gst_plug_post_error (GST_ELEMENT (self), error);
@@ -130,10 +151,23 @@ open_file (GstPlugWavSrc *self)
 }
 
 static gboolean
+is_exact (gpointer self)
+{
+  gboolean exact = FALSE;
+
+  g_object_get (self, "exact", &exact, NULL);
+  return exact;
+}
+
+static gboolean
 gst_plug_wav_src_start (GstBaseSrc *base)
 {
   GstPlugWavSrc *self = GST_PLUG_WAV_SRC (base);
-  g_autoptr (GstCaps) caps = open_file (self) ? caps_new (self->wav) : NULL;
+
+  if (is_exact (self))
+    return open_file (self);
+
+  g_autoptr (GstCaps) caps = open_file (self) && read_header (self) ? caps_new (self->wav) : NULL;
 
   if (caps == NULL || !gst_audio_info_from_caps (&self->info, caps)) {
     gst_plug_wav_src_stop (base);
@@ -153,8 +187,9 @@ gst_plug_wav_src_get_caps (GstBaseSrc *base, GstCaps *filter)
   GstPlugWavSrc *self = GST_PLUG_WAV_SRC (base);
 
   GST_OBJECT_LOCK (self);
-  g_autoptr (GstCaps) caps =
-      self->caps != NULL ? gst_caps_ref (self->caps) : gst_caps_from_string (GST_PLUG_WAV_CAPS);
+  g_autoptr (GstCaps) caps = self->caps != NULL
+      ? gst_caps_ref (self->caps)
+      : gst_caps_from_string (self->exact ? GST_PLUME_EXACT : GST_PLUG_WAV_CAPS);
   GST_OBJECT_UNLOCK (self);
   return filter != NULL ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
                         : g_steal_pointer (&caps);
@@ -163,7 +198,7 @@ gst_plug_wav_src_get_caps (GstBaseSrc *base, GstCaps *filter)
 static gboolean
 gst_plug_wav_src_is_seekable (GstBaseSrc *base)
 {
-  return TRUE;
+  return !is_exact (base);
 }
 
 /* A seek backwards is refused before the base class flushes for it, so that playing goes on. */
@@ -182,6 +217,8 @@ gst_plug_wav_src_do_seek (GstBaseSrc *base, GstSegment *segment)
 {
   GstPlugWavSrc *self = GST_PLUG_WAV_SRC (base);
 
+  if (self->wav == NULL)
+    return self->packer == NULL && segment->start == 0;
   if (segment->rate < 0)
     return FALSE;
   self->next = sample_at (self, segment->position);
@@ -212,9 +249,27 @@ gst_plug_wav_src_query (GstBaseSrc *base, GstQuery *query)
 }
 
 static GstFlowReturn
-gst_plug_wav_src_create (GstPushSrc *base, GstBuffer **out)
+create_exact (GstPlugWavSrc *self, GstBuffer **out)
 {
-  GstPlugWavSrc *self = GST_PLUG_WAV_SRC (base);
+  GstPad *pad = GST_BASE_SRC_PAD (self);
+  g_autoptr (GError) error = NULL;
+
+  if (self->packer == NULL)
+    self->packer = gst_plug_packer_new (
+        pad, plug_format_find ("wav"), &self->file, self->file.path, NULL, &error);
+  if (self->packer != NULL && (*out = gst_plug_packer_next (self->packer, &error)) != NULL)
+    return GST_FLOW_OK;
+  if (error == NULL)
+    return GST_FLOW_EOS;
+  if (g_error_matches (error, G_FILE_ERROR, G_FILE_ERROR_INTR))
+    return GST_FLOW_FLUSHING;
+  gst_plug_post_error (GST_ELEMENT (self), error);
+  return GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+create_pcm (GstPlugWavSrc *self, GstBuffer **out)
+{
   /* The second limit is for a header with an absurd rate. */
   guint64 most = MIN (self->info.rate / BUFFERS_PER_SECOND, (1 << 20) / self->info.bpf);
   guint64 count = MIN (self->stop - MIN (self->next, self->stop), MAX (most, 1));
@@ -240,6 +295,14 @@ gst_plug_wav_src_create (GstPushSrc *base, GstBuffer **out)
   GST_BUFFER_DURATION (buffer) = time_of (self, self->next) - GST_BUFFER_PTS (buffer);
   *out = gst_plug_reorder_channels (g_steal_pointer (&buffer), &self->info, &self->order);
   return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+gst_plug_wav_src_create (GstPushSrc *base, GstBuffer **out)
+{
+  GstPlugWavSrc *self = GST_PLUG_WAV_SRC (base);
+
+  return self->wav != NULL ? create_pcm (self, out) : create_exact (self, out);
 }
 
 /* The time reference must follow the segment, which the base class sends only once it has a buffer.
@@ -272,8 +335,12 @@ gst_plug_wav_src_class_init (GstPlugWavSrcClass *klass)
 
   gst_plug_class_add_field (klass, offsetof (GstPlugWavSrc, location),
       g_param_spec_string ("location", "Location", "The file to read", NULL, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugWavSrc, exact),
+      g_param_spec_boolean ("exact", "Exact",
+          "In place of audio, give plumemux the file itself, to store so that its bytes come back",
+          FALSE, GST_PLUG_FIELD_READY));
 
-  gst_plug_class_add_pads (klass, NULL, GST_PLUG_WAV_CAPS);
+  gst_plug_class_add_pads (klass, NULL, GST_PLUG_WAV_CAPS "; " GST_PLUME_EXACT);
   gst_element_class_set_static_metadata (element_class, "WAV file source", "Source/File/Audio",
       "Reads the PCM of a WAV, RF64 or Broadcast Wave file", "The Plug contributors");
 }
@@ -282,7 +349,7 @@ static void
 gst_plug_wav_src_init (GstPlugWavSrc *self)
 {
   gst_plug_fields_init (self);
-  self->duration = GST_CLOCK_TIME_NONE;
+  self->duration = self->reference = GST_CLOCK_TIME_NONE;
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
   gst_pad_add_probe (
       GST_BASE_SRC_PAD (self), GST_PAD_PROBE_TYPE_BUFFER, send_reference, self, NULL);

@@ -171,3 +171,24 @@ gst_plug_peer_can_seek_bytes (GstPad *pad)
     gst_query_parse_seeking (query, NULL, &can_seek, NULL, NULL);
   return can_seek;
 }
+
+gboolean
+gst_plug_peer_can_pull (GstPad *sinkpad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
+
+  return gst_pad_peer_query (sinkpad, query) &&
+      gst_query_has_scheduling_mode_with_flags (
+          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
+}
+
+char *
+gst_plug_peer_query_path (GstPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_uri ();
+  g_autofree char *uri = NULL;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_uri (query, &uri);
+  return uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+}

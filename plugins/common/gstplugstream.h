@@ -10,6 +10,9 @@
 #define GST_PLUG_DELTA PLUG_MEDIA_DELTA
 #define GST_PLUG_CURVES PLUG_MEDIA_CURVES
 #define GST_PLUME_SAMPLE "application/x-plume-sample"
+/* The samples that store a file exactly. They have a type of their own so that nothing but plumemux
+ * takes them. */
+#define GST_PLUME_EXACT "application/x-plume-exact"
 #define GST_PLUME "application/x-plume"
 
 /* Fixed caps for raw, delta or curves animation, with `codec_data` and `framerate` from @header. */
@@ -43,6 +46,12 @@ void gst_plug_query_set_union (GstQuery *query, const PlugHeader *header);
 
 /* Whether the file that @pad reads or writes can seek. */
 gboolean gst_plug_peer_can_seek_bytes (GstPad *pad);
+
+/* Whether @sinkpad can pull from anywhere in its input. */
+gboolean gst_plug_peer_can_pull (GstPad *sinkpad);
+
+/* NULL unless @pad leads to a source or sink of a local file. */
+char *gst_plug_peer_query_path (GstPad *pad);
 
 /* Posts @error, whose message is for users, under the GStreamer code that fits it best. */
 void gst_plug_post_error (GstElement *element, const GError *error);

@@ -56,6 +56,8 @@ gst_plume_class_add_pad_templates (
     g_autofree char *name = g_strconcat (plug_stream_kind_name (kind), "_%u", NULL);
     g_autoptr (GstCaps) caps = gst_caps_from_string (formats[kind]);
 
+    if (kind == PLUG_STREAM_SAMPLES && direction == GST_PAD_SINK)
+      gst_caps_append (caps, gst_caps_new_empty_simple (GST_PLUME_EXACT));
     gst_element_class_add_pad_template (klass,
         gst_pad_template_new_with_gtype (name, direction, presence, caps, GST_TYPE_PLUME_PAD));
   }

@@ -16,9 +16,28 @@
  *     demux.plug_0 ! queue ! plugdec ! plugrender ! videoconvert ! autovideosink \
  *     demux.audio_0 ! queue ! flacdec ! audioconvert ! autoaudiosink
  * ]|
+ *
+ * A .plm that stores another file exactly plays like any other. With `exact`, that file's bytes
+ * leave on `file` instead, with the caps of its format. It is an error if any are lost, if they do
+ * not have the stored hash, or if the .plm is not exact; no EOS follows. The bytes cannot seek, and
+ * they are for a sink or a decoder, not for an encoder such as plugbvhenc.
+ *
+ * |[
+ * gst-launch-1.0 filesrc location=body.bvh.plm ! plumedemux exact=true ! filesink location=back.bvh
+ * ]|
+ *
+ * With `exact` and plumemux after it, a PLUME recording or any other .plm that is not exact is
+ * [stored exactly](#plumemux). A recording comes back with the same records in a new LZ4 frame.
+ * After a queue, name plumemux's pad, as `mux.sample_0`.
+ *
+ * |[
+ * gst-launch-1.0 filesrc location=face.plm ! plumedemux exact=true ! plumemux ! \
+ *     filesink location=face.plm.plm
+ * ]|
  */
+#include "gstplugfields.h"
 #include "gstplugpacket.h"
-#include "gstplumedemuxtask.h"
+#include "gstplumedemuxexact.h"
 #include "gstplumepad.h"
 #include "plm/sniff.h"
 #include "plm/trailer.h"
@@ -171,7 +190,7 @@ handle_seek (GstPlumeDemux *self, GstEvent *event)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->seek_lock);
 
   GST_OBJECT_LOCK (self);
-  gboolean is_early = !self->is_running;
+  gboolean is_early = !self->is_running && !self->exact;
   gboolean is_possible = self->whole_index != NULL;
   /* Each sink sends its own copy. */
   gboolean is_repeat = self->seqnum == gst_event_get_seqnum (seek);
@@ -320,12 +339,19 @@ gst_plume_demux_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 static gboolean
 gst_plume_demux_sink_activate (GstPad *pad, GstObject *parent)
 {
-  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-  gboolean can_pull = gst_pad_peer_query (pad, query) &&
-      gst_query_has_scheduling_mode_with_flags (
-          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
+  return gst_pad_activate_mode (
+      pad, gst_plug_peer_can_pull (pad) ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
+}
 
-  return gst_pad_activate_mode (pad, can_pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
+static void
+run_task (gpointer user_data)
+{
+  GstPlumeDemux *self = user_data;
+
+  if (self->runs_exact)
+    gst_plume_demux_run_exact (self);
+  else
+    gst_plume_demux_loop (self);
 }
 
 /* As a pad does for its own task, so that the application can choose the task's pool. */
@@ -350,6 +376,7 @@ gst_plume_demux_sink_activate_mode (
   if (active) {
     close_file (self);
     gst_plume_byte_source_reset (self->bytes);
+    g_object_get (self, "exact", &self->runs_exact, NULL);
     announce_task (self);
   }
   GST_OBJECT_LOCK (self);
@@ -412,7 +439,14 @@ gst_plume_demux_class_init (GstPlumeDemuxClass *klass)
   element_class->change_state = gst_plume_demux_change_state;
   element_class->send_event = gst_plume_demux_send_event;
 
+  gst_plug_class_add_field (klass, offsetof (GstPlumeDemux, exact),
+      g_param_spec_boolean ("exact", "Exact",
+          "Give back the file that an exact .plm stores, or give any other .plm to plumemux to be "
+          "stored exactly",
+          FALSE, GST_PLUG_FIELD_READY));
+
   gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_plume_demux_class_add_exact_template (element_class);
   gst_plume_class_add_pad_templates (element_class, GST_PAD_SRC, GST_PAD_SOMETIMES);
   gst_element_class_set_static_metadata (element_class, "PLUME demuxer", "Codec/Demuxer",
       "Reads animation, audio and samples from a .plm file", "The Plug contributors");
@@ -432,7 +466,7 @@ gst_plume_demux_init (GstPlumeDemux *self)
   g_mutex_init (&self->seek_lock);
   self->src_event = gst_plume_demux_src_event;
   self->src_query = gst_plume_demux_src_query;
-  self->task = gst_task_new (gst_plume_demux_loop, self, NULL);
+  self->task = gst_task_new (run_task, self, NULL);
   gst_task_set_lock (self->task, &self->task_lock);
   self->bytes = gst_plume_byte_source_new (self->sinkpad);
   self->outputs = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_plume_demux_output_free);

@@ -21,7 +21,8 @@ typedef struct _GstPlumeDemux {
    * Its state changes under the object lock. */
   GstTask *task;
   GRecMutex task_lock;
-  GMutex seek_lock; /* one seek at a time */
+  GMutex seek_lock;    /* one seek at a time */
+  gboolean runs_exact; /* what `exact` was when the task started */
 
   /* Under the task lock. */
   PlugPlmFile *file;
@@ -41,6 +42,7 @@ typedef struct _GstPlumeDemux {
 
   /* Under the object lock. */
   GstEvent *early_seek;
+  gboolean exact;
 } GstPlumeDemux;
 
 void gst_plume_demux_loop (gpointer user_data);

@@ -15,6 +15,12 @@
  *     plugtestsrc num-buffers=300 ! plugcurvefit ! mux. \
  *     audiotestsrc num-buffers=200 ! flacenc ! mux.
  * ]|
+ *
+ * After a decoder, plugwavsrc or plumedemux that has `exact` set, it writes the exact .plm that
+ * `plug convert --exact` would. That stores one whole file and nothing else, so a second pad,
+ * `layout=plume` and an early end are errors, and leave the output unfinished. The file's name,
+ * time and mode are stored if it comes from a file source. Other input waits in a temporary file,
+ * and is all that comes before its EOS.
  */
 #include "gstplugfields.h"
 #include "gstplugpacket.h"
@@ -113,7 +119,7 @@ add_input (GstPlumeMux *self, GstPadTemplate *template, const char *name)
 
   g_ptr_array_add (self->inputs, input);
   if (self->writer != NULL)
-    gst_plume_mux_input_start (input, self->writer);
+    gst_plume_mux_start_input (self, input);
   return pad;
 }
 
@@ -225,6 +231,8 @@ gst_plume_mux_finalize (GObject *object)
 
   g_clear_pointer (&self->writer, plug_plm_writer_free);
   g_ptr_array_unref (self->inputs);
+  g_clear_error (&self->failure);
+  plug_exact_sequence_clear (&self->stored);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->work);
   g_cond_clear (&self->progress);

@@ -4,6 +4,7 @@
  * writer, and the source pad's task pushes whatever the writer can put in order. */
 #include "gstplumemuxflow.h"
 
+#include "base/error.h"
 #include "gstplugstream.h"
 
 GST_DEBUG_CATEGORY (gst_plume_mux_debug);
@@ -42,6 +43,14 @@ offer_date (GstPlumeMux *self, gint64 unix_time)
 }
 
 void
+gst_plume_mux_start_input (GstPlumeMux *self, GstPlumeMuxInput *input)
+{
+  gst_plume_mux_input_start (input, self->writer);
+  self->n_tracks++;
+  self->is_exact |= input->is_exact;
+}
+
+void
 gst_plume_mux_begin_file (GstPlumeMux *self)
 {
   PlugPlmLayout layout;
@@ -56,9 +65,13 @@ gst_plume_mux_begin_file (GstPlumeMux *self)
   self->is_live = self->is_finishing = self->is_restarting = FALSE;
   self->is_drained = TRUE;
   self->has_date = FALSE;
+  g_clear_error (&self->failure);
+  self->n_tracks = 0;
+  self->is_exact = FALSE;
+  plug_exact_sequence_clear (&self->stored);
   offer_date (self, start_time);
   for (guint i = 0; i < self->inputs->len; i++)
-    gst_plume_mux_input_start (get_input (self, i), self->writer);
+    gst_plume_mux_start_input (self, get_input (self, i));
 }
 
 static void
@@ -85,6 +98,21 @@ record_sources (GstPlumeMux *self)
   }
 }
 
+/* Readers take an exact .plm for its stored file, and would see nothing else in it. */
+static gboolean
+check_exact_is_alone (GstPlumeMux *self, GError **error)
+{
+  PlugPlmLayout layout;
+
+  g_object_get (self, "layout", &layout, NULL);
+  if (layout != PLUG_PLM_LAYOUT_PLUG)
+    return plug_fail (
+        error, PLUG_ERROR_UNSUPPORTED, "a file cannot be stored exactly with layout=plume");
+  return self->n_tracks == 1 ||
+      plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+          "an exact .plm stores one file and nothing else, but there is another input");
+}
+
 /* Unless @at_once, this waits until there are inputs and all have ended. */
 void
 gst_plume_mux_finish_file (GstPlumeMux *self, gboolean at_once)
@@ -93,9 +121,12 @@ gst_plume_mux_finish_file (GstPlumeMux *self, gboolean at_once)
 
   for (guint i = 0; i < self->inputs->len; i++)
     have_all_ended &= get_input (self, i)->is_eos;
-  if (self->writer == NULL || self->is_finishing)
+  if (self->writer == NULL || self->is_finishing || self->failure != NULL)
     return;
-  if (at_once || have_all_ended) {
+  if ((at_once || have_all_ended) &&
+      (!self->is_exact ||
+          (check_exact_is_alone (self, &self->failure) &&
+              plug_exact_sequence_check_whole (&self->stored, &self->failure)))) {
     record_sources (self);
     plug_plm_writer_finish (self->writer);
     self->is_finishing = TRUE;
@@ -121,6 +152,10 @@ static GBytes *
 wait_for_bytes (GstPlumeMux *self, GError **error)
 {
   while (self->flow == GST_FLOW_OK) {
+    if (self->failure != NULL) {
+      *error = g_error_copy (self->failure);
+      return NULL;
+    }
     if (self->deadline != 0 && g_get_monotonic_time () >= self->deadline) {
       plug_plm_writer_flush (self->writer);
       self->deadline = 0;
@@ -161,13 +196,7 @@ push_opening_events (GstPlumeMux *self)
 static gboolean
 can_sync (GstPlumeMux *self)
 {
-  g_autoptr (GstQuery) query = gst_query_new_uri ();
-  g_autofree char *uri = NULL;
-
-  if (gst_pad_peer_query (self->srcpad, query))
-    gst_query_parse_uri (query, &uri);
-
-  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+  g_autofree char *path = gst_plug_peer_query_path (self->srcpad);
 
   return path == NULL || !g_file_test (path, G_FILE_TEST_EXISTS) ||
       g_file_test (path, G_FILE_TEST_IS_REGULAR);
@@ -340,13 +369,43 @@ learn_liveness (GstPlumeMux *self, GstPlumeMuxInput *input)
   self->is_live = TRUE;
 }
 
+static gboolean
+check_exact_sample (GstPlumeMux *self, GstBuffer *buffer, GError **error)
+{
+  PlugPlmSample sample;
+  GstMapInfo map;
+
+  if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
+    return plug_fail (error, PLUG_ERROR_INVALID, "a buffer's memory cannot be read");
+
+  gboolean is_next =
+      plug_plm_sample_parse (map.data, map.size, &sample) && !GST_BUFFER_PTS_IS_VALID (buffer)
+      ? plug_exact_sequence_add (&self->stored, &sample, error)
+      : plug_fail (error, PLUG_ERROR_INVALID, "a buffer is not a sample with no timestamp");
+
+  gst_buffer_unmap (buffer, &map);
+  return is_next;
+}
+
+static gboolean
+add_item (GstPlumeMux *self, GstPlumeMuxInput *input, GstMiniObject *item, GError **error)
+{
+  if (GST_IS_EVENT (item) && !gst_plume_mux_input_add_event (input, GST_EVENT (item), error))
+    return FALSE;
+  self->is_exact |= input->is_exact;
+  if (self->is_exact && !check_exact_is_alone (self, error))
+    return FALSE;
+  return GST_IS_EVENT (item) ||
+      ((!self->is_exact || check_exact_sample (self, GST_BUFFER (item), error)) &&
+          gst_plume_mux_input_add_buffer (input, GST_BUFFER (item), error));
+}
+
 /* Takes a buffer or a serialised event. */
 static GstFlowReturn
 receive (GstPlumeMux *self, GstPlumeMuxInput *input, GstMiniObject *item)
 {
   g_autoptr (GError) error = NULL;
-  gboolean is_buffer = GST_IS_BUFFER (item);
-  gboolean is_data = is_buffer || GST_EVENT_TYPE (item) == GST_EVENT_GAP;
+  gboolean is_data = GST_IS_BUFFER (item) || GST_EVENT_TYPE (item) == GST_EVENT_GAP;
 
   if (is_data)
     learn_liveness (self, input);
@@ -354,9 +413,7 @@ receive (GstPlumeMux *self, GstPlumeMuxInput *input, GstMiniObject *item)
   g_mutex_lock (&self->lock);
   GstFlowReturn flow = input_flow (self, input);
 
-  if (flow == GST_FLOW_OK &&
-      (is_buffer ? gst_plume_mux_input_add_buffer (input, GST_BUFFER (item), &error)
-                 : gst_plume_mux_input_add_event (input, GST_EVENT (item), &error))) {
+  if (flow == GST_FLOW_OK && add_item (self, input, item, &error)) {
     offer_date (self, input->start_time);
     note_arrival (self);
     if (input->is_eos)

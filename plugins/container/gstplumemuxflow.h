@@ -2,6 +2,7 @@
  * moves its data, and uses nothing of the former. */
 #pragma once
 
+#include "exact/sequence.h"
 #include "gstplumemuxinput.h"
 #include "plume/recording.h"
 
@@ -34,10 +35,16 @@ typedef struct _GstPlumeMux {
   gboolean is_drained; /* the writer has given all that it can */
   gboolean is_finishing;
   gboolean is_restarting;
+  GError *failure; /* why the file cannot be finished, for the task to post */
+
+  guint n_tracks;    /* that the file has had */
+  gboolean is_exact; /* an input has brought a stored file */
+  PlugExactSequence stored;
 } GstPlumeMux;
 
-/* These two are called with the lock held. */
+/* These three are called with the lock held. */
 void gst_plume_mux_begin_file (GstPlumeMux *self);
+void gst_plume_mux_start_input (GstPlumeMux *self, GstPlumeMuxInput *input);
 void gst_plume_mux_finish_file (GstPlumeMux *self, gboolean at_once);
 
 void gst_plume_mux_set_flow (GstPlumeMux *self, GstFlowReturn flow);

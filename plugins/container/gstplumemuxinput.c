@@ -33,7 +33,7 @@ gst_plume_mux_input_start (GstPlumeMuxInput *input, PlugPlmWriter *writer)
   input->track = plug_plm_writer_add_track (writer, input->kind, input->number);
   input->is_setup_pending = input->setup != NULL;
   input->end = input->offset = 0;
-  input->was_flushed = input->is_eos = FALSE;
+  input->was_flushed = input->is_eos = input->has_samples = FALSE;
   gst_segment_init (&input->segment, GST_FORMAT_TIME);
 }
 
@@ -42,7 +42,7 @@ gst_plume_mux_input_stop (GstPlumeMuxInput *input)
 {
   input->track = NULL;
   input->group_id = GST_GROUP_ID_INVALID;
-  input->knows_liveness = input->is_flushing = FALSE;
+  input->knows_liveness = input->is_flushing = input->is_exact = FALSE;
   g_clear_pointer (&input->setup, plug_setup_unref);
   gst_clear_event (&input->identity);
   input->time_reference = GST_CLOCK_TIME_NONE;
@@ -122,14 +122,27 @@ add_gap (GstPlumeMuxInput *input, GstEvent *event, GError **error)
 }
 
 static gboolean
+set_sample_caps (GstPlumeMuxInput *input, const GstCaps *caps, GError **error)
+{
+  gboolean is_exact = gst_structure_has_name (gst_caps_get_structure (caps, 0), GST_PLUME_EXACT);
+
+  if (input->has_samples && is_exact != input->is_exact)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+        "an exact .plm stores one file and nothing else, but other samples came too");
+  input->is_exact = is_exact;
+  return TRUE;
+}
+
+static gboolean
 set_caps (GstPlumeMuxInput *input, GstEvent *event, GError **error)
 {
   g_autoptr (GstCaps) old_caps = gst_pad_get_current_caps (input->pad);
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  if (input->kind == PLUG_STREAM_SAMPLES ||
-      (input->setup != NULL && old_caps != NULL && gst_caps_is_equal (caps, old_caps)))
+  if (input->kind == PLUG_STREAM_SAMPLES)
+    return set_sample_caps (input, caps, error);
+  if (input->setup != NULL && old_caps != NULL && gst_caps_is_equal (caps, old_caps))
     return TRUE;
   g_clear_pointer (&input->setup, plug_setup_unref);
   input->setup = gst_plug_setup_from_complete_caps (caps, error);
@@ -190,6 +203,7 @@ add_sample (GstPlumeMuxInput *input, GstBuffer *buffer, GError **error)
 
   packet->time = time;
   packet->duration = PLUG_NO_TIME;
+  input->has_samples = TRUE;
   return add_packet (input, packet, error);
 }
 

@@ -16,6 +16,8 @@ typedef struct {
   guint group_id;
   PlugSetup *setup;
   gboolean is_setup_pending;
+  gboolean is_exact;    /* its caps are those of a stored file */
+  gboolean has_samples; /* in this file */
   GstEvent *identity;
   GstClockTime time_reference; /* of audio, or none */
   gint64 start_time;           /* the date of running time 0, as an event gave it; or 0 */

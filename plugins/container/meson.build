@@ -1,6 +1,6 @@
 plugin_sources += files(
-  'gstplumebytesource.c',
   'gstplumedemux.c',
+  'gstplumedemuxexact.c',
   'gstplumedemuxtask.c',
   'gstplumemux.c',
   'gstplumemuxflow.c',

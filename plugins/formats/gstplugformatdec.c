@@ -3,10 +3,14 @@
  * The first stream leaves by `src`, and any others by `src_1`, `src_2` and so on.
  *
  * Text has no index, so a seek reads the file again from its start and drops what is too early.
+ *
+ * With `exact`, gstplugexactdec.c does the work instead.
  */
 #include "base/containers.h"
 #include "base/error.h"
+#include "gstplugexactdec.h"
 #include "gstplugformatelement.h"
+#include "gstplugpacker.h"
 #include "gstplugpads.h"
 #include "gstplugstream.h"
 
@@ -27,6 +31,7 @@ typedef struct {
   GstPlugFormatElement parent;
   GstPad *sinkpad;
   GstPad *srcpad;
+  GstPlugExactDec *exact; /* NULL unless the sink pad was activated with that property set */
 
   /* Under the stream lock. */
   PlugReader *reader;
@@ -175,18 +180,6 @@ on_note (gpointer user_data, const char *message)
   GST_ELEMENT_INFO (user_data, STREAM, DECODE, ("%s", message), ("%s", message));
 }
 
-/* NULL unless upstream reads a local file. */
-static char *
-query_path (GstPlugFormatDec *self)
-{
-  g_autoptr (GstQuery) query = gst_query_new_uri ();
-  g_autofree char *uri = NULL;
-
-  if (gst_pad_peer_query (self->sinkpad, query))
-    gst_query_parse_uri (query, &uri);
-  return uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
-}
-
 static char *
 dup_stream_name (GstPlugFormatDec *self, const char *path)
 {
@@ -212,7 +205,7 @@ ensure_reader (GstPlugFormatDec *self)
   if (self->reader != NULL || self->flow != GST_FLOW_OK)
     return self->flow == GST_FLOW_OK;
 
-  g_autofree char *path = query_path (self);
+  g_autofree char *path = gst_plug_peer_query_path (self->sinkpad);
   g_autofree char *name = dup_stream_name (self, path);
   g_autoptr (GHashTable) options = gst_plug_format_element_dup_options (self);
   g_autoptr (GError) error = NULL;
@@ -261,6 +254,8 @@ gst_plug_format_dec_chain (GstPad *pad, GstObject *parent, GstBuffer *input)
   g_autoptr (GError) error = NULL;
   GstMapInfo map;
 
+  if (self->exact != NULL)
+    return gst_plug_exact_dec_chain (self->exact, g_steal_pointer (&buffer));
   if (!ensure_reader (self))
     return self->flow;
   if (!gst_buffer_map (buffer, &map, GST_MAP_READ)) {
@@ -351,6 +346,8 @@ gst_plug_format_dec_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstPlugFormatDec *self = (GstPlugFormatDec *) parent;
 
+  if (self->exact != NULL)
+    return gst_plug_exact_dec_sink_event (self->exact, event);
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
     case GST_EVENT_SEGMENT:
@@ -366,6 +363,39 @@ gst_plug_format_dec_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       break;
   }
   return gst_pad_event_default (pad, parent, event);
+}
+
+static gboolean
+is_exact (gpointer self)
+{
+  gboolean exact = FALSE;
+
+  g_object_get (self, "exact", &exact, NULL);
+  return exact;
+}
+
+static gboolean
+gst_plug_format_dec_sink_activate (GstPad *pad, GstObject *parent)
+{
+  GstPlugFormatDec *self = (GstPlugFormatDec *) parent;
+
+  g_clear_pointer (&self->exact, gst_plug_exact_dec_free);
+  if (is_exact (self))
+    self->exact = gst_plug_exact_dec_new (pad, self->srcpad);
+
+  gboolean pulls = self->exact != NULL && gst_plug_peer_can_pull (pad);
+
+  return gst_pad_activate_mode (pad, pulls ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
+}
+
+static gboolean
+gst_plug_format_dec_sink_activate_mode (
+    GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
+{
+  GstPlugFormatDec *self = (GstPlugFormatDec *) parent;
+
+  return mode == GST_PAD_MODE_PUSH ||
+      (self->exact != NULL && gst_plug_exact_dec_activate_pull (self->exact, active));
 }
 
 static gboolean
@@ -401,6 +431,8 @@ handle_seek (GstPlugFormatDec *self, GstEvent *seek)
 static gboolean
 gst_plug_format_dec_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
+  if (is_exact (parent))
+    return gst_plug_exact_src_event (pad, parent, event);
   if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
     return gst_pad_event_default (pad, parent, event);
 
@@ -409,11 +441,34 @@ gst_plug_format_dec_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return handle_seek ((GstPlugFormatDec *) parent, seek);
 }
 
+/* Only one of the template's types will come, and plumemux has a different pad for each. */
+static gboolean
+answer_caps (GstPlugFormatDec *self, GstQuery *query)
+{
+  g_autoptr (GstCaps) caps =
+      gst_caps_new_empty_simple (is_exact (self) ? GST_PLUME_EXACT : GST_PLUG_RAW);
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+
+  g_autoptr (GstCaps) result = filter != NULL
+      ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
+      : gst_caps_ref (caps);
+
+  gst_query_set_caps_result (query, result);
+  return TRUE;
+}
+
 static gboolean
 gst_plug_format_dec_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstPlugFormatDec *self = (GstPlugFormatDec *) parent;
   GstFormat format;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && !gst_pad_has_current_caps (pad))
+    return answer_caps (self, query);
+  if (is_exact (self))
+    return gst_plug_exact_src_query (pad, parent, query);
 
   GST_OBJECT_LOCK (self);
   GstClockTime duration = self->duration;
@@ -442,6 +497,7 @@ gst_plug_format_dec_reset (GstPlugFormatElement *element)
 {
   GstPlugFormatDec *self = (GstPlugFormatDec *) element;
 
+  g_clear_pointer (&self->exact, gst_plug_exact_dec_free);
   gst_clear_event (&self->seek);
   restart (self);
   set_duration (self, 0);
@@ -457,6 +513,7 @@ gst_plug_format_dec_finalize (GObject *object)
 {
   GstPlugFormatDec *self = (GstPlugFormatDec *) object;
 
+  g_clear_pointer (&self->exact, gst_plug_exact_dec_free);
   g_array_unref (self->streams);
   gst_flow_combiner_free (self->flows);
   G_OBJECT_CLASS (gst_plug_format_dec_parent_class)->finalize (object);
@@ -471,6 +528,8 @@ gst_plug_format_dec_constructed (GObject *object)
   G_OBJECT_CLASS (gst_plug_format_dec_parent_class)->constructed (object);
   self->sinkpad =
       gst_plug_add_sink_pad (self, gst_plug_format_dec_chain, gst_plug_format_dec_sink_event);
+  gst_pad_set_activate_function (self->sinkpad, gst_plug_format_dec_sink_activate);
+  gst_pad_set_activatemode_function (self->sinkpad, gst_plug_format_dec_sink_activate_mode);
   self->srcpad = gst_plug_add_src_pad (self);
   gst_pad_use_fixed_caps (self->srcpad);
   gst_pad_set_event_function (self->srcpad, gst_plug_format_dec_src_event);

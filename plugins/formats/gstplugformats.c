@@ -27,9 +27,13 @@ decoder_class_init (gpointer klass, gpointer data)
       g_param_spec_string ("stream-name", "Stream name",
           "The name in the stream's header (NULL = the file's, without its extension)", NULL,
           GST_PLUG_FIELD_READY));
+  gst_plug_format_element_class_add_property (klass,
+      g_param_spec_boolean ("exact", "Exact",
+          "In place of frames, give plumemux the file itself, to store so that its bytes come back",
+          FALSE, GST_PLUG_FIELD_READY));
   add_options (klass, &plug_reader_options);
   add_options (klass, &format->read_options);
-  gst_plug_class_add_pads (klass, format->media_types, GST_PLUG_RAW);
+  gst_plug_class_add_pads (klass, format->media_types, GST_PLUG_RAW "; " GST_PLUME_EXACT);
   if (format->has_several_streams)
     gst_element_class_add_static_pad_template (klass, &further_src_template);
   gst_element_class_set_metadata (

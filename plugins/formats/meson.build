@@ -1,4 +1,5 @@
 plugin_sources += files(
+  'gstplugexactdec.c',
   'gstplugformatdec.c',
   'gstplugformatelement.c',
   'gstplugformatenc.c',

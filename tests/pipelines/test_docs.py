@@ -99,7 +99,7 @@ def shell(run):
 def test_commands(page, folder, shell, plug, tmp_path_factory):
     commands = commands_of(page)
     if "fbxdec" in commands and "without assimp" in plug("info", "wave.fbx", status=None).stderr:
-        commands = re.sub(".*plugfbxdec.*", "", commands)
+        commands = re.sub(r".*plugfbxdec(.*\\\n)*.*", "", commands)
     log = tmp_path_factory.mktemp("log") / "output"
     with open(log, "w") as output:
         process = subprocess.Popen(

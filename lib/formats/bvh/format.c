@@ -7,6 +7,14 @@
  * |[
  * gst-launch-1.0 filesrc location=body.bvh ! plugbvhdec ! plugcsvenc ! filesink location=body.csv
  * ]|
+ *
+ * With `exact`, plumemux [stores the file itself](#plumemux), and with it the properties that say
+ * how to read it, such as `unit` and `encoding`.
+ *
+ * |[
+ * gst-launch-1.0 filesrc location=body.bvh ! plugbvhdec exact=true ! plumemux ! \
+ *     filesink location=body.bvh.plm
+ * ]|
  */
 
 /**

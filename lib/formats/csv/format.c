@@ -9,6 +9,14 @@
  * gst-launch-1.0 filesrc location=face.csv ! plugcsvdec ! plugcurvefit ! plumemux ! \
  *     filesink location=face.plm
  * ]|
+ *
+ * With `exact`, plumemux [stores the file itself](#plumemux), and with it the properties that say
+ * how to read it.
+ *
+ * |[
+ * gst-launch-1.0 filesrc location=face.csv ! plugcsvdec exact=true ! plumemux ! \
+ *     filesink location=face.csv.plm
+ * ]|
  */
 
 /**

@@ -7,6 +7,13 @@
  * |[
  * gst-launch-1.0 filesrc location=wave.fbx ! plugfbxdec ! plugcsvenc ! filesink location=wave.csv
  * ]|
+ *
+ * With `exact`, plumemux [stores the file itself](#plumemux).
+ *
+ * |[
+ * gst-launch-1.0 filesrc location=wave.fbx ! plugfbxdec exact=true ! plumemux ! \
+ *     filesink location=wave.fbx.plm
+ * ]|
  */
 #include "formats/format.h"
 

@@ -7,6 +7,13 @@
  * echo '{"jaw": [[0, 0.0], [30, 1.0]]}' |
  *     gst-launch-1.0 fdsrc ! plugjsondec ! plugcsvenc ! filesink location=jaw.csv
  * ]|
+ *
+ * With `exact`, plumemux [stores the file itself](#plumemux).
+ *
+ * |[
+ * echo '{"jaw": [[0, 0.0], [30, 1.0]]}' |
+ *     gst-launch-1.0 fdsrc ! plugjsondec exact=true ! plumemux ! filesink location=jaw.json.plm
+ * ]|
  */
 /**
  * SECTION:element-plugjsonenc

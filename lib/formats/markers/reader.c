@@ -8,6 +8,13 @@
  * printf 'Trajectories\n100\n,,Heel,,\nFrame,Sub Frame,X,Y,Z\n,,mm,mm,mm\n1,0,10,20,30\n' |
  *     gst-launch-1.0 fdsrc ! plugmarkersdec ! plugcsvenc ! filesink location=heel.csv
  * ]|
+ *
+ * With `exact`, plumemux [stores the file itself](#plumemux).
+ *
+ * |[
+ * printf 'Trajectories\n100\n,,Heel,,\nFrame,Sub Frame,X,Y,Z\n,,mm,mm,mm\n1,0,10,20,30\n' |
+ *     gst-launch-1.0 fdsrc ! plugmarkersdec exact=true ! plumemux ! filesink location=heel.csv.plm
+ * ]|
  */
 #include "formats/format.h"
 

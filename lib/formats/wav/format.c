@@ -95,6 +95,7 @@ probe_bytes (const guint8 *data, gsize size)
 
 const PlugFormat plug_wav_format = {
   .name = "wav",
+  .media_types = "audio/x-wav",
   .extensions = ".wav",
   .is_audio = TRUE,
   .probe_bytes = probe_bytes,

@@ -79,7 +79,9 @@ GST_START_TEST (flushing_seeks_while_running)
     if (round % 4 != 3)
       trial_wait_for_data (trial);
     /* An element may refuse to pass a seek on, but its source can still be sought. */
-    if (!gst_element_seek_simple (trial->pipeline, GST_FORMAT_TIME, flags, target))
+    if (trial->subject->traits & REFUSES_SEEKS)
+      fail_if (gst_element_seek_simple (trial->pipeline, GST_FORMAT_TIME, flags, target));
+    else if (!gst_element_seek_simple (trial->pipeline, GST_FORMAT_TIME, flags, target))
       fail_unless (gst_element_seek_simple (trial->source, GST_FORMAT_TIME, flags, target),
           "%s cannot seek", trial->subject->element);
   }

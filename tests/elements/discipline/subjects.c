@@ -8,6 +8,8 @@
 #define FILE_SOURCE "filesrc name=source blocksize=1000 ! "
 #define SOUND "audiotestsrc name=source ! audio/x-raw,format=S16LE,rate=48000 ! "
 #define TAKE "plugtestsrc num-buffers=90 ! "
+#define SHORT_TAKE "plugtestsrc num-buffers=9 ! "
+#define EXACT SHORT_TAKE "plugbvhenc ! plugbvhdec exact=true ! plumemux"
 #define CURVES "plugcurvefit chunk-duration=100000000 "
 #define SENDER \
   SOURCE GST_PLUG_RAW ",framerate=200/1 ! plugudpsink name=sender host=127.0.0.1 async=false "
@@ -111,6 +113,26 @@ const Subject subjects[] = {
       .pipeline = FILE_SOURCE "queue ! plumedemux name=it ! " WATCH,
       .traits = NEEDS_DATA,
       .writer = TAKE "plumemux" },
+  { .element = "plugbvhdec",
+      .pipeline = FILE_SOURCE "plugbvhdec name=it exact=true ! " WATCH "! plumemux",
+      .traits = NEEDS_DATA | REFUSES_SEEKS,
+      .writer = SHORT_TAKE "plugbvhenc" },
+  { .element = "plugcsvdec",
+      .pipeline = FILE_SOURCE "queue ! plugcsvdec name=it exact=true ! " WATCH "! plumemux",
+      .traits = NEEDS_DATA | REFUSES_SEEKS,
+      .writer = SHORT_TAKE "plugcsvenc" },
+  { .element = "plugwavsrc",
+      .pipeline = "plugwavsrc name=source exact=true ! " WATCH,
+      .traits = NEEDS_DATA | REFUSES_SEEKS,
+      .writer = "audiotestsrc num-buffers=3 ! plugwavenc" },
+  { .element = "plumedemux",
+      .pipeline = FILE_SOURCE "plumedemux name=it exact=true ! " WATCH,
+      .traits = NEEDS_DATA | REFUSES_SEEKS,
+      .writer = EXACT },
+  { .element = "plumedemux",
+      .pipeline = FILE_SOURCE "queue ! plumedemux name=it exact=true ! " WATCH,
+      .traits = NEEDS_DATA | REFUSES_SEEKS,
+      .writer = EXACT },
   { .element = "plugdelta", .pipeline = SOURCE "plugdelta name=it ! " WATCH },
   { .element = "plugdec", .pipeline = SOURCE "plugdelta ! plugdec name=it ! " WATCH },
   { .element = "plugudpsink",

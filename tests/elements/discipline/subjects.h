@@ -17,6 +17,7 @@ typedef enum {
   /* Its input has no header to change. */
   IS_FOR_AUDIO = 1 << 5,
   HAS_NO_WRITER = 1 << 6, /* `writer` is the file itself */
+  REFUSES_SEEKS = 1 << 7,
 } Traits;
 
 /* In the pipelines, "it" is the element, "source" makes its input, and "watch" is an identity

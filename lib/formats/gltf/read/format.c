@@ -8,6 +8,14 @@
  * gst-launch-1.0 plugtestsrc num-buffers=90 ! pluggltfenc ! pluggltfdec ! plugcsvenc ! \
  *     filesink location=walk.csv
  * ]|
+ *
+ * With `exact`, plumemux [stores the file itself](#plumemux). The buffers beside a `.gltf` are not
+ * stored, and a warning names them.
+ *
+ * |[
+ * gst-launch-1.0 plugtestsrc num-buffers=90 ! pluggltfenc ! pluggltfdec exact=true ! \
+ *     plumemux ! filesink location=walk.glb.plm
+ * ]|
  */
 #include "formats/format.h"
 

@@ -1,4 +1,4 @@
-/* Lets plumedemux's task read bytes at any offset, however its sink pad is scheduled. In push mode
+/* Lets an element's task read bytes at any offset, however its sink pad is scheduled. In push mode
  * a read waits for the chain function, and a jump becomes a byte seek upstream. */
 #pragma once
 
@@ -22,6 +22,11 @@ void gst_plume_byte_source_set_flow (GstPlumeByteSource *self, GstFlowReturn flo
 
 /* Why the last read failed. */
 GstFlowReturn gst_plume_byte_source_get_flow (GstPlumeByteSource *self);
+
+/* @flow, which is what came of reading. But if a read failed because of a flush or a stop, that is
+ * no fault of the file: this then clears @error, and returns the cause. */
+GstFlowReturn gst_plume_byte_source_explain (
+    GstPlumeByteSource *self, GstFlowReturn flow, GError **error);
 
 /* Takes @buffer, and returns once the task has used it and wants more. */
 GstFlowReturn gst_plume_byte_source_push (GstPlumeByteSource *self, GstBuffer *buffer);

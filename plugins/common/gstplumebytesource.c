@@ -75,6 +75,17 @@ gst_plume_byte_source_get_flow (GstPlumeByteSource *self)
 }
 
 GstFlowReturn
+gst_plume_byte_source_explain (GstPlumeByteSource *self, GstFlowReturn flow, GError **error)
+{
+  GstFlowReturn cause = gst_plume_byte_source_get_flow (self);
+
+  if (*error == NULL || cause == GST_FLOW_OK)
+    return flow;
+  g_clear_error (error);
+  return cause;
+}
+
+GstFlowReturn
 gst_plume_byte_source_push (GstPlumeByteSource *self, GstBuffer *buffer)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
