@@ -1,5 +1,6 @@
 lib_sources += files(
   'content.c',
+  'copy.c',
   'cutter.c',
   'file.c',
   'input.c',
