@@ -47,6 +47,12 @@ remove_name (const CliTreeEntry *entry, const char *path)
   return TRUE;
 }
 
+gboolean
+cli_mirror_remove (const CliTreeEntry *entry, const char *path, GError **error)
+{
+  return remove_name (entry, path) || fail (path, "replace it", error);
+}
+
 /* Owners are not kept, and a program must not come to run with another user's rights. */
 static mode_t
 choose_mode (const struct stat *wanted, const struct stat *now)
@@ -148,10 +154,7 @@ cli_mirror_open (const CliTreeEntry *entry, const char *path, gboolean may_repla
 gboolean
 cli_mirror_give_name (CliOutfile *file, const struct stat *status, GError **error)
 {
-  g_autoptr (GPtrArray) files = g_ptr_array_new ();
-
-  g_ptr_array_add (files, file);
-  if (!cli_outfiles_give_names (files, error))
+  if (!cli_outfile_give_name (file, error))
     return FALSE;
   /* Not sooner, since a read-only partial file could not be used again. */
   set_status (file->path, status);

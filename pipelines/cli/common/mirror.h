@@ -38,6 +38,9 @@ gboolean cli_mirror_give_name (CliOutfile *file, const struct stat *status, GErr
 /* For one that is up to date: mends its time and mode, and removes any partial file for it. */
 void cli_mirror_keep (const CliTreeEntry *entry, const char *path, const struct stat *status);
 
+/* Removes a file or link that an earlier run made for @entry. */
+gboolean cli_mirror_remove (const CliTreeEntry *entry, const char *path, GError **error);
+
 /* Sets the error for a @path that exists and is not up to date. */
 CliMirrored cli_mirror_fail_as_different (const char *path, GError **error);
 

@@ -342,3 +342,12 @@ cli_outfiles_give_names (const GPtrArray *files, GError **error)
     unlink (outfile->target);
   return FALSE;
 }
+
+gboolean
+cli_outfile_give_name (CliOutfile *file, GError **error)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
+
+  g_ptr_array_add (files, file);
+  return cli_outfiles_give_names (files, error);
+}

@@ -61,6 +61,7 @@ void cli_outfile_drop_cache (CliOutfile *file);
 
 /* Names all of @files, so that a power cut cannot undo it, or else leaves no new name. */
 gboolean cli_outfiles_give_names (const GPtrArray *files, GError **error);
+gboolean cli_outfile_give_name (CliOutfile *file, GError **error);
 
 /* Whether two paths lead to one regular file, which need not exist yet. */
 gboolean cli_is_same_file (const char *a, const char *b);

@@ -4,6 +4,7 @@
 #include "common/disk.h"
 #include "common/outfile.h"
 #include "convert/format-table.h"
+#include "convert/verbatim.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -119,11 +120,20 @@ protect (Walk *walk, const char *path)
     g_hash_table_add (walk->originals, real);
 }
 
+/* The files of a take share this. --copy leaves each file on its own, under its name. */
 static char *
-dup_output (const Walk *walk, const char *relative)
+dup_stem (const Walk *walk, const char *path)
 {
-  g_autofree char *stem = cli_path_dup_stem (relative);
-  g_autofree char *name = g_strconcat (stem, walk->format->extension, NULL);
+  return walk->settings->copy ? cli_path_dup_stem (path) : cli_verbatim_dup_stem (path);
+}
+
+/* @relative is the end of @path. */
+static char *
+dup_output (const Walk *walk, const char *path, const char *relative)
+{
+  g_autofree char *stem = dup_stem (walk, path);
+  g_autofree char *name = g_strconcat (
+      stem + MIN (strlen (path) - strlen (relative), strlen (stem)), walk->format->extension, NULL);
 
   return g_build_filename (walk->settings->out_dir, name, NULL);
 }
@@ -147,7 +157,7 @@ is_named_as_animation (const char *path)
 static void
 add_to_take (Walk *walk, const char *path, const char *output, gboolean is_named)
 {
-  g_autofree char *stem = cli_path_dup_stem (path);
+  g_autofree char *stem = dup_stem (walk, path);
   char *key = g_strdup_printf ("%zu %s%s", strlen (stem), stem, output);
   CliEntry *entry = g_hash_table_lookup (walk->takes, key);
 
@@ -174,7 +184,7 @@ static void
 add_found_file (Walk *walk, const char *path, const char *relative)
 {
   const CliFormat *format = cli_format_for_path (path);
-  g_autofree char *output = dup_output (walk, relative);
+  g_autofree char *output = dup_output (walk, path, relative);
 
   if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
     refuse (walk, path, "it is a pipe, socket or device");
@@ -332,7 +342,7 @@ cli_list_archive (const CliSettings *settings, GError **error)
     protect (&walk, settings->retargeting.bone_map_path);
   for (char **input = settings->inputs; *input != NULL; input++) {
     g_autofree char *name = g_path_get_basename (*input);
-    g_autofree char *output = dup_output (&walk, name);
+    g_autofree char *output = dup_output (&walk, *input, name);
 
     if (g_file_test (*input, G_FILE_TEST_IS_DIR))
       add_folder (&walk, *input, "");

@@ -12,6 +12,7 @@
   "The inputs are one take, and start together unless they carry timecodes.\n" \
   "Each output gets what it can hold.\n" \
   "With --out-dir, each input, or each take under a folder, is converted on its own.\n" \
+  "With --exact, a file is stored as it is, and converting it to its own format gives it back.\n" \
   "An edit or a coding option applies to every output. Given again after an -o, each applies\n" \
   "to the outputs that follow it.\n\n" \
   "Reads "
@@ -21,7 +22,8 @@
   "  plug convert take.plm --stream face -o face.csv --stream body -o body.bvh -o voice.wav\n" \
   "  plug convert take.plm --character me.vrm -o performed.glb\n" \
   "  plug convert body.bvh --rate 24 -o film.bvh --rate 60 -o game.bvh\n" \
-  "  plug convert archive --out-dir small --to plm\n"
+  "  plug convert archive --out-dir small --to plm\n" \
+  "  plug convert archive --out-dir small --exact\n"
 
 static void
 target_clear (gpointer data)
@@ -36,7 +38,8 @@ static gboolean
 parse_output (const char *option, const char *path, gpointer data, GError **error)
 {
   CliSettings *settings = data;
-  CliTarget target = { g_strdup (path), g_strv_builder_end (settings->pending_streams), NULL };
+  CliTarget target = { .path = g_strdup (path),
+    .streams = g_strv_builder_end (settings->pending_streams) };
 
   g_array_append_val (settings->targets, target);
   return TRUE;
@@ -257,7 +260,7 @@ options_new (CliSettings *settings, GStrvBuilder *repeatable)
     { "copy", 0, 0, G_OPTION_ARG_NONE, &settings->copy,
         "Rewrite a .plm with checksums and an index, and no sample changed", NULL },
     { "exact", 0, 0, G_OPTION_ARG_NONE, &settings->exact,
-        "Store each file so that every byte of it comes back", NULL },
+        "Store each file so that every byte comes back, and copy the rest of a folder", NULL },
     { "out-dir", 0, 0, G_OPTION_ARG_FILENAME, &settings->out_dir,
         "Convert each input on its own, into this folder", "DIR" },
     { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, CLI_JOBS_HELP, "N" },
@@ -330,7 +333,7 @@ check_together (const CliSettings *settings, GError **error)
     return cli_usage_error (error, "name at least one input");
   if (settings->start >= settings->end)
     return cli_usage_error (error, "--end has to be later than --start");
-  if (settings->copy && cli_settings_change_streams (settings))
+  if (settings->copy && !settings->exact && cli_settings_change_streams (settings))
     return cli_usage_error (error, "--copy changes nothing, so it cannot go with options that do");
   if (settings->copy && settings->out_dir == NULL &&
       (settings->inputs[1] != NULL || settings->targets->len > 1))
@@ -383,6 +386,7 @@ cli_settings_free (CliSettings *settings)
   g_clear_pointer (&settings->writer_options, g_hash_table_unref);
   g_clear_pointer (&settings->digests, g_hash_table_unref);
   cli_retargeting_clear (&settings->retargeting);
+  g_clear_pointer (&settings->stored, plug_exact_file_unref);
   g_free (settings->out_dir);
   g_free (settings);
 }

@@ -4,10 +4,12 @@
 #include "common/report.h"
 #include "convert/effects.h"
 #include "convert/entry.h"
+#include "convert/exact-tree.h"
+#include "convert/exact.h"
 #include "convert/job.h"
-#include "convert/pack.h"
 #include "convert/parts.h"
 #include "convert/routes.h"
+#include "convert/verbatim.h"
 
 typedef struct {
   const CliSettings *settings;
@@ -25,12 +27,8 @@ check_options_apply (const CliSettings *settings, const GPtrArray *entries, GErr
 
   cli_set_warnings (CLI_WARN_NEVER);
   for (guint i = 0; i < entries->len && !is_settled && cli_check_not_interrupted (NULL); i++) {
-    g_autoptr (CliPlan) plan = cli_entry_try_plan (g_ptr_array_index (entries, i), settings);
-
-    if (plan != NULL) {
-      cli_effects_add_plan (effects, plan);
+    if (cli_entry_add_effects (g_ptr_array_index (entries, i), settings, effects))
       is_settled = cli_effects_check (effects, NULL);
-    }
   }
   cli_set_warnings (CLI_WARN_ALWAYS);
   return cli_check_not_interrupted (error) && cli_effects_check (effects, error);
@@ -128,38 +126,126 @@ print_summary (const CliPlan *plan, void (*print) (const char *format, ...))
   print ("%s%s", line->str, plan->lost != NULL ? plan->lost : "");
 }
 
+/* An output that comes straight from an exact .plm. */
+typedef struct {
+  const CliSettings *settings;
+  CliVerbatim what;
+  CliOutfile *file;
+  guint64 size;
+} Verbatim;
+
+static void
+verbatim_clear (gpointer verbatim)
+{
+  cli_outfile_free (((Verbatim *) verbatim)->file);
+}
+
+static gboolean
+add_verbatim (GArray *all, const CliSettings *settings, const CliTarget *target, GError **error)
+{
+  Verbatim verbatim = { .settings = settings, .what = target->verbatim };
+
+  if (cli_is_same_file (target->path, settings->inputs[0]))
+    return plug_fail (error, PLUG_ERROR_INVALID, CLI_REPLACES_INPUT, target->path);
+  if (target->verbatim == CLI_VERBATIM_COPY && settings->hints.options->len > 0)
+    return cli_usage_error (error, "--%s has no effect: --copy keeps the options that are stored",
+        ((const PlugOption *) settings->hints.options->pdata[0])->name);
+  verbatim.file = cli_outfile_open (target->path, CLI_OUTFILE_PARTIAL, settings->force, error);
+  if (verbatim.file != NULL)
+    g_array_append_val (all, verbatim);
+  return verbatim.file != NULL;
+}
+
+static gboolean
+write_verbatim (Verbatim *verbatim, GError **error)
+{
+  const char *input = verbatim->settings->inputs[0];
+
+  if (cli_verbatim_write (verbatim->settings->stored, verbatim->what, input, verbatim->file,
+          &verbatim->size, error))
+    return TRUE;
+  if (cli_check_not_interrupted (NULL))
+    g_prefix_error (error, "%s: ", input);
+  return FALSE;
+}
+
+static void
+print_verbatim (const Verbatim *verbatim, void (*print) (const char *format, ...))
+{
+  const PlugExactFile *stored = verbatim->settings->stored;
+
+  print ("%s: %s%s%s, %s", verbatim->file->path, cli_size (stored->input.size).text,
+      verbatim->file->is_direct ? "" : " to ",
+      verbatim->file->is_direct ? "" : cli_size (verbatim->size).text,
+      cli_verbatim_describe (stored, verbatim->what));
+}
+
+/* Adds a plan for all of the outputs of @settings that are not verbatim. */
+static gboolean
+plan_part (const CliSettings *settings, GPtrArray *plans, GArray *verbatims, GHashTable *effects,
+    GError **error)
+{
+  g_autoptr (GArray) planned = g_array_new (FALSE, FALSE, sizeof (CliTarget));
+
+  PLUG_FOR_ELEMENTS (const CliTarget, target, settings->targets) {
+    if (!cli_target_is_verbatim (target))
+      g_array_append_vals (planned, target, 1);
+    else if (add_verbatim (verbatims, settings, target, error))
+      cli_effects_add_all (effects, settings);
+    else
+      return FALSE;
+  }
+  if (planned->len == 0)
+    return TRUE;
+
+  CliPlan *plan = cli_plan_new (settings, settings->inputs, (const CliTarget *) planned->data,
+      planned->len, CLI_OUTFILE_PARTIAL, settings->force, error);
+
+  if (plan == NULL)
+    return FALSE;
+  g_ptr_array_add (plans, plan);
+  cli_effects_add_plan (effects, plan);
+  return TRUE;
+}
+
 /* Nothing is written until every part is planned, nor named until every part is written. */
 static gboolean
 convert_parts (const GPtrArray *parts, GError **error)
 {
-  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_plan_free);
+  g_autoptr (GPtrArray) plans = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_plan_free);
+  g_autoptr (GArray) verbatims = plug_array_new (sizeof (Verbatim), verbatim_clear);
   g_autoptr (GHashTable) effects = cli_effects_new ();
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
   gboolean is_piped = FALSE;
 
   PLUG_FOR_POINTERS (const CliSettings, settings, parts) {
-    CliPlan *plan = cli_plan_new (settings, settings->inputs, cli_settings_target (settings),
-        settings->targets->len, CLI_OUTFILE_PARTIAL, settings->force, error);
-
-    if (plan == NULL)
+    if (!plan_part (settings, plans, verbatims, effects, error))
       return FALSE;
-    g_ptr_array_add (all, plan);
-    is_piped |= plan->has_pipe;
-    cli_effects_add_plan (effects, plan);
   }
   if (!cli_effects_check (effects, error))
     return FALSE;
-
-  CliPlan **plans = (CliPlan **) all->pdata;
-
-  cli_warn_of_unused_streams (plans, all->len);
-  for (guint i = 0; i < all->len; i++) {
-    if (!cli_job_write (plans[i], plans[i]->settings->share.jobs, error))
+  /* A verbatim output holds every stream. */
+  if (verbatims->len == 0)
+    cli_warn_of_unused_streams ((CliPlan **) plans->pdata, plans->len);
+  PLUG_FOR_POINTERS (CliPlan, plan, plans) {
+    if (!cli_job_write (plan, plan->settings->share.jobs, error))
       return FALSE;
+    PLUG_FOR_POINTERS (CliOutput, output, plan->outputs)
+      g_ptr_array_add (files, output->file);
   }
-  if (!cli_job_give_names (plans, all->len, error))
+  PLUG_FOR_ELEMENTS (Verbatim, verbatim, verbatims) {
+    if (!write_verbatim (verbatim, error))
+      return FALSE;
+    g_ptr_array_add (files, verbatim->file);
+  }
+  if (!cli_outfiles_give_names (files, error))
     return FALSE;
-  for (guint i = 0; i < all->len; i++)
-    print_summary (plans[i], is_piped ? cli_note : cli_print);
+  PLUG_FOR_POINTERS (const CliOutfile, file, files)
+    is_piped |= file->is_direct;
+  PLUG_FOR_POINTERS (const CliPlan, plan, plans)
+    print_summary (plan, is_piped ? cli_note : cli_print);
+  PLUG_FOR_ELEMENTS (const Verbatim, verbatim, verbatims)
+    print_verbatim (verbatim, is_piped ? cli_note : cli_print);
   return TRUE;
 }
 
@@ -174,9 +260,10 @@ cli_convert (char **arguments, GError **error)
   const CliSettings *first = g_ptr_array_index (parts, 0);
 
   cli_limit_time_to_stop ();
+  if (first->exact && first->out_dir != NULL)
+    return cli_exact_convert_tree (first, error);
   if (first->exact)
-    return first->out_dir == NULL ? cli_pack_to_output (first, error)
-                                  : cli_usage_error (error, "--exact needs -o");
+    return cli_exact_convert_file (first, error);
   if (first->out_dir != NULL)
     return convert_batch (first, error);
   if (parts->len > 1)

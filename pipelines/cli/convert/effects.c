@@ -185,8 +185,8 @@ cli_effects_new (void)
 }
 
 /* One plan in which an option takes effect is enough. Otherwise the first complaint is kept. */
-static void
-add_outcome (GHashTable *effects, const char *option, char *complaint)
+void
+cli_effects_add (GHashTable *effects, const char *option, char *complaint)
 {
   if (complaint == NULL || !g_hash_table_contains (effects, option))
     g_hash_table_insert (effects, g_strdup (option), complaint);
@@ -198,9 +198,18 @@ void
 cli_effects_add_plan (GHashTable *effects, const CliPlan *plan)
 {
   for (char **option = plan->settings->given; *option != NULL; option++)
-    add_outcome (effects, *option, dup_complaint (plan, *option));
+    cli_effects_add (effects, *option, dup_complaint (plan, *option));
   PLUG_FOR_POINTERS (const PlugOption, option, plan->settings->hints.options)
-    add_outcome (effects, option->name, dup_format_complaint (plan, option->name));
+    cli_effects_add (effects, option->name, dup_format_complaint (plan, option->name));
+}
+
+void
+cli_effects_add_all (GHashTable *effects, const CliSettings *settings)
+{
+  for (char **option = settings->given; *option != NULL; option++)
+    cli_effects_add (effects, *option, NULL);
+  PLUG_FOR_POINTERS (const PlugOption, option, settings->hints.options)
+    cli_effects_add (effects, option->name, NULL);
 }
 
 gboolean

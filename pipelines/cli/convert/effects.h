@@ -9,5 +9,11 @@ GHashTable *cli_effects_new (void);
 
 void cli_effects_add_plan (GHashTable *effects, const CliPlan *plan);
 
+/* For an output that is a stored file, which is just what all of the options ask for. */
+void cli_effects_add_all (GHashTable *effects, const CliSettings *settings);
+
+/* Takes @complaint, which says why @option does nothing in one place, or is NULL if it does. */
+void cli_effects_add (GHashTable *effects, const char *option, char *complaint);
+
 /* Fails, as wrong usage, if an option has done nothing in any plan so far. */
 gboolean cli_effects_check (GHashTable *effects, GError **error);

@@ -3,9 +3,12 @@
 #include "base/error.h"
 #include "common/disk.h"
 #include "common/report.h"
+#include "common/stored.h"
 #include "convert/casting.h"
+#include "convert/effects.h"
 #include "convert/job.h"
 #include "convert/routes.h"
+#include "convert/verbatim.h"
 #include "convert/verify.h"
 #include "formats/audio/peek.h"
 #include "input/media-file.h"
@@ -204,16 +207,43 @@ plan_new (const Take *take, CliOutfileMode mode, gboolean may_replace, GError **
   return cli_plan_new (take->settings, take->inputs, &target, 1, mode, may_replace, error);
 }
 
-CliPlan *
-cli_entry_try_plan (const CliEntry *entry, const CliSettings *settings)
+/* Returns the only input of @take if that is exact, and says in @target what the output gets. */
+static PlugExactFile *
+open_stored (const Take *take, CliTarget *target)
+{
+  PlugExactFile *stored = take->inputs[1] == NULL ? cli_verbatim_open (take->inputs[0]) : NULL;
+
+  *target = *cli_settings_target (take->settings);
+  target->path = (char *) take->output;
+  if (stored != NULL)
+    target->verbatim = cli_verbatim_choose (stored, take->settings, target);
+  return stored;
+}
+
+gboolean
+cli_entry_add_effects (const CliEntry *entry, const CliSettings *settings, GHashTable *effects)
 {
   CliResult result = { 0 };
   g_auto (GStrv) inputs =
       entry->output != NULL ? choose_inputs (entry, settings, &result, NULL) : NULL;
   const Take take = { settings, entry->output, .inputs = inputs };
+  CliTarget target;
 
-  return inputs != NULL && inputs[0] != NULL ? plan_new (&take, CLI_OUTFILE_CLOSED, FALSE, NULL)
-                                             : NULL;
+  if (inputs == NULL || inputs[0] == NULL)
+    return FALSE;
+
+  g_autoptr (PlugExactFile) stored = open_stored (&take, &target);
+
+  if (stored != NULL && cli_target_is_verbatim (&target)) {
+    cli_effects_add_all (effects, settings);
+    return TRUE;
+  }
+
+  g_autoptr (CliPlan) plan = plan_new (&take, CLI_OUTFILE_CLOSED, FALSE, NULL);
+
+  if (plan != NULL)
+    cli_effects_add_plan (effects, plan);
+  return plan != NULL;
 }
 
 /* A .plm among the inputs, under the output's name, is a result only if it names one of them as its
@@ -292,17 +322,19 @@ compare_bytes (const Take *take, gboolean *is_same, GError **error)
     return FALSE;
 
   const CliOutput *output = g_ptr_array_index (plan->outputs, 0);
-  g_autoptr (GMappedFile) earlier = g_mapped_file_new (take->output, FALSE, error);
-  g_autoptr (GMappedFile) now =
-      earlier != NULL ? g_mapped_file_new (output->file->partial, FALSE, error) : NULL;
 
-  if (now == NULL)
-    return FALSE;
+  return cli_compare_files (take->output, output->file->partial, is_same, error);
+}
 
-  g_autoptr (GBytes) earlier_bytes = g_mapped_file_get_bytes (earlier);
-  g_autoptr (GBytes) new_bytes = g_mapped_file_get_bytes (now);
-
-  *is_same = g_bytes_equal (earlier_bytes, new_bytes);
+static gboolean
+skip_if (gboolean is_up_to_date, const Take *take, GError **error)
+{
+  if (!is_up_to_date)
+    return plug_fail (error, PLUG_ERROR_INVALID,
+        "%s exists, and is not what this source and these options give; --force replaces it",
+        take->output);
+  cli_print ("%s: skipped, %s is up to date", take->names, take->output);
+  take->result->n_skipped++;
   return TRUE;
 }
 
@@ -317,23 +349,56 @@ skip_if_up_to_date (const Take *take, CliSource *earlier, GError **error)
   if (is_recorded ? !compare_provenance (take, index, &is_same, error)
                   : !compare_bytes (take, &is_same, error))
     return FALSE;
-  if (!is_same || (is_recorded && !cli_source_is_whole (earlier)))
-    return plug_fail (error, PLUG_ERROR_INVALID,
-        "%s exists, and is not what this source and these options give; --force replaces it",
-        take->output);
-  cli_print ("%s: skipped, %s is up to date", take->names, take->output);
-  take->result->n_skipped++;
+  return skip_if (is_same && (!is_recorded || cli_source_is_whole (earlier)), take, error);
+}
+
+static gboolean
+make_folder (const Take *take, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (take->output);
+
+  return cli_make_folders (folder) ||
+      plug_fail (
+          error, PLUG_ERROR_INVALID, "%s: cannot make the folder: %s", folder, g_strerror (errno));
+}
+
+static gboolean
+convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim what, GError **error)
+{
+  gboolean is_compared =
+      !take->settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR);
+  gboolean is_same = FALSE;
+  guint64 size = 0;
+
+  if (is_compared && what == CLI_VERBATIM_ORIGINAL)
+    return cli_exact_compare (stored, take->output, &is_same, error) &&
+        skip_if (is_same, take, error);
+  if (!make_folder (take, error))
+    return FALSE;
+
+  g_autoptr (CliOutfile) file = cli_outfile_open (
+      take->output, CLI_OUTFILE_PARTIAL, take->settings->force || is_compared, error);
+
+  if (file == NULL || !cli_verbatim_write (stored, what, take->inputs[0], file, &size, error))
+    return FALSE;
+  if (is_compared)
+    return cli_compare_files (take->output, file->partial, &is_same, error) &&
+        skip_if (is_same, take, error);
+  if (!cli_outfile_give_name (file, error))
+    return FALSE;
+  take->result->n_converted = 1;
+  take->result->size_before = stored->input.size;
+  take->result->size_after = size;
+  cli_print ("%s: %s to %s, %s", take->names, cli_size (stored->input.size).text,
+      cli_size (size).text, cli_verbatim_describe (stored, what));
   return TRUE;
 }
 
 static gboolean
 write_take (const Take *take, GError **error)
 {
-  g_autofree char *folder = g_path_get_dirname (take->output);
-
-  if (!cli_make_folders (folder))
-    return plug_fail (
-        error, PLUG_ERROR_INVALID, "%s: cannot make the folder: %s", folder, g_strerror (errno));
+  if (!make_folder (take, error))
+    return FALSE;
 
   g_autoptr (CliPlan) plan = plan_new (take, CLI_OUTFILE_PARTIAL, take->settings->force, error);
   const CliOutput *output = plan != NULL ? g_ptr_array_index (plan->outputs, 0) : NULL;
@@ -344,7 +409,7 @@ write_take (const Take *take, GError **error)
     return FALSE;
   cli_warn_of_unused_streams (&plan, 1);
   if (!cli_job_write (plan, take->n_threads, error) ||
-      !cli_verify (plan, output, &findings, error) || !cli_job_give_names (&plan, 1, error))
+      !cli_verify (plan, output, &findings, error) || !cli_outfile_give_name (output->file, error))
     return FALSE;
   /* A take that gives a file for each stream counts once. */
   result->n_converted = 1;
@@ -365,6 +430,9 @@ convert_to_file (const Take *take, GError **error)
             take->output, cli_format_find_reader (format), settings->hints.values, NULL)
       : NULL;
 
+  /* An exact .plm records no sources, and is no result of this conversion. */
+  if (earlier != NULL && earlier->file->exact != NULL)
+    g_clear_pointer (&earlier, cli_source_free);
   if (earlier != NULL && is_original (earlier, take->inputs))
     return plug_fail (error, PLUG_ERROR_NOT_FOUND,
         "not converted, since it would replace %s, which was not made from it", take->output);
@@ -380,7 +448,7 @@ convert_stream (const CliEntry *entry, Take take, char *stream, GError **error)
   g_autofree char *names = g_strdup_printf ("%s (%s)", take.names, stream);
   g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (CliTarget));
   const CliTarget target = { NULL, (char *[]){ stream, NULL },
-    cli_settings_target (take.settings)->format };
+    .format = cli_settings_target (take.settings)->format };
   CliSettings picking = *take.settings;
 
   picking.targets = g_array_append_val (targets, target);
@@ -396,6 +464,15 @@ convert_take (const CliEntry *entry, const Take *take, GError **error)
 {
   if (entry->fault != NULL)
     return plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s", entry->fault);
+
+  CliTarget target;
+  g_autoptr (PlugExactFile) stored = open_stored (take, &target);
+
+  if (stored != NULL && cli_target_is_verbatim (&target))
+    return convert_verbatim (take, stored, target.verbatim, error);
+  if (target.verbatim == CLI_VERBATIM_LOST &&
+      !cli_verbatim_report_loss (take->inputs[0], &target, error))
+    return FALSE;
   if (!cli_settings_hold_one_stream (take->settings, cli_settings_target (take->settings)->format))
     return convert_to_file (take, error);
 

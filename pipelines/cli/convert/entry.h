@@ -20,5 +20,7 @@ typedef struct {
 /* Prints what becomes of each of its files. @n_threads is for each encoder. */
 CliResult cli_entry_convert (const CliEntry *entry, const CliSettings *settings, guint n_threads);
 
-/* The plan that would be carried out, with no output opened; or NULL if there is none. */
-CliPlan *cli_entry_try_plan (const CliEntry *entry, const CliSettings *settings);
+/* Adds to @effects what the options would do to it, and opens no output. FALSE if it cannot be
+ * planned. */
+gboolean cli_entry_add_effects (
+    const CliEntry *entry, const CliSettings *settings, GHashTable *effects);

@@ -260,15 +260,3 @@ cli_job_write (CliPlan *plan, guint n_threads, GError **error)
     is_written = is_written && cli_outfile_sync (output->file, &output->size, error);
   return is_written;
 }
-
-gboolean
-cli_job_give_names (CliPlan *const *plans, guint n_plans, GError **error)
-{
-  g_autoptr (GPtrArray) files = g_ptr_array_new ();
-
-  for (guint i = 0; i < n_plans; i++) {
-    PLUG_FOR_POINTERS (CliOutput, output, plans[i]->outputs)
-      g_ptr_array_add (files, output->file);
-  }
-  return cli_outfiles_give_names (files, error);
-}

@@ -1,30 +1,10 @@
 #include "convert/pack.h"
 
 #include "base/error.h"
-#include "common/mirror.h"
 #include "common/report.h"
 #include "common/stored.h"
 #include "exact/packer.h"
-#include "formats/open.h"
 #include "formats/original.h"
-
-gboolean
-cli_survey_init (CliSurvey *survey, const char *path, const CliHints *hints, GError **error)
-{
-  g_auto (PlugPlmInput) input = { 0 };
-
-  if (!cli_input_init (&input, path, NULL, error))
-    return FALSE;
-  plug_format_detect (&input, path, NULL, &survey->format, NULL, NULL);
-  survey->options = g_hash_table_ref (hints->values);
-  return TRUE;
-}
-
-void
-cli_survey_clear (CliSurvey *survey)
-{
-  g_clear_pointer (&survey->options, g_hash_table_unref);
-}
 
 static gboolean
 check (const char *path, CliOutfile *file, GError **error)
@@ -44,8 +24,8 @@ check (const char *path, CliOutfile *file, GError **error)
 }
 
 gboolean
-cli_pack (
-    const char *path, const CliSurvey *survey, CliOutfile *file, guint64 *size, GError **error)
+cli_pack (const char *path, const CliSurvey *survey, const CliHints *hints, CliOutfile *file,
+    guint64 *size, GError **error)
 {
   g_auto (PlugPlmInput) input = { 0 };
   PlugExactLayout layout;
@@ -54,40 +34,74 @@ cli_pack (
     return FALSE;
 
   g_autoptr (PlugOriginal) original =
-      plug_original_describe (survey->format, &input, path, survey->options, &layout);
+      plug_original_describe (survey->format, &input, path, hints->values, &layout);
   g_autoptr (PlugPacker) packer = plug_packer_new (&input, original, &layout, error);
 
   return packer != NULL && plug_packer_write (packer, cli_outfile_write_func, file, error) &&
       cli_outfile_sync (file, size, error) && check (path, file, error);
 }
 
-gboolean
-cli_pack_to_output (const CliSettings *settings, GError **error)
+static gboolean
+have_same_options (const PlugOriginal *a, const PlugOriginal *b)
 {
-  const char *path = settings->inputs[0];
-  const char *output = cli_settings_target (settings)->path;
-  g_autoptr (GPtrArray) files = g_ptr_array_new ();
-  g_auto (CliSurvey) survey = { 0 };
-  guint64 size = 0;
+  GHashTableIter iter;
+  gpointer name = NULL;
+  gpointer value = NULL;
 
-  if (cli_is_same_file (path, output))
-    return plug_fail (error, PLUG_ERROR_INVALID, CLI_REPLACES_INPUT, output);
-
-  g_autoptr (CliOutfile) file =
-      cli_outfile_open (output, CLI_OUTFILE_PARTIAL, settings->force, error);
-
-  if (file == NULL)
-    return FALSE;
-  if (file->is_direct)
-    return cli_usage_error (error, "--exact reads its output back, so that has to be a file");
-  if (!cli_survey_init (&survey, path, &settings->hints, error) ||
-      !cli_pack (path, &survey, file, &size, error)) {
-    g_prefix_error (error, "%s: ", path);
-    return FALSE;
+  g_hash_table_iter_init (&iter, a->options);
+  while (g_hash_table_iter_next (&iter, &name, &value)) {
+    if (g_strcmp0 (value, g_hash_table_lookup (b->options, name)) != 0)
+      return FALSE;
   }
-  g_ptr_array_add (files, file);
-  if (!cli_outfiles_give_names (files, error))
-    return FALSE;
-  cli_print ("%s: %s, exact", output, cli_size (size).text);
-  return TRUE;
+  return g_hash_table_size (a->options) == g_hash_table_size (b->options);
+}
+
+CliPacked
+cli_pack_compare (
+    const char *path, const CliSurvey *survey, const CliHints *hints, const char *earlier)
+{
+  g_autoptr (PlugExactFile) exact = cli_exact_open (earlier, NULL, NULL);
+  g_auto (PlugPlmInput) input = { 0 };
+  gboolean is_same = FALSE;
+  PlugExactLayout layout;
+
+  if (exact == NULL || exact->faults->len > 0 || !cli_input_init (&input, path, NULL, NULL))
+    return CLI_PACKED_OTHER;
+
+  g_autoptr (PlugOriginal) now =
+      plug_original_describe (survey->format, &input, path, hints->values, &layout);
+  const PlugOriginal *then = exact->original;
+
+  if (g_strcmp0 (now->name, then->name) != 0 || !have_same_options (now, then) ||
+      !cli_exact_compare (exact, path, &is_same, NULL) || !is_same)
+    return CLI_PACKED_OTHER;
+  return then->has_status && now->modified == then->modified && now->mode == then->mode
+      ? CLI_PACKED_SAME
+      : CLI_PACKED_OLD_STATUS;
+}
+
+void
+cli_pack_warn_if_unplayable (const char *path, const CliSurvey *survey)
+{
+  if (survey->why_unplayable != NULL)
+    cli_warn (
+        "%s is stored and will come back, but will not play: %s", path, survey->why_unplayable);
+}
+
+void
+cli_pack_warn_of_side_files (const char *path, const CliSurvey *survey, char *const *inputs)
+{
+  g_auto (GStrv) side_files = plug_format_list_side_files (survey->format, path);
+
+  for (char **side_file = side_files; *side_file != NULL; side_file++) {
+    char *const *input = inputs;
+    g_auto (PlugPlmInput) file = { 0 };
+
+    while (*input != NULL && !cli_is_same_file (*input, *side_file))
+      input++;
+    if (*input == NULL && plug_input_init_file (&file, *side_file, NULL))
+      cli_warn ("%s (%s) holds data of %s, and is not stored; keep it, or give their folder to "
+                "--exact --out-dir",
+          *side_file, cli_size (file.size).text, path);
+  }
 }

@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "common/outfile.h"
 #include "convert/arguments.h"
+#include "convert/exact.h"
 #include "convert/format-table.h"
+#include "convert/verbatim.h"
 
 /* A word of the command line, or an option of outputs with its value. */
 typedef struct {
@@ -245,15 +247,32 @@ open_files (const GPtrArray *parts, const GPtrArray *outputs, GError **error)
 }
 
 static gboolean
+settle_target (const GPtrArray *parts, CliSettings *part, CliTarget *target, GError **error)
+{
+  target->format =
+      part->exact ? cli_list_formats ()[0] : choose_format (parts, part->to, target->path);
+  if (part->stored != NULL)
+    target->verbatim = cli_verbatim_choose (part->stored, part, target);
+  if (target->verbatim == CLI_VERBATIM_LOST)
+    return cli_verbatim_report_loss (part->inputs[0], target, error);
+  return target->format != NULL || cli_target_is_verbatim (target) ||
+      fail_as_unknown_format (target->path, error);
+}
+
+static gboolean
 settle_targets (const GPtrArray *parts, GError **error)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+  const CliSettings *first = g_ptr_array_index (parts, 0);
 
-  PLUG_FOR_POINTERS (const CliSettings, part, parts) {
+  if (first->exact && !cli_exact_check_usage (parts, error))
+    return FALSE;
+  PLUG_FOR_POINTERS (CliSettings, part, parts) {
+    if (!part->exact && part->out_dir == NULL && part->inputs[1] == NULL)
+      part->stored = cli_verbatim_open (part->inputs[0]);
     PLUG_FOR_ELEMENTS (CliTarget, target, part->targets) {
-      target->format = choose_format (parts, part->to, target->path);
-      if (target->format == NULL)
-        return fail_as_unknown_format (target->path, error);
+      if (!settle_target (parts, part, target, error))
+        return FALSE;
       if (g_ptr_array_find_with_equal_func (
               paths, target->path, (GEqualFunc) cli_is_same_file, NULL))
         return cli_usage_error (error, "%s is named as an output twice", target->path);

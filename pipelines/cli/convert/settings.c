@@ -26,7 +26,7 @@ static gboolean
 has_container (const CliSettings *settings)
 {
   PLUG_FOR_ELEMENTS (const CliTarget, target, settings->targets) {
-    if (target->format->is_container)
+    if (target->format != NULL && target->format->is_container)
       return TRUE;
   }
   return FALSE;

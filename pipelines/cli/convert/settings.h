@@ -4,16 +4,26 @@
 #include "common/options.h"
 #include "common/workers.h"
 #include "convert/format.h"
+#include "exact/file.h"
 #include "input/hints.h"
 #include "input/performer.h"
 
 #define CLI_REPLACES_INPUT "%s is an input, and is never replaced by an output"
 
+/* What an output gets straight from an exact .plm: see verbatim.h. */
+typedef enum {
+  CLI_VERBATIM_NONE,
+  CLI_VERBATIM_LOST,
+  CLI_VERBATIM_ORIGINAL,
+  CLI_VERBATIM_COPY,
+} CliVerbatim;
+
 /* One -o. */
 typedef struct {
   char *path;
-  GStrv streams; /* the names that --stream gave it; may be empty */
-  const CliFormat *format;
+  GStrv streams;           /* the names that --stream gave it; may be empty */
+  const CliFormat *format; /* may be NULL if it is verbatim */
+  CliVerbatim verbatim;
 } CliTarget;
 
 typedef enum {
@@ -34,9 +44,10 @@ typedef struct {
   CliHints hints;
 
   GStrv inputs;
-  GStrv given;         /* the options that may differ between outputs, as "--rate 24" */
-  GArray *targets;     /* of CliTarget. With @out_dir there is one, which has no path. */
-  const CliFormat *to; /* or NULL */
+  GStrv given;           /* the options that may differ between outputs, as "--rate 24" */
+  GArray *targets;       /* of CliTarget. With @out_dir there is one, which has no path. */
+  PlugExactFile *stored; /* the only input, if it is exact and there is no @out_dir */
+  const CliFormat *to;   /* or NULL */
   gboolean force;
 
   GHashTable *edits;          /* the values of the options in edit-table.h, by name */
@@ -61,6 +72,12 @@ typedef struct {
 
 /* The first -o, or the one target of a batch. */
 #define cli_settings_target(settings) (&g_array_index ((settings)->targets, CliTarget, 0))
+
+static inline gboolean
+cli_target_is_verbatim (const CliTarget *target)
+{
+  return target->verbatim == CLI_VERBATIM_ORIGINAL || target->verbatim == CLI_VERBATIM_COPY;
+}
 
 /* Whether there is any filter, --start or --end. */
 gboolean cli_settings_filter_or_cut (const CliSettings *settings);
