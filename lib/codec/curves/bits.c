@@ -1,32 +1,15 @@
 #include "codec/curves/bits.h"
 
-static void
-put_long (PlugBitWriter *writer, guint64 value, guint n_bits)
-{
-  value &= (G_GUINT64_CONSTANT (1) << n_bits) - 1;
-  plug_bits_put (writer, (guint32) value, MIN (n_bits, 32));
-  if (n_bits > 32)
-    plug_bits_put (writer, (guint32) (value >> 32), n_bits - 32);
-}
-
-static guint64
-get_long (PlugBitReader *reader, guint n_bits)
-{
-  guint64 low = plug_bits_get (reader, MIN (n_bits, 32));
-
-  return n_bits > 32 ? low | (guint64) plug_bits_get (reader, n_bits - 32) << 32 : low;
-}
-
 void
 plug_bits_put_number (PlugBitWriter *writer, guint64 value, guint order)
 {
   guint64 high = (value >> order) + 1;
   guint length = plug_log2 (high);
 
-  put_long (writer, 0, length);
+  plug_bits_put_long (writer, 0, length);
   plug_bits_put (writer, 1, 1);
-  put_long (writer, high, length);
-  put_long (writer, value, order);
+  plug_bits_put_long (writer, high, length);
+  plug_bits_put_long (writer, value, order);
 }
 
 guint64
@@ -37,9 +20,9 @@ plug_bits_get_number (PlugBitReader *reader, guint order)
   while (plug_bits_get (reader, 1) == 0 && length < 63)
     length++;
 
-  guint64 high = (G_GUINT64_CONSTANT (1) << length | get_long (reader, length)) - 1;
+  guint64 high = (G_GUINT64_CONSTANT (1) << length | plug_bits_get_long (reader, length)) - 1;
 
-  return high << order | get_long (reader, order);
+  return high << order | plug_bits_get_long (reader, order);
 }
 
 void

@@ -51,6 +51,24 @@ plug_bits_get (PlugBitReader *reader, guint n_bits)
   return (guint32) (word & ((G_GUINT64_CONSTANT (1) << n_bits) - 1));
 }
 
+/* The low @n_bits of @value, which are at most 63. */
+static inline void
+plug_bits_put_long (PlugBitWriter *writer, guint64 value, guint n_bits)
+{
+  value &= (G_GUINT64_CONSTANT (1) << n_bits) - 1;
+  plug_bits_put (writer, (guint32) value, MIN (n_bits, 32));
+  if (n_bits > 32)
+    plug_bits_put (writer, (guint32) (value >> 32), n_bits - 32);
+}
+
+static inline guint64
+plug_bits_get_long (PlugBitReader *reader, guint n_bits)
+{
+  guint64 low = plug_bits_get (reader, MIN (n_bits, 32));
+
+  return n_bits > 32 ? low | (guint64) plug_bits_get (reader, n_bits - 32) << 32 : low;
+}
+
 static inline gboolean
 plug_bits_ran_out (const PlugBitReader *reader)
 {

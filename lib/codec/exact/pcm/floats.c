@@ -31,22 +31,6 @@ count_low_bits (const Scale *scale, guint32 count)
   return MAX (MIN (scale->shift - scale->floor, spare), 0);
 }
 
-static void
-put_long (PlugBitWriter *writer, guint64 value, guint n_bits)
-{
-  plug_bits_put (writer, (guint32) value, MIN (n_bits, 32));
-  if (n_bits > 32)
-    plug_bits_put (writer, (guint32) (value >> 32), n_bits - 32);
-}
-
-static guint64
-get_long (PlugBitReader *reader, guint n_bits)
-{
-  guint64 low = plug_bits_get (reader, MIN (n_bits, 32));
-
-  return n_bits > 32 ? low | (guint64) plug_bits_get (reader, n_bits - 32) << 32 : low;
-}
-
 static Scale
 measure_block (const PlugPcmChannel *block)
 {
@@ -104,7 +88,8 @@ split_block (const PlugPcmChannel *block, Scale scale, gint32 *integers, PlugBit
 
     integers[i] = bits & type.sign ? -(gint32) count : (gint32) count;
     if (n_low > 0)
-      put_long (details, magnitude.digits << (64 - n_below) >> (64 - n_low), (guint) n_low);
+      plug_bits_put_long (
+          details, magnitude.digits << (64 - n_below) >> (64 - n_low), (guint) n_low);
   }
 }
 
@@ -133,7 +118,7 @@ plug_floats_split (const PlugPcmChannel *channel, const PlugPcmChannel *partner,
   plug_bits_put (details, (guint32) has_step, 1);
   if (has_step) {
     plug_bits_put (details, step.place, PLACE_BITS);
-    put_long (details, step.digits & G_MAXINT64, 63);
+    plug_bits_put_long (details, step.digits, 63);
     plug_step_count (&step, channel, integers);
   }
   for (gsize start = 0; !has_step && start < channel->length; start += PLUG_FLAC_BLOCK_LENGTH) {
@@ -158,7 +143,7 @@ join_steps (const gint32 *integers, PlugBitReader *details, const PlugPcmChannel
   PlugStep step;
 
   step.place = plug_bits_get (details, PLACE_BITS);
-  step.digits = get_long (details, 63) | (guint64) 1 << 63;
+  step.digits = plug_bits_get_long (details, 63) | (guint64) 1 << 63;
   for (gsize i = 0; i < channel->length; i++) {
     if (integers[i] != 0)
       plug_pcm_channel_set (channel, i,
@@ -182,8 +167,9 @@ join_block (const gint32 *integers, PlugBitReader *details, const PlugPcmChannel
 
     guint32 count = count_of (integers[i]);
     int n_low = count_low_bits (&scale, count);
-    PlugMagnitude magnitude = { (guint64) count << n_low | get_long (details, (guint) n_low),
-      scale.shift - n_low };
+    PlugMagnitude magnitude = {
+      (guint64) count << n_low | plug_bits_get_long (details, (guint) n_low), scale.shift - n_low
+    };
 
     plug_pcm_channel_set (
         block, i, plug_magnitude_to_bits (&type, magnitude) | (integers[i] < 0 ? type.sign : 0));
