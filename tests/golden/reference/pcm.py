@@ -46,7 +46,7 @@ def magnitudes(integers: list[int], details: Details) -> Iterator[Fraction]:
         return
     for start in range(0, len(integers), BLOCK):
         shift, floor, precision = details.take(12), details.take(12), details.take(6)
-        for n in map(abs, integers[start : start + BLOCK]):
+        for n in (abs(integer) for integer in integers[start : start + BLOCK]):
             k = max(0, min(shift - floor, precision - n.bit_length())) if n else 0
             yield Fraction(((n << k) + details.take(k)) << shift - k)
 
