@@ -163,7 +163,9 @@ def test_recipe_for_gnu_parallel(plug, run, tmp_path):
 
 
 def test_recipe_for_slurm_given_its_variables(run, tmp_path):
-    array = dict(os.environ, SLURM_ARRAY_TASK_MIN="1", SLURM_ARRAY_TASK_COUNT="2")
+    array = dict(
+        os.environ, SLURM_ARRAY_TASK_MIN="1", SLURM_ARRAY_TASK_MAX="2", SLURM_ARRAY_TASK_COUNT="2"
+    )
     for task, count in ((1, 2), (2, 4)):
         run(
             RECIPES / "archive-slurm.sh",
