@@ -46,7 +46,7 @@ struct _PlugPlmBlockReader {
   GConverter *gzip;
 };
 
-static const guint8 plug_frame_header[] = { 0x04, 0x22, 0x4d, 0x18, 0x70, 0x40, 0xad };
+static const guint8 plug_frame_header[] = PLUG_PLM_FRAME_HEADER;
 
 PlugPlmBlockReader *
 plug_plm_block_reader_new (const PlugPlmInput *input, PlugPlmBlockStatus *status)
@@ -151,7 +151,11 @@ begin_frame (PlugPlmBlockReader *reader)
       memcmp (bytes.at, plug_frame_header, size) == 0;
   reader->position += size;
   reader->state = STATE_BLOCKS;
-  return restart_decoder (reader);
+  if (!restart_decoder (reader))
+    return FALSE;
+  reader->status->lacks_checksums |=
+      !reader->frame.blockChecksumFlag && !reader->frame.contentChecksumFlag;
+  return TRUE;
 }
 
 static gsize
@@ -421,6 +425,7 @@ read_start (PlugPlmBlockReader *reader, GError **error)
     reader->state = STATE_GZIP;
   } else if (plug_plm_looks_like_record (bytes.at, size, NULL)) {
     reader->state = STATE_PLAIN;
+    reader->status->lacks_checksums = TRUE;
   } else {
     problem = "this is not a .plm recording: byte 0 begins neither LZ4 nor gzip data";
   }

@@ -4,12 +4,19 @@
 #include "plm/fault.h"
 #include "plm/input.h"
 
+/* Of the LZ4 frame that Plug writes, as an initialiser. */
+#define PLUG_PLM_FRAME_HEADER \
+  { \
+    0x04, 0x22, 0x4d, 0x18, 0x70, 0x40, 0xad \
+  }
+
 typedef struct _PlugPlmBlockReader PlugPlmBlockReader;
 
 /* What the reader has learnt so far. */
 typedef struct {
   gboolean is_plug_framing; /* the blocks are independent and have checksums, as Plug writes them */
   guint32 checksum;         /* of the last block, if so */
+  gboolean lacks_checksums; /* some of what it has read had none, of any kind */
   GBytes *index;            /* the message of an index that it has read past, even a moved one */
 } PlugPlmBlockStatus;
 

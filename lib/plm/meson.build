@@ -1,6 +1,7 @@
 lib_sources += files(
   'batch.c',
   'block-reader.c',
+  'check.c',
   'copy.c',
   'demuxer.c',
   'fields.c',

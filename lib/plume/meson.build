@@ -1,4 +1,5 @@
 lib_sources += files(
+  'check.c',
   'editor.c',
   'joiner.c',
   'recording.c',
