@@ -6,6 +6,7 @@
 
 gboolean cli_convert (char **arguments, GError **error);
 gboolean cli_restore (char **arguments, GError **error);
+gboolean cli_verify (char **arguments, GError **error);
 gboolean cli_info (char **arguments, GError **error);
 gboolean cli_compare (char **arguments, GError **error);
 gboolean cli_record (char **arguments, GError **error);

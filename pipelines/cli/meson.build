@@ -38,11 +38,11 @@ cli_sources = files(
   'convert/plan.c',
   'convert/planner.c',
   'convert/provenance.c',
+  'convert/read-back.c',
   'convert/routes.c',
   'convert/settings.c',
   'convert/survey.c',
   'convert/verbatim.c',
-  'convert/verify.c',
   'info/command.c',
   'info/humanoid.c',
   'info/json.c',
@@ -78,6 +78,7 @@ cli_deps = [
 ]
 
 subdir('live')
+subdir('verify')
 
 # The command carries its own copy of the elements, so it runs from wherever it is put, and never
 # meets a plugin of another version.

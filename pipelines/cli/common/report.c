@@ -1,6 +1,7 @@
 #include "common/report.h"
 
 #include "common/disk.h"
+#include "formats/json/printer.h"
 
 #include <errno.h>
 #include <string.h>
@@ -262,10 +263,31 @@ cli_bound (PlugBound bound)
       "error within %.6g and %s", bound.tolerance, cli_distance (bound.distance).text);
 }
 
+const char *
+cli_without_subject (const char *message, const char *path)
+{
+  gboolean has_subject =
+      g_str_has_prefix (message, path) && g_str_has_prefix (message + strlen (path), ": ");
+
+  return has_subject ? message + strlen (path) + 2 : message;
+}
+
 CliText
 cli_count (guint64 n, const char *noun)
 {
   return text_printf ("%" G_GUINT64_FORMAT " %s%s", n, noun, n == 1 ? "" : "s");
+}
+
+void
+cli_json_add_path (GString *json, const char *path)
+{
+  plug_json_add_string_member (json, "path", path);
+  if (g_utf8_validate (path, -1, NULL))
+    return;
+
+  g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
+
+  plug_json_add_string_member (json, "path_escaped", escaped);
 }
 
 /* The end of the line that starts at @at: after a comma or an opening bracket, or before a closing

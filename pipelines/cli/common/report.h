@@ -14,6 +14,10 @@ void cli_print_help (const char *text);
 /* Prints @json, which has no white space, on standard output: indented, one value a line. */
 void cli_json_print (const GString *json);
 
+/* Adds the member "path". JSON cannot hold one that is not UTF-8, so that is also given whole, as
+ * "path_escaped", with the escapes of a URL. */
+void cli_json_add_path (GString *json, const char *path);
+
 /* The errno of the first failure to print on standard output, or 0. */
 int cli_get_print_failure (void);
 
@@ -41,6 +45,9 @@ void cli_progress (const char *activity, double done);
 
 /* For a caller that runs many pieces of work, and has a status line of its own. */
 void cli_progress_disable (void);
+
+/* @message, without "@path: " if it begins with that. */
+const char *cli_without_subject (const char *message, const char *path);
 
 /* A short text that needs no freeing: `cli_note ("%s", cli_size (n).text)`. */
 typedef struct {

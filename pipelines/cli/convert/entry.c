@@ -7,9 +7,9 @@
 #include "convert/casting.h"
 #include "convert/effects.h"
 #include "convert/job.h"
+#include "convert/read-back.h"
 #include "convert/routes.h"
 #include "convert/verbatim.h"
-#include "convert/verify.h"
 #include "formats/audio/peek.h"
 #include "input/media-file.h"
 #include "input/reader.h"
@@ -43,21 +43,13 @@ measure (const char *path)
   return size;
 }
 
-static const char *
-without_subject (const char *message, const char *path)
-{
-  gboolean has_subject =
-      g_str_has_prefix (message, path) && g_str_has_prefix (message + strlen (path), ": ");
-
-  return has_subject ? message + strlen (path) + 2 : message;
-}
-
 static void
 leave_out (const char *path, const char *reason, CliResult *result)
 {
   guint64 size = measure (path);
 
-  cli_warn ("%s (%s) is left out: %s", path, cli_size (size).text, without_subject (reason, path));
+  cli_warn (
+      "%s (%s) is left out: %s", path, cli_size (size).text, cli_without_subject (reason, path));
   result->n_left_out++;
   result->size_left_out += size;
 }
@@ -409,7 +401,8 @@ write_take (const Take *take, GError **error)
     return FALSE;
   cli_warn_of_unused_streams (&plan, 1);
   if (!cli_job_write (plan, take->n_threads, error) ||
-      !cli_verify (plan, output, &findings, error) || !cli_outfile_give_name (output->file, error))
+      !cli_read_back (plan, output, &findings, error) ||
+      !cli_outfile_give_name (output->file, error))
     return FALSE;
   /* A take that gives a file for each stream counts once. */
   result->n_converted = 1;
@@ -534,7 +527,7 @@ cli_entry_convert (const CliEntry *entry, const CliSettings *settings, guint n_t
   }
   /* An interruption is reported once, at the end. */
   if (error != NULL && cli_check_not_interrupted (NULL))
-    cli_error ("%s: %s", names, without_subject (error->message, names));
+    cli_error ("%s: %s", names, cli_without_subject (error->message, names));
   result.n_failed++;
   return result;
 }

@@ -8,7 +8,7 @@
 #include "convert/job.h"
 #include "convert/parts.h"
 #include "convert/planner.h"
-#include "convert/verify.h"
+#include "convert/read-back.h"
 #include "formats/trace.h"
 #include "model/timecode.h"
 #include "plm/loss.h"
@@ -163,7 +163,7 @@ write_product (const Job *job, CliPlan *plan, GError **error)
   output->file = file;
   undo_alignment (job, plan);
   return cli_plan_settle_edits (plan, error) && cli_job_write (plan, 1, error) &&
-      cli_verify (plan, output, &findings, error);
+      cli_read_back (plan, output, &findings, error);
 }
 
 static gboolean

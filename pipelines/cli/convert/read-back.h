@@ -11,5 +11,8 @@ typedef struct {
 } CliFindings;
 
 /* Fails if @output, which is written but has no name yet, is not what its plan promises. */
-gboolean cli_verify (
+gboolean cli_read_back (
     const CliPlan *plan, const CliOutput *output, CliFindings *findings, GError **error);
+
+/* The same for a .plm that an earlier run wrote, which is the one output of @plan. */
+gboolean cli_read_back_again (const CliPlan *plan, GError **error);

@@ -1,4 +1,4 @@
-#include "convert/verify.h"
+#include "convert/read-back.h"
 
 #include "base/error.h"
 #include "common/report.h"
@@ -81,7 +81,7 @@ lies_outside_cut (const CliStream *stream)
 }
 
 static gboolean
-verify_stream (const CliSettings *settings, const CliOutput *output, CliStream *source,
+check_stream (const CliSettings *settings, const CliOutput *output, CliStream *source,
     CliStream *result, CliFindings *findings, GError **error)
 {
   g_auto (PlugComparison) found = { 0 };
@@ -155,7 +155,7 @@ read_as_written (CliSource *result, const CliOutput *output, GError **error)
 }
 
 static gboolean
-verify_streams (
+check_streams (
     const CliSettings *settings, const CliOutput *output, CliFindings *findings, GError **error)
 {
   const PlugFormat *format = cli_format_find_reader (output->format);
@@ -169,7 +169,8 @@ verify_streams (
           g_hash_table_lookup (settings->hints.values, option->name));
   }
 
-  g_autoptr (CliSource) result = cli_source_open (output->file->partial, format, options, error);
+  const char *path = output->file->partial != NULL ? output->file->partial : output->file->path;
+  g_autoptr (CliSource) result = cli_source_open (path, format, options, error);
 
   if (result == NULL || !read_as_written (result, output, error))
     return FALSE;
@@ -178,21 +179,29 @@ verify_streams (
   if (result->file->plm != NULL && !cli_source_is_whole (result))
     return plug_fail (error, PLUG_ERROR_INVALID, "it does not read back whole");
   PLUG_FOR_POINTERS (CliStream, source, output->streams) {
-    if (!verify_stream (settings, output, source, find_result (result, source), findings, error))
+    if (!check_stream (settings, output, source, find_result (result, source), findings, error))
       return FALSE;
   }
   return TRUE;
 }
 
 gboolean
-cli_verify (const CliPlan *plan, const CliOutput *output, CliFindings *findings, GError **error)
+cli_read_back (const CliPlan *plan, const CliOutput *output, CliFindings *findings, GError **error)
 {
   const CliSettings *settings = plan->settings;
 
   *findings = (CliFindings){ .scalar = -1, .distance = -1 };
   findings->is_checked = cli_output_reads_back (settings, output) && !output->file->is_direct;
-  if (!findings->is_checked || verify_streams (settings, output, findings, error))
+  if (!findings->is_checked || check_streams (settings, output, findings, error))
     return TRUE;
   g_prefix_error (error, "%s failed its check and was not kept: ", output->file->path);
   return FALSE;
+}
+
+gboolean
+cli_read_back_again (const CliPlan *plan, GError **error)
+{
+  CliFindings findings = { 0 };
+
+  return check_streams (plan->settings, g_ptr_array_index (plan->outputs, 0), &findings, error);
 }

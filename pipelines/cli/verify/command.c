@@ -1,0 +1,113 @@
+/* plug verify */
+#include "base/containers.h"
+#include "base/error.h"
+#include "commands.h"
+#include "common/options.h"
+#include "common/report.h"
+#include "common/signals.h"
+#include "verify/kind.h"
+#include "verify/print.h"
+#include "verify/run.h"
+
+typedef struct {
+  CliShare share; /* first, since option callbacks get a pointer to it */
+  gboolean as_json;
+} Options;
+
+static gboolean
+parse_jobs (const char *option, const char *text, gpointer share, GError **error)
+{
+  return cli_share_parse_jobs (share, option, text, error);
+}
+
+static gboolean
+parse_shard (const char *option, const char *text, gpointer share, GError **error)
+{
+  return cli_share_parse_shard (share, option, text, error);
+}
+
+static gpointer
+work (gpointer check, gpointer options)
+{
+  cli_check_run (check);
+  /* An interruption is reported once, at the end. */
+  if (!((const Options *) options)->as_json && cli_check_not_interrupted (NULL)) {
+    static GMutex lock;
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+    cli_check_print (check);
+  }
+  return NULL;
+}
+
+/* A shard may be empty, so this goes by the whole list. */
+static gboolean
+has_work (const CliPairing *pairing)
+{
+  PLUG_FOR_POINTERS (const CliCheck, check, pairing->checks) {
+    if (pairing->source != NULL ? check->sources->len > 0
+                                : check->entry->kind == CLI_TREE_FILE &&
+                (check->kind == CLI_ENTRY_NONE ? cli_is_named_as_plm (check->entry->path)
+                                               : cli_check_is_plm (check)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+verify (GStrv paths, const char *source, Options *options, GError **error)
+{
+  g_autoptr (CliPairing) pairing = cli_pairing_new (paths, source);
+  g_autoptr (GPtrArray) checks = cli_share_pick (&options->share, pairing->checks);
+
+  /* Sources are read as they were for the conversion, which has said what it guessed. */
+  cli_set_warnings (CLI_WARN_NEVER);
+  if (!cli_work_run (
+          &(CliWork){ "Verifying", work, NULL, options }, &options->share, checks, error))
+    return FALSE;
+
+  CliTotals totals = cli_totals_add_up (checks);
+  gboolean is_ok = totals.n_faults == 0 && has_work (pairing);
+
+  if (options->as_json)
+    cli_checks_print_json (checks, &totals, pairing, &options->share, is_ok);
+  else
+    cli_totals_print (&totals, pairing, &options->share);
+  if (totals.n_faults > 0)
+    return plug_fail (error, PLUG_ERROR_INVALID, "the check failed for %s",
+        cli_count (totals.n_faults, "file").text);
+  if (!is_ok && source != NULL)
+    return plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s: it holds no source to compare", source);
+  return is_ok ||
+      plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s: there is no .plm file to verify", paths[0]);
+}
+
+gboolean
+cli_verify (char **arguments, GError **error)
+{
+  Options options = { 0 };
+  g_autofree char *source = NULL;
+  const GOptionEntry entries[] = {
+    { "against", 0, 0, G_OPTION_ARG_FILENAME, &source,
+        "Compare with the sources here, and name any that are missing", "FILE|DIR" },
+    { "json", 0, 0, G_OPTION_ARG_NONE, &options.as_json, "Print JSON", NULL },
+    { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, CLI_JOBS_HELP, "N" },
+    { "shard", 0, 0, G_OPTION_ARG_CALLBACK, parse_shard, CLI_SHARD_HELP, "I/N" },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) context = g_option_context_new ("FILE|DIR...");
+
+  g_option_context_set_summary (
+      context, "Decodes every .plm file, and checks all its checksums and hashes.");
+  g_option_context_set_main_group (context, g_option_group_new (NULL, NULL, NULL, &options, NULL));
+  g_option_context_add_main_entries (context, entries, NULL);
+
+  g_auto (GStrv) paths = cli_parse_options (context, arguments, NULL, error);
+
+  if (paths == NULL)
+    return FALSE;
+  if (paths[0] == NULL)
+    return cli_usage_error (error, "verify needs a file or folder");
+  cli_limit_time_to_stop ();
+  return verify (paths, source, &options, error);
+}

@@ -1,0 +1,13 @@
+cli_sources += files(
+  'audio.c',
+  'check.c',
+  'command.c',
+  'json.c',
+  'kind.c',
+  'match-exact.c',
+  'match-take.c',
+  'pairing.c',
+  'run.c',
+  'text.c',
+  'totals.c',
+)
