@@ -7,6 +7,7 @@ fuzz_targets = static_library('fuzz-targets',
   'formats.c',
   'humanoids.c',
   'pcm.c',
+  'rows.c',
   'target.c',
   dependencies: plug_internal_dep,
 )

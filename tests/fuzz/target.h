@@ -18,6 +18,7 @@ extern const FuzzTarget fuzz_bvh, fuzz_csv, fuzz_gltf, fuzz_json, fuzz_markers, 
 extern const FuzzTarget fuzz_header, fuzz_curves, fuzz_delta;
 extern const FuzzTarget fuzz_container, fuzz_index;
 extern const FuzzTarget fuzz_fbx;
+extern const FuzzTarget fuzz_rows;
 extern const FuzzTarget fuzz_audio, fuzz_pcm;
 extern const FuzzTarget fuzz_character;
 extern const FuzzTarget fuzz_bone_map, fuzz_humanoid;

@@ -18,6 +18,7 @@ from typing import Callable
 import lz4.frame
 import motion
 import recordings
+import texts
 from motion import Document
 from reference import container, listing
 
@@ -87,6 +88,14 @@ def early_flac(channels: int, mask: int) -> bytes:
 def convert(name: str, content: bytes, *options: str) -> bytes:
     Path(name).write_bytes(content)
     subprocess.run(["plug", "convert", name, *options, "-o", "out.plm"], check=True)
+    return Path("out.plm").read_bytes()
+
+
+def exact(name: str, content: bytes, *options: str) -> bytes:
+    Path(name).write_bytes(content)
+    Path(name).chmod(0o640)
+    os.utime(name, ns=(0, 1_600_000_000_250_000_000))
+    subprocess.run(["plug", "convert", name, "--exact", *options, "-o", "out.plm"], check=True)
     return Path("out.plm").read_bytes()
 
 
@@ -230,6 +239,10 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     ),
     "scene-loss.plm": lambda: lost_frames("--copy"),
     "scene-untracked.plm": lambda: lost_frames("--lossless"),
+    "exact-notations.plm": lambda: exact("notations.csv", texts.notations()),
+    "exact-commas.plm": lambda: exact("commas.csv", texts.commas()),
+    "exact-hinges.plm": lambda: exact("hinges.bvh", texts.hinges(), "--unit", "0.01"),
+    "exact-spare.plm": lambda: exact("noise.csv", texts.noise()),
     "udp-raw-gaps.hex": lambda: capture(source(motion.gaps())),
     "udp-delta-loss.hex": lambda: capture(
         f"{source(motion.jaw(45))} ! plugdelta", lost=(7, 8, 9, *range(13, 25))

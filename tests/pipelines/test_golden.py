@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+import lz4.frame
 import numpy as np
 import plume
 import pytest
@@ -16,7 +17,8 @@ from takes import info, read_wav
 from trackers import LOOPBACK, bound_socket
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden"
-FILES = sorted((GOLDEN / "files").glob("*.plm"))
+EXACT = sorted((GOLDEN / "files").glob("exact-*.plm"))
+FILES = [path for path in sorted((GOLDEN / "files").glob("*.plm")) if path not in EXACT]
 CAPTURES = sorted((GOLDEN / "files").glob("*.hex"))
 FILLER = "plug-filler"
 MIRRORS = {
@@ -148,7 +150,7 @@ def untimed(rows):
     return [re.sub(r"^(frame|packet) \d+", r"\1", row) for row in without(rows, "gap")]
 
 
-@each(FILES + CAPTURES)
+@each(FILES + EXACT + CAPTURES)
 def test_the_reference_reader_gives_the_listing(path):
     assert listing.of_path(path) == expected(path)
 
@@ -157,7 +159,7 @@ def test_the_files_use_all_of_the_reference_reader(run, tmp_path):
     """So every feature that it knows is in some file."""
     tracer = sys.executable, "-B", "-m", "trace", "--count", "--missing", "--coverdir", tmp_path
     others = "--ignore-dir", Path(sys.base_prefix, "lib")
-    run(*tracer, *others, "--module", "reference", *FILES, *CAPTURES, cwd=GOLDEN)
+    run(*tracer, *others, "--module", "reference", *FILES, *EXACT, *CAPTURES, cwd=GOLDEN)
     reports = sorted(tmp_path.glob("reference.*.cover"))
     rows = ((report.stem, row) for report in reports for row in report.read_text().splitlines())
     assert len(reports) >= len(list(GOLDEN.glob("reference/[a-z]*.py")))
@@ -200,6 +202,18 @@ def test_the_command_describes_the_file(path, plug):
     if found.get("options"):
         rows.append(f"options {listing.quoted(found['options'])}")
     assert rows == expected(path)["file"]
+
+
+@each(EXACT)
+def test_the_stored_file_comes_back(path, plug, tmp_path):
+    rows = expected(path)["original"]
+    plug("restore", path, "--out-dir", "back")
+    (back,) = (tmp_path / "back").iterdir()
+    data, status = back.read_bytes(), back.stat()
+    data = data if "lz4-header <>" in rows else lz4.frame.decompress(data)
+    assert rows[0].startswith(f"name {listing.quoted(back.name)} ")
+    assert rows[1] == f"modified {status.st_mtime_ns // 1000} mode {status.st_mode & 0o777:o}"
+    assert rows[-1] == f"content {listing.blob(data)}"
 
 
 @each([path for path in FILES if path.stem.startswith("audio")])

@@ -7,11 +7,11 @@ from typing import Iterable, Iterator
 
 import numpy as np
 
-from . import container, datagram, scene, streams, tracking
+from . import container, datagram, exact, scene, streams, tracking
 from .container import File, Sample
 from .header import Frame, Gap, Header
 from .streams import Packet, Setup
-from .wire import Bits32
+from .wire import Bits32, unzigzag
 
 Sections = dict[str, list[str]]
 Item = Setup | Frame | Gap | Packet | Sample
@@ -106,6 +106,19 @@ def index_lines(file: File) -> Iterator[str]:
             yield f"block {offset} time {time} key {key}"
 
 
+def original_lines(stored: exact.Exact) -> Iterator[str]:
+    original = stored.original
+    yield f"name {quoted(original.text(2))} format {quoted(original.text(3))}"
+    yield f"modified {unzigzag(original.get(7, 0))} mode {original.get(8, 0):o}"
+    for option in original.messages(4):
+        yield f"option {quoted(option.text(1))} {quoted(option.text(2))}"
+    yield f"lz4-header {blob(original.get(9, b''))}"
+    for piece in stored.pieces:
+        rows = f"rows {piece.get(5, 0)} {piece.get(6, 0)}"
+        yield f"piece {piece.get(1, 0)} {piece.get(2)} {exact.method_of(piece)} {rows}"
+    yield f"content {blob(stored.content)}"
+
+
 def frames_with_headers(items: Iterable[Item]) -> Iterator[tuple[Header, Frame]]:
     header = None
     for item in items:
@@ -118,7 +131,9 @@ def frames_with_headers(items: Iterable[Item]) -> Iterator[tuple[Header, Frame]]
 def of_file(data: bytes) -> Sections:
     file = File(data)
     sections = {"file": list(file_lines(file)), "index": list(index_lines(file))}
-    samples: Iterable[Sample] = file.samples
+    if exact.is_exact(file.samples):
+        sections["original"] = list(original_lines(exact.Exact(file.samples)))
+    samples: Iterable[Sample] = [] if "original" in sections else file.samples
     kinds = []
     for first_setup, packets in file.streams.items():
         setup, items = file.setups[first_setup], list(streams.decode(packets))

@@ -11,23 +11,23 @@ enum {
   LINE_END,
 };
 
-/* Where a comma is the decimal point, it stands between digits and something else parts the cells.
- */
+/* Where a comma is the decimal point, it stands between digits, and no cell has two. */
 static gboolean
 has_decimal_comma (const guint8 *text, gsize size)
 {
-  gsize n_commas = 0;
-  gsize n_points = 0;
-  gsize n_others = 0;
+  gssize lead = 0;
+  gboolean has_mark = FALSE;
 
   for (gsize i = 1; i + 1 < MIN (size, SURVEY_SIZE); i++) {
     gboolean is_inside = g_ascii_isdigit (text[i - 1]) && g_ascii_isdigit (text[i + 1]);
 
-    n_commas += is_inside && text[i] == ',';
-    n_points += is_inside && text[i] == '.';
-    n_others += text[i] == ';' || text[i] == '\t' || text[i] == ' ' || text[i] == '"';
+    if (text[i] == ',')
+      lead += has_mark ? -4 : is_inside;
+    else if (text[i] == '.' && is_inside)
+      lead -= 1;
+    has_mark = text[i] == ',' || (has_mark && text[i] > ' ' && strchr (";|\"", text[i]) == NULL);
   }
-  return n_commas > 2 * n_points && 2 * n_others >= n_commas;
+  return lead > 0;
 }
 
 static void
