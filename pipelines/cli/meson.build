@@ -23,6 +23,7 @@ cli_sources = files(
   'convert/edit-table.c',
   'convert/edits.c',
   'convert/effects.c',
+  'convert/entry-inputs.c',
   'convert/entry.c',
   'convert/exact-entry.c',
   'convert/exact-tree.c',
