@@ -147,9 +147,6 @@ add_verbatim (GArray *all, const CliSettings *settings, const CliTarget *target,
 
   if (cli_is_same_file (target->path, settings->inputs[0]))
     return plug_fail (error, PLUG_ERROR_INVALID, CLI_REPLACES_INPUT, target->path);
-  if (target->verbatim == CLI_VERBATIM_COPY && settings->hints.options->len > 0)
-    return cli_usage_error (error, "--%s has no effect: --copy keeps the options that are stored",
-        ((const PlugOption *) settings->hints.options->pdata[0])->name);
   verbatim.file = cli_outfile_open (target->path, CLI_OUTFILE_PARTIAL, settings->force, error);
   if (verbatim.file != NULL)
     g_array_append_val (all, verbatim);
@@ -191,7 +188,7 @@ plan_part (const CliSettings *settings, GPtrArray *plans, GArray *verbatims, GHa
     if (!cli_target_is_verbatim (target))
       g_array_append_vals (planned, target, 1);
     else if (add_verbatim (verbatims, settings, target, error))
-      cli_effects_add_all (effects, settings);
+      cli_effects_add_verbatim (effects, settings);
     else
       return FALSE;
   }

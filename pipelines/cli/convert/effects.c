@@ -204,12 +204,16 @@ cli_effects_add_plan (GHashTable *effects, const CliPlan *plan)
 }
 
 void
-cli_effects_add_all (GHashTable *effects, const CliSettings *settings)
+cli_effects_add_verbatim (GHashTable *effects, const CliSettings *settings)
 {
   for (char **option = settings->given; *option != NULL; option++)
     cli_effects_add (effects, *option, NULL);
-  PLUG_FOR_POINTERS (const PlugOption, option, settings->hints.options)
-    cli_effects_add (effects, option->name, NULL);
+  PLUG_FOR_POINTERS (const PlugOption, option, settings->hints.options) {
+    cli_effects_add (effects, option->name,
+        settings->copy
+            ? g_strdup_printf ("--%s has no effect: --copy keeps the stored options", option->name)
+            : NULL);
+  }
 }
 
 gboolean

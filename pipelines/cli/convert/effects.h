@@ -9,8 +9,8 @@ GHashTable *cli_effects_new (void);
 
 void cli_effects_add_plan (GHashTable *effects, const CliPlan *plan);
 
-/* For an output that is a stored file, which is just what all of the options ask for. */
-void cli_effects_add_all (GHashTable *effects, const CliSettings *settings);
+/* For an output that comes straight from an exact .plm, as its options ask. */
+void cli_effects_add_verbatim (GHashTable *effects, const CliSettings *settings);
 
 /* Takes @complaint, which says why @option does nothing in one place, or is NULL if it does. */
 void cli_effects_add (GHashTable *effects, const char *option, char *complaint);

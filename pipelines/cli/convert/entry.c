@@ -60,7 +60,7 @@ cli_entry_add_effects (const CliEntry *entry, const CliSettings *settings, GHash
   g_autoptr (PlugExactFile) stored = open_stored (&take, &target);
 
   if (stored != NULL && cli_target_is_verbatim (&target)) {
-    cli_effects_add_all (effects, settings);
+    cli_effects_add_verbatim (effects, settings);
     return TRUE;
   }
 

@@ -203,7 +203,11 @@ convert (Job *job, GError **error)
     return cli_mirror_fail_as_different (other, error);
   if (is_packed ? !pack (job, error) : !copy (job, reason, error))
     return FALSE;
-  return !has_stale || cli_mirror_remove (job->entry, other, error);
+  if (has_stale && !cli_mirror_remove (job->entry, other, error))
+    return FALSE;
+  if (has_stale)
+    cli_note ("%s is removed, since %s replaces it", other, is_packed ? job->packed : job->copy);
+  return TRUE;
 }
 
 CliExactResult

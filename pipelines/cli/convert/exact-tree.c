@@ -105,11 +105,16 @@ check_options_apply (const Batch *batch, GError **error)
     const CliTreeEntry *entry = g_ptr_array_index (batch->files, i);
     g_auto (CliSurvey) survey = { 0 };
 
-    if (entry->kind != CLI_TREE_FILE || !cli_survey_init (&survey, entry->path, hints, NULL))
+    if (entry->kind != CLI_TREE_FILE || !cli_survey_init (&survey, entry->path, hints, NULL) ||
+        !survey.is_take)
       continue;
     cli_survey_add_effects (&survey, entry->path, hints, effects);
     if (cli_effects_check (effects, NULL))
       return TRUE;
+  }
+  PLUG_FOR_POINTERS (const PlugOption, option, hints->options) {
+    cli_effects_add (effects, option->name,
+        g_strdup_printf ("--%s has no effect: no file opens as a take with it", option->name));
   }
   return cli_check_not_interrupted (error) && cli_effects_check (effects, error);
 }

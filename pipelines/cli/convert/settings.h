@@ -12,10 +12,10 @@
 
 /* What an output gets straight from an exact .plm: see verbatim.h. */
 typedef enum {
-  CLI_VERBATIM_NONE,
-  CLI_VERBATIM_LOST,
-  CLI_VERBATIM_ORIGINAL,
-  CLI_VERBATIM_COPY,
+  CLI_VERBATIM_NONE,     /* it is converted */
+  CLI_VERBATIM_LOST,     /* the same, but only because part of the stored file is lost */
+  CLI_VERBATIM_ORIGINAL, /* the stored file */
+  CLI_VERBATIM_COPY,     /* the records of the .plm */
 } CliVerbatim;
 
 /* One -o. */

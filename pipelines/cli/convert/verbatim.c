@@ -175,9 +175,11 @@ cli_verbatim_dup_stem (const char *path)
   if (plug_format_for_path (stem) != NULL)
     return cli_path_dup_stem (stem);
 
-  g_autoptr (PlugExactFile) exact = cli_exact_open (path, NULL, NULL);
+  g_auto (PlugPlmInput) input = { 0 };
+  g_autoptr (PlugOriginal) original =
+      plug_input_init_file (&input, path, NULL) ? plug_exact_read_original (&input, NULL) : NULL;
   g_autofree char *name = g_path_get_basename (stem);
 
-  return exact != NULL && g_strcmp0 (exact->original->name, name) == 0 ? cli_path_dup_stem (stem)
-                                                                       : g_steal_pointer (&stem);
+  return original != NULL && g_strcmp0 (original->name, name) == 0 ? cli_path_dup_stem (stem)
+                                                                   : g_steal_pointer (&stem);
 }

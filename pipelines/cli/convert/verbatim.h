@@ -9,12 +9,12 @@
 /* NULL unless @path is an exact .plm whose description can be read. */
 PlugExactFile *cli_verbatim_open (const char *path);
 
-/* What the output @path, which is in @format unless that is NULL, gets of @exact, the only input.
- * If it asks for the stored file but part of that is lost, this is CLI_VERBATIM_LOST. */
+/* What @target gets of @exact, which is the only input. If it asks for the stored file but part of
+ * that is lost, this is CLI_VERBATIM_LOST. */
 CliVerbatim cli_verbatim_choose (
     const PlugExactFile *exact, const CliSettings *settings, const CliTarget *target);
 
-/* Warns that @output is converted in place of the stored file, or fails if it cannot be. */
+/* Warns that @target is converted in place of the stored file, or fails if it cannot be. */
 gboolean cli_verbatim_report_loss (const char *input, const CliTarget *target, GError **error);
 
 /* Writes and syncs @file, and warns of damage in @input, which errors do not name. */
