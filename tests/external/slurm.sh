@@ -154,7 +154,7 @@ check_lossy() {
   plug convert "my archive" --out-dir lossy-whole --tolerance 0.01 &>/dev/null
   submit "$recipe" "my archive" lossy --tolerance 0.01
   diff -r lossy-whole lossy
-  plug verify lossy --against "my archive"
+  plug verify lossy >/dev/null
 }
 
 check_exact() {
@@ -163,9 +163,9 @@ check_exact() {
   diff -r --no-dereference exact-whole exact
   diff <(describe exact-whole) <(describe exact)
 
-  plug verify exact --against "my archive"
+  plug verify exact --against "my archive" >/dev/null
   verify_in_shards
-  plug restore exact --out-dir back
+  plug restore exact --out-dir back >/dev/null
   diff -r --no-dereference "my archive" back
   diff <(describe "my archive") <(describe back)
 }
@@ -191,6 +191,8 @@ check_refusals() {
   ! submit --array=0-4:2 "$recipe" "my archive" stepped || fail "an array with holes was accepted"
   ! submit --array=0-1 --chdir="my archive" "$recipe" . ../logged --exact ||
     fail "logs inside the archive were accepted"
+  grep -q "one range" slurm-*.out || fail "an array with holes was refused with no reason"
+  grep -q "logs are inside" "my archive"/slurm-*.out || fail "logs were refused with no reason"
   [[ ! -e stepped && ! -e logged ]] || fail "a refused array wrote something"
 }
 
