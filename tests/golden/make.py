@@ -18,6 +18,7 @@ from typing import Callable
 import lz4.frame
 import motion
 import recordings
+import sounds
 import texts
 from motion import Document
 from reference import container, listing
@@ -243,6 +244,12 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     "exact-commas.plm": lambda: exact("commas.csv", texts.commas()),
     "exact-hinges.plm": lambda: exact("hinges.bvh", texts.hinges(), "--unit", "0.01"),
     "exact-spare.plm": lambda: exact("noise.csv", texts.noise()),
+    "exact-wav-8.plm": lambda: exact("8.wav", sounds.integers(1, 1, 1001)),
+    "exact-wav-16.plm": lambda: exact("16.wav", sounds.integers(2, 2, 4200)),
+    "exact-wav-24.plm": lambda: exact("24.wav", sounds.integers(9, 3, 101)),
+    "exact-wav-32.plm": lambda: exact("32.wav", sounds.integers(2, 4, 200)),
+    "exact-wav-float.plm": lambda: exact("float.wav", sounds.floats("f", 2**-130)),
+    "exact-wav-double.plm": lambda: exact("double.wav", sounds.floats("d", 2**-1040)),
     "udp-raw-gaps.hex": lambda: capture(source(motion.gaps())),
     "udp-delta-loss.hex": lambda: capture(
         f"{source(motion.jaw(45))} ! plugdelta", lost=(7, 8, 9, *range(13, 25))
