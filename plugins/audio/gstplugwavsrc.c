@@ -151,20 +151,11 @@ read_header (GstPlugWavSrc *self)
 }
 
 static gboolean
-is_exact (gpointer self)
-{
-  gboolean exact = FALSE;
-
-  g_object_get (self, "exact", &exact, NULL);
-  return exact;
-}
-
-static gboolean
 gst_plug_wav_src_start (GstBaseSrc *base)
 {
   GstPlugWavSrc *self = GST_PLUG_WAV_SRC (base);
 
-  if (is_exact (self))
+  if (gst_plug_is_exact (self))
     return open_file (self);
 
   g_autoptr (GstCaps) caps = open_file (self) && read_header (self) ? caps_new (self->wav) : NULL;
@@ -198,7 +189,7 @@ gst_plug_wav_src_get_caps (GstBaseSrc *base, GstCaps *filter)
 static gboolean
 gst_plug_wav_src_is_seekable (GstBaseSrc *base)
 {
-  return !is_exact (base);
+  return !gst_plug_is_exact (base);
 }
 
 /* A seek backwards is refused before the base class flushes for it, so that playing goes on. */
@@ -217,8 +208,12 @@ gst_plug_wav_src_do_seek (GstBaseSrc *base, GstSegment *segment)
 {
   GstPlugWavSrc *self = GST_PLUG_WAV_SRC (base);
 
-  if (self->wav == NULL)
-    return self->packer == NULL && segment->start == 0;
+  /* A file that is stored exactly can only start again. */
+  if (self->wav == NULL) {
+    if (segment->start == 0)
+      g_clear_pointer (&self->packer, gst_plug_packer_free);
+    return segment->start == 0;
+  }
   if (segment->rate < 0)
     return FALSE;
   self->next = sample_at (self, segment->position);

@@ -18,6 +18,15 @@ struct _GstPlugPacker {
   GBytes *held;
 };
 
+gboolean
+gst_plug_is_exact (gpointer element)
+{
+  gboolean exact = FALSE;
+
+  g_object_get (element, "exact", &exact, NULL);
+  return exact;
+}
+
 static gboolean
 is_flushing (GstPad *pad)
 {

@@ -8,6 +8,9 @@
 
 typedef struct _GstPlugPacker GstPlugPacker;
 
+/* The property `exact` of @element. */
+gboolean gst_plug_is_exact (gpointer element);
+
 /* Reads all of @input, which must be able to seek, and outlive the packer. It fails with
  * G_FILE_ERROR_INTR as soon as @srcpad is flushing. Warnings go to that pad's element. @path and
  * @options may be NULL. */

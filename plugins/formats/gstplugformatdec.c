@@ -366,21 +366,12 @@ gst_plug_format_dec_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 }
 
 static gboolean
-is_exact (gpointer self)
-{
-  gboolean exact = FALSE;
-
-  g_object_get (self, "exact", &exact, NULL);
-  return exact;
-}
-
-static gboolean
 gst_plug_format_dec_sink_activate (GstPad *pad, GstObject *parent)
 {
   GstPlugFormatDec *self = (GstPlugFormatDec *) parent;
 
   g_clear_pointer (&self->exact, gst_plug_exact_dec_free);
-  if (is_exact (self))
+  if (gst_plug_is_exact (self))
     self->exact = gst_plug_exact_dec_new (pad, self->srcpad);
 
   gboolean pulls = self->exact != NULL && gst_plug_peer_can_pull (pad);
@@ -431,7 +422,7 @@ handle_seek (GstPlugFormatDec *self, GstEvent *seek)
 static gboolean
 gst_plug_format_dec_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
-  if (is_exact (parent))
+  if (gst_plug_is_exact (parent))
     return gst_plug_exact_src_event (pad, parent, event);
   if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
     return gst_pad_event_default (pad, parent, event);
@@ -446,7 +437,7 @@ static gboolean
 answer_caps (GstPlugFormatDec *self, GstQuery *query)
 {
   g_autoptr (GstCaps) caps =
-      gst_caps_new_empty_simple (is_exact (self) ? GST_PLUME_EXACT : GST_PLUG_RAW);
+      gst_caps_new_empty_simple (gst_plug_is_exact (self) ? GST_PLUME_EXACT : GST_PLUG_RAW);
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
@@ -467,7 +458,7 @@ gst_plug_format_dec_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && !gst_pad_has_current_caps (pad))
     return answer_caps (self, query);
-  if (is_exact (self))
+  if (gst_plug_is_exact (self))
     return gst_plug_exact_src_query (pad, parent, query);
 
   GST_OBJECT_LOCK (self);

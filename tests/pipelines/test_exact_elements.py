@@ -108,6 +108,7 @@ def test_it_is_the_file_that_the_command_writes(name, reader, options, launch, p
     launch(f"{reader} exact=true ! {STORE}")
     plug("convert", name, *options.split(), "--exact", "-o", "command.plm")
     assert Path("out.plm").read_bytes() == Path("command.plm").read_bytes()
+    plug("verify", "out.plm", "--against", name)
     # The time is in microseconds, and zigzag coded.
     assert {0o640, 2 * 10**15} <= set(described())
     launch(f"filesrc location=out.plm ! {RESTORE}")
