@@ -176,6 +176,12 @@ def test_a_damaged_file_is_stored_with_a_warning():
     assert hashlib.sha256(data).digest() in described()
 
 
+@pytest.mark.parametrize("setting", ["stream-name=face", "input-rate=30/1"])
+def test_a_setting_with_no_effect_is_named(setting):
+    with Pipeline(f"{CSV} {setting} ! {STORE}") as pipeline:
+        assert f"{setting.split('=')[0]} has no effect" in pipeline.warning()
+
+
 @pytest.mark.parametrize(
     "line, cause",
     [
