@@ -109,13 +109,11 @@ guess_format (const char *name, const PlugSourceStream *stream)
     return named == NULL ? marked : named->is_audio ? named->name : NULL;
   if (named == NULL || has_extension (name, ".txt"))
     return marked != NULL ? marked : "csv";
-  if (g_str_equal (named->name, "fbx"))
-    return marked == NULL || g_str_equal (marked, "gltf") ? named->name : NULL;
   if (g_str_equal (named->name, "csv"))
     return marked == NULL ? named->name : g_str_equal (marked, "markers") ? marked : NULL;
   /* A marker table of scalars alone has no up axis. */
   if (marked == NULL)
-    return g_str_equal (named->name, "markers") ? named->name : NULL;
+    marked = stream->header != NULL && stream->header->n_nodes > 0 ? "fbx" : "markers";
   return g_str_equal (marked, named->name) ? marked : NULL;
 }
 
@@ -137,12 +135,29 @@ claim_by_guess (PlugTrace *trace, GHashTable *left, const PlugSourceStream *stre
   claim (trace, left, stream->name);
 }
 
-/* A file's only stream is named after it, and namesakes are numbered in the order of the files. */
+/* Whether @trace's source can have given a stream that is left ahead of @stream. */
+static gboolean
+fits_earlier (const PlugTrace *trace, const PlugSource *take, GHashTable *left,
+    const PlugSourceStream *stream)
+{
+  for (guint i = 0; i < stream->number; i++) {
+    const PlugSourceStream *earlier = g_ptr_array_index (take->streams, i);
+
+    if (earlier->kind == stream->kind && g_hash_table_contains (left, earlier->name) &&
+        guess_format (trace->source->name, earlier) != NULL)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A file's only stream is mostly named after it, and namesakes are numbered in the order of the
+ * files. One that names its own streams leaves its number to the next. */
 static void
-guess_by_names (const GPtrArray *traces, GHashTable *left)
+guess_by_names (const GPtrArray *traces, const PlugSource *take, GHashTable *left)
 {
   g_autoptr (GHashTable) taken = plug_name_set_new ();
   g_autoptr (GHashTable) next_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  gboolean has_passed = FALSE; /* then the earlier streams may be those of another */
 
   PLUG_FOR_POINTERS (PlugTrace, trace, traces) {
     char *stem = plug_path_dup_stream_name (trace->source->name);
@@ -152,12 +167,33 @@ guess_by_names (const GPtrArray *traces, GHashTable *left)
       name = plug_unique_name (taken, stem);
 
     const PlugSourceStream *stream = g_hash_table_lookup (left, name);
-    gboolean fits = stream != NULL && guess_format (trace->source->name, stream) != NULL;
+    gboolean fits = stream != NULL && guess_format (trace->source->name, stream) != NULL &&
+        (has_passed || !fits_earlier (trace, take, left, stream));
 
     if (fits)
       claim_by_guess (trace, left, stream);
+    has_passed |= !fits;
     g_hash_table_insert (next_names, stem, fits ? NULL : (gpointer) name);
   }
+}
+
+/* Streams of a kind are in the order of their sources, so any other order is a wrong guess. */
+static gboolean
+are_in_order (const GPtrArray *traces)
+{
+  guint next[PLUG_STREAM_N_KINDS] = { 0 };
+
+  PLUG_FOR_POINTERS (const PlugTrace, trace, traces) {
+    guint first[PLUG_STREAM_N_KINDS];
+
+    memcpy (first, next, sizeof next);
+    PLUG_FOR_POINTERS (const PlugSourceStream, stream, trace->streams) {
+      if (stream->number < first[stream->kind])
+        return FALSE;
+      next[stream->kind] = MAX (stream->number + 1, next[stream->kind]);
+    }
+  }
+  return TRUE;
 }
 
 /* The one of @traces that can have given @stream, or NULL. */
@@ -176,7 +212,7 @@ find_only_giver (const GPtrArray *traces, const PlugSourceStream *stream)
   return found;
 }
 
-/* FALSE if a source that is not another's buffer is left without a stream. */
+/* FALSE if the guess cannot be right, as when a source that is no buffer has no stream. */
 static gboolean
 guess (const GPtrArray *traces, const PlugSource *take, GHashTable *left)
 {
@@ -190,7 +226,7 @@ guess (const GPtrArray *traces, const PlugSource *take, GHashTable *left)
     follows_gltf = plug_format_for_path (trace->source->name) == plug_format_find ("gltf");
     g_ptr_array_add (givers, trace);
   }
-  guess_by_names (givers, left);
+  guess_by_names (givers, take, left);
   PLUG_FOR_POINTERS (PlugTrace, trace, givers) {
     if (trace->streams->len == 0)
       g_ptr_array_add (unnamed, trace);
@@ -208,7 +244,7 @@ guess (const GPtrArray *traces, const PlugSource *take, GHashTable *left)
     if (trace->streams->len == 0)
       return FALSE;
   }
-  return TRUE;
+  return are_in_order (givers);
 }
 
 GPtrArray *

@@ -49,8 +49,9 @@ explain_failure (GError **error)
     return;
 
   g_autoptr (GError) cause = g_steal_pointer (error);
+  g_autofree char *fault = g_strconcat ("the file is damaged: ", cause->message, NULL);
 
-  g_ptr_array_add (faults, cause->message);
+  g_ptr_array_add (faults, fault);
   cli_fail_as_damaged (faults, "", error);
 }
 
@@ -62,16 +63,18 @@ restore (const CliItem *item, const PlugExactFile *exact, gboolean force, GError
   gboolean is_same = FALSE;
   struct stat found;
   guint64 size = 0;
+  gboolean exists = lstat (path, &found) == 0 && !S_ISDIR (found.st_mode);
 
   status.st_mode &= ACCESSPERMS;
-  if (!force && lstat (path, &found) == 0 && !S_ISDIR (found.st_mode)) {
-    if (S_ISREG (found.st_mode) && !cli_exact_compare (exact, path, &is_same, error))
-      return CLI_MIRROR_FAILED;
-    if (!is_same)
-      return cli_mirror_fail_as_different (path, error);
+  if (exists && S_ISREG (found.st_mode) &&
+      !cli_exact_compare (exact, path, &is_same, force ? NULL : error) && !force)
+    return CLI_MIRROR_FAILED;
+  if (is_same) {
     cli_mirror_keep (item->entry, path, &status);
     return CLI_MIRROR_UP_TO_DATE;
   }
+  if (exists && !force)
+    return cli_mirror_fail_as_different (path, error);
 
   g_autoptr (CliOutfile) file = cli_mirror_open (item->entry, path, force, error);
 

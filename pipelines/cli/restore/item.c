@@ -113,7 +113,6 @@ cli_fail_as_damaged (const GPtrArray *faults, const char *lost, GError **error)
   if (faults->len > MAX_FAULTS)
     g_string_append_printf (list, "; and %u more that `plug info` lists", faults->len - MAX_FAULTS);
   return plug_fail (error, PLUG_ERROR_INVALID,
-      "not restored, since it is damaged: %s%s; `plug convert FILE -o rest.plm` salvages what is "
-      "left",
+      "not restored: %s%s; `plug convert FILE -o rest.plm` salvages any part that is left",
       list->str, lost);
 }

@@ -70,23 +70,19 @@ find_other_format (const PlugTrace *trace, const PlugSourceStream *stream)
       g_str_equal (trace->format, "gltf") || g_str_equal (trace->format, "fbx") ? "glb" : "plm");
 }
 
+/* The name that @trace's source had, or NULL if the stored one cannot be used. */
 static char *
-dup_source_name (const CliItem *item, const char *stored, gboolean *is_own)
+dup_source_name (const CliItem *item, const PlugTrace *trace)
 {
+  const char *stored = trace->source->name;
   g_autofree char *own = cli_item_dup_stem (item);
   g_autofree char *shown = g_filename_display_name (own);
-  g_autofree char *stem = cli_path_dup_stem (stored);
-  const char *extension = stored + strlen (stem);
+  const char *rest = g_str_has_prefix (stored, shown) ? stored + strlen (shown) : "";
 
-  if (strpbrk (extension, "/\\") != NULL)
-    extension = "";
   /* The .plm's own name has the bytes that are not UTF-8, and shows that a backslash was meant. */
-  *is_own = g_str_equal (shown, stem) && (*extension != '\0' || g_str_equal (stem, stored));
-  if (!*is_own && cli_name_is_safe (stored)) {
-    *is_own = TRUE;
-    return g_strdup (stored);
-  }
-  return g_strconcat (own, strlen (extension) > 1 ? extension : "", NULL);
+  if (cli_name_is_safe (rest))
+    return g_strconcat (own, rest, NULL);
+  return cli_name_is_safe (stored) ? g_strdup (stored) : NULL;
 }
 
 static void
@@ -97,7 +93,10 @@ remark_on_content (CliProduct *product, const CliSource *take, const PlugTrace *
         "it is a plain table, in metres with Y up, since Plug does not write marker tables");
   else if (find_own_format (trace) == NULL)
     cli_product_remark (product, "Plug does not write the format of %s", trace->source->name);
-  if (g_str_equal (trace->format, "gltf") || g_str_equal (trace->format, "fbx"))
+  if (product->format->is_humanoid)
+    cli_product_remark (
+        product, "its motion is on VRM's humanoid, and not on the nodes that it had");
+  else if (g_str_equal (trace->format, "gltf") || g_str_equal (trace->format, "fbx"))
     cli_product_remark (product, "the take has only the animation, and no mesh or material");
   if (product->format->registered != NULL && cli_take_had_option (take, "encoding"))
     cli_product_remark (product, "its text is now UTF-8");
@@ -112,8 +111,15 @@ add_product (CliItem *item, const CliSource *take, const PlugTrace *trace, guint
   const CliFormat *format =
       own != NULL ? own : find_other_format (trace, only != NULL ? only : trace->streams->pdata[0]);
   const char *edit = find_edit (take, trace);
-  gboolean has_own_name = FALSE;
-  g_autofree char *source = dup_source_name (item, trace->source->name, &has_own_name);
+  g_autofree char *source = dup_source_name (item, trace);
+  gboolean has_own_name = source != NULL;
+
+  if (!has_own_name) {
+    g_autofree char *own_stem = cli_item_dup_stem (item);
+
+    source = g_strconcat (own_stem, format->extension, NULL);
+  }
+
   gboolean keeps_extension = own != NULL || cli_format_for_path (source) == format;
   g_autofree char *stem = keeps_extension ? cli_path_dup_stem (source) : g_strdup (source);
   g_autoptr (GString) name = g_string_new (stem);

@@ -180,7 +180,12 @@ dup_accuracy (const Job *job, const CliOutput *output)
 {
   GString *text = g_string_new ("not exact");
 
-  cli_accuracy_append (&output->accuracy, text);
+  /* A performer's own bound would count from the retargeting, and leave out the take's. */
+  if (output->cast != NULL)
+    g_string_append_printf (text, ", retargeted from a take with %s",
+        cli_bound (((const CliStream *) output->inputs->pdata[0])->info->header->bound).text);
+  else
+    cli_accuracy_append (&output->accuracy, text);
   if (job->product->is_edited)
     g_string_append (text, ", edited");
   if (output->format->audio == CLI_HOLDS_ONE && output->format->audio_codec != CLI_AUDIO_OPUS) {
@@ -231,14 +236,18 @@ convert (const Job *job, GError **error)
     return plug_fail (error, PLUG_ERROR_INVALID,
         "%s is not restored, since the take is damaged%s; `plug convert` salvages what is left",
         path, plan->lost);
-  if (exists && !job->force) {
-    if (!cli_compare_files (output->file->partial, path, &is_same, error))
+  if (exists && S_ISREG (found.st_mode) &&
+      !cli_compare_files (output->file->partial, path, &is_same, job->force ? NULL : error)) {
+    if (!job->force)
       return FALSE;
-    if (!is_same)
-      return cli_mirror_fail_as_different (path, error);
+    is_same = FALSE;
+  }
+  if (is_same) {
     cli_mirror_keep (entry, path, &job->status);
     return skip (job, "up to date");
   }
+  if (exists && !job->force)
+    return cli_mirror_fail_as_different (path, error);
 
   gboolean is_exact = is_original (job, output->file->partial);
   g_autofree char *accuracy = is_exact ? g_strdup ("exact") : dup_accuracy (job, output);
