@@ -60,9 +60,9 @@ find_own_format (const PlugTrace *trace)
 
 /* The format that keeps most of a source which cannot have its own. */
 static const CliFormat *
-find_other_format (const PlugTrace *trace, const PlugSourceStream *stream)
+find_other_format (const PlugTrace *trace)
 {
-  if (stream->kind == PLUG_STREAM_AUDIO)
+  if (g_str_equal (trace->format, PLUG_FORMAT_AUDIO))
     return find_form ("wav");
   if (g_str_equal (trace->format, "markers"))
     return find_form ("csv");
@@ -108,8 +108,7 @@ add_product (CliItem *item, const CliSource *take, const PlugTrace *trace, guint
     const PlugSourceStream *only)
 {
   const CliFormat *own = find_own_format (trace);
-  const CliFormat *format =
-      own != NULL ? own : find_other_format (trace, only != NULL ? only : trace->streams->pdata[0]);
+  const CliFormat *format = own != NULL ? own : find_other_format (trace);
   const char *edit = find_edit (take, trace);
   g_autofree char *source = dup_source_name (item, trace);
   gboolean has_own_name = source != NULL;
