@@ -16,7 +16,7 @@ build=(
 test=(
   check lz4 zstd xz-utils flac locales iproute2 liblo-tools parallel strace gltfpack
   python3-pytest python3-pytest-xdist python3-numpy python3-lz4 python3-gi gir1.2-gstreamer-1.0
-  gir1.2-gst-plugins-base-1.0
+  gir1.2-gst-plugins-base-1.0 python3-zstandard
 )
 lint=(git clang-format clang-tidy shellcheck mypy flake8)
 

@@ -12,6 +12,7 @@
 #define PLUG_MAX_CHUNK_SIZE (64 << 20)   /* of decoded values */
 #define PLUG_MAX_PIECE_SIZE (16 << 20)   /* of a file that is stored exactly */
 #define PLUG_MAX_ORIGINAL_SIZE (1 << 20) /* the description of such a file */
+#define PLUG_MAX_COLUMNS_SIZE (64 << 20) /* of messages that are coded together */
 #define PLUG_MAX_GLTF_SIZE (1 << 30)     /* with the files that it names */
 #define PLUG_MAX_GLTF_VALUES 250000000   /* in its keys, once they are decoded */
 #define PLUG_MAX_GLTF_ANIMATIONS 1024

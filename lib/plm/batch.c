@@ -1,8 +1,7 @@
 #include "plm/batch.h"
 
-#include "base/deflate.h"
 #include "base/error.h"
-#include "base/limits.h"
+#include "plm/compressed.h"
 #include "plm/fields.h"
 #include "plm/messages.h"
 
@@ -10,7 +9,8 @@
 enum {
   BATCH_DURATION = 1,
   BATCH_N_FRAMES,
-  BATCH_CONTENT
+  BATCH_CONTENT,
+  BATCH_CONTENT_COLUMNS
 };
 enum {
   CONTENT_TIME_STEPS = 1,
@@ -27,12 +27,12 @@ plug_plm_batch_accepts (const PlugPlmSample *sample)
 static PlugPacket *
 wrap_content (GByteArray *content, guint64 start, guint64 end, guint n_frames)
 {
-  g_autoptr (GBytes) deflated = plug_deflate (content->data, content->len, NULL);
   g_autoptr (GByteArray) message = g_byte_array_new ();
 
   plug_put_varint (message, BATCH_DURATION, end - start);
   plug_put_varint (message, BATCH_N_FRAMES, n_frames);
-  plug_put_bytes (message, BATCH_CONTENT, plug_cursor_from_bytes (deflated));
+  plug_plm_put_compressed (
+      message, BATCH_CONTENT, BATCH_CONTENT_COLUMNS, plug_cursor_from_array (content));
   return plug_packet_new (NULL, start, end - start,
       plug_plm_sample_new (start, PLUG_PLM_URL (PLUG_PLM_TYPE_BATCH), message->data, message->len));
 }
@@ -41,8 +41,6 @@ void
 plug_plm_batch_pack (GQueue *samples, GQueue *out)
 {
   g_autoptr (GByteArray) content = g_byte_array_new ();
-  g_autoptr (GByteArray) time_steps = g_byte_array_new ();
-  g_autoptr (GByteArray) counts = g_byte_array_new ();
   guint64 start = ((PlugPacket *) samples->head->data)->time;
   guint64 time = start;
   guint64 end = start;
@@ -58,8 +56,9 @@ plug_plm_batch_pack (GQueue *samples, GQueue *out)
       n_others++;
       continue;
     }
-    plug_append_varint (time_steps, plug_zigzag ((gint64) (sample.time - time)));
-    plug_append_varint (counts, n_others);
+    /* These are not packed, so that each is a column of numbers. */
+    plug_put_varint (content, CONTENT_TIME_STEPS, plug_zigzag ((gint64) (sample.time - time)));
+    plug_put_varint (content, CONTENT_SAMPLES_BEFORE, n_others);
     plug_put_bytes (content, CONTENT_FRAMES, sample.payload);
     time = sample.time;
     end = MAX (end, time);
@@ -67,8 +66,6 @@ plug_plm_batch_pack (GQueue *samples, GQueue *out)
     n_others = 0;
     plug_packet_free (packet);
   }
-  plug_put_bytes (content, CONTENT_SAMPLES_BEFORE, plug_cursor_from_array (counts));
-  plug_put_bytes (content, CONTENT_TIME_STEPS, plug_cursor_from_array (time_steps));
   g_queue_push_nth (out, wrap_content (content, start, end, n_frames), (int) place);
 }
 
@@ -81,19 +78,40 @@ plug_plm_batch_peek (const PlugPlmSample *batch, guint64 *duration, guint *n_fra
   *n_frames = (guint) plug_find_varint (batch->payload, BATCH_N_FRAMES);
 }
 
+/* The values of a repeated field, which may be packed or not. */
+typedef struct {
+  guint number;
+  PlugCursor message;
+  PlugCursor packed; /* has failed if there were too few */
+} Numbers;
+
+static guint64
+next_number (Numbers *numbers)
+{
+  PlugField field;
+
+  while (
+      numbers->packed.at == numbers->packed.end && plug_cursor_field (&numbers->message, &field)) {
+    if (plug_field_is (&field, numbers->number, PLUG_WIRE_VARINT))
+      return field.varint;
+    if (plug_field_is (&field, numbers->number, PLUG_WIRE_BYTES))
+      numbers->packed = field.content;
+  }
+  return plug_cursor_varint (&numbers->packed);
+}
+
 gboolean
 plug_plm_batch_unpack (const PlugPlmSample *batch, GQueue *out, GError **error)
 {
-  PlugCursor deflated = plug_find_field (batch->payload, BATCH_CONTENT);
   g_autoptr (GBytes) plain =
-      plug_inflate (deflated.at, plug_cursor_left (&deflated), NULL, PLUG_MAX_RECORD_SIZE, error);
+      plug_plm_find_compressed (batch->payload, BATCH_CONTENT, BATCH_CONTENT_COLUMNS, error);
 
   if (plain == NULL)
     return FALSE;
 
   PlugCursor content = plug_cursor_from_bytes (plain);
-  PlugCursor time_steps = plug_find_field (content, CONTENT_TIME_STEPS);
-  PlugCursor counts = plug_find_field (content, CONTENT_SAMPLES_BEFORE);
+  Numbers time_steps = { CONTENT_TIME_STEPS, .message = content };
+  Numbers counts = { CONTENT_SAMPLES_BEFORE, .message = content };
   guint64 time = batch->time;
   guint64 room = PLUG_PLM_MAX_BATCH_LENGTH;
 
@@ -101,10 +119,11 @@ plug_plm_batch_unpack (const PlugPlmSample *batch, GQueue *out, GError **error)
     if (!plug_field_is (&field, CONTENT_FRAMES, PLUG_WIRE_BYTES))
       continue;
 
-    guint64 n_others = plug_cursor_varint (&counts);
+    guint64 n_others = next_number (&counts);
 
-    time += (guint64) plug_unzigzag (plug_cursor_varint (&time_steps));
-    if (counts.failed || time_steps.failed || time > PLUG_MAX_TIME || n_others >= room)
+    time += (guint64) plug_unzigzag (next_number (&time_steps));
+    if (counts.packed.failed || time_steps.packed.failed || time > PLUG_MAX_TIME ||
+        n_others >= room)
       return plug_fail (error, PLUG_ERROR_INVALID, "a batch of frames is malformed");
     for (room -= n_others + 1; n_others > 0; n_others--)
       g_queue_push_tail (out, NULL);

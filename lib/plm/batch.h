@@ -1,5 +1,5 @@
-/* SceneFrames are many and alike, so they are stored deflated, in batches. A batch goes ahead of
- * the other samples of its time, and counts them, so that a reader can restore the order. */
+/* SceneFrames are many and alike, so they are compressed in batches. A batch goes ahead of the
+ * other samples of its time, and counts them, so that a reader can restore the order. */
 #pragma once
 
 #include "plm/sample.h"

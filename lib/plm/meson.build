@@ -2,6 +2,7 @@ lib_sources += files(
   'batch.c',
   'block-reader.c',
   'check.c',
+  'compressed.c',
   'copy.c',
   'demuxer.c',
   'fields.c',

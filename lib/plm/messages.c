@@ -1,9 +1,10 @@
 #include "plm/messages.h"
 
-#include "base/deflate.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "plm/compressed.h"
 #include "plm/fields.h"
+#include "plm/scene-hooks.h"
 #include "plug.pb-c.h"
 #include "plume.pb-c.h"
 
@@ -24,6 +25,7 @@ enum {
   STREAM_SAMPLE_FORMAT,
   STREAM_CODEC_HEADERS,
   STREAM_KIND,
+  STREAM_HEADER_COLUMNS,
   STREAM_TIME_REFERENCE = 20,
 };
 enum {
@@ -91,9 +93,12 @@ static void
 put_animation (GByteArray *message, const PlugSetup *setup)
 {
   PlugCursor plain = plug_cursor_from_bytes (plug_header_get_bytes (setup->header));
-  g_autoptr (GBytes) header = plug_deflate (plain.at, plug_cursor_left (&plain), NULL);
 
-  plug_put_bytes (message, STREAM_HEADER, plug_cursor_from_bytes (header));
+  /* A scene's header is mostly GUIDs. Others are small, and stay readable by earlier versions. */
+  if (plug_plm_header_is_scene (setup->header))
+    plug_plm_put_compressed (message, STREAM_HEADER, STREAM_HEADER_COLUMNS, plain);
+  else
+    plug_plm_put_deflated (message, STREAM_HEADER, plain);
   plug_put_varint (message, STREAM_KIND, PLUG__STREAM__KIND__ANIMATION);
 }
 
@@ -166,12 +171,19 @@ plug_plm_setup_peek_kind (PlugCursor message)
   return PLUG_STREAM_UNKNOWN;
 }
 
+gboolean
+plug_plm_setup_is_in_columns (PlugCursor message)
+{
+  PlugCursor header = plug_find_field (message, STREAM_HEADER_COLUMNS);
+
+  return plug_cursor_left (&header) > 0;
+}
+
 static PlugHeader *
 parse_header (PlugCursor message, GError **error)
 {
-  PlugCursor deflated = plug_find_field (message, STREAM_HEADER);
   g_autoptr (GBytes) plain =
-      plug_inflate (deflated.at, plug_cursor_left (&deflated), NULL, PLUG_MAX_RECORD_SIZE, error);
+      plug_plm_find_compressed (message, STREAM_HEADER, STREAM_HEADER_COLUMNS, error);
 
   if (plain == NULL)
     return NULL;

@@ -17,6 +17,7 @@ typedef struct {
 extern const FuzzTarget fuzz_bvh, fuzz_csv, fuzz_gltf, fuzz_json, fuzz_markers, fuzz_tables;
 extern const FuzzTarget fuzz_header, fuzz_curves, fuzz_delta;
 extern const FuzzTarget fuzz_container, fuzz_index;
+extern const FuzzTarget fuzz_columns;
 extern const FuzzTarget fuzz_fbx;
 extern const FuzzTarget fuzz_rows;
 extern const FuzzTarget fuzz_audio, fuzz_pcm;

@@ -220,6 +220,7 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     "scene-edited.plm": lambda: convert(
         "in.plm", recordings.scene(), "--select", "Head", "--start", "0.05", "--lossless"
     ),
+    "scene-columns.plm": lambda: convert("in.plm", recordings.varied_scene(), "--lossless"),
     "scene-native.plm": recordings.scene,
     "scene-layout.plm": lambda: convert(
         "in.json", json.dumps(motion.skeleton(5)).encode(), "--layout", "plume"

@@ -5,6 +5,7 @@ from math import sin
 from pathlib import Path
 from random import Random
 from struct import pack
+from uuid import UUID
 
 import lz4.frame
 
@@ -145,3 +146,40 @@ def slow_scene() -> bytes:
     }
     frames = (b"\x08" + varint(i + 1) + b"".join(changes.get(5 * i, [])) for i in range(8))
     return recording(*(record(i * 5 * 10**9, UNITY + "Frame", x) for i, x in enumerate(frames)))
+
+
+def varied_scene() -> bytes:
+    """Its items need every form of string and every predictor that columns have."""
+    random = Random(7)
+    guids = [UUID(int=random.getrandbits(128), version=4) for _ in range(4)]
+    names = [guids[0].hex, guids[1].hex.upper(), str(guids[2]), str(guids[3]).upper(), "Käse"]
+    starts = [random.getrandbits(30) for _ in names]
+    walks, walk = list(starts), 2**62
+
+    def fixed(number: int, bits: int) -> bytes:
+        return delimited(number, b"\x0d" + pack("<I", bits))
+
+    records = []
+    for i in range(16):
+        items = scene_items(i) if i < 2 else []
+        for place, name in enumerate(names):
+            walks[place] += random.randrange(-9, 9)
+            walk += random.randrange(-9, 9)
+            fields = (
+                delimited(1, name.encode()),
+                delimited(2, b"of %d" % (place % 3)),
+                delimited(3, random.choice(names).encode()),
+                b"\x20" + varint(300 * random.choice((0, 0, random.randrange(9999)))),
+                b"\x29" + pack("<Q", walk),
+                fixed(6, walks[place]),
+                fixed(7, starts[place] + i * i * (starts[place - 1] >> 9)),
+                delimited(8, pack("<I", walks[place] & ~7) * (1 + (i + place) // 9)),
+                delimited(9, b"\x08\x80\x00"),
+            )
+            items.append(item("example.Varied", *fields))
+        records.append(record(i * TICK, UNITY + "Frame", b"\x08" + varint(i + 1) + b"".join(items)))
+        if i == 2:
+            records.append(marker(i * TICK + TICK // 2, "between"))
+    # With enough GUIDs, the header is in columns too.
+    crowd = (b"".join(whole_state(random.getrandbits(124), 1)) for _ in range(40))
+    return recording(*records, record(16 * TICK, UNITY + "Frame", b"\x08\x11" + b"".join(crowd)))

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import lzma
 import struct
 from collections import Counter
 
@@ -299,3 +300,14 @@ def test_real_recordings_shrink_and_come_back(plug, corpus, tmp_path, name):
     assert (tmp_path / "small.plm").stat().st_size <= limit
     assert outline(tmp_path / "back.plm") == outline(source)
     assert worst_distance(source, tmp_path / "back.plm", step=1 if size < 100_000 else 400) <= 1e-4
+
+
+def test_real_recordings_are_smaller_than_under_xz(plug, corpus, tmp_path):
+    sizes = Counter()
+    for source in (corpus / "plume").glob("*.plm"):
+        sizes["xz"] += len(lzma.compress(plume.content(source)))
+        for name, options in ("default", []), ("exact", ["--exact"]):
+            plug("convert", source, *options, "--force", "-o", "small.plm")
+            sizes[name] += (tmp_path / "small.plm").stat().st_size
+    assert 0 < sizes["default"] <= sizes["xz"]
+    assert sizes["exact"] * 1.15 <= sizes["xz"]

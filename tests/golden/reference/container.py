@@ -9,9 +9,10 @@ from typing import Iterator, NamedTuple
 
 import lz4.frame
 
+from . import columns
 from .header import Header
 from .streams import Encoding, Packet, Setup
-from .wire import Cursor, FormatError, Message, require, unzigzag
+from .wire import Cursor, FormatError, Message, require, unzigzag, varint
 
 FRAME_HEADER = bytes.fromhex("04224d187040ad")
 END_MARK = bytes(4)
@@ -37,6 +38,14 @@ class Entry(NamedTuple):
 
 def inflate(data: bytes) -> bytes:
     return zlib.decompress(data, wbits=-15)
+
+
+def read_compressed(message: Message, deflated: int, in_columns: int) -> bytes:
+    if not message.get(in_columns):
+        return inflate(message.get(deflated))
+    field = Cursor(message.get(in_columns))
+    prefix = varint(size := field.varint())
+    return columns.decode(field.rest(), len(prefix) + size).removeprefix(prefix)
 
 
 def read_any(data: bytes) -> tuple[str, bytes]:
@@ -115,7 +124,7 @@ def read_setup(message: Message) -> Setup | None:
         return None
     encoding = Encoding(message.get(3, 0))
     if encoding <= Encoding.RAW:
-        return Setup(encoding, Header(inflate(message.get(4))))
+        return Setup(encoding, Header(read_compressed(message, 4, 13)))
     player_id, rate, channels, mask = (message.get(number, 0) for number in (6, 7, 8, 9))
     name, sample_format, headers = message.text(5), message.text(10), message.all(11)
     form = rate, channels, mask, sample_format
@@ -124,7 +133,7 @@ def read_setup(message: Message) -> Setup | None:
 
 def read_batch(batch: Sample) -> Iterator[tuple[int, Sample]]:
     """Each SceneFrame, with how many samples lie between it and the one before."""
-    content, time = Message(inflate(Message(batch.payload).get(3))), batch.time or 0
+    content, time = Message(read_compressed(Message(batch.payload), 3, 4)), batch.time or 0
     for step, before, frame in zip(content.varints(1), content.varints(2), content.all(3)):
         time += unzigzag(step)
         yield before, Sample(time, "plug.SceneFrame", frame)

@@ -118,7 +118,8 @@ class Message:
         return np.frombuffer(data, "<u4") if data else to_bits(default)
 
     def varints(self, number: int) -> list[int]:
-        cursor, values = Cursor(b"".join(self.all(number))), []
+        parts = (varint(part) if isinstance(part, int) else part for part in self.all(number))
+        cursor, values = Cursor(b"".join(parts)), []
         while cursor.left():
             values.append(cursor.varint())
         return values

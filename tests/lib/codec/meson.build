@@ -3,6 +3,7 @@ measure_sources = files('measure.c')
 lib_tests += {
   'pcm': files('pcm.c'),
   'rows': files('rows.c'),
+  'columns': files('columns.c'),
   'curves-bound': files('curves-bound.c', 'roundtrip.c') + measure_sources,
   'curves-extremes': files('curves-extremes.c', 'roundtrip.c') + measure_sources,
   'curves-size': files('curves-size.c', 'roundtrip.c') + measure_sources,

@@ -1,1 +1,1 @@
-lib_sources += files('columns.c')
+lib_sources += files('decode.c', 'encode.c', 'guid.c', 'model.c', 'streams.c', 'words.c')
