@@ -37,6 +37,10 @@ cut_text (PlugPiece *piece, const guint8 *text, gsize size, gboolean is_long)
   gsize heading_size =
       piece->offset == 0 ? plug_lines_measure_heading (text, MIN (size, MAX_HEADING_SIZE)) : 0;
 
+  /* A take starts at the time of its first row, so that must outlast the loss of any other piece.
+   */
+  if (heading_size > 0 && size > ROWS_SIZE)
+    heading_size += plug_line_size (text + heading_size, size - heading_size);
   piece->method = heading_size > 0 ? PLUG_METHOD_LZMA : PLUG_METHOD_ROWS;
   piece->size =
       heading_size > 0 ? heading_size : measure_rows (text, size, is_long ? size : ROWS_SIZE);
