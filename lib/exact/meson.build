@@ -7,6 +7,7 @@ lib_sources += files(
   'original.c',
   'packer.c',
   'piece.c',
+  'pipe.c',
   'sequence.c',
   'unpacker.c',
 )

@@ -13,9 +13,15 @@ void plug_frame_store_free (PlugFrameStore *store);
 gboolean plug_frame_store_add (PlugFrameStore *store, guint stream, PlugSetup *setup, guint64 time,
     guint64 duration, const float *values, GError **error);
 
-/* How many frames and gaps @stream has, or all streams together if it is negative. */
-guint64 plug_frame_store_count (const PlugFrameStore *store, int stream);
+/* Reads the frames and gaps of one stream, or of all in order of time if @stream is negative. Each
+ * goes from its last at or before @start, and leaves out those from @stop on. */
+typedef struct _PlugFrameCursor PlugFrameCursor;
 
-/* The one at @index, counted in the same way. NULL if the temporary file fails. */
-PlugPacket *plug_frame_store_read (
-    PlugFrameStore *store, int stream, guint64 index, GError **error);
+PlugFrameCursor *plug_frame_cursor_new (
+    PlugFrameStore *store, int stream, guint64 start, guint64 stop);
+void plug_frame_cursor_free (PlugFrameCursor *cursor);
+
+/* NULL at the end, or if the temporary file fails. Sets @progress, from 0 to 1. */
+PlugPacket *plug_frame_cursor_next (PlugFrameCursor *cursor, double *progress, GError **error);
+
+gboolean plug_frame_cursor_has_ended (const PlugFrameCursor *cursor, guint stream);

@@ -2,6 +2,7 @@
 
 #include "base/containers.h"
 #include "base/error.h"
+#include "exact/input.h"
 #include "formats/frame-store.h"
 
 #define READ_SIZE (64 << 10)
@@ -12,6 +13,7 @@ typedef struct {
   guint64 offset;
   gboolean has_frames;
   gboolean has_ended;
+  gboolean has_given;      /* a packet has been taken from it */
   GPtrArray *first_setups; /* by stream */
   GPtrArray *setups;       /* the present one of each stream */
   GArray *messages;
@@ -35,9 +37,14 @@ typedef struct {
 typedef struct {
   PlugSourceReader parent;
   int stream;
-  Pass *pass;     /* its own, or the source's if that has kept the frames */
-  guint64 n_read; /* from the store */
+  Pass *pass;              /* its own, or the source's if that has kept the frames */
+  PlugFrameCursor *cursor; /* in those frames */
   guint n_messages_read;
+  GHashTable *reported; /* after a seek, the same messages come again */
+
+  gboolean needs_seek; /* its own pass is not yet at @start */
+  guint64 start;
+  guint64 stop;
 } Reader;
 
 static void
@@ -95,6 +102,17 @@ on_note (gpointer pass, const char *text)
   plug_messages_add (((Pass *) pass)->messages, text, FALSE);
 }
 
+/* An exact .plm knows this without decoding, unless it has lost its end. */
+static guint64
+count_rows (const PlugExactFile *file)
+{
+  const PlugExactSpan *last = file != NULL && file->spans->len > 0
+      ? plug_exact_file_span (file, file->spans->len - 1)
+      : NULL;
+
+  return last != NULL && !last->is_lost ? last->piece.first_row + last->piece.n_rows : 0;
+}
+
 static Pass *
 pass_new (const Source *source, GPtrArray *first_setups)
 {
@@ -106,6 +124,7 @@ pass_new (const Source *source, GPtrArray *first_setups)
   pass->messages = plug_messages_new ();
   pass->parser = plug_format_new_reader (source->format, source->options, &pass->error);
   if (pass->parser != NULL) {
+    pass->parser->n_rows_in_all = count_rows (plug_exact_input_get_file (&source->input));
     plug_reader_set_path (pass->parser, source->input.path);
     plug_reader_start (pass->parser, source->name, &output, pass);
   }
@@ -125,6 +144,18 @@ pass_free (Pass *pass)
   g_free (pass);
 }
 
+/* The span at the pass's offset is lost. */
+static void
+pass_loss (Pass *pass, const PlugExactFile *file, GError **error)
+{
+  guint place = plug_exact_file_find_span (file, pass->offset);
+  const PlugExactSpan *span = plug_exact_file_span (file, place);
+
+  pass->offset = span->piece.offset + span->piece.size;
+  plug_reader_lose_rows (pass->parser,
+      span->is_lost && place + 1 == file->spans->len ? PLUG_ALL_ROWS : span->piece.n_rows, error);
+}
+
 /* FALSE if there was nothing more to parse. */
 static gboolean
 parse_more (Pass *pass, const PlugPlmInput *input)
@@ -134,17 +165,34 @@ parse_more (Pass *pass, const PlugPlmInput *input)
 
   g_autofree guint8 *block = g_malloc (READ_SIZE);
   g_autoptr (GError) error = NULL;
-  gssize size = input->read (input->source, pass->offset, block, READ_SIZE, &error);
+  guint64 loss_end;
+  gssize size =
+      plug_plm_input_read_to_loss (input, pass->offset, block, READ_SIZE, &loss_end, &error);
 
-  pass->has_ended = size == 0;
+  pass->has_ended = size == 0 && loss_end == 0;
   pass->offset += MAX (size, 0);
-  if (size > 0)
+  if (loss_end > 0)
+    pass_loss (pass, plug_exact_input_get_file (input), &error);
+  else if (size > 0)
     plug_reader_push (pass->parser, block, (gsize) size, &error);
   else if (size == 0)
     plug_reader_finish (pass->parser, &error);
   if (pass->error == NULL)
     pass->error = g_steal_pointer (&error);
   return TRUE;
+}
+
+static void
+seek (PlugSourceReader *reader, guint64 start, guint64 stop)
+{
+  Reader *self = (Reader *) reader;
+  PlugFrameStore *store = self->pass->store;
+
+  g_clear_pointer (&self->cursor, plug_frame_cursor_free);
+  self->cursor = store != NULL ? plug_frame_cursor_new (store, self->stream, start, stop) : NULL;
+  self->needs_seek = store == NULL;
+  self->start = start;
+  self->stop = stop;
 }
 
 static void
@@ -156,6 +204,8 @@ start_reader (PlugSourceReader *reader, int stream)
   self->stream = stream;
   self->pass = source->opening->has_ended ? source->opening
                                           : pass_new (source, source->opening->first_setups);
+  self->reported = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  seek (reader, 0, PLUG_NO_TIME);
 }
 
 static void
@@ -163,20 +213,87 @@ clear_reader (PlugSourceReader *reader)
 {
   Reader *self = (Reader *) reader;
 
-  if (self->pass->store == NULL)
+  g_hash_table_unref (self->reported);
+  if (self->cursor != NULL)
+    plug_frame_cursor_free (self->cursor);
+  else
     pass_free (self->pass);
+}
+
+static void
+restart (Reader *self)
+{
+  const Source *source = (const Source *) self->parent.source;
+
+  pass_free (self->pass);
+  self->pass = pass_new (source, source->opening->first_setups);
+  self->n_messages_read = 0;
+}
+
+/* The piece of an exact .plm from which the parser can go on to reach @time, or NULL. */
+static const PlugPiece *
+find_piece (Pass *pass, const PlugPlmInput *input, guint64 time)
+{
+  const PlugExactFile *file = plug_exact_input_get_file (input);
+  const PlugPiece *found = NULL;
+  guint64 first, row;
+
+  if (file == NULL || time == 0)
+    return NULL;
+  /* The header depends on the first rows. */
+  while (!pass->has_frames && parse_more (pass, input))
+    continue;
+  if (pass->error != NULL || !plug_reader_find_row (pass->parser, time, &first, &row))
+    return NULL;
+  PLUG_FOR_ELEMENTS (const PlugExactSpan, span, file->spans) {
+    if (span->piece.first_row >= first && span->piece.first_row <= row &&
+        (found == NULL || span->piece.first_row > found->first_row))
+      found = &span->piece;
+  }
+  return found;
+}
+
+static void
+go_to_start (Reader *self)
+{
+  if (self->pass->error != NULL)
+    restart (self);
+
+  Pass *pass = self->pass;
+  const PlugPiece *piece =
+      find_piece (pass, &((const Source *) self->parent.source)->input, self->start);
+
+  if (piece != NULL && (pass->has_given || piece->offset > pass->offset)) {
+    g_queue_clear_full (&pass->packets, (GDestroyNotify) plug_packet_free);
+    plug_reader_go_to_row (pass->parser, piece->first_row);
+    pass->offset = piece->offset;
+    pass->has_ended = FALSE;
+    pass->has_given = TRUE;
+  } else if (pass->has_given) {
+    restart (self);
+  }
 }
 
 static PlugPacket *
 parse_packet (Reader *self)
 {
-  const PlugPlmInput *input = &((const Source *) self->parent.source)->input;
+  const PlugSource *source = self->parent.source;
+  const PlugPlmInput *input = &((const Source *) source)->input;
 
+  if (self->needs_seek)
+    go_to_start (self);
+  self->needs_seek = FALSE;
   do {
     for (PlugPacket *packet; (packet = g_queue_pop_head (&self->pass->packets)) != NULL;) {
-      if (self->stream == PLUG_SOURCE_ALL_STREAMS || packet->stream == (guint) self->stream)
+      gboolean is_wanted =
+          self->stream == PLUG_SOURCE_ALL_STREAMS || packet->stream == (guint) self->stream;
+
+      self->pass->has_given = TRUE;
+      if (is_wanted && packet->time < self->stop)
         return packet;
       plug_packet_free (packet);
+      if (is_wanted && source->streams->len == 1)
+        return NULL;
     }
     self->parent.progress = MIN ((double) self->pass->offset / (double) MAX (input->size, 1), 1);
   } while (parse_more (self->pass, input));
@@ -188,22 +305,30 @@ static PlugPacket *
 next (PlugSourceReader *reader, GError **error)
 {
   Reader *self = (Reader *) reader;
+  GError *failure = NULL;
+  PlugPacket *packet = self->cursor != NULL
+      ? plug_frame_cursor_next (self->cursor, &reader->progress, &failure)
+      : parse_packet (self);
   const Pass *pass = self->pass;
-  guint64 n_stored = pass->store != NULL ? plug_frame_store_count (pass->store, self->stream) : 0;
-  PlugPacket *packet = pass->store == NULL ? parse_packet (self) : NULL;
 
   while (self->n_messages_read < pass->messages->len) {
     PlugMessage message = g_array_index (pass->messages, PlugMessage, self->n_messages_read++);
 
-    reader->report (reader->user_data, message.text, message.is_warning);
+    if (g_hash_table_add (self->reported, g_strdup (message.text)))
+      reader->report (reader->user_data, message.text, message.is_warning);
   }
-  if (self->n_read < n_stored) {
-    reader->progress = (double) self->n_read / (double) n_stored;
-    return plug_frame_store_read (pass->store, self->stream, self->n_read++, error);
-  }
-  if (packet == NULL && pass->error != NULL)
-    g_propagate_error (error, g_error_copy (pass->error));
+  if (packet == NULL && failure == NULL && pass->error != NULL && pass->packets.length == 0)
+    failure = g_error_copy (pass->error);
+  plug_pass_error (error, &failure);
   return packet;
+}
+
+static gboolean
+has_ended (const PlugSourceReader *reader, guint stream)
+{
+  const PlugFrameCursor *cursor = ((const Reader *) reader)->cursor;
+
+  return cursor != NULL && plug_frame_cursor_has_ended (cursor, stream);
 }
 
 static const char *
@@ -251,7 +376,7 @@ plug_parsed_source_open (const PlugFormat *format, const PlugPlmInput *input, co
     GHashTable *options, GError **error)
 {
   static const PlugSourceClass klass = { sizeof (Source), clear, why_ignored, sizeof (Reader),
-    start_reader, clear_reader, next };
+    start_reader, clear_reader, next, seek, has_ended };
   g_autoptr (PlugSource) source = plug_source_new (&klass, format->name);
   g_autoptr (GPtrArray) setups = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_setup_unref);
   Source *self = (Source *) source;

@@ -2,7 +2,10 @@
  *
  * Where frames come as the file is parsed, as in BVH, opening stops at the first, and each reader
  * parses the file for itself. Where none comes until all of it is parsed, as in a table, opening
- * keeps the frames, and readers share those. */
+ * keeps the frames, and readers share those.
+ *
+ * The text in an exact .plm comes in pieces that say how many rows they have. So a parser can go on
+ * after one that is lost, and that of BVH can seek to one. */
 #pragma once
 
 #include "formats/format.h"

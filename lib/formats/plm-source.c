@@ -82,11 +82,23 @@ next (PlugSourceReader *reader, GError **error)
   return packet;
 }
 
+static void
+seek (PlugSourceReader *reader, guint64 start, guint64 stop)
+{
+  plug_plm_reader_seek (((Reader *) reader)->plm, start, stop);
+}
+
+static gboolean
+has_ended (const PlugSourceReader *reader, guint stream)
+{
+  return plug_plm_reader_has_ended (((const Reader *) reader)->plm, stream);
+}
+
 static PlugSource *
 open_source (const PlugPlmInput *input, const char *name, GError **error)
 {
   static const PlugSourceClass klass = { sizeof (PlugSource), clear, why_ignored, sizeof (Reader),
-    start_reader, clear_reader, next };
+    start_reader, clear_reader, next, seek, has_ended };
   g_autoptr (PlugSource) source = plug_source_new (&klass, "plm");
 
   source->plm = plug_plume_open (input, error);

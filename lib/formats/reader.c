@@ -1,6 +1,10 @@
 #include "formats/reader.h"
 
 #include "base/error.h"
+#include "base/units.h"
+#include "formats/number.h"
+
+#include <string.h>
 
 static gboolean
 read_line (gpointer user_data, char *line, gsize length, guint64 number, GError **error)
@@ -12,6 +16,8 @@ read_line (gpointer user_data, char *line, gsize length, guint64 number, GError 
   if (number == 1 && plug_text_has_mark (reader->text))
     plug_reader_ignore_option (reader, "encoding", "its byte order mark states the encoding");
   reader->line = number;
+  reader->n_rows +=
+      line[strspn (line, " \t")] != '\0' || (number == 1 && plug_text_has_mark (reader->text));
   return reader->klass->read_line (reader, line, length, error);
 }
 
@@ -80,6 +86,47 @@ plug_reader_finish (PlugReader *reader, GError **error)
   return reader->klass->finish (reader, error);
 }
 
+gboolean
+plug_reader_lose_rows (PlugReader *reader, guint64 n_rows, GError **error)
+{
+  if (reader->stopped)
+    return TRUE;
+  if (reader->row_hooks == NULL || !plug_text_is_between_lines (reader->text))
+    return plug_fail (error, PLUG_ERROR_INVALID,
+        "part of it is lost to damage, and in this format nothing after that can be read");
+  if (!reader->row_hooks->lose (reader, n_rows, error))
+    return FALSE;
+  if (n_rows != PLUG_ALL_ROWS) {
+    plug_text_skip (reader->text, (gint64) n_rows);
+    reader->n_rows += n_rows;
+  }
+  return TRUE;
+}
+
+gboolean
+plug_reader_find_row (PlugReader *reader, guint64 time, guint64 *first, guint64 *row)
+{
+  return reader->row_hooks != NULL && reader->row_hooks->find != NULL &&
+      plug_text_has_plain_line_ends (reader->text) &&
+      reader->row_hooks->find (reader, time, first, row);
+}
+
+void
+plug_reader_go_to_row (PlugReader *reader, guint64 row)
+{
+  plug_text_skip (reader->text, (gint64) row - (gint64) reader->n_rows);
+  reader->n_rows = row;
+  reader->row_hooks->go_to (reader, row);
+}
+
+char *
+plug_loss_describe (const char *what, guint64 start, guint64 end)
+{
+  return g_strdup_printf ("it is damaged: the %s from %s s to %s s is lost", what,
+      plug_number_text ("%.3f", (double) start / PLUG_SECOND).text,
+      plug_number_text ("%.3f", (double) end / PLUG_SECOND).text);
+}
+
 void
 plug_reader_ignore_option (PlugReader *reader, const char *name, const char *reason)
 {
@@ -115,6 +162,19 @@ plug_reader_report (PlugReader *reader, gboolean is_warning, const char *format,
   g_autofree char *message = g_strdup_vprintf (format, arguments);
   va_end (arguments);
   (is_warning ? reader->output->warning : reader->output->note) (reader->user_data, message);
+}
+
+void
+plug_reader_warn_of_lost_rows (PlugReader *reader, guint64 n_rows)
+{
+  if (n_rows == PLUG_ALL_ROWS)
+    plug_reader_warn (
+        reader, "it is damaged: all rows after line %" G_GUINT64_FORMAT " are lost", reader->line);
+  else
+    plug_reader_warn (reader,
+        "it is damaged: the %" G_GUINT64_FORMAT " rows after line %" G_GUINT64_FORMAT
+        " are lost, and leave a gap",
+        n_rows, reader->line);
 }
 
 void

@@ -42,6 +42,18 @@ typedef struct {
   void (*clear) (PlugReader *reader);
 } PlugReaderClass;
 
+/* The count of rows in a loss that goes on to the end of the file, if that is not known. */
+#define PLUG_ALL_ROWS G_MAXUINT64
+
+/* For a text format that can pass over rows, which are the lines that are not blank. */
+typedef struct {
+  /* The next @n_rows are lost. It must keep the times of later frames, or fail. */
+  gboolean (*lose) (PlugReader *reader, guint64 n_rows, GError **error);
+  /* These two may be NULL. They are as plug_reader_find_row() and plug_reader_go_to_row(). */
+  gboolean (*find) (PlugReader *reader, guint64 time, guint64 *first, guint64 *row);
+  void (*go_to) (PlugReader *reader, guint64 row);
+} PlugRowHooks;
+
 struct _PlugReader {
   char *name;       /* for the stream */
   char *folder;     /* that the file is in, or NULL if that is not known */
@@ -56,6 +68,10 @@ struct _PlugReader {
 
   /* Set by a binary format, which has no read_line. The bytes may be cut up in any way. */
   gboolean (*read_bytes) (PlugReader *reader, const guint8 *data, gsize size, GError **error);
+
+  const PlugRowHooks *row_hooks; /* set by the format, or NULL */
+  guint64 n_rows;                /* so far, with the present one */
+  guint64 n_rows_in_all;         /* set by the caller if it knows, or 0 */
 
   /* Private. */
   guint n_streams;
@@ -78,6 +94,19 @@ void plug_reader_start (
 /* The bytes may be cut up in any way. After a failure the reader can only be freed. */
 gboolean plug_reader_push (PlugReader *reader, const void *data, gsize size, GError **error);
 gboolean plug_reader_finish (PlugReader *reader, GError **error);
+
+/* In place of bytes that are lost, which held @n_rows rows. Fails if the format cannot go on. */
+gboolean plug_reader_lose_rows (PlugReader *reader, guint64 n_rows, GError **error);
+
+/* After the first frame: which rows, counted from 0, have the first frame and the one at @time.
+ * FALSE unless that is certain. */
+gboolean plug_reader_find_row (PlugReader *reader, guint64 time, guint64 *first, guint64 *row);
+
+/* After that has succeeded: the next bytes begin with @row, which has a frame. */
+void plug_reader_go_to_row (PlugReader *reader, guint64 row);
+
+/* A warning that @what, as "audio", is lost between two times. */
+char *plug_loss_describe (const char *what, guint64 start, guint64 end);
 
 void plug_reader_free (PlugReader *reader);
 
@@ -105,6 +134,9 @@ void plug_reader_report (PlugReader *reader, gboolean is_warning, const char *fo
     G_GNUC_PRINTF (3, 4);
 #define plug_reader_warn(reader, ...) plug_reader_report (reader, TRUE, __VA_ARGS__)
 #define plug_reader_note(reader, ...) plug_reader_report (reader, FALSE, __VA_ARGS__)
+
+/* For the `lose` of a format that does not know the times of its rows until the end. */
+void plug_reader_warn_of_lost_rows (PlugReader *reader, guint64 n_rows);
 
 /* As plug_set_error() and plug_fail(), with "line N: " ahead of the message. */
 void plug_reader_set_error (const PlugReader *reader, GError **error, PlugError code,

@@ -1,6 +1,7 @@
 #include "formats/source.h"
 
 #include "base/containers.h"
+#include "base/error.h"
 
 static void
 message_clear (gpointer message)
@@ -100,5 +101,60 @@ plug_source_reader_free (PlugSourceReader *reader)
 PlugPacket *
 plug_source_reader_next (PlugSourceReader *reader, GError **error)
 {
+  if (!reader->has_begun && reader->source->exact != NULL) {
+    PLUG_FOR_POINTERS (const char, fault, reader->source->exact->faults)
+      reader->report (reader->user_data, fault, TRUE);
+  }
+  reader->has_begun = TRUE;
   return reader->source->klass->next (reader, error);
+}
+
+void
+plug_source_reader_seek (PlugSourceReader *reader, guint64 start, guint64 stop)
+{
+  reader->source->klass->seek (reader, start, stop);
+}
+
+gboolean
+plug_source_reader_has_ended (const PlugSourceReader *reader, guint stream)
+{
+  const PlugSourceClass *klass = reader->source->klass;
+
+  return klass->has_ended != NULL && klass->has_ended (reader, stream);
+}
+
+static gboolean
+measure_stream (PlugSourceReader *reader, PlugSourceStream *stream, GError **error)
+{
+  GError *failure = NULL;
+  PlugPacket *packet = plug_source_reader_next (reader, &failure);
+
+  stream->start = stream->end = packet != NULL ? packet->time : 0;
+  if (packet != NULL)
+    plug_source_reader_seek (reader, PLUG_MAX_TIME, PLUG_NO_TIME);
+  for (; packet != NULL; packet = plug_source_reader_next (reader, &failure)) {
+    stream->end = MAX (stream->end, plug_span_end (packet->time, packet->duration));
+    plug_packet_free (packet);
+  }
+  return plug_pass_error (error, &failure);
+}
+
+gboolean
+plug_source_measure (PlugSource *source, PlugMessageFunc report, gpointer user_data, GError **error)
+{
+  GError *failure = NULL;
+
+  if (source->plm != NULL)
+    return TRUE;
+  PLUG_FOR_POINTERS (PlugSourceStream, stream, source->streams) {
+    g_autoptr (PlugSourceReader) reader = plug_source_reader_new (source, (int) stream->number);
+
+    /* The reader of each stream has the messages of the whole file. */
+    if (stream->number == 0 && report != NULL) {
+      reader->report = report;
+      reader->user_data = user_data;
+    }
+    measure_stream (reader, stream, failure == NULL ? &failure : NULL);
+  }
+  return plug_pass_error (error, &failure);
 }

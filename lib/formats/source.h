@@ -1,8 +1,7 @@
 /* An open file in any format: its streams, and readers of their packets. See open.h for how to get
  * one. No message names the file: the caller does that.
  *
- * A source may have any number of readers, each in a thread of its own. They go from start to end;
- * to seek, use a .plm's own reader. */
+ * A source may have any number of readers, each in a thread of its own. */
 #pragma once
 
 #include "exact/file.h"
@@ -21,6 +20,7 @@ typedef struct {
   guint64 start;          /* nanoseconds */
   guint64 end;            /* as the file states it, or PLUG_NO_TIME */
   guint64 time_reference; /* as in a setup */
+  guint32 speakers;       /* of a WAV file: as in PlugWavFormat */
 
   const PlugPlmStream *stored; /* NULL unless the source is a .plm */
 } PlugSourceStream;
@@ -54,6 +54,9 @@ typedef struct {
   /* The caller may set these. Messages come during plug_source_reader_next(). */
   PlugMessageFunc report;
   gpointer user_data;
+
+  /* Private. */
+  gboolean has_begun;
 } PlugSourceReader;
 
 void plug_source_free (PlugSource *source);
@@ -63,6 +66,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugSource, plug_source_free)
 /* NULL if that option of a format was applied to this file, or else why not. */
 const char *plug_source_why_ignored (const PlugSource *source, const char *option);
 
+/* Sets the start and end of each stream to those of its packets, which only a .plm states. It reads
+ * as little as seeking allows, and gives @report the messages that it meets. After a failure the
+ * streams end where reading did. No reader may be in use. */
+gboolean plug_source_measure (
+    PlugSource *source, PlugMessageFunc report, gpointer user_data, GError **error);
+
 /* @stream is a number, or PLUG_SOURCE_ALL_STREAMS. @source must outlive the reader. */
 PlugSourceReader *plug_source_reader_new (PlugSource *source, int stream);
 void plug_source_reader_free (PlugSourceReader *reader);
@@ -71,6 +80,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugSourceReader, plug_source_reader_free)
 
 /* NULL at the end, or with @error set. */
 PlugPacket *plug_source_reader_next (PlugSourceReader *reader, GError **error);
+
+/* As plug_plm_reader_seek(), but packets may begin earlier than it says. Text is parsed again from
+ * the top, unless its frames were kept on opening or it is BVH in an exact .plm. */
+void plug_source_reader_seek (PlugSourceReader *reader, guint64 start, guint64 stop);
+
+/* TRUE once it is certain that @stream has no more packets. */
+gboolean plug_source_reader_has_ended (const PlugSourceReader *reader, guint stream);
 
 /* The rest is for implementations, whose structures begin with a PlugSource and a
  * PlugSourceReader. */
@@ -84,6 +100,8 @@ struct _PlugSourceClass {
   void (*start_reader) (PlugSourceReader *reader, int stream); /* or NULL */
   void (*clear_reader) (PlugSourceReader *reader);             /* likewise */
   PlugPacket *(*next) (PlugSourceReader *reader, GError **error);
+  void (*seek) (PlugSourceReader *reader, guint64 start, guint64 stop);
+  gboolean (*has_ended) (const PlugSourceReader *reader, guint stream); /* or NULL */
 };
 
 /* Returns the implementation's structure, filled with zeros. */

@@ -246,6 +246,33 @@ plug_text_finish (PlugText *text, GError **error)
 }
 
 gboolean
+plug_text_has_plain_line_ends (const PlugText *text)
+{
+  gsize size = 1;
+  g_autofree char *line_end = text->encoding != NULL
+      ? g_convert ("\n", 1, text->encoding, "UTF-8", NULL, &size, NULL)
+      : NULL;
+
+  return size == 1 && (line_end == NULL || *line_end == '\n');
+}
+
+gboolean
+plug_text_is_between_lines (const PlugText *text)
+{
+  return text->line->len == 0 && text->undecoded->len == 0 && plug_text_has_plain_line_ends (text);
+}
+
+void
+plug_text_skip (PlugText *text, gint64 n_lines)
+{
+  g_string_truncate (text->line, 0);
+  g_byte_array_set_size (text->undecoded, 0);
+  text->after_cr = FALSE;
+  text->n_zeros = 0;
+  text->n_lines += (guint64) n_lines;
+}
+
+gboolean
 plug_text_has_mark (const PlugText *text)
 {
   return text->has_mark;

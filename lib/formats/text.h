@@ -21,6 +21,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugText, plug_text_free)
 gboolean plug_text_push (PlugText *text, const void *data, gsize size, GError **error);
 gboolean plug_text_finish (PlugText *text, GError **error);
 
+/* Whether its line ends are the single bytes CR and LF, as they are in all but UTF-16 and UTF-32.
+ */
+gboolean plug_text_has_plain_line_ends (const PlugText *text);
+
+/* Whether they are, and the last byte ended a line. */
+gboolean plug_text_is_between_lines (const PlugText *text);
+
+/* Drops any unfinished line. The next bytes begin the line that is @n_lines further on. */
+void plug_text_skip (PlugText *text, gint64 n_lines);
+
 /* Whether the file began with a byte order mark. */
 gboolean plug_text_has_mark (const PlugText *text);
 

@@ -35,7 +35,7 @@ struct _PlugPlmBlockReader {
   guint64 position;
   GByteArray *buffer; /* bytes of the file, from @buffer_offset */
   guint64 buffer_offset;
-  GError *input_error;
+  GError *input_error; /* after a loss too, the input seems to have ended */
 
   LZ4F_dctx *lz4;
   LZ4F_frameInfo_t frame;
@@ -461,6 +461,56 @@ read_step (PlugPlmBlockReader *reader, GByteArray *out, GError **error)
   }
 }
 
+/* The input has lost the bytes up to @loss_end, which read_step() took for the end of the file. */
+static PlugPlmRead
+pass_loss (PlugPlmBlockReader *reader, State state, guint64 loss_end, GError **error)
+{
+  guint64 offset = MIN (reader->position, reader->buffer_offset + reader->buffer->len);
+
+  g_clear_error (&reader->input_error);
+  reader->position = loss_end;
+  if (state == STATE_START) {
+    PlugCursor bytes = look_ahead (reader, 32);
+
+    if (plug_plm_looks_like_record (bytes.at, plug_cursor_left (&bytes), NULL)) {
+      state = STATE_PLAIN;
+    } else {
+      assume_plug_frame (reader);
+      reader->status->is_plug_framing = TRUE;
+    }
+  }
+  if (state == STATE_GZIP)
+    return report_damaged_end (reader, offset, error);
+  if (state != STATE_PLAIN)
+    return recover (reader, offset, FALSE, error);
+
+  PlugPlmRead result = report_hole (reader, offset, error);
+
+  reader->state = STATE_PLAIN;
+  return result;
+}
+
+static PlugPlmRead
+read_or_pass_loss (PlugPlmBlockReader *reader, GByteArray *out, GError **error)
+{
+  State state = reader->state;
+  g_autoptr (GError) failure = NULL;
+  PlugPlmRead result = read_step (reader, out, &failure);
+
+  for (guint64 loss_end; (loss_end = plug_plm_loss_error_get_end (reader->input_error)) > 0;) {
+    /* What came before the loss is given first, and the next step meets it again. */
+    if (result == PLUG_PLM_READ_OK ||
+        (result == PLUG_PLM_READ_FAULT && reader->state != STATE_ENDED)) {
+      g_clear_error (&reader->input_error);
+      break;
+    }
+    g_clear_error (&failure);
+    result = pass_loss (reader, state, loss_end, &failure);
+  }
+  plug_pass_error (error, &failure);
+  return result;
+}
+
 PlugPlmRead
 plug_plm_block_reader_next (
     PlugPlmBlockReader *reader, GByteArray *out, guint64 *offset, GError **error)
@@ -470,7 +520,7 @@ plug_plm_block_reader_next (
 
   do {
     *offset = reader->position;
-    result = read_step (reader, out, error);
+    result = read_or_pass_loss (reader, out, error);
   } while (result == PLUG_PLM_READ_OK && out->len == held && reader->input_error == NULL);
 
   /* read_step() cannot tell a read error from the end of the file, so correct its result. */

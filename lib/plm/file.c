@@ -1,5 +1,6 @@
 #include "plm/file.h"
 
+#include "base/error.h"
 #include "plm/index-records.h"
 #include "plm/index-wire.h"
 #include "plm/scene-reader.h"
@@ -343,12 +344,16 @@ plug_plm_file_open (
 {
   g_autoptr (PlugPlmFile) file = g_new0 (PlugPlmFile, 1);
   g_autoptr (GBytes) stored = NULL;
+  g_autoptr (GError) failure = NULL;
 
   file->input = *input;
   file->scene_decoder = scene_decoder;
   file->faults = g_ptr_array_new_with_free_func (g_free);
   file->misplaced = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
-  if (plug_plm_file_is_seekable (file) && !plug_plm_trailer_read (&file->input, &stored, error))
+  if (plug_plm_file_is_seekable (file))
+    plug_plm_trailer_read (&file->input, &stored, &failure);
+  /* An index that the input has lost is made again by a scan. */
+  if (plug_plm_loss_error_get_end (failure) == 0 && !plug_pass_error (error, &failure))
     return NULL;
   file->index = plug_plm_index_unpack (stored);
 

@@ -10,14 +10,15 @@
 #define READ_AHEAD_VALUES (4 << 20)
 
 PlugFrameCache *
-plug_frame_cache_new (PlugPlmFile *file, guint stream, PlugHeader *header)
+plug_frame_cache_new (PlugSource *source, const PlugSourceStream *stream)
 {
+  PlugHeader *header = stream->header;
   PlugFrameCache *cache = g_new0 (PlugFrameCache, 1);
 
   cache->clip = plug_clip_new (header->n_values);
-  cache->stream = plug_plm_index_stream (file->index, stream);
+  cache->stream = stream;
   cache->header = header;
-  cache->reader = plug_plm_reader_new (file, (int) stream);
+  cache->reader = plug_source_reader_new (source, (int) stream->number);
   cache->decoder = plug_decoder_new ();
   cache->frame = g_new0 (float, header->n_values + 1);
   return cache;
@@ -34,11 +35,29 @@ void
 plug_frame_cache_free (PlugFrameCache *cache)
 {
   forget_setup (cache);
-  plug_plm_reader_free (cache->reader);
+  plug_source_reader_free (cache->reader);
   plug_decoder_free (cache->decoder);
   plug_clip_free (cache->clip);
   g_free (cache->frame);
   g_free (cache);
+}
+
+/* A reader of BVH renews its header for the sake of metadata, at frames that depend on where it
+ * began. The motion goes on across that. */
+static gboolean
+has_same_values (const PlugHeader *a, const PlugHeader *b)
+{
+  if (!plug_header_has_same_nodes (a, b) || a->n_properties != b->n_properties)
+    return FALSE;
+  for (guint i = 0; i < a->n_properties; i++) {
+    const PlugProperty *first = &a->properties[i];
+    const PlugProperty *second = &b->properties[i];
+
+    if (first->node != second->node || first->kind != second->kind ||
+        g_strcmp0 (first->label, second->label) != 0)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static void
@@ -47,7 +66,8 @@ append_packet (PlugFrameCache *cache, const PlugPacket *packet)
   PlugClip *clip = cache->clip;
 
   if (packet->setup != cache->setup) {
-    plug_clip_add_gap (clip, packet->time, 0);
+    if (cache->setup == NULL || !has_same_values (cache->setup->header, packet->setup->header))
+      plug_clip_add_gap (clip, packet->time, 0);
     forget_setup (cache);
     cache->setup = plug_setup_ref (packet->setup);
     cache->remap = plug_remap_new (packet->setup->header, cache->header);
@@ -122,11 +142,8 @@ read_past (PlugFrameCache *cache, guint64 time, GError **error)
 {
   while (!has_read_enough (cache, time)) {
     g_autoptr (GError) failure = NULL;
-    g_autoptr (PlugPacket) packet = plug_plm_reader_next (cache->reader, &failure);
+    g_autoptr (PlugPacket) packet = plug_source_reader_next (cache->reader, &failure);
 
-    /* Damage shows as a gap. */
-    for (char *warning; (warning = plug_plm_reader_pop_warning (cache->reader)) != NULL;)
-      g_free (warning);
     if (!plug_pass_error (error, &failure))
       return FALSE;
     if (packet == NULL) {
@@ -148,7 +165,7 @@ seek (PlugFrameCache *cache, guint64 time, GError **error)
   for (guint64 back = 0;; back = MAX (back * 2, PLUG_SECOND)) {
     guint64 target = time - MIN (back, time);
 
-    plug_plm_reader_seek (cache->reader, target, PLUG_NO_TIME);
+    plug_source_reader_seek (cache->reader, target, PLUG_NO_TIME);
     plug_clip_clear (cache->clip);
     /* After a loss, what a delta decoder recovers depends on what it has seen. */
     plug_decoder_free (cache->decoder);

@@ -1,20 +1,20 @@
 /* The decoded frames of one stream around some time, all under the union of its headers. */
 #pragma once
 
+#include "formats/source.h"
 #include "model/clip.h"
 #include "model/remap.h"
-#include "plm/reader.h"
 #include "stream/decoder.h"
 
 typedef struct {
   /* For any time that is covered: the frame at or before it, unless the stream has none, and what
-   * comes next. Damage and a change of header appear as gaps. */
+   * comes next. Damage and a change of nodes or properties appear as gaps. */
   PlugClip *clip;
 
   /* Private. */
-  const PlugPlmStream *stream;
+  const PlugSourceStream *stream;
   PlugHeader *header;
-  PlugPlmReader *reader;
+  PlugSourceReader *reader;
   guint64 from; /* the times that are covered; none if @until is 0 */
   guint64 until;
   PlugSetup *setup; /* of the last packet */
@@ -23,8 +23,8 @@ typedef struct {
   float *frame; /* working space */
 } PlugFrameCache;
 
-/* @file and @header must outlive the cache. */
-PlugFrameCache *plug_frame_cache_new (PlugPlmFile *file, guint stream, PlugHeader *header);
+/* @source, which has been measured, must outlive the cache. */
+PlugFrameCache *plug_frame_cache_new (PlugSource *source, const PlugSourceStream *stream);
 void plug_frame_cache_free (PlugFrameCache *cache);
 
 /* Does nothing if @time is covered already. */

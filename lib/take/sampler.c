@@ -10,7 +10,7 @@
 struct _PlugSampler {
   PlugTake *take;
   PlugHeader *header;
-  const PlugPlmStream *stream;
+  const PlugSourceStream *stream;
   PlugFrameCache *cache;
   float *values;
   PlugPose *pose; /* worked out only when it is asked for */
@@ -36,8 +36,8 @@ plug_sampler_new (PlugTake *take, int stream, GError **error)
 
   sampler->take = plug_take_ref (take);
   sampler->header = header;
-  sampler->stream = info->stored;
-  sampler->cache = plug_frame_cache_new (take->source->plm, (guint) stream, header);
+  sampler->stream = info;
+  sampler->cache = plug_frame_cache_new (take->source, info);
   sampler->values = g_memdup2 (header->defaults, (header->n_values + 1) * sizeof (float));
   sampler->pose = plug_pose_new (header);
   return sampler;

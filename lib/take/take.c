@@ -34,6 +34,13 @@ open_source (PlugPlmInput *input, const char *path, GArray *messages, GError **e
   return plug_source_open (plm, input, NULL, NULL, error);
 }
 
+static void
+add_warnings (PlugTake *take, const GPtrArray *faults)
+{
+  PLUG_FOR_POINTERS (const char, fault, faults)
+    plug_messages_add (take->messages, fault, TRUE);
+}
+
 /* @input is NULL if @error says why the file did not open. @path may be NULL. */
 static PlugTake *
 take_new (PlugPlmInput *input, const char *path, GError **error)
@@ -43,12 +50,15 @@ take_new (PlugPlmInput *input, const char *path, GError **error)
   take->name = path != NULL ? g_filename_display_name (path) : NULL;
   take->messages = plug_messages_new ();
   take->source = input != NULL ? open_source (input, path, take->messages, error) : NULL;
-  if (take->source == NULL) {
+  if (take->source == NULL ||
+      !plug_source_measure (take->source, plug_messages_add, take->messages, error)) {
     plug_take_prefix_error (take, error);
     return NULL;
   }
-  PLUG_FOR_POINTERS (const char, fault, take->source->plm->faults)
-    plug_messages_add (take->messages, fault, TRUE);
+  if (take->source->plm != NULL && take->source->exact != NULL)
+    add_warnings (take, take->source->exact->faults);
+  if (take->source->plm != NULL)
+    add_warnings (take, take->source->plm->faults);
   return g_steal_pointer (&take);
 }
 
@@ -125,7 +135,11 @@ plug_take_get_duration (const PlugTake *take)
 {
   g_return_val_if_fail (take != NULL, 0);
 
-  return (gint64) plug_plm_index_duration (take->source->plm->index);
+  guint64 duration = 0;
+
+  PLUG_FOR_POINTERS (const PlugSourceStream, stream, take->source->streams)
+    duration = MAX (duration, stream->end);
+  return (gint64) duration;
 }
 
 int

@@ -5,7 +5,7 @@
 #include <plug/take.h>
 
 struct _PlugTake {
-  PlugSource *source; /* always a .plm */
+  PlugSource *source; /* a .plm, or the file that an exact one stores */
   GArray *messages;
   char *name; /* of the file, for errors; or NULL */
 };

@@ -1,6 +1,8 @@
 /* The .plm reader. Checksums would stop most changes at the door, so there are seeds without LZ4
  * too, and the index is a target of its own whose input is given a sound checksum. */
+#include "../lib/take/pieces.h"
 #include "codec/curves.h"
+#include "formats/open.h"
 #include "plm/copy.h"
 #include "plm/index-wire.h"
 #include "plm/reader.h"
@@ -58,12 +60,46 @@ read_file (GBytes *bytes)
   return plug_plm_file_copy (file, discard, NULL, NULL) && is_sound;
 }
 
+/* As plumedemux plays it. */
+static gboolean
+play_stored_file (GBytes *bytes)
+{
+  PlugPlmInput input;
+
+  plug_plm_input_init_bytes (&input, bytes);
+
+  g_autoptr (PlugSource) source =
+      plug_source_open (plug_format_find ("plm"), &input, NULL, NULL, NULL);
+
+  if (source == NULL)
+    return FALSE;
+
+  gboolean is_sound = plug_source_measure (source, NULL, NULL, NULL);
+  g_autoptr (PlugSourceReader) reader = plug_source_reader_new (source, PLUG_SOURCE_ALL_STREAMS);
+
+  for (guint64 start = 0; start <= 4 * SEEK_TIME; start += 2 * SEEK_TIME) {
+    PlugPacket *packet;
+
+    plug_source_reader_seek (reader, start, PLUG_NO_TIME);
+    for (guint i = 0; i < MAX_PACKETS && (packet = plug_source_reader_next (reader, NULL)) != NULL;
+         i++)
+      plug_packet_free (packet);
+  }
+  return is_sound;
+}
+
 static gboolean
 run_container (const guint8 *data, gsize size)
 {
   g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
+  PlugPlmInput input;
 
-  return read_file (bytes);
+  plug_plm_input_init_bytes (&input, bytes);
+
+  gboolean is_exact = plug_exact_sniff (&input);
+
+  plug_plm_input_clear (&input);
+  return is_exact ? play_stored_file (bytes) : read_file (bytes);
 }
 
 static void
@@ -121,9 +157,28 @@ decompress (GBytes *file, gsize *frame_size)
   return g_bytes_new (records, size);
 }
 
+/* Each whole, and with a piece lost. */
+static void
+add_exact_seeds (GPtrArray *seeds, const char *format, const char *const *pieces)
+{
+  g_autoptr (PlugOriginal) original = plug_original_new ();
+
+  original->name = g_strconcat ("take.", format, NULL);
+  original->format = g_strdup (format);
+  g_hash_table_insert (original->options, g_strdup ("guessed-unit"), g_strdup ("1"));
+  g_ptr_array_add (seeds, store_pieces (original, pieces, 0));
+  g_ptr_array_add (seeds, store_pieces (original, pieces, 1 << 1));
+}
+
 static void
 add_container_seeds (GPtrArray *seeds)
 {
+  static const char hierarchy[] = "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 1 Xrotation\n}\n"
+                                  "MOTION\nFrames: 6\nFrame Time: 0.1\n0\n";
+
+  add_exact_seeds (seeds, "bvh", (const char *[]){ hierarchy, "1\n2\n", "400\n4\n", "5\n", NULL });
+  add_exact_seeds (
+      seeds, "csv", (const char *[]){ "time,a\n0,1\n", "0.1,2\n", "0.2,3\n0.3,4\n", NULL });
   for (PlugPlmLayout layout = PLUG_PLM_LAYOUT_PLUG; layout <= PLUG_PLM_LAYOUT_PLUME; layout++) {
     GBytes *file = make_file (layout);
     gsize frame_size;

@@ -51,10 +51,11 @@ clear_joint (gpointer data)
 }
 
 PlugBvhAnchorFinder *
-plug_bvh_anchor_finder_new (const GArray *joints)
+plug_bvh_anchor_finder_new (const GArray *joints, guint64 first_row)
 {
   PlugBvhAnchorFinder *finder = g_new0 (PlugBvhAnchorFinder, 1);
 
+  finder->n_rows = first_row;
   finder->joints = plug_array_new (sizeof (Joint), clear_joint);
   for (guint i = 0, column = 0; i < joints->len; i++) {
     const char *letters = g_array_index (joints, PlugBvhJoint, i).channels.letters;

@@ -13,7 +13,8 @@
 /* Finds the anchors of the rows of a file. */
 typedef struct _PlugBvhAnchorFinder PlugBvhAnchorFinder;
 
-PlugBvhAnchorFinder *plug_bvh_anchor_finder_new (const GArray *joints);
+/* It is given the rows from @first_row on. */
+PlugBvhAnchorFinder *plug_bvh_anchor_finder_new (const GArray *joints, guint64 first_row);
 void plug_bvh_anchor_finder_free (PlugBvhAnchorFinder *finder);
 
 /* Takes the file's next row. FALSE once there are as many anchors as one header should hold. */

@@ -18,7 +18,8 @@ typedef struct {
   guint n_filled;
   guint64 row_line; /* where the row began */
   gboolean rows_wrap;
-  GError *bad_word; /* only a warning if no line follows, since the file was then cut short */
+  guint64 heading_rows; /* how many lines that are not blank come before the first frame */
+  GError *bad_word;     /* only a warning if no line follows, since the file was then cut short */
 } BvhReader;
 
 /* What follows @keyword and a colon, whatever the spaces and letter case; or NULL. */
@@ -166,6 +167,8 @@ read_line (PlugReader *reader, char *line, gsize length, GError **error)
   if (self->stream.n_rows == 0 && (value = after_keyword (text, "frames")) != NULL)
     return read_frame_count (self, value, error);
   if (self->row != NULL) {
+    if (self->heading_rows == 0)
+      self->heading_rows = reader->n_rows - 1;
     if (read_row (self, text, error))
       return TRUE;
     /* The rows before the bad one are still emitted. */
@@ -211,6 +214,73 @@ finish (PlugReader *reader, GError **error)
   return TRUE;
 }
 
+/* How many lines follow the heading beyond the frames that the file declares. With comments among
+ * them, or frames that run over several, a count of lines says nothing of time. */
+static gint64
+count_extra_rows (const BvhReader *self)
+{
+  return (gint64) (self->base.n_rows_in_all - self->heading_rows) - self->stream.n_declared;
+}
+
+static gboolean
+has_frame_in_each_row (const BvhReader *self)
+{
+  return !self->rows_wrap && self->base.n_rows - self->heading_rows == self->stream.n_rows;
+}
+
+static gboolean
+lose_rows (PlugReader *reader, guint64 n_rows, GError **error)
+{
+  BvhReader *self = (BvhReader *) reader;
+  PlugBvhStream *stream = &self->stream;
+
+  if (self->row == NULL)
+    return plug_fail (error, PLUG_ERROR_INVALID, "its hierarchy is lost to damage");
+  if (self->heading_rows == 0)
+    self->heading_rows = reader->n_rows;
+  if (n_rows == PLUG_ALL_ROWS) {
+    self->n_filled = 0;
+    return plug_bvh_stream_lose (
+        stream, (guint64) MAX (stream->n_declared - (gint64) stream->n_rows, 0), error);
+  }
+  if (has_frame_in_each_row (self) &&
+      (stream->n_declared <= 0 || reader->n_rows_in_all == 0 || count_extra_rows (self) <= 0))
+    return plug_bvh_stream_lose (stream, n_rows, error);
+  return plug_bvh_stream_flush (stream, error) &&
+      plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
+          "the next lines are lost to damage, and since not every line of this file is a frame, "
+          "the "
+          "times of later frames are not known");
+}
+
+static gboolean
+find_row (PlugReader *reader, guint64 time, guint64 *first, guint64 *row)
+{
+  const BvhReader *self = (BvhReader *) reader;
+  const PlugBvhStream *stream = &self->stream;
+
+  if (stream->header == NULL || reader->duration == 0 || self->rows_wrap ||
+      count_extra_rows (self) != 0)
+    return FALSE;
+
+  /* One frame earlier makes up for the rounding. */
+  double frame = floor ((double) time / PLUG_SECOND * stream->rate.n / stream->rate.d) - 1;
+
+  *first = self->heading_rows;
+  *row = *first + (guint64) CLAMP (frame, 0, (double) stream->n_declared - 1);
+  return TRUE;
+}
+
+static void
+go_to_row (PlugReader *reader, guint64 row)
+{
+  BvhReader *self = (BvhReader *) reader;
+
+  self->n_filled = 0;
+  g_clear_error (&self->bad_word);
+  plug_bvh_stream_go_to (&self->stream, row - self->heading_rows);
+}
+
 static void
 clear (PlugReader *reader)
 {
@@ -227,8 +297,10 @@ PlugReader *
 plug_bvh_reader_new (gconstpointer options)
 {
   static const PlugReaderClass klass = { sizeof (BvhReader), read_line, finish, clear };
+  static const PlugRowHooks row_hooks = { lose_rows, find_row, go_to_row };
   BvhReader *self = plug_reader_new (&klass);
 
+  self->base.row_hooks = &row_hooks;
   self->hierarchy = (PlugBvhHierarchy){ &self->base, plug_bvh_skeleton_new (), plug_notes_new (),
     .open_joint = PLUG_NONE };
   plug_bvh_stream_init (&self->stream, &self->hierarchy, options);

@@ -1,6 +1,7 @@
 #include "formats/bvh/stream.h"
 
 #include "base/containers.h"
+#include "base/error.h"
 #include "formats/bvh/guess.h"
 #include "model/origin.h"
 #include "model/resample.h"
@@ -9,6 +10,7 @@
 #include <float.h>
 
 #define MAX_HELD_VALUES (1 << 20)
+#define MAX_HELD_AFTER_JUMP (1 << 16) /* so that a seek decodes little */
 #define NOTES_METADATA "bvh.notes"
 
 /* The codecs leave room for rounding within this many metres of a joint's parent. */
@@ -226,10 +228,10 @@ plug_bvh_stream_flush (PlugBvhStream *stream, GError **error)
   g_autoptr (PlugHeader) header = stream->anchors != NULL
       ? plug_bvh_anchor_finder_flush (stream->anchors, stream->header)
       : NULL;
-  gboolean is_new = is_first || header != NULL;
+  gboolean is_new = stream->emitted == NULL || header != NULL;
 
   if (header == NULL)
-    header = plug_header_copy (is_first ? stream->header : stream->emitted);
+    header = plug_header_copy (stream->emitted == NULL ? stream->header : stream->emitted);
   stream->rounding = fmax (stream->rounding, measure_held_rows (stream));
   is_new |= plug_header_allow_rounding (header, (PlugBound){ .distance = stream->rounding });
   if (is_new) {
@@ -250,7 +252,7 @@ plug_bvh_stream_flush (PlugBvhStream *stream, GError **error)
 static gboolean
 holds_enough (const PlugBvhStream *stream)
 {
-  return stream->held->len >= MAX_HELD_VALUES ||
+  return stream->held->len >= (stream->has_jumped ? MAX_HELD_AFTER_JUMP : MAX_HELD_VALUES) ||
       (stream->n_declared <= 0 && (guint64) stream->lines->len * stream->rate.d >= stream->rate.n);
 }
 
@@ -258,11 +260,47 @@ gboolean
 plug_bvh_stream_add_row (PlugBvhStream *stream, const double *row, GError **error)
 {
   if (stream->anchors == NULL)
-    stream->anchors = plug_bvh_anchor_finder_new (stream->hierarchy->joints);
+    stream->anchors = plug_bvh_anchor_finder_new (stream->hierarchy->joints, stream->n_rows);
   g_array_append_vals (stream->held, row, stream->hierarchy->n_channels);
   g_array_append_val (stream->lines, stream->hierarchy->reader->line);
   stream->n_rows++;
   if (plug_bvh_anchor_finder_add (stream->anchors, row) && !holds_enough (stream))
     return TRUE;
   return plug_bvh_stream_flush (stream, error);
+}
+
+void
+plug_bvh_stream_go_to (PlugBvhStream *stream, guint64 row)
+{
+  g_array_set_size (stream->held, 0);
+  g_array_set_size (stream->lines, 0);
+  /* The anchors of other rows do not hold here, so a new header is due. */
+  g_clear_pointer (&stream->anchors, plug_bvh_anchor_finder_free);
+  g_clear_pointer (&stream->emitted, plug_header_unref);
+  stream->n_rows = row;
+  stream->has_jumped = TRUE;
+}
+
+gboolean
+plug_bvh_stream_lose (PlugBvhStream *stream, guint64 n_rows, GError **error)
+{
+  PlugReader *reader = stream->hierarchy->reader;
+  PlugRate rate = stream->rate;
+  guint64 next = stream->n_rows + n_rows;
+
+  if (!plug_bvh_stream_flush (stream, error))
+    return FALSE;
+  if (next > G_MAXINT || (double) next * rate.d / rate.n * PLUG_SECOND >= (double) PLUG_MAX_TIME)
+    return plug_fail (error, PLUG_ERROR_LIMIT, "more rows are lost than a take can have");
+  if (n_rows == 0)
+    return TRUE;
+
+  guint64 start = plug_tick_time (rate.n, rate.d, stream->n_rows);
+  guint64 end = plug_tick_time (rate.n, rate.d, next);
+  g_autofree char *text = plug_loss_describe ("motion", start, end);
+
+  plug_reader_warn (reader, "%s", text);
+  plug_reader_emit_frame (reader, start, end - start, NULL);
+  plug_bvh_stream_go_to (stream, next);
+  return TRUE;
 }

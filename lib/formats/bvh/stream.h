@@ -28,6 +28,7 @@ typedef struct {
   float *frame;
   double rounding; /* in metres: the most of any row so far */
   gboolean has_warned;
+  gboolean has_jumped;
 } PlugBvhStream;
 
 void plug_bvh_stream_init (
@@ -38,3 +39,9 @@ gboolean plug_bvh_stream_add_row (PlugBvhStream *stream, const double *row, GErr
 
 /* Emits the rows that are held, after a header if they need one. */
 gboolean plug_bvh_stream_flush (PlugBvhStream *stream, GError **error);
+
+/* After the first flush: drops the rows that are held, and goes on from @row. */
+void plug_bvh_stream_go_to (PlugBvhStream *stream, guint64 row);
+
+/* Emits the rows that are held, and then a gap in place of the next @n_rows. */
+gboolean plug_bvh_stream_lose (PlugBvhStream *stream, guint64 n_rows, GError **error);

@@ -30,6 +30,7 @@ typedef struct {
   PlugCsvRows *rows;
   GPtrArray *cells;
   guint64 heading_line;
+  guint64 other_line; /* the last with some text that does not begin a row or heading */
   PlugNotes *notes;
 } CsvReader;
 
@@ -259,6 +260,7 @@ read_row (CsvReader *self, char *text, guint64 line, GError **error)
 {
   self->base.line = line;
   if (is_comment (text)) {
+    self->other_line = MAX (self->other_line, line);
     plug_notes_add (self->notes, line, text);
     return TRUE;
   }
@@ -292,6 +294,8 @@ static gboolean
 read_record (CsvReader *self, char *text, guint64 line, GError **error)
 {
   if (plug_csv_is_blank (text)) {
+    if (text[strspn (text, " \t")] != '\0')
+      self->other_line = line;
     if (text[0] == '#')
       plug_notes_add (self->notes, line, text);
     return TRUE;
@@ -321,6 +325,7 @@ read_line (PlugReader *reader, char *line, gsize length, GError **error)
 
   if (open->len == 0)
     self->open_line = reader->line;
+  self->other_line = reader->line;
   reader->line = self->open_line;
   if (open->len + length + 1 >= PLUG_MAX_RECORD_SIZE)
     return plug_reader_fail (reader, error, PLUG_ERROR_LIMIT,
@@ -448,6 +453,33 @@ finish (PlugReader *reader, GError **error)
   return plug_csv_table_check_spools (&self->table, error) && is_emitted;
 }
 
+/* The first row has to be there, since the take starts at its time. */
+static gboolean
+lose_rows (PlugReader *reader, guint64 n_rows, GError **error)
+{
+  CsvReader *self = (CsvReader *) reader;
+  PlugCsvTable *table = &self->table;
+  guint64 line = reader->line;
+
+  if (self->sample != NULL && self->sample->len > 1 && !begin_rows (self, error))
+    return FALSE;
+  if (plug_spool_length (table->rows) == 0)
+    return plug_fail (error, PLUG_ERROR_INVALID, "its heading or first rows are lost to damage");
+  reader->line = line;
+  plug_reader_warn_of_lost_rows (reader, n_rows);
+  if (n_rows == PLUG_ALL_ROWS)
+    return TRUE;
+
+  gboolean is_row_a_frame = table->split_columns->len == 0 &&
+      self->other_line < ((const PlugCsvRow *) plug_spool_read (table->rows, 0))->line;
+
+  table->n_lost += n_rows;
+  return (self->open_record->len == 0 && (table->time_kind != PLUG_TIME_NONE || is_row_a_frame)) ||
+      plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
+          "the next lines are lost to damage, and since not every line of this table is a frame, "
+          "the times of later rows are not known");
+}
+
 static void
 clear_table (PlugCsvTable *table)
 {
@@ -496,8 +528,10 @@ PlugReader *
 plug_csv_reader_new (const PlugCsvReadOptions *options)
 {
   static const PlugReaderClass klass = { sizeof (CsvReader), read_line, finish, clear };
+  static const PlugRowHooks row_hooks = { .lose = lose_rows };
   CsvReader *self = plug_reader_new (&klass);
 
+  self->base.row_hooks = &row_hooks;
   self->options = *options;
   self->strings = g_string_chunk_new (64);
   keep_option (self, &self->options.time_column);

@@ -376,7 +376,9 @@ gboolean
 plug_csv_rows_add (PlugCsvRows *rows, const GPtrArray *cells, GError **error)
 {
   PlugCsvTable *table = rows->table;
-  PlugCsvRow row = { .line = table->reader->line, .cells = PLUG_CSV_NO_CELLS };
+  PlugCsvRow row = {
+    .line = table->reader->line, .cells = PLUG_CSV_NO_CELLS, .n_lost = table->n_lost
+  };
 
   if (!plug_pass_error (error, &rows->short_row))
     return FALSE;

@@ -140,7 +140,9 @@ emit_row (PlugCsvTable *table, guint64 index, const GArray *streams, float *fram
   guint64 time = (guint64) row.time;
   guint64 duration = row.next_time >= 0 ? (guint64) row.next_time - time : interval;
   gboolean is_blank = row.cells == PLUG_CSV_NO_CELLS;
-  gboolean is_absent = !is_blank && is_absent_after (table, index, &row, interval);
+  gboolean is_absent = !is_blank &&
+      ((row.precedes_loss && duration > interval) ||
+          is_absent_after (table, index, &row, interval));
 
   if (!is_blank)
     fill_frame (table, plug_spool_read (table->cells, row.cells), frame);

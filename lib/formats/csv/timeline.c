@@ -105,7 +105,7 @@ read_stamps (Timeline *timeline, GError **error)
 
   for (guint64 i = 0; i < timeline->n_rows; i++) {
     PlugCsvRow *row = plug_spool_edit (table->rows, i);
-    gint64 reading = n_rows[row->subject];
+    gint64 reading = n_rows[row->subject] + (gint64) row->n_lost;
 
     table->reader->line = row->line;
     if (table->time_kind != PLUG_TIME_NONE && !read_stamp (timeline, &row->stamp, &reading, error))
@@ -246,6 +246,7 @@ count_from_origin (Timeline *timeline, gint64 origin, GError **error)
   PlugCsvTable *table = timeline->table;
   PlugRate rate = table->options->input_rate;
   g_autofree gint64 *next = g_new (gint64, table->subjects->len);
+  g_autofree guint64 *next_n_lost = g_new0 (guint64, table->subjects->len);
   double length = to_nanoseconds (table, timeline->latest - origin);
   PlugCsvRow later = { .time = -1 };
 
@@ -264,7 +265,9 @@ count_from_origin (Timeline *timeline, gint64 origin, GError **error)
     if (table->counts_frames)
       row->time = (gint64) plug_tick_time (rate.n, rate.d, (guint64) row->time);
     row->next_time = next[row->subject];
+    row->precedes_loss = row->next_time >= 0 && next_n_lost[row->subject] != row->n_lost;
     next[row->subject] = row->time;
+    next_n_lost[row->subject] = row->n_lost;
 
     double step = (double) (later.time - row->time);
 

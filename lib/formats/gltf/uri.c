@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "exact/input.h"
 #include "formats/text.h"
-#include "plm/input.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,6 +27,13 @@ plug_gltf_read_file (const char *path, gsize n_loaded, GError **error)
 
   if (!plug_input_init_file (&input, path, error))
     return NULL;
+  /* An archive stores a character that has an animation. */
+  if (g_str_has_suffix (path, ".plm") && plug_exact_sniff (&input)) {
+    g_autoptr (PlugExactFile) exact = plug_exact_input_unwrap (&input, error);
+
+    if (exact == NULL)
+      return NULL;
+  }
 
   gsize size = MIN (input.size, PLUG_MAX_GLTF_SIZE + 1);
   g_autofree guint8 *data =

@@ -189,6 +189,18 @@ finish (PlugReader *reader, GError **error)
   return TRUE;
 }
 
+/* Rows have times of their own, and those that are missing are a gap. */
+static gboolean
+lose_rows (PlugReader *reader, guint64 n_rows, GError **error)
+{
+  const PlugMarkerFile *file = &((MarkerReader *) reader)->file;
+
+  if (file->records->len == 0 || !plug_marker_file_is_row (file, file->records->len - 1))
+    return plug_fail (error, PLUG_ERROR_INVALID, "its headings or first rows are lost to damage");
+  plug_reader_warn_of_lost_rows (reader, n_rows);
+  return TRUE;
+}
+
 static void
 clear (PlugReader *reader)
 {
@@ -205,8 +217,10 @@ static PlugReader *
 new_reader (gconstpointer up)
 {
   static const PlugReaderClass klass = { sizeof (MarkerReader), read_line, finish, clear };
+  static const PlugRowHooks row_hooks = { .lose = lose_rows };
   MarkerReader *self = plug_reader_new (&klass);
 
+  self->base.row_hooks = &row_hooks;
   self->up = *(const PlugUp *) up;
   self->streams = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_marker_stream_free);
   self->file = (PlugMarkerFile){

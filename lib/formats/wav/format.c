@@ -1,4 +1,4 @@
-/* A WAV file of PCM as a source. Channels keep the file's order, and name no speakers. */
+/* A WAV file of PCM as a source. Channels keep the file's order, so the setup names no speakers. */
 #include "formats/format.h"
 
 #include "base/error.h"
@@ -15,31 +15,88 @@ typedef struct {
 
 typedef struct {
   PlugSourceReader parent;
-  guint64 n_read; /* samples of one channel */
+  guint64 next; /* these two count the samples of one channel */
+  guint64 stop;
+  gboolean has_warned;
 } Reader;
+
+static guint64
+time_of (const Source *source, guint64 sample)
+{
+  return plug_scale_round (sample, PLUG_SECOND, source->wav->format.rate);
+}
+
+static void
+seek (PlugSourceReader *reader, guint64 start, guint64 stop)
+{
+  Reader *self = (Reader *) reader;
+  const PlugWav *wav = ((const Source *) reader->source)->wav;
+
+  /* One sample more at each end makes up for the rounding. */
+  self->next =
+      MAX (plug_scale_round (MIN (start, wav->duration), wav->format.rate, PLUG_SECOND), 1) - 1;
+  self->stop = MIN (plug_scale_round (MIN (stop, wav->duration), wav->format.rate, PLUG_SECOND) + 1,
+      wav->n_samples);
+}
+
+static void
+start_reader (PlugSourceReader *reader, int stream)
+{
+  seek (reader, 0, PLUG_NO_TIME);
+}
+
+/* Takes @data, which is NULL for a gap. */
+static PlugPacket *
+advance (Reader *self, guint64 count, GBytes *data)
+{
+  const Source *source = (const Source *) self->parent.source;
+  guint64 time = time_of (source, self->next);
+
+  self->next += count;
+  self->parent.progress = (double) self->next / (double) source->wav->n_samples;
+  return plug_packet_new (source->setup, time, time_of (source, self->next) - time, data);
+}
+
+/* @size bytes are lost from the next sample on. */
+static PlugPacket *
+pass_loss (Reader *self, guint64 size, guint frame_size)
+{
+  PlugPacket *gap =
+      advance (self, MIN ((size - 1) / frame_size + 1, self->stop - self->next), NULL);
+  g_autofree char *text = plug_loss_describe ("audio", gap->time, gap->time + gap->duration);
+
+  self->parent.report (self->parent.user_data, text, TRUE);
+  return gap;
+}
 
 static PlugPacket *
 next (PlugSourceReader *reader, GError **error)
 {
   Reader *self = (Reader *) reader;
   const Source *source = (const Source *) reader->source;
-  const PlugWavFormat *format = &source->wav->format;
-  guint64 n_samples = source->wav->n_samples;
-  guint64 count = MIN (n_samples - self->n_read, PACKET_SIZE / format->frame_size + 1);
-  guint64 offset = source->wav->data_offset + self->n_read * format->frame_size;
-  guint64 time = plug_scale_round (self->n_read, PLUG_SECOND, format->rate);
-  gsize size = count * format->frame_size;
+  guint frame_size = source->wav->format.frame_size;
+  guint64 offset = source->wav->data_offset + self->next * frame_size;
+  gsize size =
+      MIN (self->stop - MIN (self->next, self->stop), PACKET_SIZE / frame_size + 1) * frame_size;
   g_autofree guint8 *data = g_malloc (size);
+  guint64 loss_end = 0;
+  gsize done = 0;
 
-  if (self->n_read == 0 && source->wav->fault != NULL)
+  if (!self->has_warned && source->wav->fault != NULL)
     reader->report (reader->user_data, source->wav->fault, TRUE);
-  if (count == 0 || !plug_plm_input_read_all (&source->input, offset, data, size, error))
-    return NULL;
-  self->n_read += count;
-  reader->progress = (double) self->n_read / (double) n_samples;
-  return plug_packet_new (source->setup, time,
-      plug_scale_round (self->n_read, PLUG_SECOND, format->rate) - time,
-      g_bytes_new_take (g_steal_pointer (&data), size));
+  self->has_warned = TRUE;
+  for (gssize n_read; done < size && loss_end == 0; done += (gsize) n_read) {
+    n_read = plug_plm_input_read_to_loss (
+        &source->input, offset + done, data + done, size - done, &loss_end, error);
+    if (n_read < 0)
+      return NULL;
+    if (n_read == 0 && loss_end == 0)
+      return plug_fail_null (error, PLUG_ERROR_INVALID, "the file changed while it was being read");
+  }
+  if (done < frame_size)
+    return size > 0 ? pass_loss (self, loss_end - offset, frame_size) : NULL;
+  return advance (self, done / frame_size,
+      g_bytes_new_take (g_steal_pointer (&data), done - done % frame_size));
 }
 
 static void
@@ -64,6 +121,7 @@ add_stream (Source *self, const char *name)
   setup->sample_format = g_strdup (self->wav->sample_format);
   stream->time_reference = setup->time_reference = self->wav->time_reference;
   stream->end = self->wav->duration;
+  stream->speakers = format->speakers;
   g_ptr_array_add (stream->setups, setup);
   self->setup = setup;
 }
@@ -71,8 +129,8 @@ add_stream (Source *self, const char *name)
 static PlugSource *
 open_source (const PlugPlmInput *input, const char *name, GError **error)
 {
-  static const PlugSourceClass klass = { sizeof (Source), clear, NULL, sizeof (Reader), NULL, NULL,
-    next };
+  static const PlugSourceClass klass = { sizeof (Source), clear, NULL, sizeof (Reader),
+    start_reader, NULL, next, seek, NULL };
   g_autoptr (PlugSource) source = plug_source_new (&klass, "wav");
   Source *self = (Source *) source;
 

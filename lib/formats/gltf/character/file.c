@@ -336,7 +336,9 @@ static GBytes *
 map_file (const char *path, GError **error)
 {
   g_autoptr (GMappedFile) mapped =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (path, FALSE, NULL) : NULL;
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) && !g_str_has_suffix (path, ".plm")
+      ? g_mapped_file_new (path, FALSE, NULL)
+      : NULL;
 
   if (mapped == NULL)
     return plug_gltf_read_file (path, 0, error);
