@@ -70,27 +70,43 @@ gst_plug_order_from_wav (guint32 speakers)
   return order;
 }
 
+/* How many channels there are up to the last that moves. */
+static guint
+count_moved (const GstPlugChannelOrder *order, guint channels)
+{
+  guint n_moved = GST_PLUG_N_SPEAKERS;
+
+  while (n_moved > 0 && order->from[n_moved - 1] == n_moved - 1)
+    n_moved--;
+  return n_moved <= channels ? n_moved : 0;
+}
+
+void
+gst_plug_reorder_samples (
+    guint8 *data, gsize size, guint channels, gsize width, const GstPlugChannelOrder *order)
+{
+  guint8 frame[GST_PLUG_N_SPEAKERS * sizeof (double)];
+  guint n_moved = count_moved (order, channels);
+
+  for (gsize at = 0; n_moved > 0 && at + channels * width <= size; at += channels * width) {
+    memcpy (frame, data + at, n_moved * width);
+    for (guint i = 0; i < n_moved; i++)
+      memcpy (data + at + i * width, frame + order->from[i] * width, width);
+  }
+}
+
 GstBuffer *
 gst_plug_reorder_channels (
     GstBuffer *buffer, const GstAudioInfo *info, const GstPlugChannelOrder *order)
 {
-  gsize width = GST_AUDIO_INFO_BPS (info);
-  guint8 frame[GST_PLUG_N_SPEAKERS * sizeof (double)];
-  int n_moved = GST_PLUG_N_SPEAKERS;
   GstMapInfo map;
 
-  while (n_moved > 0 && order->from[n_moved - 1] == n_moved - 1)
-    n_moved--;
-  if (n_moved == 0 || n_moved > info->channels)
+  if (count_moved (order, info->channels) == 0)
     return buffer;
   buffer = gst_buffer_make_writable (buffer);
   if (!gst_buffer_map (buffer, &map, GST_MAP_READWRITE))
     return buffer;
-  for (gsize at = 0; at + info->bpf <= map.size; at += info->bpf) {
-    memcpy (frame, map.data + at, n_moved * width);
-    for (int i = 0; i < n_moved; i++)
-      memcpy (map.data + at + i * width, frame + order->from[i] * width, width);
-  }
+  gst_plug_reorder_samples (map.data, map.size, info->channels, GST_AUDIO_INFO_BPS (info), order);
   gst_buffer_unmap (buffer, &map);
   return buffer;
 }

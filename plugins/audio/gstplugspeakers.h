@@ -24,6 +24,10 @@ guint32 gst_plug_speakers_from_info (const GstAudioInfo *info);
 GstPlugChannelOrder gst_plug_order_from_wav (guint32 speakers);
 GstPlugChannelOrder gst_plug_order_to_wav (guint32 speakers);
 
+/* In place, for interleaved samples of @width bytes each. */
+void gst_plug_reorder_samples (
+    guint8 *data, gsize size, guint channels, gsize width, const GstPlugChannelOrder *order);
+
 /* Takes @buffer, which is interleaved. */
 GstBuffer *gst_plug_reorder_channels (
     GstBuffer *buffer, const GstAudioInfo *info, const GstPlugChannelOrder *order);

@@ -164,7 +164,7 @@ perform_seek (GstPlumeDemux *self, GstEvent *seek, gboolean flushes)
   g_rec_mutex_lock (&self->task_lock);
   if (flushes)
     push_flush (self, gst_event_new_flush_stop (TRUE), seqnum);
-  if (self->reader != NULL && gst_task_get_state (self->task) != GST_TASK_STOPPED) {
+  if (self->file != NULL && gst_task_get_state (self->task) != GST_TASK_STOPPED) {
     gst_plume_demux_apply_seek (self, seek);
     gst_plume_byte_source_set_flow (self->bytes, GST_FLOW_OK);
     resume_task (self);
@@ -300,8 +300,7 @@ close_file (GstPlumeDemux *self)
   g_ptr_array_set_size (self->outputs, 0);
   gst_flow_combiner_clear (self->combiner);
   gst_flow_combiner_reset (self->combiner);
-  g_clear_pointer (&self->reader, plug_plm_reader_free);
-  g_clear_pointer (&self->file, plug_plm_file_free);
+  g_clear_pointer (&self->file, gst_plume_demux_file_free);
   self->n_packets = 0;
   g_rec_mutex_unlock (&self->task_lock);
 }

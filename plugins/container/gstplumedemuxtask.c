@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "gstplugstream.h"
-#include "plume/recording.h"
 
 GST_DEBUG_CATEGORY (gst_plume_demux_debug);
 #define GST_CAT_DEFAULT gst_plume_demux_debug
@@ -24,12 +23,6 @@ static GstPlumeDemuxOutput *
 get_output (GstPlumeDemux *self, guint place)
 {
   return g_ptr_array_index (self->outputs, place);
-}
-
-static gboolean
-is_seekable (GstPlumeDemux *self)
-{
-  return self->file->input.size != PLUG_PLM_UNSEEKABLE;
 }
 
 static gboolean
@@ -171,7 +164,7 @@ gst_plume_demux_apply_seek (GstPlumeDemux *self, GstEvent *seek)
   GST_OBJECT_UNLOCK (self);
   GST_DEBUG_OBJECT (self, "new segment %" GST_SEGMENT_FORMAT, &self->segment);
 
-  plug_plm_reader_seek (self->reader, self->segment.position, self->segment.stop);
+  plug_source_reader_seek (self->file->reader, self->segment.position, self->segment.stop);
   gst_flow_combiner_reset (self->combiner);
   self->n_packets = 0;
   for (guint i = 0; i < self->outputs->len; i++)
@@ -181,16 +174,12 @@ gst_plume_demux_apply_seek (GstPlumeDemux *self, GstEvent *seek)
 static gboolean
 open_file (GstPlumeDemux *self, GError **error)
 {
-  PlugPlmInput input;
-
-  if (gst_plume_byte_source_open (self->bytes, &input, error))
-    self->file = plug_plume_open (&input, error);
+  self->file = gst_plume_demux_file_open (self->bytes, self->sinkpad, error);
   if (self->file == NULL)
     return FALSE;
-  self->reader = plug_plm_reader_new (self->file, PLUG_PLM_ALL_STREAMS);
   self->group_id = gst_util_group_id_next ();
 
-  if (is_seekable (self)) {
+  if (self->file->is_seekable) {
     GST_OBJECT_LOCK (self);
     self->whole_index = self->file->index;
     self->segment.duration = plug_plm_index_duration (self->whole_index);
@@ -205,18 +194,11 @@ open_file (GstPlumeDemux *self, GError **error)
   self->is_running = TRUE;
   GST_OBJECT_UNLOCK (self);
 
-  if (seek != NULL && !is_seekable (self))
+  if (seek != NULL && !self->file->is_seekable)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it comes as a stream, which cannot seek");
   if (seek != NULL)
     gst_plume_demux_apply_seek (self, seek);
   return TRUE;
-}
-
-static void
-post_warnings (GstPlumeDemux *self)
-{
-  for (char *text; (text = plug_plm_reader_pop_warning (self->reader)) != NULL; g_free (text))
-    gst_plug_post_input_warning (self->sinkpad, text);
 }
 
 /* Keeps the pads that @packet is not for from holding up their sinks. */
@@ -230,7 +212,7 @@ keep_others_moving (GstPlumeDemux *self, const PlugPacket *packet)
 
     if (i == packet->stream || output->is_eos)
       continue;
-    if (plug_plm_reader_has_ended (self->reader, i) &&
+    if (plug_source_reader_has_ended (self->file->reader, i) &&
         (self->earliest_eos == 0 || now >= output->position) &&
         !(self->segment.flags & GST_SEGMENT_FLAG_SEGMENT)) {
       end_output (self, output);
@@ -264,7 +246,7 @@ push_packet (GstPlumeDemux *self, const PlugPacket *packet)
       gst_plume_demux_output_push_packet (output, &self->segment, packet));
 
   /* The pad that downstream wants may be yet to come. */
-  return flow == GST_FLOW_NOT_LINKED && !is_seekable (self) ? GST_FLOW_OK : flow;
+  return flow == GST_FLOW_NOT_LINKED && !self->file->is_seekable ? GST_FLOW_OK : flow;
 }
 
 static gboolean
@@ -283,9 +265,8 @@ push_next_packet (GstPlumeDemux *self, GError **error)
   if (self->file == NULL && !open_file (self, error))
     return GST_FLOW_ERROR;
 
-  g_autoptr (PlugPacket) packet = plug_plm_reader_next (self->reader, error);
+  g_autoptr (PlugPacket) packet = gst_plume_demux_file_next (self->file, error);
 
-  post_warnings (self);
   if (*error != NULL)
     return GST_FLOW_ERROR;
   add_outputs (self);

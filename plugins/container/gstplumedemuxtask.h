@@ -2,9 +2,8 @@
  * is the task that reads the file, and uses nothing of the former. */
 #pragma once
 
-#include "gstplumebytesource.h"
+#include "gstplumedemuxfile.h"
 #include "gstplumedemuxoutput.h"
-#include "plm/reader.h"
 
 #include <gst/base/gstflowcombiner.h>
 
@@ -25,8 +24,7 @@ typedef struct _GstPlumeDemux {
   gboolean runs_exact; /* what `exact` was when the task started */
 
   /* Under the task lock. */
-  PlugPlmFile *file;
-  PlugPlmReader *reader;
+  GstPlumeDemuxFile *file;
   GPtrArray *outputs; /* of GstPlumeDemuxOutput, by place in the index */
   GstFlowCombiner *combiner;
   guint group_id;

@@ -1,6 +1,7 @@
 plugin_sources += files(
   'gstplumedemux.c',
   'gstplumedemuxexact.c',
+  'gstplumedemuxfile.c',
   'gstplumedemuxtask.c',
   'gstplumemux.c',
   'gstplumemuxflow.c',
