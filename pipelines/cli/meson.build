@@ -47,6 +47,7 @@ cli_sources = files(
   'info/command.c',
   'info/humanoid.c',
   'info/json.c',
+  'info/stored.c',
   'info/summary.c',
   'info/text.c',
   'input/audio-input.c',

@@ -122,15 +122,20 @@ pair_streams (CliSource *const *sources, const char *wanted, GArray *pairs, GErr
   return TRUE;
 }
 
-/* A text file leaves its unit and axes to be guessed. A take that was made from it states them, and
- * of two text files the one with more nodes gives the better guess. */
+/* A text file leaves its unit and axes to be guessed. A take that was made from it states them, as
+ * does an exact .plm, and of two text files the one with more nodes gives the better guess. */
 static gboolean
 read_alike (CliStream *a, CliStream *b, GError **error)
 {
+  gboolean is_a_exact = a->source->file->exact != NULL;
+  gboolean is_b_exact = b->source->file->exact != NULL;
+
   if (a->info->header == NULL)
     return TRUE;
   if (a->info->stored != NULL ||
-      (b->info->stored == NULL && a->info->header->n_nodes >= b->info->header->n_nodes))
+      (b->info->stored == NULL &&
+          (is_a_exact != is_b_exact ? is_a_exact
+                                    : a->info->header->n_nodes >= b->info->header->n_nodes)))
     return cli_source_read_like (b->source, a->info->header, error);
   return cli_source_read_like (a->source, b->info->header, error);
 }

@@ -1,6 +1,8 @@
 /* plug info */
+#include "base/error.h"
 #include "commands.h"
 #include "common/options.h"
+#include "info/stored.h"
 #include "info/summary.h"
 
 gboolean
@@ -28,12 +30,16 @@ cli_info (char **arguments, GError **error)
   if (g_strv_length (paths) != 1)
     return cli_usage_error (error, "info needs one file");
 
-  g_autoptr (CliSource) source = cli_source_open (paths[0], NULL, hints.values, error);
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (CliSource) source = cli_source_open (paths[0], NULL, hints.values, &failure);
   g_auto (CliSummary) summary = { 0 };
 
-  if (source == NULL || !cli_sources_check_hints (&source, 1, &hints, error) ||
-      !cli_summarise (source, &summary, error) ||
-      !cli_summary_find_humanoids (&summary, bone_map, error))
+  if (source != NULL && !cli_sources_check_hints (&source, 1, &hints, error))
+    return FALSE;
+  if (source == NULL || !cli_summarise (source, &summary, &failure))
+    return cli_stored_print_unplayable (paths[0], failure, as_json) ||
+        plug_pass_error (error, &failure);
+  if (!cli_summary_find_humanoids (&summary, bone_map, error))
     return FALSE;
   (as_json ? cli_summary_print_json : cli_summary_print_text) (&summary);
   return TRUE;

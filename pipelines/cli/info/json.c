@@ -3,6 +3,7 @@
 
 #include "common/report.h"
 #include "formats/json/printer.h"
+#include "info/stored.h"
 #include "model/source-angles.h"
 
 static void
@@ -163,14 +164,18 @@ void
 cli_summary_print_json (const CliSummary *summary)
 {
   const PlugPlmFile *plm = summary->source->file->plm;
+  const PlugExactFile *exact = summary->source->file->exact;
   g_autoptr (GString) json = g_string_new ("{");
 
-  plug_json_add_string_member (json, "format", summary->source->file->format_name);
+  plug_json_add_string_member (
+      json, "format", exact != NULL ? "plm" : summary->source->file->format_name);
   plug_json_add_int_member (json, "bytes", (gint64) summary->source->size);
   plug_json_add_int_member (json, "duration_ns", (gint64) summary->duration);
   plug_json_add_boolean_member (json, "complete", summary->is_complete);
   if (summary->date != NULL)
     plug_json_add_string_member (json, "date", summary->date);
+  if (exact != NULL)
+    cli_stored_add_json (json, exact);
   if (plm != NULL)
     add_provenance (json, plm->index);
 

@@ -84,7 +84,8 @@ summarise_recording (CliSource *source, CliSummary *summary, GError **error)
     g_prefix_error (error, "%s: ", source->label);
     return FALSE;
   }
-  summary->is_complete = plm->faults->len == 0 && summary->losses->len == 0;
+  summary->is_complete = plm->faults->len == 0 && summary->losses->len == 0 &&
+      (source->file->exact == NULL || source->file->exact->faults->len == 0);
   cli_source_warn_of_faults (source);
   PLUG_FOR_POINTERS (CliStream, stream, source->streams) {
     CliStreamSummary *added = add_stored_stream (summary, stream->info, stats);
@@ -162,7 +163,7 @@ cli_summarise (CliSource *source, CliSummary *summary, GError **error)
   summary->streams = plug_array_new (sizeof (CliStreamSummary), clear_stream);
   if (source->file->plm != NULL)
     return cli_source_scan (source, error) && summarise_recording (source, summary, error);
-  summary->is_complete = TRUE;
+  summary->is_complete = cli_source_is_whole (source);
   for (guint i = 0; i < source->streams->len; i++) {
     if (!summarise_stream (g_ptr_array_index (source->streams, i), summary, error))
       return FALSE;
@@ -173,7 +174,7 @@ cli_summarise (CliSource *source, CliSummary *summary, GError **error)
 gboolean
 cli_summary_find_humanoids (CliSummary *summary, const char *bone_map, GError **error)
 {
-  const PlugFormat *format = summary->source->format;
+  const PlugFormat *format = plug_format_find (summary->source->file->format_name);
   gboolean may_be_character = format != NULL && g_str_equal (format->name, "gltf");
   g_auto (PlugBoneOverrides) overrides = { NULL, NULL };
   g_autoptr (GError) misfit = NULL;

@@ -2,6 +2,7 @@
 #include "info/summary.h"
 
 #include "common/report.h"
+#include "info/stored.h"
 
 #define WIDTH 100
 #define LIST_FORMAT "  %-10s%s"
@@ -263,10 +264,13 @@ void
 cli_summary_print_text (const CliSummary *summary)
 {
   const CliSource *source = summary->source;
+  const PlugExactFile *exact = source->file->exact;
 
-  cli_print ("%s: %s, %s, %s, %s", source->path, summary->source->file->format_name,
+  cli_print ("%s: %s, %s, %s, %s", source->path, exact != NULL ? "plm" : source->file->format_name,
       cli_duration (summary->duration).text, cli_size (source->size).text,
       summary->is_complete ? "complete" : "incomplete (`plug convert` keeps what is undamaged)");
+  if (exact != NULL)
+    cli_stored_print_text (exact);
   if (summary->date != NULL)
     print_field ("date", summary->date);
   if (source->file->plm != NULL)

@@ -336,8 +336,8 @@ static GstElement *
 add_decoder (CliPipeline *pipeline, const CliStream *stream)
 {
   const CliMediaFile *file = cli_media_file_from_source (stream->source->file);
-  GstElement *source = cli_pipeline_add (
-      pipeline, "filesrc", "location", stream->source->path, "blocksize", READ_SIZE, NULL);
+  GstElement *source =
+      cli_pipeline_add (pipeline, "filesrc", "location", file->path, "blocksize", READ_SIZE, NULL);
   GstElement *reader = cli_pipeline_append (pipeline, source, "decodebin", NULL);
   GstElement *head = cli_pipeline_add (pipeline, "identity", NULL);
 
@@ -382,8 +382,15 @@ cli_add_audio_input (CliPipeline *pipeline, const CliStream *stream)
   /* plugwavsrc remembers a seek that comes before it starts. */
   if (head != NULL && skipped > 0)
     gst_element_seek_simple (head, GST_FORMAT_TIME, GST_SEEK_FLAG_ACCURATE, (gint64) skipped);
+  return head;
+}
+
+void
+cli_audio_warn_of_left_out (CliPipeline *pipeline, GstElement *head, const CliStream *stream)
+{
+  CliMediaFile *file = cli_media_file_from_source (stream->source->file);
+
   if (head != NULL && file->left_out->len > 0 && !file->has_warned)
     GST_ELEMENT_WARNING (head, STREAM, DEMUX, ("left out: %s", file->left_out->str), (NULL));
   file->has_warned |= !pipeline->is_quiet;
-  return head;
 }

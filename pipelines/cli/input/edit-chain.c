@@ -23,7 +23,8 @@ cli_source_time_to_skip (const CliSource *source)
 {
   const CliMediaFile *media = cli_media_file_from_source (source->file);
   gboolean can_seek = source->file->plm != NULL ? source->file->plm->index->samples == NULL
-                                                : media != NULL && cli_media_file_is_pcm (media);
+      : media != NULL                           ? cli_media_file_is_pcm (media)
+                                                : source->file->exact != NULL;
   gint64 earliest = G_MAXINT64;
 
   if (!can_seek || source->streams->len == 0)

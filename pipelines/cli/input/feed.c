@@ -136,7 +136,7 @@ note_track_position (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
 /* The demuxer seeks, and keeps a sparse stream from holding up the others. */
 static GstElement *
-add_stored_stream (CliPipeline *pipeline, Input *input, const PlugPlmStream *stored)
+add_stored_stream (CliPipeline *pipeline, Input *input, PlugStreamKind kind, guint number)
 {
   if (input->reader == NULL)
     input->reader = add_demuxer (pipeline, input);
@@ -146,9 +146,26 @@ add_stored_stream (CliPipeline *pipeline, Input *input, const PlugPlmStream *sto
   if (head == NULL)
     return NULL;
   g_object_set_data_full (G_OBJECT (head), "pad-name",
-      g_strdup_printf ("%s_%u", plug_stream_kind_name (stored->kind), stored->number), g_free);
+      g_strdup_printf ("%s_%u", plug_stream_kind_name (kind), number), g_free);
   g_signal_connect (input->reader, "pad-added", G_CALLBACK (link_named_pad), head);
   g_signal_connect (input->reader, "no-more-pads", G_CALLBACK (check_linked), head);
+  return head;
+}
+
+/* A track of a sound or video file. */
+static GstElement *
+add_track (CliPipeline *pipeline, Input *input, CliStream *stream)
+{
+  PlugSource *file = stream->source->file;
+  GstElement *head =
+      file->exact != NULL && cli_media_file_is_pcm (cli_media_file_from_source (file))
+      ? add_stored_stream (pipeline, input, PLUG_STREAM_AUDIO, 0)
+      : cli_add_audio_input (pipeline, stream);
+
+  input->track = stream;
+  cli_audio_warn_of_left_out (pipeline, head, stream);
+  cli_element_add_probe (head, "src",
+      GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, note_track_position, input);
   return head;
 }
 
@@ -162,16 +179,13 @@ add_head (CliFeed *feed, CliStream *stream, gboolean is_shared, GstClockTime ski
 
   input->skipped = skipped;
   if (stream->info->stored != NULL)
-    return add_stored_stream (feed->pipeline, input, stream->info->stored);
-  if (is_track) {
-    input->track = stream;
-    input->reader = cli_add_audio_input (feed->pipeline, stream);
-    cli_element_add_probe (input->reader, "src",
-        GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, note_track_position,
-        input);
-  } else if (input->reader == NULL) {
+    return add_stored_stream (
+        feed->pipeline, input, stream->info->kind, stream->info->stored->number);
+  if (is_track)
+    return add_track (feed->pipeline, input, stream);
+  if (input->reader == NULL) {
     input->reader = cli_pipeline_adopt (
-        feed->pipeline, NULL, cli_source_element_new (stream, &input->position));
+        feed->pipeline, NULL, cli_source_element_new (stream, skipped, &input->position));
   } else {
     cli_source_element_add_stream (input->reader, stream);
   }

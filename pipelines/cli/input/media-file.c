@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "common/pipeline.h"
 #include "common/report.h"
+#include "exact/input.h"
 #include "formats/audio/flac-layout.h"
 #include "formats/open.h"
 #include "formats/text.h"
@@ -551,6 +552,30 @@ read_headers (CliMediaFile *file, const PlugPlmInput *input, GError **error)
   return !is_wav || file->wav != NULL;
 }
 
+/* The time of the sample at byte @offset of a WAV file of PCM. */
+static GstClockTime
+time_at_offset (const PlugWav *wav, guint64 offset)
+{
+  guint64 sample = (MAX (offset, wav->data_offset) - wav->data_offset) / wav->format.frame_size;
+
+  return gst_util_uint64_scale_round (MIN (sample, wav->n_samples), GST_SECOND, wav->format.rate);
+}
+
+static void
+list_lost_pieces (CliMediaFile *file, const PlugExactFile *exact)
+{
+  GArray *losses = g_array_index (file->tracks, CliMediaTrack, 0).losses;
+  guint n_lost = 0;
+
+  PLUG_FOR_ELEMENTS (const PlugExactSpan, span, exact->spans) {
+    const PlugPlmLoss loss = { .start = time_at_offset (file->wav, span->piece.offset),
+      .end = time_at_offset (file->wav, span->piece.offset + span->piece.size) };
+
+    if (span->is_lost && loss.end > loss.start)
+      g_array_insert_val (losses, n_lost++, loss);
+  }
+}
+
 static void
 track_clear (gpointer track)
 {
@@ -568,6 +593,8 @@ clear (PlugSource *source)
   plug_encoder_delays_clear (&file->delays);
   plug_audio_damage_clear (&file->damage);
   g_string_free (file->left_out, TRUE);
+  plug_plm_input_clear (&file->copy);
+  g_free (file->path);
 }
 
 static const PlugSourceClass media_file_class = { .size = sizeof (CliMediaFile), .clear = clear };
@@ -578,17 +605,26 @@ cli_media_file_open (const PlugPlmInput *input, const char *name, GError **error
   g_autofree char *own_name = plug_input_dup_stream_name (input, "audio");
   g_autoptr (PlugSource) source = plug_source_new (&media_file_class, "audio");
   CliMediaFile *file = (CliMediaFile *) source;
+  PlugExactFile *exact = plug_exact_input_get_file (input);
 
   file->name = name != NULL ? name : own_name;
   file->left_out = g_string_new (NULL);
   file->tracks = plug_array_new (sizeof (CliMediaTrack), track_clear);
   if (!read_headers (file, input, error))
     return NULL;
-  if (cli_media_file_is_pcm (file))
+  if (cli_media_file_is_pcm (file)) {
     add_track (file, (CliMediaTrack){ 0 }, file->wav->duration);
-  else if (!survey_file (file, input->path, error))
-    return NULL;
-  return g_steal_pointer (&source);
+    if (exact != NULL)
+      list_lost_pieces (file, exact);
+    return g_steal_pointer (&source);
+  }
+  if (exact != NULL) {
+    plug_exact_input_init (&file->copy, exact);
+    if (!plug_plm_input_spool (&file->copy, error))
+      return NULL;
+  }
+  file->path = g_strdup (exact != NULL ? file->copy.path : input->path);
+  return survey_file (file, file->path, error) ? g_steal_pointer (&source) : NULL;
 }
 
 CliMediaFile *

@@ -19,6 +19,8 @@ typedef struct {
   PlugSource parent; /* the end of a stream may be an estimate */
   const char *name;  /* for the streams, while it is being opened */
   GArray *tracks;    /* a CliMediaTrack for each stream: at least one */
+  char *path;        /* from which GStreamer reads it, unless it is PCM */
+  PlugPlmInput copy; /* at that path, of a file that an exact .plm stores; or zeros */
   PlugWav *wav;      /* or NULL */
   PlugEncoderDelays delays;
   PlugAudioDamage damage;
@@ -39,7 +41,7 @@ gboolean cli_input_is_media (const PlugPlmInput *input);
 /* Whether its extension is one that only sound files have. */
 gboolean cli_path_is_named_as_sound (const char *path);
 
-/* Whether plugwavsrc reads it, with no decoder. */
+/* Whether plugwavsrc, or for an exact .plm plumedemux, reads it with no decoder. */
 static inline gboolean
 cli_media_file_is_pcm (const CliMediaFile *file)
 {

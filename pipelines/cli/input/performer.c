@@ -339,7 +339,7 @@ cli_performer_new (CliStream *body, CliStream *face, const CliRetargeting *retar
   if (body != NULL && face != NULL)
     g_ptr_array_add (performer->parts, face);
   performer->name = body != NULL && face != NULL && body->source == face->source
-      ? plug_path_dup_stream_name (body->source->path)
+      ? cli_source_dup_stream_name (body->source)
       : g_strdup (leader->name);
 
   edit->n_steps = 0;

@@ -62,7 +62,7 @@ cli_reader_new (CliStream *stream, CliReadFlags flags, GError **error)
   /* A demuxer would read the file's other streams too. */
   GstElement *tail = stream->info->stored != NULL && cli_edit_is_empty (&stream->edit)
       ? cli_append_final_decoder (pipeline,
-            cli_pipeline_adopt (pipeline, NULL, cli_source_element_new (stream, NULL)), stream)
+            cli_pipeline_adopt (pipeline, NULL, cli_source_element_new (stream, 0, NULL)), stream)
       : cli_feed_tap (reader->feed, stream, CLI_TAP_DECODED);
 
   /* It has to preroll. Otherwise it can fill up, and block, before the change of state returns. */

@@ -26,6 +26,7 @@ struct _CliSourceElement {
   PlugSourceReader *reader; /* NULL until the task begins, and after a seek */
   GstFlowCombiner *flows;
   GstSegment segment;
+  GstClockTime skipped;   /* nothing before this is needed */
   _Atomic guint32 seqnum; /* of the last seek */
 };
 
@@ -93,6 +94,8 @@ loop (gpointer data)
                                 : (int) self->first->stream->info->number);
     self->reader->report = post_message;
     self->reader->user_data = self;
+    if (self->skipped > 0)
+      plug_source_reader_seek (self->reader, self->skipped, PLUG_NO_TIME);
     PLUG_FOR_POINTERS (Branch, branch, self->branches)
       begin_branch (self, branch);
   }
@@ -119,7 +122,7 @@ push_flush (CliSourceElement *self, GstEvent *event)
   gst_event_unref (event);
 }
 
-/* For the arrow keys of `plug play`. It reads from the top again, and drops what is too early. */
+/* For the arrow keys of `plug play`. What the source gives too early is dropped. */
 static gboolean
 src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
@@ -148,6 +151,7 @@ src_event (GstPad *pad, GstObject *parent, GstEvent *event)
   g_clear_pointer (&self->reader, plug_source_reader_free);
   gst_flow_combiner_reset (self->flows);
   self->segment.start = self->segment.time = self->segment.position = (guint64) start;
+  self->skipped = (guint64) start;
   GST_PAD_STREAM_UNLOCK (self->first->pad);
   return gst_pad_start_task (self->first->pad, loop, self, NULL);
 }
@@ -242,12 +246,13 @@ cli_source_element_add_stream (GstElement *element, CliStream *stream)
 }
 
 GstElement *
-cli_source_element_new (CliStream *stream, _Atomic guint64 *position)
+cli_source_element_new (CliStream *stream, GstClockTime skipped, _Atomic guint64 *position)
 {
   CliSourceElement *self = g_object_new (cli_source_element_get_type (), NULL);
 
   self->source = stream->source;
   self->position = position;
+  self->skipped = skipped;
   cli_source_element_add_stream (GST_ELEMENT (self), stream);
   return GST_ELEMENT (self);
 }

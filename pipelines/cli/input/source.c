@@ -3,6 +3,7 @@
 #include "common/options.h"
 #include "common/pipeline.h"
 #include "common/report.h"
+#include "exact/input.h"
 #include "formats/plm-source.h"
 #include "input/media-file.h"
 #include "plm/messages.h"
@@ -75,6 +76,31 @@ find_side_files (CliSource *source)
     source->size += stat (*path, &status) == 0 ? (guint64) status.st_size : 0;
 }
 
+/* Takes @input. What is not animation or a recording goes through GStreamer, as it would have. */
+static PlugSource *
+open_exact (CliSource *source, PlugPlmInput *input, const char *name, GError **error)
+{
+  g_autoptr (PlugExactFile) exact = plug_exact_input_unwrap (input, error);
+
+  if (exact == NULL)
+    return NULL;
+
+  const char *stored_as = plug_exact_input_get_file (input)->original->format;
+  const PlugFormat *format = stored_as != NULL ? plug_format_find (stored_as) : NULL;
+
+  if (stored_as != NULL && (format == NULL || !format->is_audio))
+    return plug_source_open_stored (exact, input, name, source->options, error);
+
+  PlugSource *file = cli_media_file_open (input, name, error);
+
+  if (file != NULL)
+    file->exact = g_steal_pointer (&exact);
+  else
+    g_prefix_error (error, "the file that it stores: ");
+  plug_plm_input_clear (input);
+  return file;
+}
+
 static PlugSource *
 open_file (CliSource *source, GError **error)
 {
@@ -89,6 +115,8 @@ open_file (CliSource *source, GError **error)
 
   gboolean is_readable = source->format != NULL || find_format (source, &input, error);
 
+  if (is_readable && source->format == plug_format_find ("plm") && plug_exact_sniff (&input))
+    return open_exact (source, &input, name, error);
   if (is_readable && source->format != NULL)
     return plug_source_open (source->format, &input, name, source->options, error);
 
@@ -177,11 +205,12 @@ measure_rest_difference (const CliSource *source, const PlugHeader *model)
 gboolean
 cli_source_read_like (CliSource *source, const PlugHeader *model, GError **error)
 {
+  const PlugFormat *format = plug_format_find (source->file->format_name);
   g_autoptr (GPtrArray) added = g_ptr_array_new ();
 
-  if (source->format == NULL)
+  if (format == NULL)
     return TRUE;
-  PLUG_FOR_OPTIONS (option, &source->format->read_options) {
+  PLUG_FOR_OPTIONS (option, &format->read_options) {
     const char *stored =
         option->metadata != NULL ? plug_header_get_metadata (model, option->metadata) : NULL;
     g_autofree char *value = stored != NULL ? plug_option_normalise (option, stored, NULL) : NULL;
@@ -242,6 +271,15 @@ cli_sources_check_hints (
 }
 
 char *
+cli_source_dup_stream_name (const CliSource *source)
+{
+  const PlugExactFile *exact = source->file->exact;
+
+  return plug_path_dup_stream_name (
+      exact != NULL && exact->original->name != NULL ? exact->original->name : source->path);
+}
+
+char *
 cli_file_dup_sha256 (const char *path, GError **error)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
@@ -271,7 +309,7 @@ cli_source_get_sha256 (CliSource *source, GError **error)
 gboolean
 cli_source_scan (CliSource *source, GError **error)
 {
-  gboolean is_scanned = plug_plm_source_scan (source->file, error);
+  gboolean is_scanned = source->file->plm == NULL || plug_plm_source_scan (source->file, error);
 
   update_streams (source);
   if (!is_scanned)
@@ -282,14 +320,30 @@ cli_source_scan (CliSource *source, GError **error)
 gboolean
 cli_source_is_whole (CliSource *source)
 {
-  return cli_source_scan (source, NULL) && source->file->plm->faults->len == 0;
+  const PlugExactFile *exact = source->file->exact;
+
+  if (exact != NULL && exact->faults->len > 0)
+    return FALSE;
+  return cli_source_scan (source, NULL) &&
+      (source->file->plm == NULL || source->file->plm->faults->len == 0);
+}
+
+static void
+warn_of (const CliSource *source, const GPtrArray *faults)
+{
+  PLUG_FOR_POINTERS (const char, fault, faults) {
+    cli_warn ("%s: %s", source->label, fault);
+    g_hash_table_add (source->reported, g_strdup (fault));
+  }
 }
 
 void
 cli_source_warn_of_faults (const CliSource *source)
 {
-  PLUG_FOR_POINTERS (const char, fault, source->file->plm->faults)
-    cli_warn ("%s: %s", source->label, fault);
+  if (source->file->exact != NULL)
+    warn_of (source, source->file->exact->faults);
+  if (source->file->plm != NULL)
+    warn_of (source, source->file->plm->faults);
 }
 
 gboolean

@@ -26,7 +26,7 @@ struct _CliSource {
   GHashTable *options;      /* for its reader: values as text by name */
   GStrv side_files;         /* the paths of others that hold its data, as a .gltf's buffers do */
   guint64 size;             /* with those */
-  const PlugFormat *format; /* NULL for audio */
+  const PlugFormat *format; /* NULL for audio; "plm" if it is exact, whatever it stores */
   PlugSource *file;
   GPtrArray *streams; /* of CliStream */
 
@@ -60,6 +60,9 @@ gboolean cli_stream_rename (CliStream *stream, const char *name, GError **error)
 /* Fails if an option among @hints takes effect on none of @sources. */
 gboolean cli_sources_check_hints (
     CliSource *const *sources, guint n_sources, const CliHints *hints, GError **error);
+
+/* The name of the file without its folder and extension; for an exact .plm, of the stored file. */
+char *cli_source_dup_stream_name (const CliSource *source);
 
 /* In hexadecimal. A source reads its file for this only once. */
 char *cli_file_dup_sha256 (const char *path, GError **error);

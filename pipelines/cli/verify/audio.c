@@ -150,7 +150,8 @@ static gboolean
 decode (CliStream *stream, Check *check, GError **error)
 {
   g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
-  GstElement *source = cli_pipeline_adopt (pipeline, NULL, cli_source_element_new (stream, NULL));
+  GstElement *source =
+      cli_pipeline_adopt (pipeline, NULL, cli_source_element_new (stream, 0, NULL));
   GstElement *decoder = cli_pipeline_adopt (pipeline, source, cli_audio_coder_new (CLI_AUDIO_PCM));
 
   pipeline->is_quiet = TRUE;

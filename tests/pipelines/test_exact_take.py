@@ -1,0 +1,158 @@
+"""An exact .plm is a take, which gives what its original gives."""
+
+import hashlib
+import json
+
+import numpy as np
+import pytest
+
+import plume
+import sound
+from takes import info, read_table, read_wav, write_body, write_face
+
+
+@pytest.fixture
+def store(plug, tmp_path):
+    def store_file(name, *options):
+        plug("convert", name, "--exact", *options, "-o", f"{name}.plm")
+        return tmp_path / f"{name}.plm"
+
+    return store_file
+
+
+def damage(path, where):
+    data = bytearray(path.read_bytes())
+    data[int(len(data) * where)] ^= 0xFF
+    path.write_bytes(data)
+
+
+def write_tones(path, seconds, channels=1, **options):
+    tone = 9000 * np.sin(np.arange(8000 * seconds)[:, None] / (7.1 + np.arange(channels)))
+    samples = (tone + np.random.default_rng(1).normal(0, 9, tone.shape)).astype("<i2")
+    path.write_bytes(sound.riff(
+        sound.fmt(channels, **options), sound.bext(8000 * 3600),
+        sound.chunk(b"data", samples.tobytes())))
+    return samples
+
+
+def test_edits_and_a_character_give_what_the_originals_give(plug, store, tmp_path, character):
+    write_body(tmp_path / "body.bvh", seconds=12)
+    write_face(tmp_path / "face.csv", seconds=12)
+    store("body.bvh"), store("face.csv"), store("me.vrm")
+    for end in "", ".plm":
+        plug("convert", f"body.bvh{end}", "--start", 11, "--rate", 24, "-o", f"cut{end}.json")
+        plug("convert", f"face.csv{end}", "--character", f"me.vrm{end}", "-o", f"me{end}.csv")
+    assert (tmp_path / "cut.plm.json").read_text() == (tmp_path / "cut.json").read_text()
+    assert (tmp_path / "me.plm.csv").read_text() == (tmp_path / "me.csv").read_text()
+
+
+def test_stored_options_hold_unless_they_are_overruled(plug, store, tmp_path):
+    write_body(tmp_path / "body.bvh")
+    store("body.bvh", "--unit", 0.5).rename(tmp_path / "other.plm")
+    found = info(plug, "other.plm")
+    data = (tmp_path / "body.bvh").read_bytes()
+    assert found["exact"] == {
+        "name": "body.bvh", "format": "bvh", "bytes": len(data), "faults": [],
+        "sha256": hashlib.sha256(data).hexdigest(), "options": {"unit": "0.5", "guessed-up": "y"}}
+    assert found["streams"][0]["name"] == "body"
+    assert found["streams"][0]["metadata"]["unit"] == "0.5"
+    overruled = json.loads(plug("info", "other.plm", "--json", "--unit", 2).stdout)
+    assert overruled["streams"][0]["metadata"]["unit"] == "2"
+    assert "guessed" not in plug("compare", "body.bvh", "other.plm").stderr
+
+
+def test_a_file_that_does_not_play_is_still_described(plug, store, tmp_path):
+    (tmp_path / "a.csv").write_bytes("time,é\n0,1\n1,2\n".encode("latin-1"))
+    store("a.csv")
+    found = info(plug, "a.csv.plm")
+    assert found["exact"]["name"] == "a.csv" and "--encoding" in found["unplayable"]
+    plug("convert", "a.csv.plm", "--encoding", "latin1", "-o", "a.json")
+    assert "é" in (tmp_path / "a.json").read_text(encoding="utf-8")
+
+
+def test_nesting_is_bounded(plug, tmp_path):
+    (tmp_path / "0").mkdir()
+    write_face(tmp_path / "0" / "a.csv")
+    for depth in range(9):
+        plug("convert", depth, "--exact", "--out-dir", depth + 1)
+    assert info(plug, "8/a.csv" + ".plm" * 8)["streams"][0]["frames"] == 100
+    assert "limit of 8" in info(plug, "9/a.csv" + ".plm" * 9)["unplayable"]
+
+
+def test_a_wav_file_keeps_its_speakers_and_timecode(plug, store, tmp_path):
+    # GStreamer has the top centre speaker after the top front ones.
+    samples = write_tones(tmp_path / "a.wav", 12, channels=4, speakers=0x1803)
+    store("a.wav")
+    plug("convert", "a.wav.plm", "--start", 11, "-o", "b.wav")
+    assert read_wav(tmp_path / "b.wav")[3] == samples[88000:].tobytes()
+    assert sound.speakers_of(tmp_path / "b.wav") == 0x1803
+    assert sound.reference_of(tmp_path / "b.wav") == 8000 * 3611
+
+
+def test_a_wav_file_of_coded_samples_is_decoded(plug, store, tmp_path):
+    mu_law = sound.riff(sound.fmt(width=1, tag=7), sound.chunk(b"data", bytes(range(256)) * 8))
+    (tmp_path / "a.wav").write_bytes(mu_law)
+    store("a.wav")
+    for end in "", ".plm":
+        plug("convert", f"a.wav{end}", "-o", f"b{end}.flac")
+    assert (tmp_path / "b.plm.flac").read_bytes() == (tmp_path / "b.flac").read_bytes()
+
+
+def test_damage_to_a_wav_file_is_silence_in_its_place(plug, store, tmp_path):
+    samples = write_tones(tmp_path / "a.wav", 40, channels=4)
+    damage(store("a.wav"), 0.3)
+    [lost] = info(plug, "a.wav.plm")["streams"][0]["lost"]
+    assert "is lost" in plug("convert", "a.wav.plm", "--start", 0.5, "-o", "b.wav").stderr
+    samples[lost["start_ns"] // 125000:lost["end_ns"] // 125000] = 0
+    assert lost["start_ns"] < lost["end_ns"] < 39e9
+    assert read_wav(tmp_path / "b.wav")[3] == samples[4000:].tobytes()
+
+
+def test_a_table_that_loses_its_first_rows_keeps_its_start(plug, store, tmp_path):
+    values = np.random.default_rng(1).integers(0, 1 << 20, (13000, 4))
+    label = "x" * 200
+    rows = (f"{5000 + row / 100:.2f},{a},{b},{c},{d},{label}\n"
+            for row, (a, b, c, d) in enumerate(values))
+    (tmp_path / "a.csv").write_text("time,a,b,c,d,label\n" + "".join(rows))
+    damage(store("a.csv", "--skip-columns", "label"), 0.3)
+    assert "are lost" in plug("convert", "a.csv.plm", "--lossless", "-o", "b.plm").stderr
+    assert info(plug, "b.plm")["duration_ns"] == 130e9
+    plug("convert", "b.plm", "--start", 129, "-o", "b.csv")
+    assert list(read_table(tmp_path / "b.csv")["a"]) == list(values[12900:, 0])
+
+
+def test_damage_to_a_recording_loses_only_some_records(plug, store, tmp_path):
+    # Large records of a type that nothing knows make two pieces.
+    filler = plume.message((1, bytes(1 << 20)))
+    noise = np.random.default_rng(1)
+    records = b"".join(
+        plume.record(second * 10**9, "plume.sample.common.Marker",
+                     plume.message((1, f"{second} {noise.bytes(12000).hex()}".encode())))
+        + plume.record(second * 10**9, "app.Filler", filler) for second in range(18))
+    (tmp_path / "a.plm").write_bytes(records)
+    stored = store("a.plm")
+
+    def seconds():
+        plug("convert", stored, "--stream", "markers", "--force", "-o", "markers.csv")
+        rows = (line.split(",") for line in (tmp_path / "markers.csv").read_text().splitlines()[1:])
+        return [(float(row[0]), int(row[-1].split()[0])) for row in rows]
+
+    damage(stored, 0.3)
+    left = seconds()
+    assert 0 < len(left) < 18 and left == [(second, second) for second in range(18)][-len(left):]
+
+
+@pytest.mark.parametrize("source", ["filesrc location=body.bvh.plm", "fdsrc"])
+def test_plumedemux_gives_the_frames(launch, store, tmp_path, source):
+    write_body(tmp_path / "body.bvh")
+    stored = store("body.bvh")
+    launch("filesrc location=body.bvh ! plugbvhdec ! plugjsonenc ! filesink location=a")
+    launch(f"{source} ! plumedemux ! plugdec ! plugjsonenc ! filesink location=b",
+           input=stored.read_bytes(), text=False)
+    assert (tmp_path / "b").read_text() == (tmp_path / "a").read_text()
+
+
+def test_the_discoverer_finds_its_length(run, store, tmp_path):
+    write_face(tmp_path / "face.csv", seconds=3)
+    report = run("gst-discoverer-1.0", store("face.csv")).stdout
+    assert "Duration: 0:00:03.0" in report and "Seekable: yes" in report
