@@ -73,6 +73,7 @@ CONVERSIONS = [
     "take.plm -o a.bvh",
     "take.plm -o a.wav",
     "folder --out-dir a",
+    "body.bvh --exact -o a.plm",
 ]
 INPUTS = ["body.bvh", "face.csv", "phone.csv", "later.csv", "brows.json", "voice.wav", "take.plm"]
 NAMED_BY_OPTIONS = ["me.vrm", "map.json"]
@@ -85,6 +86,7 @@ ALREADY_SO = {
     "--audio-codec": r"a\.opus",
     "--stream": r"face\.csv",
     "--copy": r"take\.plm",
+    "--exact": "--exact",
     "--unit": r"body\.bvh -o a\.bvh",  # it is read and written alike
     "--up": r"body\.bvh -o a\.bvh",
     "--weights": r"face\.csv -o a\.csv",  # plain CSV has the table's own numbers
