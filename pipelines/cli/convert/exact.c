@@ -76,6 +76,9 @@ copy_if_exact (const CliSettings *settings, CliOutfile *file, guint64 *size, gbo
   g_autoptr (PlugExactFile) exact = cli_verbatim_open (path);
 
   *is_copied = exact != NULL && plug_exact_file_restore (exact, NULL, NULL, NULL);
+  if (exact != NULL && !*is_copied && cli_check_not_interrupted (NULL))
+    cli_warn (
+        "%s is exact already but damaged, so it is stored as it is, inside %s", path, file->path);
   if (!*is_copied)
     return TRUE;
   if (settings->hints.options->len > 0)
