@@ -245,6 +245,7 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     "exact-commas.plm": lambda: exact("commas.csv", texts.commas()),
     "exact-hinges.plm": lambda: exact("hinges.bvh", texts.hinges(), "--unit", "0.01"),
     "exact-spare.plm": lambda: exact("noise.csv", texts.noise()),
+    "exact-columns.plm": lambda: exact("scene.plm", recordings.odd_scene()),
     "exact-wav-8.plm": lambda: exact("8.wav", sounds.integers(1, 1, 1001)),
     "exact-wav-16.plm": lambda: exact("16.wav", sounds.integers(2, 2, 4200)),
     "exact-wav-24.plm": lambda: exact("24.wav", sounds.integers(9, 3, 101)),

@@ -183,3 +183,10 @@ def varied_scene() -> bytes:
     # With enough GUIDs, the header is in columns too.
     crowd = (b"".join(whole_state(random.getrandbits(124), 1)) for _ in range(40))
     return recording(*records, record(16 * TICK, UNITY + "Frame", b"\x08\x11" + b"".join(crowd)))
+
+
+def odd_scene() -> bytes:
+    """The size of its last record is not in its shortest form."""
+    last = marker(17 * TICK, "overlong")
+    content = lz4.frame.decompress(varied_scene())
+    return lz4.frame.compress(content + bytes([last[0] | 128, 0]) + last[1:])

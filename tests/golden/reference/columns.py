@@ -33,7 +33,8 @@ class Stream(Cursor):
         stored = self.take(size)
         if self.predictor == 0:
             return stored
-        earlier = {1: [], 2: of_column[-1:], 3: of_subject[-1:], 4: of_subject}[self.predictor]
+        choices: list[list[bytes]] = [[], of_column[-1:], of_subject[-1:], of_subject]
+        earlier = choices[self.predictor - 1]
         if self.predictor > 2 and not earlier:
             earlier = of_column[-1:]
         earlier = earlier or [bytes(size)]

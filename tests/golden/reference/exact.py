@@ -4,7 +4,7 @@ import hashlib
 import zlib
 from typing import Callable, Sequence
 
-from . import pcm, rows
+from . import columns, pcm, rows
 from .container import Sample
 from .wire import Message, require
 
@@ -13,6 +13,7 @@ METHODS: dict[str, Callable[[bytes, int], bytes]] = {
     "LZMA": rows.decode_lzma,
     "ROWS": rows.decode,
     "PCM": pcm.decode,
+    "COLUMNS": columns.decode,
 }
 
 
