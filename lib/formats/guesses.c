@@ -16,6 +16,17 @@ plug_format_guesses (const PlugFormat *format)
   return FALSE;
 }
 
+char *
+plug_guess_dup_from_header (const PlugOption *option, const PlugHeader *header)
+{
+  const char *text = header != NULL ? plug_header_get_metadata (header, option->metadata) : NULL;
+
+  if (text != NULL)
+    return plug_option_normalise (option, text, NULL);
+  /* A header leaves out the usual choice, which is the one after "auto". */
+  return option->type == PLUG_OPTION_CHOICE ? g_strdup (option->choices[1].name) : NULL;
+}
+
 /* The value that @source was read with, or NULL if @option has no part in that. */
 static char *
 dup_taken (const PlugSource *source, const PlugOption *option)
@@ -23,13 +34,10 @@ dup_taken (const PlugSource *source, const PlugOption *option)
   if (option->metadata == NULL || plug_source_why_ignored (source, option->name) != NULL)
     return NULL;
   PLUG_FOR_POINTERS (const PlugSourceStream, stream, source->streams) {
-    const char *text = plug_header_get_metadata (stream->header, option->metadata);
-
-    if (text != NULL)
-      return plug_option_normalise (option, text, NULL);
+    if (plug_header_get_metadata (stream->header, option->metadata) != NULL)
+      return plug_guess_dup_from_header (option, stream->header);
   }
-  /* A header leaves out the usual choice, which is the one after "auto". */
-  return option->type == PLUG_OPTION_CHOICE ? g_strdup (option->choices[1].name) : NULL;
+  return plug_guess_dup_from_header (option, NULL);
 }
 
 void

@@ -7,6 +7,10 @@
 /* Whether a reader of @format may guess what can be kept. */
 gboolean plug_format_guesses (const PlugFormat *format);
 
+/* The value of @option, which has `metadata`, with which the stream of @header was read; or NULL if
+ * that is not known. @header may be NULL, for one that states nothing. */
+char *plug_guess_dup_from_header (const PlugOption *option, const PlugHeader *header);
+
 /* Adds to @stored, the options of a PlugOriginal, what was guessed in opening @source with them. */
 void plug_guesses_store (const PlugFormat *format, const PlugSource *source, GHashTable *stored);
 

@@ -21,7 +21,7 @@ typedef struct {
 static const Command commands[] = {
   { "convert", cli_convert, "Make a take, take it apart, or convert a folder of files" },
   { "restore", cli_restore, "Give back the files from which an archive was made" },
-  { "info", cli_info, "Show what a file holds" },
+  { "info", cli_info, "Show what a file or folder holds" },
   { "verify", cli_verify, "Check .plm files for damage, and against their sources" },
   { "compare", cli_compare, "Show the worst error between two files" },
   { "record", cli_record, "Record trackers and a microphone, in sync" },

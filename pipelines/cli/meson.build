@@ -45,6 +45,7 @@ cli_sources = files(
   'convert/survey.c',
   'convert/verbatim.c',
   'info/command.c',
+  'info/folder.c',
   'info/humanoid.c',
   'info/json.c',
   'info/stored.c',

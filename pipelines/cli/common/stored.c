@@ -41,7 +41,7 @@ cli_input_init (PlugPlmInput *input, const char *path, const char *activity, GEr
 }
 
 gboolean
-cli_compare_files (const char *a, const char *b, gboolean *is_same, GError **error)
+cli_find_difference (const char *a, const char *b, guint64 *difference, GError **error)
 {
   g_auto (PlugPlmInput) first = { 0 };
   g_auto (PlugPlmInput) second = { 0 };
@@ -49,16 +49,35 @@ cli_compare_files (const char *a, const char *b, gboolean *is_same, GError **err
 
   if (!cli_input_init (&first, a, NULL, error) || !cli_input_init (&second, b, NULL, error))
     return FALSE;
-  *is_same = first.size == second.size;
-  for (guint64 offset = 0; *is_same && offset < first.size; offset += BLOCK_SIZE) {
-    gsize size = MIN (first.size - offset, BLOCK_SIZE);
+
+  guint64 end = MIN (first.size, second.size);
+
+  for (guint64 offset = 0; offset < end; offset += BLOCK_SIZE) {
+    gsize size = MIN (end - offset, BLOCK_SIZE);
+    gsize n_same = 0;
 
     if (!plug_plm_input_read_all (&first, offset, blocks, size, error) ||
         !plug_plm_input_read_all (&second, offset, blocks + size, size, error))
       return FALSE;
-    *is_same = memcmp (blocks, blocks + size, size) == 0;
+    if (memcmp (blocks, blocks + size, size) == 0)
+      continue;
+    while (blocks[n_same] == blocks[size + n_same])
+      n_same++;
+    *difference = offset + n_same;
+    return TRUE;
   }
+  *difference = first.size == second.size ? G_MAXUINT64 : end;
   return TRUE;
+}
+
+gboolean
+cli_compare_files (const char *a, const char *b, gboolean *is_same, GError **error)
+{
+  guint64 difference = 0;
+  gboolean is_read = cli_find_difference (a, b, &difference, error);
+
+  *is_same = difference == G_MAXUINT64;
+  return is_read;
 }
 
 gboolean

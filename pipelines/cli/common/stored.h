@@ -12,6 +12,9 @@ gboolean cli_input_init (
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlugPlmInput, plug_plm_input_clear)
 
+/* @difference gets the offset of the first byte in which two files differ, or G_MAXUINT64. */
+gboolean cli_find_difference (const char *a, const char *b, guint64 *difference, GError **error);
+
 /* Sets @is_same to whether two files have the same bytes. */
 gboolean cli_compare_files (const char *a, const char *b, gboolean *is_same, GError **error);
 

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "commands.h"
 #include "common/options.h"
+#include "info/folder.h"
 #include "info/stored.h"
 #include "info/summary.h"
 
@@ -17,10 +18,11 @@ cli_info (char **arguments, GError **error)
         "Show the humanoid with the bones that this JSON file names", "FILE" },
     G_OPTION_ENTRY_NULL,
   };
-  g_autoptr (GOptionContext) context = g_option_context_new ("FILE");
+  g_autoptr (GOptionContext) context = g_option_context_new ("FILE|DIR");
 
-  g_option_context_set_summary (
-      context, "Shows what a file holds, whether it is complete, and where its bytes go.");
+  g_option_context_set_summary (context,
+      "Shows what a file holds, whether it is complete, and where its bytes go.\n"
+      "Of a folder, it sums up the .plm files.");
   g_option_context_add_main_entries (context, entries, NULL);
 
   g_auto (GStrv) paths = cli_hints_parse (&hints, context, arguments, NULL, error);
@@ -28,7 +30,11 @@ cli_info (char **arguments, GError **error)
   if (paths == NULL)
     return FALSE;
   if (g_strv_length (paths) != 1)
-    return cli_usage_error (error, "info needs one file");
+    return cli_usage_error (error, "info needs one file or folder");
+  if (g_file_test (paths[0], G_FILE_TEST_IS_DIR))
+    return bone_map == NULL && hints.options->len == 0
+        ? cli_folder_print_summary (paths[0], as_json, error)
+        : cli_usage_error (error, "%s is a folder, for which the only option is --json", paths[0]);
 
   g_autoptr (GError) failure = NULL;
   g_autoptr (CliSource) source = cli_source_open (paths[0], NULL, hints.values, &failure);

@@ -1,11 +1,10 @@
 #include "verify/match-exact.h"
 
 #include "base/containers.h"
-#include "common/signals.h"
+#include "common/stored.h"
 
 #include <gio/gio.h>
 
-#define BLOCK_SIZE (256 << 10)
 #define NO_DIFFERENCE G_MAXUINT64
 #define MODE_BITS 07777
 
@@ -47,48 +46,18 @@ set_difference (CliSourceCheck *source, guint64 offset, const char *of_what)
   cli_source_check_set (source, CLI_MATCH_DIFFERENT, detail);
 }
 
-static gboolean
-find_difference (const PlugPlmInput *a, const PlugPlmInput *b, guint64 *difference, GError **error)
-{
-  g_autofree guint8 *first = g_malloc (BLOCK_SIZE);
-  g_autofree guint8 *second = g_malloc (BLOCK_SIZE);
-  guint64 end = MIN (a->size, b->size);
-
-  for (guint64 offset = 0; offset < end; offset += BLOCK_SIZE) {
-    gsize size = MIN (BLOCK_SIZE, end - offset);
-
-    if (!cli_check_not_interrupted (error) ||
-        !plug_plm_input_read_all (a, offset, first, size, error) ||
-        !plug_plm_input_read_all (b, offset, second, size, error))
-      return FALSE;
-    if (memcmp (first, second, size) == 0)
-      continue;
-    for (*difference = offset; first[*difference - offset] == second[*difference - offset];)
-      ++*difference;
-    return TRUE;
-  }
-  *difference = a->size == b->size ? NO_DIFFERENCE : end;
-  return TRUE;
-}
-
 static void
 compare_files (const char *path, CliSourceCheck *source)
 {
   g_autoptr (GError) error = NULL;
-  PlugPlmInput copy = { 0 };
-  PlugPlmInput original = { 0 };
   guint64 difference = 0;
 
-  if (!plug_input_init_file (&copy, path, &error) ||
-      !plug_input_init_file (&original, source->entry->path, &error) ||
-      !find_difference (&copy, &original, &difference, &error))
+  if (!cli_find_difference (path, source->entry->path, &difference, &error))
     cli_source_check_set (source, CLI_MATCH_UNKNOWN, error->message);
   else if (difference != NO_DIFFERENCE)
     set_difference (source, difference, "");
   else
     source->match = CLI_MATCH_BYTES;
-  plug_plm_input_clear (&copy);
-  plug_plm_input_clear (&original);
 }
 
 static void
@@ -165,19 +134,18 @@ cli_match_exact (CliCheck *check, const PlugExactFile *file)
   CliSourceCheck *source = find_stored (check, original);
   gboolean is_framed = original->lz4_header != NULL;
   g_autoptr (GError) error = NULL;
-  PlugPlmInput input = { 0 };
+  g_auto (PlugPlmInput) input = { 0 };
   guint64 difference = 0;
 
   if (source == NULL)
     return FALSE;
-  if (!plug_input_init_file (&input, source->entry->path, &error) ||
+  if (!cli_input_init (&input, source->entry->path, NULL, &error) ||
       !plug_exact_file_compare (file, &input, &difference, &error))
     cli_source_check_set (source, CLI_MATCH_UNKNOWN, error->message);
   else if (difference != NO_DIFFERENCE)
     set_difference (source, difference, is_framed ? " of its records" : "");
   else
     cli_source_check_set (source, is_framed ? CLI_MATCH_RECORDS : CLI_MATCH_BYTES, NULL);
-  plug_plm_input_clear (&input);
   cli_match_status (source, original->has_status, original->modified, original->mode);
   source->unkept[CLI_UNKEPT_NAME] = original->name != NULL && !has_name (source, original->name);
   return error == NULL;

@@ -7,6 +7,7 @@
 #include "convert/parts.h"
 #include "convert/planner.h"
 #include "convert/read-back.h"
+#include "formats/guesses.h"
 #include "input/media-file.h"
 #include "verify/match-exact.h"
 
@@ -182,6 +183,43 @@ note_unkept (CliSourceCheck *source, const CliPlan *plan, gboolean is_audio_chan
   }
 }
 
+/* Another version of Plug may have guessed another unit or other axes. The take says which. */
+static gboolean
+read_as_converted (CliSource *input, const CliSource *take, GError **error)
+{
+  const CliStream *first = input->streams->len > 0 ? input->streams->pdata[0] : NULL;
+  const CliStream *stored = first != NULL ? cli_streams_find (take->streams, first->name) : NULL;
+
+  if (stored == NULL && take->streams->len == 1)
+    stored = g_ptr_array_index (take->streams, 0);
+  if (input->format == NULL || stored == NULL || stored->info->header == NULL)
+    return TRUE;
+  PLUG_FOR_OPTIONS (option, &input->format->read_options) {
+    gboolean is_guessed = option->metadata != NULL &&
+        !g_hash_table_contains (input->options, option->name) &&
+        plug_source_why_ignored (input->file, option->name) == NULL;
+    g_autofree char *value =
+        is_guessed ? plug_guess_dup_from_header (option, stored->info->header) : NULL;
+
+    if (value != NULL && !cli_source_read_with (input, option->name, value, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Only a take that fails is worth opening its sources again for. */
+static gboolean
+read_back (const CliPlan *plan, const CliSource *take, GError **error)
+{
+  if (cli_read_back_again (plan, NULL))
+    return TRUE;
+  PLUG_FOR_POINTERS (CliSource, input, plan->sources) {
+    if (!read_as_converted (input, take, error))
+      return FALSE;
+  }
+  return cli_read_back_again (plan, error);
+}
+
 /* Fails with PLUG_ERROR_UNSUPPORTED if the conversion cannot be retraced. */
 static gboolean
 compare_streams (
@@ -194,15 +232,16 @@ compare_streams (
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "the take was made with %s",
         take->file->plm->index->options);
 
-  g_autoptr (CliPlan) plan = plan_again (take, settings, inputs, error);
+  g_autoptr (GError) refusal = NULL;
+  g_autoptr (CliPlan) plan = plan_again (take, settings, inputs, &refusal);
   gboolean may_be_rounded = settings->coding.audio_codec == CLI_AUDIO_FLAC;
 
   if (plan == NULL)
-    return FALSE;
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "%s", refusal->message);
   /* Only audio that FLAC cannot hold is rounded, so first try whether it is equal. */
   settings->coding.audio_codec = CLI_AUDIO_AUTO;
 
-  gboolean is_equal = cli_read_back_again (plan, may_be_rounded ? NULL : error);
+  gboolean is_equal = read_back (plan, take, may_be_rounded ? NULL : error);
 
   settings->coding.audio_codec = CLI_AUDIO_FLAC;
   if (!is_equal && !(may_be_rounded && cli_read_back_again (plan, error)))
@@ -280,6 +319,8 @@ cli_match_take (CliCheck *check, const CliSource *take)
     match = has_hashes && is_excused ? CLI_MATCH_HASH : CLI_MATCH_DIFFERENT;
     if (has_hashes && !has_all)
       g_prefix_error (&error, "without the take's other sources, ");
+    else if (has_hashes && !is_excused)
+      g_prefix_error (&error, "the take was made from it, but ");
   }
   PLUG_FOR_POINTERS (CliSourceCheck, source, held)
     cli_source_check_set (source, match, error != NULL ? error->message : NULL);

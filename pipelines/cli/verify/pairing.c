@@ -2,7 +2,7 @@
 
 #include "base/containers.h"
 #include "common/disk.h"
-#include "exact/file.h"
+#include "common/stored.h"
 #include "formats/format.h"
 #include "verify/kind.h"
 
@@ -120,17 +120,6 @@ add_checks (Work *work, const GPtrArray *entries, gboolean expects_sources)
   }
 }
 
-static gboolean
-is_exact (const CliCheck *check)
-{
-  PlugPlmInput input = { 0 };
-  gboolean is_exact =
-      plug_input_init_file (&input, check->entry->path, NULL) && plug_exact_sniff (&input);
-
-  plug_plm_input_clear (&input);
-  return is_exact;
-}
-
 static CliCheck *
 find_check_at (const Work *work, const CliTreeEntry *source, const char *relative)
 {
@@ -151,8 +140,10 @@ find_check_at (const Work *work, const CliTreeEntry *source, const char *relativ
   /* "a.b.plm" may be the exact file of "a.b", or the take of "a.b.bvh". */
   CliCheck *other = found[AS_COPY] != NULL ? found[AS_COPY] : found[AS_TAKE];
 
-  return found[AS_EXACT] != NULL && (other == NULL || is_exact (found[AS_EXACT])) ? found[AS_EXACT]
-                                                                                  : other;
+  return found[AS_EXACT] != NULL &&
+          (other == NULL || cli_path_is_exact (found[AS_EXACT]->entry->path))
+      ? found[AS_EXACT]
+      : other;
 }
 
 static CliCheck *

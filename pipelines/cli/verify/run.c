@@ -1,6 +1,7 @@
 #include "verify/run.h"
 
 #include "common/report.h"
+#include "common/stored.h"
 #include "plm/loss.h"
 #include "plume/check.h"
 #include "plume/recording.h"
@@ -55,6 +56,33 @@ check_take (CliCheck *check)
   cli_match_take (check, take);
 }
 
+/* Reading makes a gap of what is lost. Only BVH and WAV have no gaps of their own to confuse that
+ * with. */
+static void
+list_gaps (CliCheck *check, const PlugOriginal *original)
+{
+  const PlugFormat *format = original->format != NULL ? plug_format_find (original->format) : NULL;
+  PlugPlmInput input;
+
+  if (format == NULL || !(format->is_audio || g_str_equal (format->name, "bvh")) ||
+      !cli_input_init (&input, check->entry->path, NULL, NULL))
+    return;
+
+  g_autoptr (PlugSource) source =
+      plug_source_open (plug_format_find ("plm"), &input, NULL, NULL, NULL);
+  g_autoptr (PlugSourceReader) reader = source != NULL ? plug_source_reader_new (source, 0) : NULL;
+
+  for (PlugPacket *packet; reader != NULL && (packet = plug_source_reader_next (reader, NULL));) {
+    if (packet->data == NULL) {
+      const CliLostTime lost = { g_strdup (packet->setup->name), packet->time,
+        plug_span_end (packet->time, packet->duration) };
+
+      g_array_append_val (check->lost, lost);
+    }
+    plug_packet_free (packet);
+  }
+}
+
 /* Takes @input. */
 static void
 check_exact (CliCheck *check, const PlugPlmInput *input)
@@ -67,6 +95,8 @@ check_exact (CliCheck *check, const PlugPlmInput *input)
       (cli_match_exact (check, file) || plug_exact_file_restore (file, NULL, NULL, &error)))
     return;
   cli_check_add_fault (check, g_steal_pointer (&error));
+  if (file != NULL)
+    list_gaps (check, file->original);
 }
 
 static void
@@ -75,7 +105,7 @@ check_plm (CliCheck *check)
   GError *error = NULL;
   PlugPlmInput input;
 
-  if (!plug_input_init_file (&input, check->entry->path, &error)) {
+  if (!cli_input_init (&input, check->entry->path, NULL, &error)) {
     cli_check_add_fault (check, error);
     return;
   }

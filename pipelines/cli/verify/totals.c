@@ -71,7 +71,7 @@ dup_losses (const CliTotals *totals, const CliPairing *pairing)
   g_autofree char *missing =
       g_strdup_printf (" (%s) that the archive lacks", cli_size (totals->size_missing).text);
   g_autofree char *bound = g_strdup_printf (
-      ", whose takes keep only their streams (%s)", cli_bound (totals->bound).text);
+      ", of which takes keep only the streams, %s", cli_bound (totals->bound).text);
 
   add_loss (list, "", n[CLI_MATCH_MISSING], "source", missing);
   add_loss (list, "", n[CLI_MATCH_DIFFERENT], "source", " that the archive has differently");
