@@ -91,7 +91,7 @@ plug_cell_table_new (const guint8 *text, gsize size)
 {
   g_autoptr (PlugCellTable) table = g_new0 (PlugCellTable, 1);
   g_autoptr (PlugLineSet) lines = plug_line_set_new ();
-  g_autofree guint32 *last_cells = g_new (guint32, PLUG_MAX_COLUMNS);
+  g_autofree guint32 *last_cells = g_new0 (guint32, PLUG_MAX_COLUMNS);
   guint8 classes[256] = { BODY };
 
   table->text = text;

@@ -19,5 +19,5 @@ guint64 plug_code_row_length (PlugRowLayout *layout, guint64 n_cells);
 
 /* From bad input, these give a cursor that has failed. An encoder's text must outlive it. */
 PlugCursor plug_code_text (PlugRowLayout *layout, PlugCursor text);
-PlugCursor plug_code_lead (PlugRowLayout *layout, guint column, gsize body_size, PlugCursor lead);
+PlugCursor plug_code_lead (PlugRowLayout *layout, guint place, gsize body_size, PlugCursor lead);
 PlugCursor plug_code_row_end (PlugRowLayout *layout, PlugCursor end);

@@ -23,5 +23,5 @@ void plug_cell_model_free (PlugCellModel *model);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugCellModel, plug_cell_model_free)
 
-/* A row's cells come in order, from column 0. Returns FALSE for a rank that cannot be. */
-gboolean plug_code_cell (PlugCellModel *model, guint column, PlugCellValue *cell);
+/* A row's cells come in order, with @place from 0. Returns FALSE for a rank that cannot be. */
+gboolean plug_code_cell (PlugCellModel *model, guint place, PlugCellValue *cell);

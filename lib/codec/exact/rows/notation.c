@@ -29,7 +29,7 @@ plug_power_of_ten (int exponent)
   static const double down[] = { TEN_POWERS (1e-0), TEN_POWERS (1e-1), TEN_POWERS (1e-2),
     TEN_POWERS (1e-3), TEN_POWERS (1e-4), TEN_POWERS (1e-5), TEN_POWERS (1e-6) };
 
-  return exponent >= 0 ? up[exponent] : down[-exponent];
+  return (exponent >= 0 ? up : down)[MIN ((guint) abs (exponent), G_N_ELEMENTS (up) - 1)];
 }
 
 gboolean

@@ -127,7 +127,7 @@ pick_rows (Fitter *fitter)
 
   for (guint64 i = 0; i < count; i++)
     g_ptr_array_add (fitter->rows, all->pdata[n_skipped + i * n_left / count]);
-  fitter->length = (count + 7) / 8 * 8;
+  fitter->length = (count + PLUG_TRACE_LANES - 1) / PLUG_TRACE_LANES * PLUG_TRACE_LANES;
 }
 
 static PlugTrace *
@@ -240,7 +240,7 @@ try_hinge (PlugHinge *hinge, PlugTrace *const *traces, guint n_rows, guint colum
   const PlugTrace *trace = traces[column];
   guint n_known = plug_hinge_n_known (hinge->kind);
   double angles[2][N_HINGE_ROWS][3];
-  guint tested[N_HINGE_ROWS];
+  guint tested[N_HINGE_ROWS] = { 0 };
   guint count = 0;
   double saved = 0;
 

@@ -34,24 +34,28 @@ typedef struct {
   Candidate candidates[MAX_CANDIDATES];
 } Fit;
 
-/* Several sums, so that they fill a vector. @length is a multiple of their number. */
+/* Several sums, so that they fill a vector. */
 static double
 dot (const double *a, const double *b, gsize length)
 {
-  double sums[8] = { 0 };
+  double sums[PLUG_TRACE_LANES] = { 0 };
 
-  for (gsize i = 0; i < length; i += 8) {
-    for (gsize j = 0; j < 8; j++)
+  for (gsize i = 0; i < length; i += PLUG_TRACE_LANES) {
+    for (gsize j = 0; j < PLUG_TRACE_LANES; j++)
       sums[j] += a[i + j] * b[i + j];
   }
-  return sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7];
+  for (gsize j = 1; j < PLUG_TRACE_LANES; j++)
+    sums[0] += sums[j];
+  return sums[0];
 }
 
 static void
 multiply (double *restrict out, const double *a, const double *b, gsize length)
 {
-  for (gsize i = 0; i < length; i++)
-    out[i] = a[i] * b[i];
+  for (gsize i = 0; i < length; i += PLUG_TRACE_LANES) {
+    for (gsize j = 0; j < PLUG_TRACE_LANES; j++)
+      out[i + j] = a[i + j] * b[i + j];
+  }
 }
 
 static Candidate *
@@ -112,7 +116,7 @@ static Fit *
 fit_new (const PlugTrace *trace, guint length)
 {
   Fit *fit = g_malloc (sizeof *fit);
-  Series difference;
+  Series difference = { 0 };
 
   fit->length = length;
   fit->n_candidates = fit->n_chosen = 0;
@@ -188,7 +192,7 @@ shortlist (PlugTrace *const *traces, guint n_columns, guint length, guint column
   const PlugTrace *trace = traces[column];
   double scores[N_SHORTLISTED + 1];
   guint n_best = 0;
-  Series target;
+  Series target = { 0 };
 
   multiply (target, trace->surprises[0], trace->weights, length);
   for (guint other = column - MIN (column, MAX_DISTANCE);

@@ -3,7 +3,9 @@
 
 #include "codec/exact/rows/plan.h"
 
+/* The length of a trace is a multiple of the second. */
 #define PLUG_MAX_TRACE_LENGTH 384
+#define PLUG_TRACE_LANES 8
 
 /* Enough changes for the surprises of a row and of those that others can see before it. */
 #define PLUG_TRACE_DEPTH (PLUG_N_LAGS + 1 + PLUG_N_TAPS)
