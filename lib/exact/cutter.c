@@ -3,8 +3,8 @@
 #include "base/limits.h"
 #include "codec/exact/lines.h"
 
-/* Of rows that have not come before in the piece: some 20 s of a body at 120 Hz. */
-#define ROWS_SIZE (2 << 20)
+/* Of rows that have not come before in the piece: some 10 s of a body at 120 Hz. */
+#define ROWS_SIZE (1 << 20)
 #define MAX_HEADING_SIZE (1 << 20)
 #define SAMPLES_SIZE (2 << 20)
 #define RECORDS_SIZE (8 << 20)
@@ -28,7 +28,7 @@ measure_rows (const guint8 *text, gsize size, gsize limit)
     at += length;
   }
   /* A short last piece would not repay its start. */
-  return size < PLUG_MAX_PIECE_SIZE && size - at < ROWS_SIZE / 4 ? size : at;
+  return size < PLUG_MAX_PIECE_SIZE && size - at < ROWS_SIZE / 2 ? size : at;
 }
 
 static void

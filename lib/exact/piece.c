@@ -21,6 +21,7 @@ enum {
 
 /* LZMA is tried on this share of a piece, to estimate what it would make of all of it. */
 #define SLICE_SHARE 16
+#define SMALL_SIZE (16 << 10) /* which is tried whole */
 
 static gboolean
 copy_stored (PlugCursor coded, guint8 *out, gsize size, GError **error)
@@ -34,12 +35,15 @@ copy_stored (PlugCursor coded, guint8 *out, gsize size, GError **error)
 static const struct {
   const char *name;
   gboolean (*decode) (PlugCursor coded, guint8 *out, gsize size, GError **error);
+  /* LZMA is tried if its estimate is under this times the method's size. The estimate is good for
+   * sound and for what is compressed already, and rough for the rest. */
+  double margin;
 } methods[PLUG_N_METHODS] = {
-  [PLUG_METHOD_STORED] = { "stored", copy_stored },
-  [PLUG_METHOD_LZMA] = { "lzma", plug_lzma_decode },
-  [PLUG_METHOD_ROWS] = { "rows", plug_rows_decode },
-  [PLUG_METHOD_PCM] = { "pcm", plug_pcm_decode },
-  [PLUG_METHOD_COLUMNS] = { "columns", plug_columns_decode },
+  [PLUG_METHOD_STORED] = { "stored", copy_stored, 0.99 },
+  [PLUG_METHOD_LZMA] = { "lzma", plug_lzma_decode, 0 },
+  [PLUG_METHOD_ROWS] = { "rows", plug_rows_decode, 1.1 },
+  [PLUG_METHOD_PCM] = { "pcm", plug_pcm_decode, 1 },
+  [PLUG_METHOD_COLUMNS] = { "columns", plug_columns_decode, 1.1 },
 };
 
 const char *
@@ -118,13 +122,9 @@ encode_smallest (PlugPiece *piece, const guint8 *content, const PlugPcmLayout *p
     piece->method = PLUG_METHOD_STORED;
   }
 
-  /* The estimate is rough, so a model has to beat it clearly. What is compressed already is not
-   * worth LZMA's time for a hundredth. */
-  double margin = piece->method == PLUG_METHOD_STORED ? 0.99 : 1.1;
-  gboolean is_small = piece->size < 16 << 10;
+  double limit = methods[piece->method].margin * (double) g_bytes_get_size (best);
 
-  if (!is_small &&
-      !may_lzma_reach (content, piece->size, margin * (double) g_bytes_get_size (best)))
+  if (piece->size > SMALL_SIZE && !may_lzma_reach (content, piece->size, limit))
     return g_steal_pointer (&best);
 
   g_autoptr (GBytes) plain = plug_lzma_encode (content, piece->size);

@@ -171,14 +171,6 @@ plug_plm_setup_peek_kind (PlugCursor message)
   return PLUG_STREAM_UNKNOWN;
 }
 
-gboolean
-plug_plm_setup_is_in_columns (PlugCursor message)
-{
-  PlugCursor header = plug_find_field (message, STREAM_HEADER_COLUMNS);
-
-  return plug_cursor_left (&header) > 0;
-}
-
 static PlugHeader *
 parse_header (PlugCursor message, GError **error)
 {

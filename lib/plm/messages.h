@@ -40,7 +40,6 @@ PlugSetup *plug_plm_setup_parse (PlugCursor message, GError **error);
  * has the whole `plug.Packet` message as its data, so that a copy loses no field. */
 PlugSetup *plug_plm_setup_new_unknown (PlugCursor message);
 PlugStreamKind plug_plm_setup_peek_kind (PlugCursor message);
-gboolean plug_plm_setup_is_in_columns (PlugCursor message);
 
 /* A message that says that the encoding of @setup is unknown. */
 char *plug_plm_setup_describe_unknown (const PlugSetup *setup);

@@ -27,17 +27,12 @@
  * the second block that uses it, and each later spare this many times further from the first. */
 #define SPARE_SPACING 16
 
-/* The setup of a scene with hundreds of objects can be a quarter of a short recording. Above this
- * size, it is not repeated until the file is SPARE_SPACING times as large. */
-#define LARGE_SCENE_SETUP_SIZE 4096
-
 /* A file up to this size is quick to scan. */
 #define SMALL_FILE_SIZE (1 << 20)
 
 typedef struct {
   guint64 offset;     /* of the block with the first packet */
   guint64 next_spare; /* the offset from which a block gets a spare */
-  gboolean has_spare;
 } SetupUse;
 
 struct _PlugPlmRecordWriter {
@@ -49,6 +44,7 @@ struct _PlugPlmRecordWriter {
   gsize sample_size;       /* how much of @block is an application's samples */
   GHashTable *block_times; /* by stream: the time of its first record in @block */
   GHashTable *setup_uses;  /* by number */
+  guint n_spared;          /* how many setups have a spare */
 
   GByteArray *out;
   guint64 n_blocks;
@@ -220,15 +216,6 @@ needs_new_block (const PlugPlmRecordWriter *writer, const PlugPlmEntry *entry, g
           (entry->setup->encoding == PLUG_ENCODING_CURVES && !entry->packet.is_gap));
 }
 
-static gboolean
-is_too_large_to_repeat (const PlugPlmRecordWriter *writer, GBytes *setup)
-{
-  gsize size = g_bytes_get_size (setup);
-
-  return size > LARGE_SCENE_SETUP_SIZE && writer->offset < (guint64) size * SPARE_SPACING &&
-      plug_plm_setup_is_in_columns (plug_cursor_from_bytes (setup));
-}
-
 /* Call this before adding a packet at @time under the setup @number. */
 static gboolean
 add_spare_if_due (PlugPlmRecordWriter *writer, guint number, guint64 time, GError **error)
@@ -236,7 +223,7 @@ add_spare_if_due (PlugPlmRecordWriter *writer, guint number, guint64 time, GErro
   SetupUse *use = g_hash_table_lookup (writer->setup_uses, GUINT_TO_POINTER (number));
 
   if (use == NULL) {
-    SetupUse first = { writer->offset, writer->offset + 1, FALSE };
+    SetupUse first = { writer->offset, writer->offset + 1 };
 
     g_hash_table_insert (
         writer->setup_uses, GUINT_TO_POINTER (number), g_memdup2 (&first, sizeof first));
@@ -246,15 +233,11 @@ add_spare_if_due (PlugPlmRecordWriter *writer, guint number, guint64 time, GErro
     return TRUE;
 
   GBytes *message = plug_plm_index_find_setup (writer->index, number)->message;
-
-  if (is_too_large_to_repeat (writer, message))
-    return TRUE;
-
   g_autoptr (GBytes) spare =
       plug_plm_setup_message_to_record (plug_cursor_from_bytes (message), MAX (time, 1));
   PlugPlmRecord record = { .bytes = plug_cursor_from_bytes (spare) };
 
-  use->has_spare = TRUE;
+  writer->n_spared += use->next_spare == use->offset + 1 ? 1 : 0;
   use->next_spare =
       use->offset + (writer->offset - use->offset + g_bytes_get_size (spare)) * SPARE_SPACING;
   plug_plm_sample_parse_bytes (spare, &record.sample);
@@ -305,16 +288,10 @@ choose_index_form (const PlugPlmRecordWriter *writer)
   /* A file of one block has nowhere to seek to, and if that block is lost, so is every packet. */
   if (writer->n_blocks <= 1)
     return PLUG_PLM_INDEX_NO_STREAMS;
-  for (guint i = 0; i < setups->len; i++) {
-    guint number = plug_plm_setup_peek_number (plug_cursor_from_bytes (setups->pdata[i]));
-    const SetupUse *use = g_hash_table_lookup (writer->setup_uses, GUINT_TO_POINTER (number));
-
-    if ((use == NULL || !use->has_spare) && !is_too_large_to_repeat (writer, setups->pdata[i]))
-      return PLUG_PLM_INDEX_WHOLE;
+  for (guint i = 0; i < setups->len; i++)
     setups_size += g_bytes_get_size (setups->pdata[i]);
-  }
-  /* No setup needs another copy, so leave them out if they would add over 1%. */
-  if (writer->offset < MIN (SMALL_FILE_SIZE, setups_size * 100))
+  /* Each setup is there twice already. Leave out a third copy that would add over 1%. */
+  if (writer->n_spared == setups->len && writer->offset < MIN (SMALL_FILE_SIZE, setups_size * 100))
     return PLUG_PLM_INDEX_NO_SETUPS;
   return PLUG_PLM_INDEX_WHOLE;
 }

@@ -198,25 +198,16 @@ def test_joined_streams_keep_their_gaps(plug, launch, tmp_path):
         }
 
 
-@pytest.mark.parametrize("noise_size, n_copies", [(0, 1), (150_000, 2)])
-def test_a_large_scenes_header_is_repeated_once_the_file_is_larger(
-    plug, tmp_path, noise_size, n_copies
-):
+def test_a_large_scenes_header_survives_damage(plug, tmp_path):
     source = random.Random(1)
     objects = [f"{source.getrandbits(128):032x}" for _ in range(300)]
     records = [plume.record(0, FRAME, message((1, 1), *(moved(each, 1.0) for each in objects)))]
-    records.append(plume.record(SECOND, "example.Noise", source.randbytes(noise_size)))
     records += [plume.record(i * 11 * SECOND, FRAME, message((1, i + 1))) for i in (1, 2)]
     (tmp_path / "in.plm").write_bytes(lz4.frame.compress(b"".join(records)))
     plug("convert", "in.plm", "-o", "small.plm")
     data = (tmp_path / "small.plm").read_bytes()
     setups = [at for at, record in File(data).records if record.type == "plug.Stream"]
-    assert len(setups) + len(File(data).index.all(2)) == n_copies
-
     (tmp_path / "bad.plm").write_bytes(changed(data, setups[0] + 30))
-    warnings = plug("convert", "bad.plm", "-o", "out.plm").stderr
-    assert ("the header of a stream is lost" in warnings) == (n_copies == 1)
-    if n_copies == 2:
-        plug("convert", "bad.plm", "-o", "out.csv")
-        plug("convert", "small.plm", "-o", "whole.csv")
-        assert columns(tmp_path / "out.csv") == columns(tmp_path / "whole.csv")
+    plug("convert", "bad.plm", "-o", "out.csv")
+    plug("convert", "small.plm", "-o", "whole.csv")
+    assert columns(tmp_path / "out.csv") == columns(tmp_path / "whole.csv")

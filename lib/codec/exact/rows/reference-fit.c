@@ -142,7 +142,7 @@ void
 plug_trace_fit_taps (PlugTrace *trace, guint length, PlugColumnPlan *plan)
 {
   g_autofree Fit *fit = fit_new (trace, length);
-  double weights[PLUG_RLS_MAX_INPUTS];
+  double weights[PLUG_RLS_MAX_INPUTS] = { 0 };
 
   choose_taps (fit);
   solve (fit, weights);
@@ -239,7 +239,7 @@ plug_trace_fit_references (
   g_autofree Fit *fit = fit_new (trace, length);
   guint others[N_SHORTLISTED + 1];
   guint n_others = shortlist (traces, n_columns, length, column, others);
-  double weights[PLUG_RLS_MAX_INPUTS];
+  double weights[PLUG_RLS_MAX_INPUTS] = { 0 };
   guint n_rows = 0;
 
   for (guint i = 0; i < length; i++)
