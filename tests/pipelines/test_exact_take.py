@@ -156,3 +156,12 @@ def test_the_discoverer_finds_its_length(run, store, tmp_path):
     write_face(tmp_path / "face.csv", seconds=3)
     report = run("gst-discoverer-1.0", store("face.csv")).stdout
     assert "Duration: 0:00:03.0" in report and "Seekable: yes" in report
+
+
+def test_an_exact_file_among_the_inputs_is_never_replaced(plug, store, tmp_path):
+    write_face(tmp_path / "face.csv")
+    (tmp_path / "in").mkdir()
+    kept = store("face.csv").rename(tmp_path / "in" / "take.plm").read_bytes()
+    write_body(tmp_path / "in" / "take.bvh")
+    assert "would replace" in plug("convert", "in", "--out-dir", "in", "--force", status=1).stderr
+    assert (tmp_path / "in" / "take.plm").read_bytes() == kept

@@ -72,18 +72,21 @@ cli_entry_add_effects (const CliEntry *entry, const CliSettings *settings, GHash
 }
 
 /* A .plm among the inputs, under the output's name, is a result only if it names one of them as its
- * source. Otherwise it may be the only copy of a recording, which even --force must not replace. */
+ * source. Otherwise it may be the only copy of a recording, which even --force must not replace.
+ * @earlier is NULL for an exact .plm, which names no sources. */
 static gboolean
-is_original (const CliSource *earlier, GStrv inputs)
+is_original (const Take *take, const CliSource *earlier)
 {
-  const GArray *sources = earlier->file->plm->index->sources;
-  g_autofree char *stem = cli_path_dup_stem (inputs[0]);
+  g_autofree char *stem = cli_path_dup_stem (take->inputs[0]);
   g_autofree char *beside = g_strconcat (stem, ".plm", NULL);
 
-  for (; *inputs != NULL; inputs++) {
+  if (earlier == NULL)
+    return cli_is_same_file (beside, take->output) && cli_path_is_exact (take->output);
+
+  for (char *const *inputs = take->inputs; *inputs != NULL; inputs++) {
     g_autofree char *name = g_filename_display_basename (*inputs);
 
-    PLUG_FOR_ELEMENTS (const PlugPlmSource, source, sources) {
+    PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
       if (g_str_equal (source->name, name))
         return FALSE;
     }
@@ -259,7 +262,7 @@ convert_to_file (const Take *take, GError **error)
   /* An exact .plm records no sources, and is no result of this conversion. */
   if (earlier != NULL && earlier->file->exact != NULL)
     g_clear_pointer (&earlier, cli_source_free);
-  if (earlier != NULL && is_original (earlier, take->inputs))
+  if (is_original (take, earlier))
     return plug_fail (error, PLUG_ERROR_NOT_FOUND,
         "not converted, since it would replace %s, which was not made from it", take->output);
   if (!settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR))
