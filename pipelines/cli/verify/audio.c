@@ -54,8 +54,10 @@ read_stream_info (Digest *digest, GstPad *pad)
   if (size < MD5_OFFSET + MD5_SIZE || memcmp (header + MD5_OFFSET, none, MD5_SIZE) == 0)
     return;
 
-  guint64 format = GST_READ_UINT64_BE (header + FORMAT_OFFSET);
+  guint64 format = 0;
 
+  memcpy (&format, header + FORMAT_OFFSET, sizeof format);
+  format = GUINT64_FROM_BE (format);
   memcpy (digest->stated, header + MD5_OFFSET, MD5_SIZE);
   digest->depth = (format >> 36 & 31) + 1;
   digest->n_expected = format & ((G_GUINT64_CONSTANT (1) << 36) - 1);

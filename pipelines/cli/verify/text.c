@@ -16,7 +16,7 @@ print_faults (const CliCheck *check)
 }
 
 static void
-print_source_fault (const CliCheck *check, const CliSourceCheck *source)
+print_source_fault (const char *file, const CliSourceCheck *source)
 {
   const char *path = source->entry->path;
   const char *colon = source->detail != NULL ? ": " : "";
@@ -25,7 +25,7 @@ print_source_fault (const CliCheck *check, const CliSourceCheck *source)
   if (source->match == CLI_MATCH_MISSING)
     cli_error ("%s is missing from the archive%s%s", path, colon, detail);
   else if (source->match == CLI_MATCH_DIFFERENT)
-    cli_error ("%s differs from %s%s%s", path, check->entry->path, colon, detail);
+    cli_error ("%s differs from %s%s%s", path, file, colon, detail);
   else
     cli_error ("%s cannot be compared%s%s", path, colon, detail);
 }
@@ -74,7 +74,12 @@ describe_status (const CliCheck *check)
 void
 cli_check_print (const CliCheck *check)
 {
-  const char *status = check->entry != NULL ? describe_status (check) : NULL;
+  if (check->entry == NULL) {
+    print_source_fault ("the archive", &g_array_index (check->sources, CliSourceCheck, 0));
+    return;
+  }
+
+  const char *status = describe_status (check);
   g_autoptr (GString) line = g_string_new (status);
   gboolean differs = FALSE;
 
@@ -82,7 +87,7 @@ cli_check_print (const CliCheck *check)
   PLUG_FOR_ELEMENTS (const CliSourceCheck, source, check->sources) {
     differs |= source->match == CLI_MATCH_DIFFERENT || source->match == CLI_MATCH_UNKNOWN;
     if (cli_match_is_fault (source->match))
-      print_source_fault (check, source);
+      print_source_fault (check->entry->path, source);
     else
       append_match (line, check, source);
   }

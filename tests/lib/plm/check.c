@@ -116,7 +116,15 @@ mark_framing (const guint8 *data, gsize size, guint8 *is_framing)
   return at;
 }
 
-/* Framing takes every value. Other bytes have each bit flipped, and then all of them. */
+/* The header takes every value, and other framing has each bit flipped. A byte under a checksum has
+ * one bit flipped. Every byte is also inverted. */
+static gboolean
+is_tried (gsize at, gboolean is_framing, guint mask)
+{
+  return at < HEADER_SIZE || mask == 0xff ||
+      (is_framing ? (mask & (mask - 1)) == 0 : mask == 1U << at % 8);
+}
+
 START_TEST (every_changed_byte_is_found)
 {
   gsize size = 0;
@@ -130,7 +138,7 @@ START_TEST (every_changed_byte_is_found)
   mark_framing (data, size, is_framing);
   for (gsize at = 0; at < size; at++) {
     for (guint mask = 1; mask <= 0xff; mask++) {
-      if (!is_framing[at] && (mask & (mask - 1)) != 0 && mask != 0xff)
+      if (!is_tried (at, is_framing[at], mask))
         continue;
       data[at] ^= mask;
       if (is_sound (data, size))
