@@ -53,12 +53,7 @@ def comes_back(folder: Path, scratch: Path) -> bool:
 
 def exact_size(path: Path, scratch: Path) -> int:
     """Alone, so that a file that an archive would copy is measured too."""
-    (alone := scratch / "alone").mkdir(exist_ok=True)
-    if path.suffix != ".gltf":
-        plug("convert", path, "--exact", "--force", "-o", stored := alone / "out.plm")
-    else:
-        plug("convert", path, "--exact", "--force", "--out-dir", alone)
-        stored = alone / f"{path.name}.plm"
+    plug("convert", path, "--exact", "--force", "-o", stored := scratch / "alone.plm")
     return stored.stat().st_size
 
 
