@@ -3,11 +3,13 @@
 #include "../lib/take/pieces.h"
 #include "codec/curves.h"
 #include "formats/open.h"
+#include "plm/check.h"
 #include "plm/copy.h"
 #include "plm/index-wire.h"
 #include "plm/reader.h"
 #include "plm/sniff.h"
 #include "plm/trailer.h"
+#include "plume/check.h"
 #include "plume/recording.h"
 #include "target.h"
 
@@ -50,12 +52,14 @@ read_file (GBytes *bytes)
   if (file == NULL)
     return FALSE;
 
+  g_autoptr (GPtrArray) faults = g_ptr_array_new_with_free_func (g_free);
   PlugPlmReader *reader = plug_plm_reader_new (file, PLUG_PLM_ALL_STREAMS);
   gboolean is_sound = read_packets (reader);
 
   plug_plm_reader_seek (reader, SEEK_TIME, PLUG_NO_TIME);
   is_sound &= read_packets (reader);
   plug_plm_reader_free (reader);
+  plug_plume_check_streams (file, faults);
   is_sound &= plug_plm_file_scan (file, NULL);
   return plug_plm_file_copy (file, discard, NULL, NULL) && is_sound;
 }
@@ -92,9 +96,11 @@ static gboolean
 run_container (const guint8 *data, gsize size)
 {
   g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
+  g_autoptr (GPtrArray) faults = g_ptr_array_new_with_free_func (g_free);
   PlugPlmInput input;
 
   plug_plm_input_init_bytes (&input, bytes);
+  plug_plm_check (&input, faults);
 
   gboolean is_exact = plug_exact_sniff (&input);
 
