@@ -26,6 +26,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# The x87 unit keeps more digits than a double has, and so would predict other numbers.
+if host_machine.cpu_family() == 'x86'
+  add_project_arguments('-msse2', '-mfpmath=sse', language: 'c')
+endif
+
 # Some versions of clang take a variable that is only there for its cleanup, such as a
 # g_autoptr (GMutexLocker), for an unused one.
 if not cc.compiles('void drop (int *); void f (void) { int held __attribute__ ((cleanup (drop))) = 0; }',

@@ -3,6 +3,7 @@
 #include "../suite.h"
 #include "codec/exact/exact.h"
 
+#include <fenv.h>
 #include <math.h>
 
 #define N_ROWS 300
@@ -153,6 +154,26 @@ START_TEST (rows_that_repeat_are_next_to_free)
   ck_assert_uint_lt (round_trip (text), once + 20);
 }
 
+/* As in a program that embeds Plug, and has changed the processor's mode for its own ends. */
+START_TEST (the_rounding_mode_makes_no_difference)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (_i);
+  g_autoptr (GString) text = make_table (rand, _i, 60, " ", "\n");
+  g_autoptr (GBytes) usual = plug_rows_encode ((const guint8 *) text->str, text->len);
+  g_autofree guint8 *back = g_malloc0 (text->len);
+
+  fesetround (FE_UPWARD);
+
+  g_autoptr (GBytes) upward = plug_rows_encode ((const guint8 *) text->str, text->len);
+  gboolean is_decoded = plug_rows_decode (plug_cursor_from_bytes (usual), back, text->len, NULL);
+  int mode = fegetround ();
+
+  fesetround (FE_TONEAREST);
+  ck_assert_int_eq (mode, FE_UPWARD);
+  ck_assert (is_decoded && upward != NULL && g_bytes_equal (upward, usual));
+  ck_assert_mem_eq (back, text->str, text->len);
+}
+
 START_TEST (damage_does_no_harm)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (_i);
@@ -182,5 +203,6 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, spoilt_text_comes_back, 0, 60);
   tcase_add_test (tests, a_hinge_costs_one_angle);
   tcase_add_test (tests, rows_that_repeat_are_next_to_free);
+  tcase_add_loop_test (tests, the_rounding_mode_makes_no_difference, 0, G_N_ELEMENTS (styles));
   tcase_add_loop_test (tests, damage_does_no_harm, 0, G_N_ELEMENTS (styles));
 }

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "codec/exact/exact.h"
+#include "codec/exact/rows/float-mode.h"
 #include "codec/exact/rows/layout.h"
 #include "codec/exact/rows/model.h"
 
@@ -129,6 +130,8 @@ decode (PlugCursor coded, guint8 *out, gsize size)
 gboolean
 plug_rows_decode (PlugCursor coded, guint8 *out, gsize size, GError **error)
 {
+  g_auto (PlugFloatMode) mode = plug_float_mode_use_default ();
+
   return decode (coded, out, size) ||
       plug_fail (error, PLUG_ERROR_INVALID, "its rows are malformed");
 }

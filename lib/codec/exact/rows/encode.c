@@ -1,4 +1,5 @@
 #include "codec/exact/exact.h"
+#include "codec/exact/rows/float-mode.h"
 #include "codec/exact/rows/layout.h"
 #include "codec/exact/rows/model.h"
 #include "codec/exact/rows/plan-fit.h"
@@ -44,6 +45,7 @@ append_texts (GByteArray *out, const GByteArray *texts)
 GBytes *
 plug_rows_encode (const guint8 *data, gsize size)
 {
+  g_auto (PlugFloatMode) mode = plug_float_mode_use_default ();
   g_autoptr (PlugCellTable) table = plug_cell_table_new (data, size);
   g_autofree PlugColumnPlan *plans = table != NULL ? plug_plans_fit (table) : NULL;
 
