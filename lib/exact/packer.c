@@ -9,12 +9,17 @@
  * if that adds no more than this share. */
 #define SPARE_SHARE 100
 
+/* What is compressed already gains nothing from a long piece, and damage costs a whole one. */
+#define INCOMPRESSIBLE_RATIO 0.97
+#define INCOMPRESSIBLE_SIZE (512 << 10)
+
 struct _PlugPacker {
   PlugContent *content;
   PlugCutter cutter;
   GByteArray *window; /* the content from the next piece on */
   PlugDigest expected;
-  GChecksum *checksum;
+  GChecksum *checksum; /* NULL if the caller does the checks */
+  guint64 incompressible_until;
 
   GBytes *description;
   gboolean has_begun;
@@ -26,13 +31,12 @@ struct _PlugPacker {
 /* A recording is stored as its records only if its frame can be made again with nothing lost. One
  * that is cut or damaged, or has an index after the frame, keeps every byte. */
 static gboolean
-digest_frame (const PlugPlmInput *input, PlugOriginal *original, GError **error)
+digest_frame (const PlugPlmInput *input, GBytes *header, PlugOriginal *original, GError **error)
 {
-  g_autoptr (GBytes) header = plug_content_dup_lz4_header (input);
   GError *failure = NULL;
 
-  if (header != NULL && plug_content_digest (input, TRUE, &original->content, &failure))
-    original->lz4_header = g_steal_pointer (&header);
+  if (plug_content_digest (input, TRUE, &original->content, &failure))
+    original->lz4_header = g_bytes_ref (header);
   if (g_error_matches (failure, PLUG_ERROR, PLUG_ERROR_INVALID))
     g_clear_error (&failure);
   return plug_pass_error (error, &failure);
@@ -46,13 +50,20 @@ plug_packer_new (const PlugPlmInput *input, PlugOriginal *original, const PlugEx
   if (!plug_content_digest (input, FALSE, &original->file, error))
     return NULL;
   original->content = original->file;
-  if (layout->method == PLUG_METHOD_COLUMNS && !digest_frame (input, original, error))
+
+  g_autoptr (GBytes) lz4_header =
+      layout->method == PLUG_METHOD_COLUMNS ? plug_content_dup_lz4_header (input) : NULL;
+
+  if (lz4_header != NULL && !digest_frame (input, lz4_header, original, error))
     return NULL;
 
   PlugPacker *packer = g_new0 (PlugPacker, 1);
 
   packer->content = plug_content_new (input, original->lz4_header != NULL);
   packer->cutter.layout = *layout;
+  /* A frame that is kept as it is shows no records. */
+  if (lz4_header != NULL && original->lz4_header == NULL)
+    packer->cutter.layout.method = PLUG_METHOD_LZMA;
   packer->window = g_byte_array_new ();
   packer->expected = original->content;
   packer->checksum = g_checksum_new (G_CHECKSUM_SHA256);
@@ -62,36 +73,68 @@ plug_packer_new (const PlugPlmInput *input, PlugOriginal *original, const PlugEx
 }
 
 void
+plug_packer_skip_checks (PlugPacker *packer)
+{
+  g_clear_pointer (&packer->checksum, g_checksum_free);
+}
+
+void
 plug_packer_free (PlugPacker *packer)
 {
   plug_content_free (packer->content);
   g_byte_array_unref (packer->window);
-  g_checksum_free (packer->checksum);
+  g_clear_pointer (&packer->checksum, g_checksum_free);
   g_bytes_unref (packer->description);
   g_queue_clear_full (&packer->spares, (GDestroyNotify) g_bytes_unref);
   g_free (packer);
 }
 
-/* Where the model does not fit, a longer piece gives LZMA more to refer to. */
 static GBytes *
-encode_piece (const PlugPacker *packer, PlugPiece *piece)
+encode (const PlugPacker *packer, PlugPiece *piece)
+{
+  return plug_piece_encode (
+      piece, packer->window->data, &packer->cutter.layout.pcm, packer->checksum != NULL);
+}
+
+/* Bytes that no model is for, and that can be cut anywhere. */
+static GBytes *
+encode_plain (PlugPacker *packer, PlugPiece *piece)
+{
+  if (piece->offset >= packer->incompressible_until) {
+    g_autoptr (GBytes) record = encode (packer, piece);
+
+    if (piece->size <= INCOMPRESSIBLE_SIZE ||
+        (double) g_bytes_get_size (record) < INCOMPRESSIBLE_RATIO * (double) piece->size)
+      return g_steal_pointer (&record);
+    packer->incompressible_until = piece->offset + piece->size;
+  }
+  piece->size = MIN (piece->size, INCOMPRESSIBLE_SIZE);
+  piece->method = PLUG_METHOD_STORED;
+  return encode (packer, piece);
+}
+
+static GBytes *
+encode_piece (PlugPacker *packer, PlugPiece *piece)
 {
   const PlugCutter *cutter = &packer->cutter;
   const GByteArray *window = packer->window;
 
   *piece = plug_cutter_peek (cutter, window->data, window->len, FALSE);
+  if (piece->method == PLUG_METHOD_LZMA && cutter->layout.method != PLUG_METHOD_ROWS)
+    return encode_plain (packer, piece);
 
-  g_autoptr (GBytes) record = plug_piece_encode (piece, window->data, &cutter->layout.pcm);
+  g_autoptr (GBytes) record = encode (packer, piece);
 
   if (piece->method != PLUG_METHOD_LZMA)
     return g_steal_pointer (&record);
 
+  /* The model does not fit, and a longer piece gives LZMA more to refer to. */
   PlugPiece longer = plug_cutter_peek (cutter, window->data, window->len, TRUE);
 
   if (longer.size == piece->size)
     return g_steal_pointer (&record);
   *piece = longer;
-  return plug_piece_encode (piece, window->data, &cutter->layout.pcm);
+  return encode (packer, piece);
 }
 
 static GBytes *
@@ -103,7 +146,8 @@ next_piece (PlugPacker *packer)
   if (piece.offset == 0 && g_bytes_get_size (record) < PLUG_MAX_PIECE_SIZE / SPARE_SHARE)
     g_queue_push_tail (&packer->spares, g_bytes_ref (record));
   packer->coded_size += g_bytes_get_size (record);
-  g_checksum_update (packer->checksum, packer->window->data, (gssize) piece.size);
+  if (packer->checksum != NULL)
+    g_checksum_update (packer->checksum, packer->window->data, (gssize) piece.size);
   plug_cutter_advance (&packer->cutter, &piece, packer->window->data);
   g_byte_array_remove_range (packer->window, 0, piece.size);
   return record;
@@ -119,6 +163,19 @@ next_spare (PlugPacker *packer)
       : NULL;
 }
 
+static gboolean
+has_changed (const PlugPacker *packer)
+{
+  if (packer->window->len > 0 || packer->cutter.offset != packer->expected.size)
+    return TRUE;
+  if (packer->checksum == NULL)
+    return FALSE;
+
+  PlugDigest found = plug_digest_finish (packer->checksum, packer->cutter.offset);
+
+  return !plug_digest_equal (&found, &packer->expected);
+}
+
 GBytes *
 plug_packer_next (PlugPacker *packer, GError **error)
 {
@@ -132,11 +189,8 @@ plug_packer_next (PlugPacker *packer, GError **error)
     return NULL;
   if (packer->window->len > 0 && packer->cutter.offset < packer->expected.size)
     return next_piece (packer);
-
-  PlugDigest found = plug_digest_finish (packer->checksum, packer->cutter.offset);
-
   packer->has_ended = TRUE;
-  if (packer->window->len > 0 || !plug_digest_equal (&found, &packer->expected))
+  if (has_changed (packer))
     return plug_fail_null (error, PLUG_ERROR_INVALID, "the file changed while it was being read");
   return next_spare (packer);
 }

@@ -16,6 +16,10 @@ void plug_packer_free (PlugPacker *packer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugPacker, plug_packer_free)
 
+/* A packer decodes each piece that it makes, and hashes the content a second time. This saves both,
+ * for a caller that will restore the result and compare it with the file. Call it first. */
+void plug_packer_skip_checks (PlugPacker *packer);
+
 /* The next PackedSample. NULL at the end, or with @error set, as when the file has changed. */
 GBytes *plug_packer_next (PlugPacker *packer, GError **error);
 

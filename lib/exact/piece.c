@@ -101,7 +101,6 @@ encode_by_model (const PlugPiece *piece, const guint8 *content, const PlugPcmLay
   }
 }
 
-/* A model's result is used only once it has been seen to decode. */
 static gboolean
 gives_back (const PlugPiece *piece, GBytes *coded, const guint8 *content)
 {
@@ -111,12 +110,12 @@ gives_back (const PlugPiece *piece, GBytes *coded, const guint8 *content)
 }
 
 static GBytes *
-encode_smallest (PlugPiece *piece, const guint8 *content, const PlugPcmLayout *pcm)
+encode_smallest (PlugPiece *piece, const guint8 *content, const PlugPcmLayout *pcm, gboolean checks)
 {
   g_autoptr (GBytes) best = encode_by_model (piece, content, pcm);
 
   if (best == NULL || g_bytes_get_size (best) >= piece->size ||
-      !gives_back (piece, best, content)) {
+      (checks && !gives_back (piece, best, content))) {
     g_bytes_unref (best);
     best = g_bytes_new_static (content, piece->size);
     piece->method = PLUG_METHOD_STORED;
@@ -136,11 +135,12 @@ encode_smallest (PlugPiece *piece, const guint8 *content, const PlugPcmLayout *p
 }
 
 GBytes *
-plug_piece_encode (PlugPiece *piece, const guint8 *content, const PlugPcmLayout *pcm)
+plug_piece_encode (
+    PlugPiece *piece, const guint8 *content, const PlugPcmLayout *pcm, gboolean checks)
 {
   piece->crc32 = (guint32) crc32_z (0, content, piece->size);
 
-  g_autoptr (GBytes) coded = encode_smallest (piece, content, pcm);
+  g_autoptr (GBytes) coded = encode_smallest (piece, content, pcm, checks);
   g_autoptr (GByteArray) message = g_byte_array_new ();
 
   plug_put_nonzero (message, PIECE_OFFSET, piece->offset);

@@ -27,8 +27,10 @@ typedef struct {
 const char *plug_method_name (guint method);
 
 /* Codes the piece->size bytes of @content, and returns the record. piece->method says what they
- * are likely to be, and becomes the method that was used. @pcm is only for PLUG_METHOD_PCM. */
-GBytes *plug_piece_encode (PlugPiece *piece, const guint8 *content, const PlugPcmLayout *pcm);
+ * are likely to be, and becomes the method that was used. @pcm is only for PLUG_METHOD_PCM.
+ * With @checks, a model's result is used only once it has been seen to decode. */
+GBytes *plug_piece_encode (
+    PlugPiece *piece, const guint8 *content, const PlugPcmLayout *pcm, gboolean checks);
 
 /* @coded points into @sample. */
 gboolean plug_piece_parse (

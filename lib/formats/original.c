@@ -68,42 +68,18 @@ store_given (const PlugOptionTable *table, GHashTable *given, GHashTable *stored
 }
 
 static void
-store_options (
-    const PlugFormat *format, const PlugPlmInput *input, GHashTable *given, GHashTable *stored)
+store_options (const PlugFormat *format, const PlugPlmInput *input, const PlugSource *opened,
+    GHashTable *given, GHashTable *stored)
 {
+  g_autoptr (PlugSource) own = NULL;
+
   store_given (&format->read_options, given, stored);
   if (format->probe != NULL)
     store_given (&plug_reader_options, given, stored);
-
-  g_autoptr (PlugSource) source =
-      plug_format_guesses (format) ? open_borrowed (format, input, stored, NULL) : NULL;
-
-  if (source != NULL)
-    plug_guesses_store (format, source, stored);
-}
-
-/* Whether it would open if its encoding were named. Latin-1 stands for all that extend ASCII. */
-static const PlugFormat *
-find_in_other_encoding (const PlugPlmInput *input)
-{
-  static const char *const encodings[] = { "iso-8859-1", "utf-16le", "utf-16be" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (encodings); i++) {
-    g_autoptr (GHashTable) options = g_hash_table_new (g_str_hash, g_str_equal);
-    const PlugFormat *format = NULL;
-    PlugProbeResult certainty;
-
-    g_hash_table_insert (options, (gpointer) "encoding", (gpointer) encodings[i]);
-    if (!plug_format_detect (input, NULL, encodings[i], &format, &certainty, NULL) ||
-        format == NULL || format->probe == NULL)
-      continue;
-
-    g_autoptr (PlugSource) source = open_borrowed (format, input, options, NULL);
-
-    if (source != NULL || certainty == PLUG_PROBE_CERTAIN)
-      return format;
-  }
-  return NULL;
+  if (opened == NULL && plug_format_guesses (format))
+    opened = own = open_borrowed (format, input, stored, NULL);
+  if (opened != NULL)
+    plug_guesses_store (format, opened, stored);
 }
 
 const PlugFormat *
@@ -130,17 +106,14 @@ plug_original_choose_format (
       format != NULL ? open_borrowed (format, input, options, &failure) : NULL;
 
   if (source == NULL && certainty < PLUG_PROBE_CERTAIN)
-    format = find_in_other_encoding (input);
-  if (format != NULL && source == NULL && failure == NULL)
-    plug_set_error (&failure, PLUG_ERROR_INVALID, "its encoding has to be named with --encoding");
-  if (format != NULL)
-    plug_pass_error (unplayable, &failure);
+    return NULL;
+  plug_pass_error (unplayable, &failure);
   return format;
 }
 
 PlugOriginal *
 plug_original_describe (const PlugFormat *format, const PlugPlmInput *input, const char *path,
-    GHashTable *options, PlugExactLayout *layout)
+    GHashTable *options, const PlugSource *opened, PlugExactLayout *layout)
 {
   PlugOriginal *original = plug_original_new ();
 
@@ -150,7 +123,7 @@ plug_original_describe (const PlugFormat *format, const PlugPlmInput *input, con
   if (format == NULL)
     return original;
   original->format = g_strdup (format->name);
-  store_options (format, input, options, original->options);
+  store_options (format, input, opened, options, original->options);
   if (format->probe != NULL)
     layout->method = PLUG_METHOD_ROWS;
   else if (format->is_audio)

@@ -143,7 +143,7 @@ gst_plug_packer_new (GstPad *srcpad, const PlugFormat *format, const PlugPlmInpu
     return NULL;
 
   g_autoptr (PlugOriginal) original =
-      plug_original_describe (format, &self->input, path, options, &layout);
+      plug_original_describe (format, &self->input, path, options, NULL, &layout);
 
   self->packer = plug_packer_new (&self->input, original, &layout, error);
   if (self->packer == NULL || (self->held = plug_packer_next (self->packer, error)) == NULL)

@@ -7,6 +7,7 @@ import resource
 import shutil
 import stat
 import subprocess
+import wave
 
 import lz4.frame
 import numpy as np
@@ -156,6 +157,23 @@ def test_what_is_left_of_a_damaged_file_is_not_called_the_original(plug, tmp_pat
 
     assert "will not be the original" in result.stderr and "original" not in result.stdout
     assert "is lost" in plug("convert", "x.plm", "-o", "-", status=1).stderr
+
+
+def test_damage_to_a_stored_take_costs_a_small_part_of_it(plug, tmp_path):
+    noise = np.random.default_rng(1).integers(-(2**15), 2**15, 60 * 48000, dtype="<i2")
+    with wave.open(str(tmp_path / "a.wav"), "wb") as sound:
+        sound.setparams((1, 2, 48000, 0, "NONE", ""))
+        sound.writeframes(noise.tobytes())
+    plug("convert", "a.wav", "-o", "a.plm")
+    plug("convert", "a.plm", "--exact", "-o", "a.plm.plm")
+    stored = bytearray((tmp_path / "a.plm.plm").read_bytes())
+    stored[len(stored) // 2] ^= 1
+    (tmp_path / "a.plm.plm").write_bytes(stored)
+    plug("convert", "a.plm.plm", "-o", "b.wav")
+
+    with wave.open(str(tmp_path / "b.wav")) as sound:
+        left = np.frombuffer(sound.readframes(len(noise)), "<i2")
+    assert 0.75 < np.mean(left == noise) < 1
 
 
 def test_the_buffer_of_a_gltf_is_named(plug, corpus):

@@ -276,6 +276,13 @@ cli_outfile_skip (CliOutfile *file, guint64 size, GError **error)
 }
 
 gboolean
+cli_outfile_rewind (CliOutfile *file, GError **error)
+{
+  return (lseek (file->fd, 0, SEEK_SET) == 0 && ftruncate (file->fd, 0) == 0) ||
+      fail (file->path, errno, error);
+}
+
+gboolean
 cli_outfile_sync (CliOutfile *file, guint64 *size, GError **error)
 {
   struct stat status = { 0 };

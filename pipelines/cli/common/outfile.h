@@ -53,6 +53,9 @@ gboolean cli_outfile_write_func (GBytes *bytes, gpointer file, GError **error);
 /* Leaves a hole of @size zeros in a partial file. */
 gboolean cli_outfile_skip (CliOutfile *file, guint64 size, GError **error);
 
+/* Empties a partial file, to write it again. */
+gboolean cli_outfile_rewind (CliOutfile *file, GError **error);
+
 /* Waits until the disk has it all. @size is 0 for a pipe or device. */
 gboolean cli_outfile_sync (CliOutfile *file, guint64 *size, GError **error);
 

@@ -116,8 +116,7 @@ write_packed (Job *job, gboolean may_replace, GError **error)
   g_autoptr (CliOutfile) file = cli_mirror_open (entry, job->packed, may_replace, error);
   guint64 size = 0;
 
-  if (file == NULL ||
-      !cli_pack (entry->path, &job->survey, &job->tree->settings->hints, file, &size, error) ||
+  if (file == NULL || !cli_pack (entry->path, &job->survey, file, &size, error) ||
       !cli_tree_entry_check_unchanged (entry, error) ||
       !cli_mirror_give_name (file, &entry->status, error))
     return FALSE;
@@ -142,7 +141,7 @@ pack (Job *job, GError **error)
   if (settings->force || lstat (job->packed, &status) != 0 || S_ISDIR (status.st_mode))
     return write_packed (job, settings->force, error);
   if (S_ISREG (status.st_mode))
-    earlier = cli_pack_compare (job->entry->path, &job->survey, &settings->hints, job->packed);
+    earlier = cli_pack_compare (job->entry->path, &job->survey, job->packed);
   if (earlier == CLI_PACKED_OTHER)
     return cli_mirror_fail_as_different (job->packed, error);
   /* The time and mode that are restored are those inside the file. */

@@ -110,8 +110,7 @@ store (const CliSettings *settings, CliOutfile *file, guint64 *size, GError **er
   if (!cli_survey_init (&survey, path, &settings->hints, error))
     return FALSE;
   cli_survey_add_effects (&survey, path, &settings->hints, effects);
-  if (!cli_effects_check (effects, error) ||
-      !cli_pack (path, &survey, &settings->hints, file, size, error))
+  if (!cli_effects_check (effects, error) || !cli_pack (path, &survey, file, size, error))
     return FALSE;
   cli_pack_warn_if_unplayable (path, &survey);
   cli_pack_warn_of_side_files (path, &survey, settings->inputs);

@@ -4,7 +4,6 @@
 #include "common/report.h"
 #include "common/stored.h"
 #include "exact/packer.h"
-#include "formats/original.h"
 
 static gboolean
 check (const char *path, CliOutfile *file, GError **error)
@@ -23,22 +22,36 @@ check (const char *path, CliOutfile *file, GError **error)
           file->path);
 }
 
-gboolean
-cli_pack (const char *path, const CliSurvey *survey, const CliHints *hints, CliOutfile *file,
+static gboolean
+write_file (const char *path, CliSurvey *survey, gboolean checks_pieces, CliOutfile *file,
     guint64 *size, GError **error)
 {
   g_auto (PlugPlmInput) input = { 0 };
-  PlugExactLayout layout;
 
   if (!cli_input_init (&input, path, "Storing", error))
     return FALSE;
 
-  g_autoptr (PlugOriginal) original =
-      plug_original_describe (survey->format, &input, path, hints->values, &layout);
-  g_autoptr (PlugPacker) packer = plug_packer_new (&input, original, &layout, error);
+  g_autoptr (PlugPacker) packer =
+      plug_packer_new (&input, survey->original, &survey->layout, error);
 
-  return packer != NULL && plug_packer_write (packer, cli_outfile_write_func, file, error) &&
-      cli_outfile_sync (file, size, error) && check (path, file, error);
+  if (packer == NULL)
+    return FALSE;
+  if (!checks_pieces)
+    plug_packer_skip_checks (packer);
+  return plug_packer_write (packer, cli_outfile_write_func, file, error) &&
+      cli_outfile_sync (file, size, error);
+}
+
+/* Reading the result back decodes every piece, so the packer need not. Only if that fails does it
+ * get to check them, and to store any that a model gets wrong as plain bytes. */
+gboolean
+cli_pack (const char *path, CliSurvey *survey, CliOutfile *file, guint64 *size, GError **error)
+{
+  if (!write_file (path, survey, FALSE, file, size, error))
+    return FALSE;
+  return check (path, file, NULL) ||
+      (cli_outfile_rewind (file, error) && write_file (path, survey, TRUE, file, size, error) &&
+          check (path, file, error));
 }
 
 static gboolean
@@ -57,19 +70,15 @@ have_same_options (const PlugOriginal *a, const PlugOriginal *b)
 }
 
 CliPacked
-cli_pack_compare (
-    const char *path, const CliSurvey *survey, const CliHints *hints, const char *earlier)
+cli_pack_compare (const char *path, const CliSurvey *survey, const char *earlier)
 {
   g_autoptr (PlugExactFile) exact = cli_exact_open (earlier, NULL, NULL);
-  g_auto (PlugPlmInput) input = { 0 };
   gboolean is_same = FALSE;
-  PlugExactLayout layout;
 
-  if (exact == NULL || exact->faults->len > 0 || !cli_input_init (&input, path, NULL, NULL))
+  if (exact == NULL || exact->faults->len > 0)
     return CLI_PACKED_OTHER;
 
-  g_autoptr (PlugOriginal) now =
-      plug_original_describe (survey->format, &input, path, hints->values, &layout);
+  const PlugOriginal *now = survey->original;
   const PlugOriginal *then = exact->original;
 
   if (g_strcmp0 (now->name, then->name) != 0 || !have_same_options (now, then) ||

@@ -3,12 +3,11 @@
 
 #include "common/outfile.h"
 #include "convert/survey.h"
-#include "exact/original.h"
 
 /* Writes the file at @path to @file as an exact .plm, reads that back from the disk, and compares
  * the two. It is left to the caller to name @file. */
-gboolean cli_pack (const char *path, const CliSurvey *survey, const CliHints *hints,
-    CliOutfile *file, guint64 *size, GError **error);
+gboolean cli_pack (
+    const char *path, CliSurvey *survey, CliOutfile *file, guint64 *size, GError **error);
 
 typedef enum {
   CLI_PACKED_OTHER,      /* another file, other options, or damage */
@@ -17,8 +16,7 @@ typedef enum {
 } CliPacked;
 
 /* What the .plm at @earlier holds, against what cli_pack() would write. */
-CliPacked cli_pack_compare (
-    const char *path, const CliSurvey *survey, const CliHints *hints, const char *earlier);
+CliPacked cli_pack_compare (const char *path, const CliSurvey *survey, const char *earlier);
 
 void cli_pack_warn_if_unplayable (const char *path, const CliSurvey *survey);
 

@@ -36,7 +36,8 @@ static void
 add_status (PlugPlmSource *record, const char *path)
 {
   PlugExactLayout layout;
-  g_autoptr (PlugOriginal) original = plug_original_describe (NULL, NULL, path, NULL, &layout);
+  g_autoptr (PlugOriginal) original =
+      plug_original_describe (NULL, NULL, path, NULL, NULL, &layout);
 
   record->has_status = original->has_status;
   record->modified = original->modified;

@@ -102,6 +102,8 @@ cli_survey_init (CliSurvey *survey, const char *path, const CliHints *hints, GEr
   survey->is_take = source != NULL || (failure == NULL && !survey->is_still);
   if (source == NULL && failure != NULL)
     judge_unplayable (survey, &input, hints->values, &failure);
+  survey->original =
+      plug_original_describe (survey->format, &input, path, hints->values, source, &survey->layout);
   survey->why_unplayable = failure != NULL ? g_strdup (failure->message) : NULL;
   survey->why_ignored = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   PLUG_FOR_POINTERS (const PlugOption, option, hints->options) {
@@ -114,6 +116,7 @@ cli_survey_init (CliSurvey *survey, const char *path, const CliHints *hints, GEr
 void
 cli_survey_clear (CliSurvey *survey)
 {
+  g_clear_pointer (&survey->original, plug_original_free);
   g_clear_pointer (&survey->why_unplayable, g_free);
   g_clear_pointer (&survey->why_ignored, g_hash_table_unref);
 }

@@ -1,6 +1,8 @@
 /* Finding out what Plug makes of a file that is to be stored exactly. */
 #pragma once
 
+#include "exact/cutter.h"
+#include "exact/original.h"
 #include "input/hints.h"
 
 typedef struct {
@@ -9,6 +11,8 @@ typedef struct {
   gboolean is_still;        /* a character or prop with no animation */
   char *why_unplayable;     /* or NULL */
   GHashTable *why_ignored;  /* by name, for the options among the hints that do nothing to it */
+  PlugOriginal *original;   /* its description, without sizes and hashes until it is packed */
+  PlugExactLayout layout;
 } CliSurvey;
 
 /* Fails only if the file cannot be read. The error does not name it. */

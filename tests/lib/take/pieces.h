@@ -32,7 +32,7 @@ store_pieces (PlugOriginal *original, const char *const *texts, guint64 lost)
     for (const char *at = texts[i]; *at != '\0'; at++)
       piece.n_rows += *at == '\n';
     if (!(lost >> i & 1))
-      append_record (file, plug_piece_encode (&piece, (const guint8 *) texts[i], NULL));
+      append_record (file, plug_piece_encode (&piece, (const guint8 *) texts[i], NULL, TRUE));
   }
   return g_byte_array_free_to_bytes (file);
 }

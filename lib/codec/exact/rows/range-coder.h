@@ -61,12 +61,17 @@ plug_code_flag (PlugRangeCoder *coder, PlugFlagModel *model, gboolean flag)
 
   if (coder->out == NULL)
     flag = coder->code < bound;
-  plug_range_narrow (coder, flag ? 0 : bound, flag ? bound : coder->range - bound);
+
+  /* A mask chooses, since the processor would mispredict half the branches on a flag. */
+  guint64 if_clear = (guint64) (flag != 0) - 1;
+
+  plug_range_narrow (coder, bound & if_clear, bound + ((coder->range - 2 * bound) & if_clear));
 
   /* Rounding up lets the chance go all the way to 1 or 65535. */
-  guint step = ((flag ? 65535 - chance : chance - 1) + divisor - 1) / divisor;
+  guint room = 65535 - chance + ((2 * chance - 65536) & (guint) if_clear);
+  guint step = (room + divisor - 1) / divisor;
 
-  model->bias = (gint16) (model->bias + (flag ? (int) step : -(int) step));
+  model->bias = (gint16) (model->bias + (int) (step - (2 * step & (guint) if_clear)));
   model->n_seen += model->n_seen < PLUG_FLAG_MEMORY;
   return flag;
 }

@@ -16,6 +16,12 @@ typedef struct {
   double unit;   /* negative if the ranks go down */
 } Side;
 
+typedef struct {
+  guint number;
+  guint64 start; /* places on its side */
+  guint64 end;
+} Band;
+
 static guint64
 place_of (const Side *side, gint64 rank)
 {
@@ -34,19 +40,29 @@ band_start (const Side *side, guint band)
   return (side->unit > 0 ? rank > side->first : rank < side->first) ? place_of (side, rank) : 0;
 }
 
-static guint
+static Band
+get_band (const Side *side, guint number)
+{
+  return (Band){ number, band_start (side, number),
+    number < LAST_BAND ? band_start (side, number + 1) : G_MAXUINT64 };
+}
+
+static Band
 find_band (const Side *side, gint64 rank)
 {
   double distance = (plug_notation_value (side->notation, rank) - side->origin) / side->unit;
   guint64 place = place_of (side, rank);
-  guint band = 0;
+  guint guess = 0;
 
-  while (band < LAST_BAND && distance >= edges[band + 1])
-    band++;
-  while (place < band_start (side, band))
-    band--;
-  while (band < LAST_BAND && place >= band_start (side, band + 1))
-    band++;
+  for (guint i = 1; i < PLUG_N_BANDS; i++)
+    guess += distance >= edges[i];
+
+  Band band = get_band (side, guess);
+
+  while (place < band.start)
+    band = get_band (side, band.number - 1);
+  while (band.number < LAST_BAND && place >= band.end)
+    band = get_band (side, band.number + 1);
   return band;
 }
 
@@ -60,16 +76,15 @@ code_band (PlugRangeCoder *coder, PlugFlagModel *tree, guint band)
   return node - PLUG_N_BANDS;
 }
 
-/* Where the scale is only a few steps, a band is one rank, and the chances differ with the scale.
- */
+/* Where the scale is only a few steps, a band is one rank, and its chance depends on the scale. */
 static guint
 get_fineness (double steps)
 {
   static const double limits[PLUG_N_FINENESSES - 1] = { 0.15, 0.4, 1, 2, 4 };
   guint fineness = 0;
 
-  while (fineness < G_N_ELEMENTS (limits) && steps >= limits[fineness])
-    fineness++;
+  for (guint i = 0; i < G_N_ELEMENTS (limits); i++)
+    fineness += steps >= limits[i];
   return fineness;
 }
 
@@ -99,17 +114,17 @@ plug_code_rank (PlugRangeCoder *coder, PlugResidualModel *model, const PlugNotat
   const Side side = { notation, nearest + (is_near ? 0 : direction),
     centre + (is_near ? 0 : direction * *step), direction * unit };
 
-  guint band = code_band (coder, model->bands[fineness][is_fine && is_near][prediction->context],
-      coder->out != NULL ? find_band (&side, rank) : 0);
-  guint64 start = band_start (&side, band);
-  guint64 place = place_of (&side, rank) - start;
+  Band band = coder->out != NULL ? find_band (&side, rank) : (Band){ 0 };
+  guint number = code_band (
+      coder, model->bands[fineness][is_fine && is_near][prediction->context], band.number);
 
-  if (band < LAST_BAND) {
-    guint64 end = band_start (&side, band + 1);
+  if (coder->out == NULL)
+    band = get_band (&side, number);
 
-    place = plug_code_uniform (coder, place, end - MIN (start, end));
-  } else {
-    place = plug_code_count (coder, &model->beyond, place);
-  }
-  return (gint64) ((guint64) side.first + (guint64) direction * (start + place));
+  guint64 place = place_of (&side, rank) - band.start;
+
+  place = number < LAST_BAND
+      ? plug_code_uniform (coder, place, band.end - MIN (band.start, band.end))
+      : plug_code_count (coder, &model->beyond, place);
+  return (gint64) ((guint64) side.first + (guint64) direction * (band.start + place));
 }
