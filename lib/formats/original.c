@@ -71,15 +71,16 @@ static void
 store_options (const PlugFormat *format, const PlugPlmInput *input, const PlugSource *opened,
     GHashTable *given, GHashTable *stored)
 {
-  g_autoptr (PlugSource) own = NULL;
-
   store_given (&format->read_options, given, stored);
   if (format->probe != NULL)
     store_given (&plug_reader_options, given, stored);
-  if (opened == NULL && plug_format_guesses (format))
-    opened = own = open_borrowed (format, input, stored, NULL);
-  if (opened != NULL)
-    plug_guesses_store (format, opened, stored);
+
+  g_autoptr (PlugSource) own = opened == NULL && plug_format_guesses (format)
+      ? open_borrowed (format, input, stored, NULL)
+      : NULL;
+
+  if (opened != NULL || own != NULL)
+    plug_guesses_store (format, opened != NULL ? opened : own, stored);
 }
 
 const PlugFormat *
