@@ -2,6 +2,7 @@ cli_sources = files(
   'common/audio.c',
   'common/disk.c',
   'common/file-sink.c',
+  'common/kind.c',
   'common/mirror.c',
   'common/options.c',
   'common/outfile.c',

@@ -320,6 +320,61 @@ def test_shards_share_read_only_folders(as_user, source, tmp_path):
     assert stat.S_IMODE((tmp_path / "out/a/b").stat().st_mode) == 0o555
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "convert in gone --out-dir out --exact",
+        "convert in gone --out-dir out",
+        "restore in gone --out-dir out",
+        "verify in gone",
+        "verify in --against gone",
+    ],
+)
+def test_every_shard_fails_if_an_input_is_missing(plug, source, words):
+    for shard in range(3):
+        result = plug(*words.split(), "--shard", f"{shard}/3", status=1)
+        assert "gone: No such file" in result.stderr
+
+
+@pytest.mark.parametrize("words", [PACK, ("restore", "in", "--out-dir", "out/")])
+def test_a_folder_with_other_uses_keeps_its_mode(as_user, source, tmp_path, words):
+    out = tmp_path / "out"
+    os.utime(source, (5, 5))
+    source.chmod(0o577)
+    as_user(*words)
+    assert (stat.S_IMODE(out.stat().st_mode), out.stat().st_mtime) == (0o577, 5)
+
+    for mode, other, status in (0o700, None, 0), (0o777, "mine", 0), (0o555, None, 1):
+        out.rename(tmp_path / f"before-{mode:o}")
+        out.mkdir()
+        if other:
+            (out / other).touch()
+        out.chmod(mode)
+        as_user(*words, status=status)
+        assert stat.S_IMODE(out.stat().st_mode) == mode and out.stat().st_mtime != 5
+
+
+def test_read_only_folders_come_back_and_what_is_unreadable_is_a_fault(as_user, source, tmp_path):
+    (source / "a").mkdir()
+    shutil.copy(source / "t1.bvh", source / "a")
+    for path in (source / "a/t1.bvh", source / "a", source):
+        path.chmod(0o500)
+    as_user(*PACK)
+    assert "It is safe" in as_user("verify", "out", "--against", "in").stdout
+    for options in (["--shard", "0/2"], ["--shard", "1/2"], ["--force"]):
+        as_user("restore", "out", "--out-dir", "back", *options)
+    assert survey(tmp_path / "back") == survey(source)
+
+    for name in ("in/a", "in/notes.txt", "in/t1.csv", "out/a", "out/notes.txt", "out/t1.csv.plm"):
+        mode = (tmp_path / name).stat().st_mode
+        (tmp_path / name).chmod(0)
+        results = [as_user("verify", "out", "--against", "in", status=1)]
+        if name.startswith("out"):
+            results.append(as_user("restore", "out", "--out-dir", "back", status=1))
+        (tmp_path / name).chmod(mode)
+        assert all("Permission denied" in result.stderr for result in results), name
+
+
 def test_the_source_is_safe_from_its_archive(plug, source, tmp_path):
     assert "of its own" in plug("convert", "in", "--out-dir=in/.", "--exact", status=2).stderr
     for _ in range(2):

@@ -1,5 +1,6 @@
 #include "common/mirror.h"
 
+#include "base/containers.h"
 #include "base/error.h"
 #include "common/disk.h"
 #include "common/report.h"
@@ -11,6 +12,7 @@
 
 #define BLOCK_SIZE (256 << 10)
 #define NSEC_PER_USEC 1000
+#define PARTIAL_PREFIX ".plug-"
 
 static gboolean
 fail (const char *path, const char *action, GError **error)
@@ -32,9 +34,15 @@ cli_mirror_fail_as_different (const char *path, GError **error)
 
 /* Only a folder that will be finished may be unlocked. */
 static gboolean
+may_unlock (const CliTreeEntry *entry)
+{
+  return entry->parent != NULL && entry->parent->is_mirrored;
+}
+
+static gboolean
 should_retry (const CliTreeEntry *entry, const char *path, guint *n_tries)
 {
-  return entry->parent != NULL && cli_unlock_folder_of (path, n_tries);
+  return may_unlock (entry) && cli_unlock_folder_of (path, n_tries);
 }
 
 static gboolean
@@ -86,14 +94,65 @@ set_status (const char *path, const struct stat *wanted)
         g_strerror (number));
 }
 
+/* Its owner can write there until it is finished. */
+static mode_t
+get_working_mode (const struct stat *folder)
+{
+  return (folder->st_mode & ACCESSPERMS) | S_IRWXU;
+}
+
+/* Whether the folder at @path can have been made for @root, by an earlier run or another shard. */
+static gboolean
+is_counterpart (const CliTreeEntry *root, const char *path, GHashTable *names)
+{
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  const char *name = NULL;
+  struct stat status;
+
+  if (folder == NULL || stat (path, &status) != 0 ||
+      get_working_mode (&status) != get_working_mode (&root->status))
+    return FALSE;
+  while ((name = g_dir_read_name (folder)) != NULL) {
+    if (!g_hash_table_contains (names, name) && !g_str_has_prefix (name, PARTIAL_PREFIX))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Other shards know it by its mode, so it has that from the start, whatever the umask. */
+static gboolean
+make_new_root (const CliTreeEntry *root, const char *path)
+{
+  g_autofree char *bare = g_strdup (path);
+
+  for (gsize size = strlen (bare); size > 1 && bare[size - 1] == '/'; size--)
+    bare[size - 1] = '\0';
+
+  g_autofree char *parent = g_path_get_dirname (bare);
+
+  if (!cli_make_folders (parent))
+    return FALSE;
+
+  mode_t mask = umask (0);
+  gboolean is_made = mkdir (bare, get_working_mode (&root->status)) == 0;
+
+  umask (mask);
+  return is_made && cli_sync_name (bare);
+}
+
 gboolean
-cli_mirror_make_folder (
-    const CliTreeEntry *entry, const char *path, gboolean may_replace, GError **error)
+cli_mirror_make_root (CliTreeEntry *root, const char *path, GHashTable *names, GError **error)
+{
+  if (root != NULL && root->kind == CLI_TREE_FOLDER)
+    root->is_mirrored = make_new_root (root, path) || is_counterpart (root, path, names);
+  return cli_make_folders (path) || fail (path, "make the folder", error);
+}
+
+static gboolean
+make_folder (const CliTreeEntry *entry, const char *path, gboolean may_replace, GError **error)
 {
   struct stat status;
 
-  if (entry->parent == NULL)
-    return cli_make_folders (path) || fail (path, "make the folder", error);
   if (lstat (path, &status) == 0 && !S_ISDIR (status.st_mode)) {
     if (!may_replace)
       return cli_mirror_fail_as_different (path, error);
@@ -101,7 +160,7 @@ cli_mirror_make_folder (
     if (!remove_name (entry, path) && errno != EISDIR)
       return fail (path, "replace it", error);
   }
-  for (guint n_tries = 0; mkdir (path, (entry->status.st_mode & ACCESSPERMS) | S_IRWXU) != 0;) {
+  for (guint n_tries = 0; mkdir (path, get_working_mode (&entry->status)) != 0;) {
     if (errno == EEXIST && lstat (path, &status) == 0 && S_ISDIR (status.st_mode))
       return TRUE;
     if (!should_retry (entry, path, &n_tries))
@@ -110,12 +169,30 @@ cli_mirror_make_folder (
   return cli_sync_name (path) || fail (path, "make the folder", error);
 }
 
-void
-cli_mirror_finish_folder (const CliTreeEntry *entry, const char *path)
+gboolean
+cli_mirror_make_folder (CliTreeEntry *entry, const char *path, gboolean may_replace, GError **error)
 {
-  g_autofree char *real = entry->parent == NULL ? realpath (path, NULL) : NULL;
+  entry->is_mirrored = make_folder (entry, path, may_replace, error);
+  return entry->is_mirrored;
+}
 
-  set_status (real != NULL ? real : path, &entry->status);
+/* Backwards, since a folder's mode may bar the way to those that it holds. */
+void
+cli_mirror_finish_folders (const GPtrArray *trees, const char *out_dir)
+{
+  for (guint i = trees->len; i-- > 0;) {
+    const GPtrArray *tree = g_ptr_array_index (trees, i);
+
+    for (guint j = tree->len; j-- > 0;) {
+      const CliTreeEntry *entry = g_ptr_array_index (tree, j);
+      /* The dot leads through an output folder that is a link. */
+      g_autofree char *path =
+          g_build_filename (out_dir, entry->parent != NULL ? entry->relative : ".", NULL);
+
+      if (entry->is_mirrored)
+        set_status (path, &entry->status);
+    }
+  }
 }
 
 /* The same name every time, so that running a killed command again clears up after it; but never
@@ -132,7 +209,7 @@ dup_partial_path (const CliTreeEntry *entry, const char *path)
     g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, name, -1);
 
     g_free (name);
-    name = g_strdup_printf (".plug-%.16s.part", digest);
+    name = g_strdup_printf (PARTIAL_PREFIX "%.16s.part", digest);
 
     g_autofree char *beside = g_build_filename (source_folder, name, NULL);
     g_autofree char *stored = g_strconcat (beside, ".plm", NULL);
@@ -148,7 +225,7 @@ cli_mirror_open (const CliTreeEntry *entry, const char *path, gboolean may_repla
 {
   g_autofree char *partial = dup_partial_path (entry, path);
 
-  return cli_outfile_open_in_tree (path, partial, may_replace, entry->parent != NULL, error);
+  return cli_outfile_open_in_tree (path, partial, may_replace, may_unlock (entry), error);
 }
 
 gboolean

@@ -15,13 +15,21 @@ typedef enum {
   CLI_MIRROR_UP_TO_DATE,
 } CliMirrored;
 
-/* If this fails, write nothing under @path: it may be a link that leads anywhere. The root is made
- * with the folders above it, and may be a link. */
-gboolean cli_mirror_make_folder (
-    const CliTreeEntry *entry, const char *path, gboolean may_replace, GError **error);
+/* Makes the output folder @path, which may be a link, and those above it. It becomes the
+ * counterpart of @root, unless that is NULL or no folder, or it exists for some other use: it has
+ * other rights for the group and others than @root, or holds a name that is not in the set @names.
+ */
+gboolean cli_mirror_make_root (
+    CliTreeEntry *root, const char *path, GHashTable *names, GError **error);
 
-/* Gives it its time and mode. Finish a folder after those that it holds. */
-void cli_mirror_finish_folder (const CliTreeEntry *entry, const char *path);
+/* For any other folder. If this fails, write nothing under @path: it may be a link that leads
+ * anywhere. */
+gboolean cli_mirror_make_folder (
+    CliTreeEntry *entry, const char *path, gboolean may_replace, GError **error);
+
+/* Gives their times and modes to the counterparts of the folders in @trees, an array of listings.
+ * Every shard does this after its own files, so the last to end leaves every folder right. */
+void cli_mirror_finish_folders (const GPtrArray *trees, const char *out_dir);
 
 /* Copies a file and compares the copy, or makes a link. What is there already is up to date if it
  * has the same bytes or text, and otherwise an error unless it @may_replace. Special and unreadable

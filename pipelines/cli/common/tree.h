@@ -20,7 +20,9 @@ struct _CliTreeEntry {
   char *relative; /* to the root. That is "" for the root itself or, unless a folder, its name. */
   const CliTreeEntry *parent; /* NULL for the root */
   struct stat status;
-  int fault; /* the errno of one that is unreadable */
+  int fault;            /* the errno of one that is unreadable */
+  gboolean is_followed; /* a link under the root, listed as the folder that it leads to */
+  gboolean is_mirrored; /* a folder whose counterpart gets its time and mode: see mirror.h */
 };
 
 /* Returns a CliTreeEntry for @root, which is followed if it is a link, and for all that is under
@@ -28,10 +30,19 @@ struct _CliTreeEntry {
  * @skipped, which may be NULL, is left out if it is under @root. An interruption cuts it short. */
 GPtrArray *cli_tree_list (const char *root, const char *skipped);
 
+/* The same, but it follows each link to a folder whose relative path is in the set @followed. */
+GPtrArray *cli_tree_list_following (const char *root, GHashTable *followed);
+
+/* Whether two entries are one file, under whatever names. */
+gboolean cli_tree_entry_is_same (const CliTreeEntry *a, const CliTreeEntry *b);
+
+/* A table whose keys are entries, and are equal if they are one file. It owns nothing. */
+GHashTable *cli_tree_table_new (void);
+
 /* Fails for a special or unreadable entry. The error does not name it. */
 gboolean cli_tree_entry_check (const CliTreeEntry *entry, GError **error);
 
-/* Fails if the file is no longer as it was listed. The error does not name it. */
+/* Fails if it is no longer as it was listed. The error does not name it. */
 gboolean cli_tree_entry_check_unchanged (const CliTreeEntry *entry, GError **error);
 
 /* Whether two paths lead to one folder. */

@@ -1,11 +1,14 @@
 #include "common/workers.h"
 
+#include "base/error.h"
 #include "common/options.h"
 #include "common/report.h"
 #include "common/signals.h"
 #include "common/threads.h"
 
+#include <errno.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #define MAX_JOBS 1024
 #define STATUS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
@@ -18,14 +21,17 @@ typedef struct {
 } Pool;
 
 gboolean
-cli_share_parse_jobs (CliShare *share, const char *option, const char *text, GError **error)
+cli_share_parse_jobs (const char *option, const char *text, gpointer data, GError **error)
 {
+  CliShare *share = data;
+
   return plug_parse_count_option (option, text, 1, MAX_JOBS, &share->jobs, error);
 }
 
 gboolean
-cli_share_parse_shard (CliShare *share, const char *option, const char *text, GError **error)
+cli_share_parse_shard (const char *option, const char *text, gpointer data, GError **error)
 {
+  CliShare *share = data;
   g_auto (GStrv) parts = g_strsplit (text, "/", 2);
 
   if (g_strv_length (parts) == 2 &&
@@ -33,6 +39,32 @@ cli_share_parse_shard (CliShare *share, const char *option, const char *text, GE
       plug_parse_count_option (option, parts[0], 0, share->n_shards - 1, &share->shard, NULL))
     return TRUE;
   return cli_usage_error (error, "%s needs I/N, with I from 0 to N - 1, not '%s'", option, text);
+}
+
+GOptionContext *
+cli_share_options_new (CliShare *share, const char *synopsis, const GOptionEntry *own_entries)
+{
+  const GOptionEntry entries[] = {
+    { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, cli_share_parse_jobs, CLI_JOBS_HELP, "N" },
+    { "shard", 0, 0, G_OPTION_ARG_CALLBACK, cli_share_parse_shard, CLI_SHARD_HELP, "I/N" },
+    G_OPTION_ENTRY_NULL,
+  };
+  GOptionContext *context = g_option_context_new (synopsis);
+
+  g_option_context_set_main_group (context, g_option_group_new (NULL, NULL, NULL, share, NULL));
+  g_option_context_add_main_entries (context, own_entries, NULL);
+  g_option_context_add_main_entries (context, entries, NULL);
+  return context;
+}
+
+gboolean
+cli_share_check_inputs (const CliShare *share, char *const *inputs, GError **error)
+{
+  for (; share->n_shards > 1 && *inputs != NULL; inputs++) {
+    if (access (*inputs, R_OK) != 0)
+      return plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s: %s", *inputs, g_strerror (errno));
+  }
+  return TRUE;
 }
 
 guint

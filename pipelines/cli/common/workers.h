@@ -13,10 +13,18 @@ typedef struct {
   guint n_shards;
 } CliShare;
 
-gboolean cli_share_parse_jobs (
-    CliShare *share, const char *option, const char *text, GError **error);
+/* Option callbacks, whose data is a CliShare. */
+gboolean cli_share_parse_jobs (const char *option, const char *text, gpointer data, GError **error);
 gboolean cli_share_parse_shard (
-    CliShare *share, const char *option, const char *text, GError **error);
+    const char *option, const char *text, gpointer data, GError **error);
+
+/* Returns a context with @own_entries, which have no callbacks, and then --jobs and --shard. */
+GOptionContext *cli_share_options_new (
+    CliShare *share, const char *synopsis, const GOptionEntry *own_entries);
+
+/* If there are several shards, this fails unless all of @inputs can be read. A shard that missed
+ * one would number the files differently from the rest, and only one would report it. */
+gboolean cli_share_check_inputs (const CliShare *share, char *const *inputs, GError **error);
 
 guint cli_share_count_cores (const CliShare *share);
 

@@ -173,13 +173,13 @@ parse_offset (const char *option, const char *text, gpointer data, GError **erro
 static gboolean
 parse_jobs (const char *option, const char *text, gpointer data, GError **error)
 {
-  return cli_share_parse_jobs (&((CliSettings *) data)->share, option, text, error);
+  return cli_share_parse_jobs (option, text, &((CliSettings *) data)->share, error);
 }
 
 static gboolean
 parse_shard (const char *option, const char *text, gpointer data, GError **error)
 {
-  return cli_share_parse_shard (&((CliSettings *) data)->share, option, text, error);
+  return cli_share_parse_shard (option, text, &((CliSettings *) data)->share, error);
 }
 
 static const CliOutputOption own_options[] = {

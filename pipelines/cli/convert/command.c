@@ -257,6 +257,8 @@ cli_convert (char **arguments, GError **error)
   const CliSettings *first = g_ptr_array_index (parts, 0);
 
   cli_limit_time_to_stop ();
+  if (!cli_share_check_inputs (&first->share, first->inputs, error))
+    return FALSE;
   if (first->exact && first->out_dir != NULL)
     return cli_exact_convert_tree (first, error);
   if (first->exact)

@@ -29,21 +29,6 @@ batch_clear (Batch *batch)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Batch, batch_clear)
 
-static guint
-hash_inode (gconstpointer entry)
-{
-  return (guint) ((const CliTreeEntry *) entry)->status.st_ino;
-}
-
-static gboolean
-is_same_inode (gconstpointer a, gconstpointer b)
-{
-  const struct stat *first = &((const CliTreeEntry *) a)->status;
-  const struct stat *second = &((const CliTreeEntry *) b)->status;
-
-  return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
-}
-
 /* Takes @reason. */
 static void
 refuse (Batch *batch, const CliTreeEntry *entry, char *reason)
@@ -62,7 +47,7 @@ add_entry (Batch *batch, CliTreeEntry *entry)
     g_ptr_array_add (batch->files, entry);
     return;
   }
-  if (other != NULL && !is_folder && is_same_inode (entry, other))
+  if (other != NULL && !is_folder && cli_tree_entry_is_same (entry, other))
     return;
   if (!g_hash_table_add (batch->tree.inputs, entry))
     batch->n_hard_links += entry->kind == CLI_TREE_FILE && entry->status.st_nlink > 1;
@@ -136,7 +121,7 @@ has_folder (Batch *batch, const CliTreeEntry *entry)
 }
 
 static gboolean
-make_folder (Batch *batch, const CliTreeEntry *entry, GError **error)
+make_folder (Batch *batch, CliTreeEntry *entry, GError **error)
 {
   g_autofree char *output = dup_output (batch, entry);
 
@@ -145,14 +130,29 @@ make_folder (Batch *batch, const CliTreeEntry *entry, GError **error)
   return cli_mirror_make_folder (entry, output, batch->tree.settings->force, error);
 }
 
+/* The output folder stands for an input only if that is the only one. */
+static gboolean
+make_root (const Batch *batch, GError **error)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  const GPtrArray *listing = g_ptr_array_index (batch->listings, 0);
+  CliTreeEntry *root = batch->listings->len == 1 ? g_ptr_array_index (listing, 0) : NULL;
+
+  PLUG_FOR_POINTERS (const CliTreeEntry, entry, listing) {
+    if (entry->parent == root) {
+      g_hash_table_add (names, g_strdup (entry->relative));
+      g_hash_table_add (names, g_strconcat (entry->relative, ".plm", NULL));
+    }
+  }
+  return cli_mirror_make_root (root, batch->tree.settings->out_dir, names, error);
+}
+
 static gboolean
 make_folders (Batch *batch, GError **error)
 {
-  const CliTreeEntry top = { .kind = CLI_TREE_FOLDER };
-
-  if (!cli_mirror_make_folder (&top, batch->tree.settings->out_dir, FALSE, error))
+  if (!make_root (batch, error))
     return FALSE;
-  PLUG_FOR_POINTERS (const CliTreeEntry, entry, batch->folders) {
+  PLUG_FOR_POINTERS (CliTreeEntry, entry, batch->folders) {
     g_autoptr (GError) failure = NULL;
 
     if (entry->parent == NULL || !has_folder (batch, entry) || make_folder (batch, entry, &failure))
@@ -164,21 +164,6 @@ make_folders (Batch *batch, GError **error)
   PLUG_FOR_POINTERS (const CliTreeEntry, entry, batch->files)
     has_folder (batch, entry);
   return TRUE;
-}
-
-/* Every shard does this after its own files, so the last to end leaves every folder right. The
- * output folder stands for an input only if that is the only one. */
-static void
-finish_folders (const Batch *batch)
-{
-  for (guint i = batch->folders->len; i-- > 0;) {
-    const CliTreeEntry *entry = g_ptr_array_index (batch->folders, i);
-    g_autofree char *output = dup_output (batch, entry);
-
-    if (!g_hash_table_contains (batch->tree.refusals, entry) &&
-        (entry->parent != NULL || batch->listings->len == 1))
-      cli_mirror_finish_folder (entry, output);
-  }
 }
 
 static gpointer
@@ -226,8 +211,7 @@ gboolean
 cli_exact_convert_tree (const CliSettings *settings, GError **error)
 {
   g_auto (Batch) batch = {
-    .tree = { settings, g_hash_table_new (g_str_hash, g_str_equal),
-        g_hash_table_new (hash_inode, is_same_inode),
+    .tree = { settings, g_hash_table_new (g_str_hash, g_str_equal), cli_tree_table_new (),
         g_hash_table_new_full (NULL, NULL, NULL, g_free) },
     .listings = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref),
     .folders = g_ptr_array_new (),
@@ -243,6 +227,6 @@ cli_exact_convert_tree (const CliSettings *settings, GError **error)
   g_autoptr (GPtrArray) files = cli_share_pick (&settings->share, batch.files);
   gboolean is_done = cli_work_run (&work, &settings->share, files, error);
 
-  finish_folders (&batch);
+  cli_mirror_finish_folders (batch.listings, settings->out_dir);
   return is_done && report_total (&batch, error);
 }

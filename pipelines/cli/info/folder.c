@@ -2,13 +2,13 @@
 
 #include "base/containers.h"
 #include "base/error.h"
+#include "common/kind.h"
 #include "common/report.h"
 #include "common/stored.h"
 #include "common/workers.h"
 #include "formats/json/printer.h"
 #include "formats/open.h"
 #include "plm/trailer.h"
-#include "verify/kind.h"
 
 #define FIELD "  %-11s"
 

@@ -1,15 +1,12 @@
 /* plug restore */
 #include "base/error.h"
 #include "commands.h"
-#include "common/disk.h"
 #include "common/mirror.h"
 #include "common/options.h"
 #include "common/report.h"
 #include "restore/exact.h"
 #include "restore/listing.h"
 #include "restore/take.h"
-
-#include <errno.h>
 
 #define SUMMARY \
   "Gives back the files from which an archive was made, each in its own format and under its\n" \
@@ -23,18 +20,6 @@ typedef struct {
   CliTally total;
 } Restore;
 
-static gboolean
-parse_jobs (const char *option, const char *text, gpointer restore, GError **error)
-{
-  return cli_share_parse_jobs (&((Restore *) restore)->share, option, text, error);
-}
-
-static gboolean
-parse_shard (const char *option, const char *text, gpointer restore, GError **error)
-{
-  return cli_share_parse_shard (&((Restore *) restore)->share, option, text, error);
-}
-
 static GStrv
 parse_arguments (Restore *restore, char **arguments, GError **error)
 {
@@ -42,15 +27,11 @@ parse_arguments (Restore *restore, char **arguments, GError **error)
     { "out-dir", 0, 0, G_OPTION_ARG_FILENAME, &restore->out_dir, "Restore into this folder",
         "DIR" },
     { "force", 0, 0, G_OPTION_ARG_NONE, &restore->force, "Replace files that exist", NULL },
-    { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, CLI_JOBS_HELP, "N" },
-    { "shard", 0, 0, G_OPTION_ARG_CALLBACK, parse_shard, CLI_SHARD_HELP, "I/N" },
     G_OPTION_ENTRY_NULL,
   };
-  g_autoptr (GOptionContext) context = g_option_context_new ("FILE|DIR... --out-dir DIR");
-  GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, restore, NULL);
+  g_autoptr (GOptionContext) context =
+      cli_share_options_new (&restore->share, "FILE|DIR... --out-dir DIR", entries);
 
-  g_option_group_add_entries (group, entries);
-  g_option_context_set_main_group (context, group);
   g_option_context_set_summary (context, SUMMARY);
   return cli_parse_options (context, arguments, NULL, error);
 }
@@ -68,7 +49,7 @@ copy (const CliItem *item, gboolean force, CliTally *tally)
   CliMirrored result = cli_mirror_copy (item->entry, get_path (item), force, &error);
 
   if (result == CLI_MIRROR_FAILED)
-    cli_item_fail (item, error, tally);
+    cli_item_fail (item, error->message, tally);
   tally->n_copied += result == CLI_MIRROR_MADE;
   tally->n_skipped += result == CLI_MIRROR_UP_TO_DATE;
 }
@@ -81,7 +62,7 @@ restore_item (gpointer data, gpointer user_data)
   CliTally *tally = g_new0 (CliTally, 1);
 
   if (item->fault != NULL)
-    cli_item_fail (item, &(GError){ .message = item->fault }, tally);
+    cli_item_fail (item, item->fault, tally);
   else if (item->kind == CLI_ITEM_EXACT)
     cli_exact_item_restore (item, force, tally);
   else if (item->kind == CLI_ITEM_TAKE)
@@ -104,52 +85,42 @@ add_tally (gconstpointer result, gpointer restore)
   total->n_failed += tally->n_failed;
 }
 
-/* Adds the folders that were made to @folders, and all other items to @files. What stands in the
- * place of a folder may be a link, so nothing is written under one that was not made. */
-static void
-make_folders (Restore *restore, const GPtrArray *items, GPtrArray *folders, GPtrArray *files)
+/* The output folder stands for an input only if that is the only one. */
+static gboolean
+make_root (const Restore *restore, const CliListing *listing, GError **error)
 {
-  g_autoptr (GHashTable) made = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  const CliItem *first = g_ptr_array_index (listing->items, 0);
+  CliTreeEntry *root = listing->trees->len == 1 ? first->entry : NULL;
 
-  PLUG_FOR_POINTERS (CliItem, item, items) {
-    const CliTreeEntry *entry = item->entry;
-    g_autoptr (GError) error = NULL;
-
-    if (item->fault == NULL && entry->parent != NULL &&
-        !g_hash_table_contains (made, entry->parent))
-      item->fault = g_strdup_printf ("not restored, since %s could not be made", item->folder);
-    if (item->kind != CLI_ITEM_FOLDER) {
-      g_ptr_array_add (files, item);
-    } else if (item->fault != NULL) {
-      cli_item_fail (item, &(GError){ .message = item->fault }, &restore->total);
-    } else if (cli_mirror_make_folder (entry, get_path (item), restore->force, &error)) {
-      g_hash_table_add (made, (gpointer) entry);
-      g_ptr_array_add (folders, item);
-    } else {
-      cli_item_fail (item, error, &restore->total);
+  PLUG_FOR_POINTERS (const CliItem, item, listing->items) {
+    PLUG_FOR_POINTERS (const CliProduct, product, item->products) {
+      if (item->entry->parent == root)
+        g_hash_table_add (names, g_path_get_basename (product->path));
     }
   }
+  return cli_mirror_make_root (root, restore->out_dir, names, error);
 }
 
-/* The output folder may be one that has other uses, and then keeps its own time and mode. */
-static gboolean
-holds_only_products (const char *out_dir, const GPtrArray *items)
+/* Adds all other items to @files. What stands in the place of a folder may be a link, so nothing is
+ * written under one that was not made. */
+static void
+make_folders (Restore *restore, const GPtrArray *items, GPtrArray *files)
 {
-  g_autoptr (GHashTable) paths = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GDir) folder = g_dir_open (out_dir, 0, NULL);
-  const char *name = NULL;
+  PLUG_FOR_POINTERS (CliItem, item, items) {
+    const CliTreeEntry *parent = item->entry->parent;
+    g_autoptr (GError) error = NULL;
 
-  PLUG_FOR_POINTERS (const CliItem, item, items) {
-    PLUG_FOR_POINTERS (const CliProduct, product, item->products)
-      g_hash_table_add (paths, product->path);
+    if (item->fault == NULL && parent != NULL && parent->parent != NULL && !parent->is_mirrored)
+      item->fault = g_strdup_printf ("not restored, since %s could not be made", item->folder);
+    if (item->kind != CLI_ITEM_FOLDER)
+      g_ptr_array_add (files, item);
+    else if (item->fault != NULL)
+      cli_item_fail (item, item->fault, &restore->total);
+    else if (parent != NULL &&
+        !cli_mirror_make_folder (item->entry, get_path (item), restore->force, &error))
+      cli_item_fail (item, error->message, &restore->total);
   }
-  while (folder != NULL && (name = g_dir_read_name (folder)) != NULL) {
-    g_autofree char *path = g_build_filename (out_dir, name, NULL);
-
-    if (!g_hash_table_contains (paths, path))
-      return FALSE;
-  }
-  return TRUE;
 }
 
 static gboolean
@@ -166,7 +137,6 @@ static gboolean
 run (Restore *restore, GStrv inputs, GError **error)
 {
   const CliWork work = { "Restoring", restore_item, add_tally, restore };
-  g_autoptr (GPtrArray) folders = g_ptr_array_new ();
   g_autoptr (GPtrArray) files = g_ptr_array_new ();
   g_auto (CliListing) listing = { 0 };
 
@@ -175,23 +145,16 @@ run (Restore *restore, GStrv inputs, GError **error)
   if (restore->out_dir == NULL || *restore->out_dir == '\0')
     return cli_usage_error (error, "name a folder with --out-dir");
   cli_limit_time_to_stop ();
-  if (!cli_listing_init (&listing, inputs, restore->out_dir, &restore->share, error))
+  if (!cli_share_check_inputs (&restore->share, inputs, error) ||
+      !cli_listing_init (&listing, inputs, restore->out_dir, &restore->share, error) ||
+      !make_root (restore, &listing, error))
     return FALSE;
-  if (!cli_make_folders (restore->out_dir))
-    return plug_fail (error, PLUG_ERROR_INVALID, "%s: cannot make the folder: %s", restore->out_dir,
-        g_strerror (errno));
-  make_folders (restore, listing.items, folders, files);
+  make_folders (restore, listing.items, files);
 
   g_autoptr (GPtrArray) share = cli_share_pick (&restore->share, files);
   gboolean is_done = cli_work_run (&work, &restore->share, share, error);
 
-  for (guint i = folders->len; i-- > 0;) {
-    const CliItem *item = g_ptr_array_index (folders, i);
-
-    if (item->entry->parent != NULL ||
-        (inputs[1] == NULL && holds_only_products (restore->out_dir, listing.items)))
-      cli_mirror_finish_folder (item->entry, get_path (item));
-  }
+  cli_mirror_finish_folders (listing.trees, restore->out_dir);
   return is_done && report (&restore->total, error);
 }
 

@@ -93,7 +93,7 @@ cli_exact_item_restore (const CliItem *item, gboolean force, CliTally *tally)
   g_autoptr (PlugExactFile) exact = cli_exact_open (path, NULL, &error);
 
   if (exact == NULL || !check_complete (exact, &error)) {
-    cli_item_fail (item, error, tally);
+    cli_item_fail (item, error->message, tally);
     return;
   }
 
@@ -101,7 +101,7 @@ cli_exact_item_restore (const CliItem *item, gboolean force, CliTally *tally)
 
   if (result == CLI_MIRROR_FAILED) {
     explain_failure (&error);
-    cli_item_fail (item, error, tally);
+    cli_item_fail (item, error->message, tally);
     return;
   }
   PLUG_FOR_POINTERS (const char, fault, exact->faults)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/disk.h"
+#include "common/kind.h"
 #include "common/report.h"
 
 #include <limits.h>
@@ -22,7 +23,7 @@ product_free (gpointer data)
 }
 
 CliItem *
-cli_item_new (const CliTreeEntry *entry, const char *out_dir)
+cli_item_new (CliTreeEntry *entry, const char *out_dir)
 {
   CliItem *item = g_new0 (CliItem, 1);
 
@@ -86,20 +87,18 @@ cli_item_dup_stem (const CliItem *item)
   g_autofree char *name = g_path_get_basename (item->entry->path);
   g_autofree char *stem = cli_path_dup_stem (name);
 
-  if (g_ascii_strcasecmp (name + strlen (stem), ".plm") != 0 || is_dots (stem))
+  if (!cli_is_named_as_plm (name + strlen (stem)) || is_dots (stem))
     return g_strconcat (name, ".restored", NULL);
   return g_steal_pointer (&stem);
 }
 
 void
-cli_item_fail (const CliItem *item, const GError *error, CliTally *tally)
+cli_item_fail (const CliItem *item, const char *message, CliTally *tally)
 {
   const char *path = item->entry->path;
-  gboolean is_named = g_str_has_prefix (error->message, path) &&
-      g_str_has_prefix (error->message + strlen (path), ": ");
 
   if (cli_check_not_interrupted (NULL))
-    cli_error ("%s: %s", path, error->message + (is_named ? strlen (path) + 2 : 0));
+    cli_error ("%s: %s", path, cli_without_subject (message, path));
   tally->n_failed++;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
 } CliProduct;
 
 typedef struct {
-  const CliTreeEntry *entry;
+  CliTreeEntry *entry;
   CliItemKind kind;
   char *folder;        /* in which its products go */
   GPtrArray *products; /* of CliProduct */
@@ -41,7 +41,7 @@ typedef struct {
   guint n_failed;
 } CliTally;
 
-CliItem *cli_item_new (const CliTreeEntry *entry, const char *out_dir);
+CliItem *cli_item_new (CliTreeEntry *entry, const char *out_dir);
 void cli_item_free (CliItem *item);
 
 /* @name has no folder. */
@@ -57,8 +57,8 @@ gboolean cli_name_is_safe (const char *name);
 /* The item's own name without ".plm", which is never empty, "." or "..". */
 char *cli_item_dup_stem (const CliItem *item);
 
-/* Prints @error, unless the command was interrupted, and counts it. */
-void cli_item_fail (const CliItem *item, const GError *error, CliTally *tally);
+/* Prints @message, unless the command was interrupted, and counts it. */
+void cli_item_fail (const CliItem *item, const char *message, CliTally *tally);
 
 /* Sets the error for a .plm that has lost data. @faults are strings. It returns FALSE. */
 gboolean cli_fail_as_damaged (const GPtrArray *faults, const char *lost, GError **error);

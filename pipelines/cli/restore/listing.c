@@ -1,52 +1,35 @@
 #include "restore/listing.h"
 
+#include "base/error.h"
+#include "common/kind.h"
 #include "common/options.h"
 #include "common/stored.h"
-#include "plm/sniff.h"
 #include "restore/exact.h"
 #include "restore/take.h"
-
-/* macOS keeps the attributes of NAME in "._NAME" on disks that have no place for them. */
-#define APPLE_DOUBLE_MAGIC "\x00\x05\x16\x07"
-
-static gboolean
-is_named_as_plm (const char *path)
-{
-  const char *dot = strrchr (path, '.');
-
-  return dot != NULL && g_ascii_strcasecmp (dot, ".plm") == 0;
-}
-
-static gboolean
-should_be_plm (const CliTreeEntry *entry, const PlugPlmInput *input)
-{
-  guint8 top[PLUG_PLM_SNIFF_SIZE];
-  gsize size = MIN (input->size, sizeof top);
-
-  if (!plug_plm_input_read_all (input, 0, top, size, NULL))
-    return TRUE;
-  if (!is_named_as_plm (entry->path))
-    return plug_plm_sniff (top, size);
-  return size < 4 || memcmp (top, APPLE_DOUBLE_MAGIC, 4) != 0;
-}
 
 static gboolean
 examine_file (CliItem *item, GError **error)
 {
   const CliTreeEntry *entry = item->entry;
   g_auto (PlugPlmInput) input = { 0 };
+  g_autoptr (GError) failure = NULL;
 
   /* In a folder, only the name tells a .plm that the archive made from a file that it copied. */
-  if (entry->kind != CLI_TREE_FILE || (entry->parent != NULL && !is_named_as_plm (entry->path)))
+  if (entry->parent != NULL && !cli_is_named_as_plm (entry->path))
     return TRUE;
-  if (!cli_input_init (&input, entry->path, NULL, error))
-    return FALSE;
-  if (!should_be_plm (entry, &input))
-    return TRUE;
-  if (!plug_exact_sniff (&input)) {
+
+  CliEntryKind kind = cli_entry_find_kind (entry, &failure);
+
+  if (failure != NULL)
+    return plug_pass_error (error, &failure);
+  if (kind == CLI_ENTRY_TAKE) {
     item->kind = CLI_ITEM_TAKE;
     return cli_take_item_examine (item, error);
   }
+  if (kind != CLI_ENTRY_EXACT)
+    return TRUE;
+  if (!cli_input_init (&input, entry->path, NULL, error))
+    return FALSE;
 
   g_autoptr (PlugOriginal) original = plug_exact_read_original (&input, error);
 
@@ -102,29 +85,21 @@ mark_clashes (const GPtrArray *items)
   }
 }
 
-static char *
-dup_identity (const struct stat *status)
-{
-  return g_strdup_printf ("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT, (guint64) status->st_dev,
-      (guint64) status->st_ino);
-}
-
 /* A lossy take of a recording has the recording's name, and x.plm.plm gives x.plm. */
 static void
 protect_inputs (const GPtrArray *items)
 {
-  g_autoptr (GHashTable) inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  struct stat status;
+  g_autoptr (GHashTable) inputs = cli_tree_table_new ();
+  CliTreeEntry found = { 0 };
 
   PLUG_FOR_POINTERS (const CliItem, item, items) {
     if (item->entry->kind == CLI_TREE_FILE)
-      g_hash_table_insert (inputs, dup_identity (&item->entry->status), (gpointer) item);
+      g_hash_table_insert (inputs, item->entry, (gpointer) item);
   }
   PLUG_FOR_POINTERS (CliItem, item, items) {
     PLUG_FOR_POINTERS (const CliProduct, product, item->products) {
-      g_autofree char *identity =
-          lstat (product->path, &status) == 0 ? dup_identity (&status) : NULL;
-      const CliItem *input = identity != NULL ? g_hash_table_lookup (inputs, identity) : NULL;
+      const CliItem *input =
+          lstat (product->path, &found.status) == 0 ? g_hash_table_lookup (inputs, &found) : NULL;
       gboolean is_copy = item->kind != CLI_ITEM_EXACT && product->format == NULL;
 
       if (input != NULL && !(input == item && is_copy) && item->fault == NULL)
@@ -149,7 +124,7 @@ cli_listing_init (
     GPtrArray *tree = cli_tree_list (*inputs, out_dir);
 
     g_ptr_array_add (listing->trees, tree);
-    PLUG_FOR_POINTERS (const CliTreeEntry, entry, tree)
+    PLUG_FOR_POINTERS (CliTreeEntry, entry, tree)
       g_ptr_array_add (listing->items, cli_item_new (entry, out_dir));
   }
   if (!cli_work_run (&work, share, listing->items, error))

@@ -6,9 +6,7 @@
 
 typedef struct {
   GPtrArray *items; /* of CliItem, in the same order for every shard: a folder before its own */
-
-  /* Private. */
-  GPtrArray *trees;
+  GPtrArray *trees; /* the listing of each input */
 } CliListing;
 
 /* This reads the top or the index of every .plm, so that all shards see the same clashes. */

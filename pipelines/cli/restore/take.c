@@ -314,12 +314,12 @@ cli_take_item_restore (const CliItem *item, gboolean force, CliTally *tally)
   g_autoptr (CliSource) take = open_take (item, &error);
 
   if (take == NULL || !check_whole (take, &error)) {
-    cli_item_fail (item, error, tally);
+    cli_item_fail (item, error->message, tally);
     return;
   }
   PLUG_FOR_POINTERS (const CliProduct, product, item->products) {
     if (!restore_product ((Job){ item, take, product, .force = force, .tally = tally }, &error))
-      cli_item_fail (item, error, tally);
+      cli_item_fail (item, error->message, tally);
     g_clear_error (&error);
   }
 }

@@ -2,19 +2,9 @@
  * source for which the archive has nothing. A worker fills in the findings. */
 #pragma once
 
-#include "common/tree.h"
+#include "common/kind.h"
 #include "model/header.h"
 #include "plm/check.h"
-
-typedef enum {
-  CLI_ENTRY_NONE, /* there is only a source */
-  CLI_ENTRY_TAKE, /* a .plm that is not exact */
-  CLI_ENTRY_EXACT,
-  CLI_ENTRY_OTHER,
-  CLI_ENTRY_PARTIAL, /* left by a conversion that was killed, or is still running */
-  CLI_ENTRY_LINK,
-  CLI_ENTRY_FOLDER,
-} CliEntryKind;
 
 typedef enum {
   CLI_MATCH_MISSING,

@@ -5,26 +5,13 @@
 #include "common/options.h"
 #include "common/report.h"
 #include "common/signals.h"
-#include "verify/kind.h"
 #include "verify/print.h"
 #include "verify/run.h"
 
 typedef struct {
-  CliShare share; /* first, since option callbacks get a pointer to it */
+  CliShare share;
   gboolean as_json;
 } Options;
-
-static gboolean
-parse_jobs (const char *option, const char *text, gpointer share, GError **error)
-{
-  return cli_share_parse_jobs (share, option, text, error);
-}
-
-static gboolean
-parse_shard (const char *option, const char *text, gpointer share, GError **error)
-{
-  return cli_share_parse_shard (share, option, text, error);
-}
 
 static gpointer
 work (gpointer check, gpointer options)
@@ -91,16 +78,13 @@ cli_verify (char **arguments, GError **error)
     { "against", 0, 0, G_OPTION_ARG_FILENAME, &source,
         "Compare with the sources here, and name any that are missing", "FILE|DIR" },
     { "json", 0, 0, G_OPTION_ARG_NONE, &options.as_json, "Print JSON", NULL },
-    { "jobs", 0, 0, G_OPTION_ARG_CALLBACK, parse_jobs, CLI_JOBS_HELP, "N" },
-    { "shard", 0, 0, G_OPTION_ARG_CALLBACK, parse_shard, CLI_SHARD_HELP, "I/N" },
     G_OPTION_ENTRY_NULL,
   };
-  g_autoptr (GOptionContext) context = g_option_context_new ("FILE|DIR...");
+  g_autoptr (GOptionContext) context =
+      cli_share_options_new (&options.share, "FILE|DIR...", entries);
 
   g_option_context_set_summary (
       context, "Decodes every .plm file, and checks all its checksums and hashes.");
-  g_option_context_set_main_group (context, g_option_group_new (NULL, NULL, NULL, &options, NULL));
-  g_option_context_add_main_entries (context, entries, NULL);
 
   g_auto (GStrv) paths = cli_parse_options (context, arguments, NULL, error);
 
@@ -109,5 +93,7 @@ cli_verify (char **arguments, GError **error)
   if (paths[0] == NULL)
     return cli_usage_error (error, "verify needs a file or folder");
   cli_limit_time_to_stop ();
-  return verify (paths, source, &options, error);
+  return cli_share_check_inputs (&options.share, paths, error) &&
+      cli_share_check_inputs (&options.share, (char *[]){ source, NULL }, error) &&
+      verify (paths, source, &options, error);
 }

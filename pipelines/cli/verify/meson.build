@@ -3,7 +3,6 @@ cli_sources += files(
   'check.c',
   'command.c',
   'json.c',
-  'kind.c',
   'match-exact.c',
   'match-take.c',
   'pairing.c',

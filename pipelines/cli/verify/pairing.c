@@ -4,7 +4,6 @@
 #include "common/disk.h"
 #include "common/stored.h"
 #include "formats/format.h"
-#include "verify/kind.h"
 
 /* The names that the archive may have for a source, from the likeliest. */
 enum {

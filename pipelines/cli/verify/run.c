@@ -6,7 +6,6 @@
 #include "plume/check.h"
 #include "plume/recording.h"
 #include "verify/audio.h"
-#include "verify/kind.h"
 #include "verify/match-exact.h"
 #include "verify/match-take.h"
 

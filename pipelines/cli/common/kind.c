@@ -1,4 +1,4 @@
-#include "verify/kind.h"
+#include "common/kind.h"
 
 #include "exact/file.h"
 #include "plm/sniff.h"

@@ -1,7 +1,17 @@
 /* Tells what an entry of an archive is. */
 #pragma once
 
-#include "verify/check.h"
+#include "common/tree.h"
+
+typedef enum {
+  CLI_ENTRY_NONE, /* not examined, or there is no entry */
+  CLI_ENTRY_TAKE, /* a .plm that is not exact */
+  CLI_ENTRY_EXACT,
+  CLI_ENTRY_OTHER,
+  CLI_ENTRY_PARTIAL, /* left by a conversion that was killed, or is still running */
+  CLI_ENTRY_LINK,
+  CLI_ENTRY_FOLDER,
+} CliEntryKind;
 
 /* In any letter case. */
 gboolean cli_is_named_as_plm (const char *path);
