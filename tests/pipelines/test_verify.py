@@ -1,10 +1,12 @@
 """plug verify, and plug info of a folder."""
 
+import fcntl
 import json
 import os
 import shutil
 import struct
 import subprocess
+from pathlib import Path
 
 import plume
 import pytest
@@ -213,9 +215,72 @@ def test_single_files(top, verify):
     verify("exact/face.csv.plm", "--against", "source/day/t1.bvh", status=1)
     report = verify("lossy/day/t1.plm", "--against", "takes/day/t1.wav")
     assert by_path(report["sources"], "match") == {"takes/day/t1.wav": "bound"}
-    report = verify("exact/day/t1.bvh.plm", "--against", "source")
-    assert by_path(report["sources"], "match") == {"source/day/t1.bvh": "bytes"}
-    assert "would lose 5 other sources" in report["verdict"]
+
+
+def test_a_source_folder_is_wanted_whole_however_the_archive_is_named(top, verify):
+    report = verify(*(top / "exact" / "day").glob("*.plm"), "--against", "source/day", status=1)
+    assert by_path(report["sources"], "match") == {
+        "source/day/t1.bvh": "bytes",
+        "source/day/t1.md": "missing",
+        "source/day/t1.wav": "bytes",
+    }
+
+
+def test_links_that_a_lossy_conversion_followed(top, plug, verify):
+    (top / "linked").mkdir()
+    (top / "linked" / "monday").symlink_to("../takes/day")
+    (top / "linked" / "face.csv").symlink_to("../takes/face.csv")
+    plug("convert", "linked", "--out-dir", "small")
+    report = verify("small", "--against", "linked")
+    not_kept = by_path(report["sources"], "not_kept")
+
+    assert by_path(report["sources"], "match")["linked/monday/t1.bvh"] == "bound"
+    assert [path for path in not_kept if "link" in not_kept[path]] == [
+        "linked/face.csv",
+        "linked/monday",
+    ]
+    flip(top / "takes" / "day" / "t1.wav", -1)
+    report = verify("small", "--against", "linked", status=1)
+    assert faulty_sources(report) == {"linked/monday/t1.wav": "different"}
+
+
+def test_the_buffer_of_a_gltf_belongs_to_its_take(plug, verify, corpus, tmp_path):
+    (tmp_path / "clips").mkdir()
+    for name in ("Fox.gltf", "Fox.bin"):
+        shutil.copy(corpus / "clips" / name, tmp_path / "clips")
+    plug("convert", "clips", "--out-dir", "small")
+
+    assert verify("small", "--against", "clips")["totals"]["sources"]["bound"] == 2
+    assert verify("small", "--against", "clips/Fox.bin")["sources"][0]["match"] == "hash"
+
+
+def test_a_take_on_a_character_is_held_to_the_hash_of_its_source(plug, verify, corpus, character):
+    source = Path(shutil.copyfile(corpus / "body" / "09_01.bvh", character.with_name("a.bvh")))
+    plug("convert", "a.bvh", "--character", character, "-o", "a.plm")
+    report = verify("a.plm", "--against", "a.bvh")
+
+    assert report["sources"][0]["match"] == "hash" and not report["safe_to_delete"]
+    flip(source, -5)
+    assert faulty_sources(verify("a.plm", "--against", "a.bvh", status=1)) == {"a.bvh": "different"}
+
+
+@pytest.mark.parametrize("changed", ["source/new.txt", "source/day/new.txt", "source/0.txt"])
+def test_a_source_that_changes_during_the_run_is_not_safe_to_delete(top, plug, changed):
+    for number in range(60):
+        (top / "source" / f"{number}{'x' * 200 * (number > 0)}.txt").touch()
+    plug("convert", "source", "--out-dir", "exact", "--exact")
+    out, into = os.pipe()
+    fcntl.fcntl(into, fcntl.F_SETPIPE_SZ, 4096)
+    words = ["plug", "verify", "exact", "--against", "source", "--jobs", "1"]
+    process = subprocess.Popen(words, cwd=top, stdout=into)
+    os.close(into)
+    with open(out, "rb", buffering=0) as lines:
+        # Its other lines do not fit in the pipe, so it waits.
+        assert lines.readline().startswith(b"exact/0.txt: ok")
+        (top / changed).write_text("new")
+        last = lines.readall().splitlines()[-1]
+
+    assert process.wait(120) == 1 and last.startswith(b"Do not delete")
 
 
 def test_nothing_is_compared_with_itself(top, verify):
@@ -224,6 +289,18 @@ def test_nothing_is_compared_with_itself(top, verify):
     (top / "exact").rename(top / "source" / "small")
     report = verify("source/small", "--against", "source")
     assert "the archive itself" in report["verdict"] and not report["safe_to_delete"]
+
+
+def test_a_second_name_is_no_copy(top, verify):
+    (top / "exact" / "day" / "t1.md").unlink()
+    os.link(top / "source" / "day" / "t1.md", top / "exact" / "day" / "t1.md")
+    (top / "source" / "empty").rmdir()
+    (top / "source" / "empty").symlink_to("../exact/empty")
+
+    assert faulty_sources(verify("exact", "--against", "source", status=1)) == {
+        "source/day/t1.md": "unknown",
+        "source/empty": "unknown",
+    }
 
 
 def test_nothing_to_verify_is_a_failure(top, plug):

@@ -23,6 +23,7 @@ typedef enum {
   CLI_UNKEPT_EDITED,  /* what options changed or left out */
   CLI_UNKEPT_SAMPLES, /* its audio is Opus, or was rounded */
   CLI_UNKEPT_TRACKS,  /* video, tags and chunks beside its audio */
+  CLI_UNKEPT_LINK,    /* the archive has what it leads to */
   CLI_UNKEPT_NAME,
   CLI_UNKEPT_TIME,
   CLI_UNKEPT_MODE,

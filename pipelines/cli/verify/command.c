@@ -27,6 +27,40 @@ work (gpointer check, gpointer options)
   return NULL;
 }
 
+static void
+fault_if_changed (const CliCheck *check, CliSourceCheck *source, const Options *options)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (cli_match_is_fault (source->match) || cli_tree_entry_check_unchanged (source->entry, &error))
+    return;
+  cli_source_check_set (source, CLI_MATCH_UNKNOWN, error->message);
+  if (!options->as_json)
+    cli_source_check_print_fault (check, source);
+}
+
+/* A run can take hours, and the verdict is about the source as it is at the end. A new file shows
+ * in the time of its folder. The top folder gets a check only if it has changed. */
+static void
+find_changes (CliPairing *pairing, GPtrArray *checks, const Options *options)
+{
+  const CliTreeEntry *root = pairing->root;
+
+  if (root != NULL && root->kind == CLI_TREE_FOLDER &&
+      !cli_tree_entry_check_unchanged (root, NULL)) {
+    CliCheck *check = cli_check_new (NULL);
+
+    cli_check_add_source (check, root);
+    g_array_index (check->sources, CliSourceCheck, 0).match = CLI_MATCH_BYTES;
+    g_ptr_array_add (pairing->checks, check);
+    g_ptr_array_add (checks, check);
+  }
+  PLUG_FOR_POINTERS (const CliCheck, check, checks) {
+    PLUG_FOR_ELEMENTS (CliSourceCheck, source, check->sources)
+      fault_if_changed (check, source, options);
+  }
+}
+
 /* A shard may be empty, so this goes by the whole list. */
 static gboolean
 has_work (const CliPairing *pairing)
@@ -52,6 +86,7 @@ verify (GStrv paths, const char *source, Options *options, GError **error)
   if (!cli_work_run (
           &(CliWork){ "Verifying", work, NULL, options }, &options->share, checks, error))
     return FALSE;
+  find_changes (pairing, checks, options);
 
   CliTotals totals = cli_totals_add_up (checks);
   gboolean is_ok = totals.n_faults == 0 && has_work (pairing);

@@ -14,7 +14,7 @@ static const char *const cover_names[] = { "none", "content", "all" };
 static const char *const match_names[CLI_N_MATCHES] = { "missing", "different", "unknown", "hash",
   "bound", "records", "bytes" };
 static const char *const unkept_names[CLI_N_UNKEPT] = { "unedited", "exact_audio", "other_tracks",
-  "name", "time", "mode", "attributes" };
+  "link", "name", "time", "mode", "attributes" };
 
 static void
 add_source (GString *json, const CliCheck *check, const CliSourceCheck *source)

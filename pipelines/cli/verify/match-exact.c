@@ -6,7 +6,6 @@
 #include <gio/gio.h>
 
 #define NO_DIFFERENCE G_MAXUINT64
-#define MODE_BITS 07777
 
 static gint64
 get_modified (const CliTreeEntry *entry)
@@ -29,11 +28,12 @@ cli_match_status (CliSourceCheck *source, gboolean has_status, gint64 modified, 
 {
   const CliTreeEntry *entry = source->entry;
 
+  source->unkept[CLI_UNKEPT_LINK] =
+      entry->is_followed || (entry->kind == CLI_TREE_LINK && source->match != CLI_MATCH_BYTES);
   if (entry->kind == CLI_TREE_LINK)
     return;
   source->unkept[CLI_UNKEPT_TIME] = !has_status || modified != get_modified (entry);
-  source->unkept[CLI_UNKEPT_MODE] =
-      !has_status || ((mode ^ entry->status.st_mode) & MODE_BITS) != 0;
+  source->unkept[CLI_UNKEPT_MODE] = !has_status || ((mode ^ entry->status.st_mode) & ALLPERMS) != 0;
   source->unkept[CLI_UNKEPT_ATTRIBUTES] = has_attributes (entry->path);
 }
 

@@ -8,6 +8,7 @@
 #include "convert/planner.h"
 #include "convert/read-back.h"
 #include "formats/guesses.h"
+#include "formats/trace.h"
 #include "input/media-file.h"
 #include "verify/match-exact.h"
 
@@ -183,23 +184,42 @@ note_unkept (CliSourceCheck *source, const CliPlan *plan, gboolean is_audio_chan
   }
 }
 
+/* The trace of the source at @path, or NULL. */
+static const PlugTrace *
+find_trace (const GPtrArray *traces, const char *path)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+
+  PLUG_FOR_POINTERS (const PlugTrace, trace, traces) {
+    if (g_str_equal (trace->source->name, name))
+      return trace;
+  }
+  return NULL;
+}
+
 /* Another version of Plug may have guessed another unit or other axes. The take says which. */
 static gboolean
 read_as_converted (CliSource *input, const CliSource *take, GError **error)
 {
-  const CliStream *first = input->streams->len > 0 ? input->streams->pdata[0] : NULL;
-  const CliStream *stored = first != NULL ? cli_streams_find (take->streams, first->name) : NULL;
+  g_autoptr (GPtrArray) traces = plug_trace_sources (take->file, NULL);
+  const PlugTrace *trace = find_trace (traces, input->path);
+  /* A take from a pipeline has no traces, and a source may have been renamed. */
+  const GPtrArray *streams =
+      trace != NULL && trace->streams->len > 0 ? trace->streams : take->file->streams;
+  const PlugHeader *stored = NULL;
 
-  if (stored == NULL && take->streams->len == 1)
-    stored = g_ptr_array_index (take->streams, 0);
-  if (input->format == NULL || stored == NULL || stored->info->header == NULL)
+  PLUG_FOR_POINTERS (const PlugSourceStream, stream, streams) {
+    if (stream->header != NULL &&
+        (stored == NULL || cli_streams_find (input->streams, stream->name) != NULL))
+      stored = stream->header;
+  }
+  if (input->format == NULL || stored == NULL)
     return TRUE;
   PLUG_FOR_OPTIONS (option, &input->format->read_options) {
     gboolean is_guessed = option->metadata != NULL &&
         !g_hash_table_contains (input->options, option->name) &&
         plug_source_why_ignored (input->file, option->name) == NULL;
-    g_autofree char *value =
-        is_guessed ? plug_guess_dup_from_header (option, stored->info->header) : NULL;
+    g_autofree char *value = is_guessed ? plug_guess_dup_from_header (option, stored) : NULL;
 
     if (value != NULL && !cli_source_read_with (input, option->name, value, error))
       return FALSE;
@@ -225,6 +245,9 @@ static gboolean
 compare_streams (
     CliCheck *check, const CliSource *take, const GPtrArray *held, GStrv inputs, GError **error)
 {
+  if (inputs[0] == NULL)
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it only holds the data of another file");
+
   g_autoptr (GPtrArray) parts = recall_settings (take, inputs);
   CliSettings *settings = parts != NULL && parts->len == 1 ? parts->pdata[0] : NULL;
 
@@ -254,23 +277,17 @@ compare_streams (
 
 /* The paths of @held, but for those that only keep the data of others. */
 static GStrv
-list_inputs (const GPtrArray *held)
+list_inputs (const CliSource *take, const GPtrArray *held)
 {
   g_autoptr (GStrvBuilder) inputs = g_strv_builder_new ();
-  g_auto (GStrv) side_files = g_new0 (char *, 1);
+  gboolean is_traced = FALSE;
+  g_autoptr (GPtrArray) traces = plug_trace_sources (take->file, &is_traced);
 
   PLUG_FOR_POINTERS (const CliSourceCheck, source, held) {
-    const char *path = source->entry->path;
-    gboolean is_side_file = FALSE;
+    const PlugTrace *trace = is_traced ? find_trace (traces, source->entry->path) : NULL;
 
-    /* They follow the file that names them. */
-    for (char **side = side_files; *side != NULL; side++)
-      is_side_file |= cli_is_same_file (*side, path);
-    if (is_side_file)
-      continue;
-    g_strv_builder_add (inputs, path);
-    g_strfreev (side_files);
-    side_files = plug_format_list_side_files (plug_format_for_path (path), path);
+    if (trace == NULL || trace->format != NULL)
+      g_strv_builder_add (inputs, source->entry->path);
   }
   return g_strv_builder_end (inputs);
 }
@@ -309,7 +326,7 @@ cli_match_take (CliCheck *check, const CliSource *take)
   if (held->len == 0)
     return;
 
-  g_auto (GStrv) inputs = list_inputs (held);
+  g_auto (GStrv) inputs = list_inputs (take, held);
   CliMatch match = CLI_MATCH_BOUND;
 
   /* Without the other sources, it is not known how this one was lined up with them. */

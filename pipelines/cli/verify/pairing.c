@@ -15,9 +15,9 @@ enum {
 
 typedef struct {
   CliPairing *pairing;
-  GPtrArray *sources;  /* of CliTreeEntry */
-  GHashTable *by_name; /* the checks, by their path within the archive */
-  gboolean has_folder; /* otherwise the archive is only some files */
+  GPtrArray *sources;   /* of CliTreeEntry */
+  GHashTable *by_name;  /* the checks, by their path within the archive */
+  gboolean is_one_file; /* the archive is, and not a folder or several files */
 } Work;
 
 static GStrv
@@ -41,47 +41,46 @@ drop_folder (const char *path)
   return slash != NULL ? slash + 1 : NULL;
 }
 
+/* Whether @entry, or a folder between it and the root, is among @roots. */
 static gboolean
-is_within (const char *path, const char *folder)
+is_within (const CliTreeEntry *entry, GHashTable *roots)
 {
-  gsize size = strlen (folder);
-
-  return size > 0 && strncmp (path, folder, size) == 0 &&
-      (path[size] == '\0' || path[size] == '/' || folder[size - 1] == '/');
+  while (entry->parent != NULL && !g_hash_table_contains (roots, entry))
+    entry = entry->parent;
+  return entry->parent != NULL;
 }
 
-static char *
-dup_real_path (const char *path)
-{
-  char *real = realpath (path, NULL);
-
-  return real != NULL ? real : g_canonicalize_filename (path, NULL);
-}
-
-/* Adds the entries of @root to @entries. One that lies within any of @others, which are real paths,
- * belongs to those. In a folder that is both archive and source, the archive is the .plm files. */
+/* Adds the entries of @tree to @entries, but for those within @others, the roots of the other side.
+ * This goes by inodes, since a mount gives a folder a second path that no link explains. In a
+ * folder that is both archive and source, the archive is the .plm files. */
 static void
-list_tree (CliPairing *pairing, const char *root, char *const *others, gboolean is_archive,
-    GPtrArray *entries)
+add_own_entries (const GPtrArray *tree, GHashTable *others, gboolean is_archive, GPtrArray *entries)
 {
-  GPtrArray *tree = cli_tree_list (root, NULL);
-  g_autofree char *real_root = dup_real_path (root);
+  gboolean is_shared = g_hash_table_contains (others, g_ptr_array_index (tree, 0));
 
-  g_ptr_array_add (pairing->trees, tree);
   PLUG_FOR_POINTERS (CliTreeEntry, entry, tree) {
-    g_autofree char *real =
-        g_build_filename (real_root, entry->parent != NULL ? entry->relative : NULL, NULL);
-    gboolean is_own = *entry->relative != '\0' || entry->kind == CLI_TREE_UNREADABLE;
+    gboolean is_own = is_shared
+        ? entry->kind != CLI_TREE_FOLDER && cli_is_named_as_plm (entry->path) == is_archive
+        : *entry->relative != '\0' && !is_within (entry, others);
 
-    for (char *const *other = others; *other != NULL && is_own; other++) {
-      if (g_str_equal (*other, real_root) && entry->kind != CLI_TREE_UNREADABLE)
-        is_own = entry->kind != CLI_TREE_FOLDER && cli_is_named_as_plm (real) == is_archive;
-      else if (is_within (*other, real_root) && entry->kind != CLI_TREE_UNREADABLE)
-        is_own = !is_within (real, *other);
-    }
-    if (is_own)
+    if (is_own || entry->kind == CLI_TREE_UNREADABLE)
       g_ptr_array_add (entries, entry);
   }
+}
+
+/* A conversion that is not exact follows links to folders, and makes folders of them. */
+static GPtrArray *
+list_source (const char *source, const GPtrArray *archives)
+{
+  g_autoptr (GHashTable) folders = g_hash_table_new (g_str_hash, g_str_equal);
+
+  PLUG_FOR_POINTERS (const GPtrArray, tree, archives) {
+    PLUG_FOR_POINTERS (const CliTreeEntry, entry, tree) {
+      if (entry->kind == CLI_TREE_FOLDER)
+        g_hash_table_add (folders, entry->relative);
+    }
+  }
+  return cli_tree_list_following (source, folders);
 }
 
 /* A file that was named is at the place in the archive that most of its path fits. */
@@ -151,7 +150,7 @@ find_check (const Work *work, const CliTreeEntry *source)
   if (source->parent != NULL)
     return find_check_at (work, source, source->relative);
   /* Two files that were named belong together, whatever their names. */
-  if (!work->has_folder && work->pairing->checks->len == 1)
+  if (work->is_one_file && work->pairing->checks->len == 1)
     return g_ptr_array_index (work->pairing->checks, 0);
 
   g_autofree char *path = g_canonicalize_filename (source->path, NULL);
@@ -163,9 +162,10 @@ find_check (const Work *work, const CliTreeEntry *source)
 }
 
 /* A take also holds the files in which its sources keep data, as a .gltf does in its buffers.
- * @holders gets @check for their real paths. */
+ * @holders gets @check for those of @sources, a table of entries, that are such files. */
 static void
-claim_side_files (GHashTable *holders, const CliTreeEntry *source, CliCheck *check)
+claim_side_files (
+    GHashTable *holders, GHashTable *sources, const CliTreeEntry *source, CliCheck *check)
 {
   const CliSourceCheck pair = { .entry = source };
 
@@ -176,17 +176,25 @@ claim_side_files (GHashTable *holders, const CliTreeEntry *source, CliCheck *che
   g_auto (GStrv) paths =
       plug_format_list_side_files (plug_format_for_path (source->path), source->path);
 
-  for (char **path = paths; *path != NULL; path++)
-    g_hash_table_insert (holders, dup_real_path (*path), check);
+  for (char **path = paths; *path != NULL; path++) {
+    CliTreeEntry found = { 0 };
+    gpointer side = stat (*path, &found.status) == 0 ? g_hash_table_lookup (sources, &found) : NULL;
+
+    if (side != NULL)
+      g_hash_table_insert (holders, side, check);
+  }
 }
 
 static void
 pair_sources (const Work *work)
 {
-  g_autoptr (GHashTable) holders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) holders = cli_tree_table_new ();
+  g_autoptr (GHashTable) sources = cli_tree_table_new ();
   g_autoptr (GHashTable) parents = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) unpaired = g_ptr_array_new ();
 
+  PLUG_FOR_POINTERS (CliTreeEntry, source, work->sources)
+    g_hash_table_add (sources, source);
   PLUG_FOR_POINTERS (CliTreeEntry, source, work->sources) {
     CliCheck *check = find_check (work, source);
 
@@ -195,20 +203,15 @@ pair_sources (const Work *work)
       g_ptr_array_add (unpaired, source);
     } else {
       cli_check_add_source (check, source);
-      claim_side_files (holders, source, check);
+      claim_side_files (holders, sources, source, check);
     }
   }
   PLUG_FOR_POINTERS (const CliTreeEntry, source, unpaired) {
-    g_autofree char *real = source->kind == CLI_TREE_FILE ? dup_real_path (source->path) : NULL;
-    CliCheck *check = real != NULL ? g_hash_table_lookup (holders, real) : NULL;
+    CliCheck *check = g_hash_table_lookup (holders, source);
 
     /* What a missing folder holds is missing too, and is named instead. */
     if (g_hash_table_contains (parents, source))
       continue;
-    if (check == NULL && !work->has_folder && source->parent != NULL) {
-      work->pairing->n_passed_over++;
-      continue;
-    }
     if (check == NULL)
       g_ptr_array_add (work->pairing->checks, check = cli_check_new (NULL));
     cli_check_add_source (check, source);
@@ -222,21 +225,33 @@ cli_pairing_new (char *const *paths, const char *source)
   g_autoptr (GPtrArray) entries = g_ptr_array_new ();
   g_autoptr (GPtrArray) sources = g_ptr_array_new ();
   g_autoptr (GHashTable) by_name = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autofree char *real_source = source != NULL ? dup_real_path (source) : NULL;
-  g_auto (GStrv) real_paths = g_new0 (char *, g_strv_length ((char **) paths) + 1);
-  Work work = { pairing, sources, by_name, FALSE };
+  g_autoptr (GHashTable) archive_roots = cli_tree_table_new ();
+  g_autoptr (GHashTable) source_roots = cli_tree_table_new ();
+  Work work = { pairing, sources, by_name, !g_file_test (paths[0], G_FILE_TEST_IS_DIR) };
 
   pairing->source = source;
   pairing->checks = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_check_free);
   pairing->trees = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
-  for (guint i = 0; paths[i] != NULL; i++) {
-    real_paths[i] = dup_real_path (paths[i]);
-    work.has_folder |= g_file_test (paths[i], G_FILE_TEST_IS_DIR);
-    pairing->is_inside_source |= source != NULL && is_within (real_paths[i], real_source);
-    list_tree (pairing, paths[i], (char *[]){ real_source, NULL }, TRUE, entries);
+  for (; *paths != NULL; paths++) {
+    GPtrArray *tree = cli_tree_list (*paths, NULL);
+
+    g_ptr_array_add (pairing->trees, tree);
+    g_hash_table_add (archive_roots, g_ptr_array_index (tree, 0));
   }
-  if (source != NULL)
-    list_tree (pairing, source, real_paths, FALSE, sources);
+
+  GPtrArray *source_tree = source != NULL ? list_source (source, pairing->trees) : NULL;
+
+  if (source_tree != NULL) {
+    pairing->root = g_ptr_array_index (source_tree, 0);
+    g_hash_table_add (source_roots, (gpointer) pairing->root);
+    add_own_entries (source_tree, archive_roots, FALSE, sources);
+    PLUG_FOR_POINTERS (const CliTreeEntry, entry, source_tree)
+      pairing->is_inside_source |= g_hash_table_contains (archive_roots, entry);
+  }
+  PLUG_FOR_POINTERS (const GPtrArray, tree, pairing->trees)
+    add_own_entries (tree, source_roots, TRUE, entries);
+  if (source_tree != NULL)
+    g_ptr_array_add (pairing->trees, source_tree);
   add_checks (&work, entries, source != NULL && g_file_test (source, G_FILE_TEST_IS_DIR));
   pair_sources (&work);
   return pairing;

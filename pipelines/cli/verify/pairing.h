@@ -7,7 +7,7 @@
 typedef struct {
   const char *source;        /* the path that --against gave, or NULL */
   GPtrArray *checks;         /* of CliCheck */
-  guint n_passed_over;       /* sources that have nothing to do with the files that were named */
+  const CliTreeEntry *root;  /* of the source, or NULL */
   gboolean is_inside_source; /* deleting that would delete some of the archive */
 
   /* Private. */

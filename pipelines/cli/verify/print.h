@@ -5,6 +5,7 @@
 
 /* Faults go to standard error. */
 void cli_check_print (const CliCheck *check);
+void cli_source_check_print_fault (const CliCheck *check, const CliSourceCheck *source);
 void cli_totals_print (const CliTotals *totals, const CliPairing *pairing, const CliShare *share);
 
 /* In place of both. */

@@ -147,13 +147,10 @@ settle_source (const CliCheck *check, CliSourceCheck *source)
     cli_source_check_set (source,
         source->entry->kind == CLI_TREE_SPECIAL ? CLI_MATCH_MISSING : CLI_MATCH_UNKNOWN,
         error->message);
+  else if (check->entry != NULL && cli_tree_entry_is_same (check->entry, source->entry))
+    cli_source_check_set (source, CLI_MATCH_UNKNOWN, "it is the archive's own, by another name");
   else if (source->match == CLI_MATCH_MISSING && check->faults->len > 0)
     cli_source_check_set (source, CLI_MATCH_UNKNOWN, "the file that should hold it is faulty");
-  else if (cli_match_is_fault (source->match))
-    return;
-  else if (source->entry->kind == CLI_TREE_FILE &&
-      !cli_tree_entry_check_unchanged (source->entry, &error))
-    cli_source_check_set (source, CLI_MATCH_UNKNOWN, error->message);
 }
 
 void

@@ -15,10 +15,11 @@ print_faults (const CliCheck *check)
         lost->end != PLUG_NO_TIME ? cli_duration (lost->end).text : "its end");
 }
 
-static void
-print_source_fault (const char *file, const CliSourceCheck *source)
+void
+cli_source_check_print_fault (const CliCheck *check, const CliSourceCheck *source)
 {
   const char *path = source->entry->path;
+  const char *file = check->entry != NULL ? check->entry->path : "the archive";
   const char *colon = source->detail != NULL ? ": " : "";
   const char *detail = source->detail != NULL ? source->detail : "";
 
@@ -38,7 +39,7 @@ append_match (GString *line, const CliCheck *check, const CliSourceCheck *source
     [CLI_MATCH_RECORDS] = "has the records of",
     [CLI_MATCH_BYTES] = "is the same as" };
   static const char *const unkept[CLI_N_UNKEPT] = { "unedited streams", "exact audio",
-    "other tracks, tags or chunks", "name", "time", "permissions", "extended attributes" };
+    "other tracks, tags or chunks", "link", "name", "time", "permissions", "extended attributes" };
   const char *separator = ", but not its ";
 
   g_string_append_printf (line, "; it %s %s", verbs[source->match], source->entry->path);
@@ -75,7 +76,7 @@ void
 cli_check_print (const CliCheck *check)
 {
   if (check->entry == NULL) {
-    print_source_fault ("the archive", &g_array_index (check->sources, CliSourceCheck, 0));
+    cli_source_check_print_fault (check, &g_array_index (check->sources, CliSourceCheck, 0));
     return;
   }
 
@@ -87,7 +88,7 @@ cli_check_print (const CliCheck *check)
   PLUG_FOR_ELEMENTS (const CliSourceCheck, source, check->sources) {
     differs |= source->match == CLI_MATCH_DIFFERENT || source->match == CLI_MATCH_UNKNOWN;
     if (cli_match_is_fault (source->match))
-      print_source_fault (check->entry->path, source);
+      cli_source_check_print_fault (check, source);
     else
       append_match (line, check, source);
   }

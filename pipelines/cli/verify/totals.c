@@ -64,8 +64,9 @@ static char *
 dup_losses (const CliTotals *totals, const CliPairing *pairing)
 {
   static const char *const unkept[CLI_N_UNKEPT] = { "what options changed or left out in ",
-    "the exact audio samples of ", "the other tracks, tags or chunks of ", "the name of ",
-    "the modification time of ", "the permissions of ", "the extended attributes of " };
+    "the exact audio samples of ", "the other tracks, tags or chunks of ", "the link to ",
+    "the name of ", "the modification time of ", "the permissions of ",
+    "the extended attributes of " };
   const guint *n = totals->n_sources;
   GString *list = g_string_new (NULL);
   g_autofree char *missing =
@@ -76,7 +77,6 @@ dup_losses (const CliTotals *totals, const CliPairing *pairing)
   add_loss (list, "", n[CLI_MATCH_MISSING], "source", missing);
   add_loss (list, "", n[CLI_MATCH_DIFFERENT], "source", " that the archive has differently");
   add_loss (list, "perhaps ", n[CLI_MATCH_UNKNOWN], "source", " that could not be compared");
-  add_loss (list, "", pairing->n_passed_over, "other source", " for which no file was named");
   add_loss (list, "the original bytes of ", n[CLI_MATCH_HASH], "source",
       ", whose takes have the right SHA-256 but were not compared");
   add_loss (list, "the original bytes of ", n[CLI_MATCH_BOUND], "source", bound);
