@@ -70,8 +70,10 @@ cli_sources = files(
   'main.c',
   'restore/command.c',
   'restore/exact.c',
+  'restore/frames.c',
   'restore/item.c',
   'restore/listing.c',
+  'restore/markers.c',
   'restore/products.c',
   'restore/take.c',
 )

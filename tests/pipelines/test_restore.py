@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import random
+import shlex
 import shutil
 import struct
 import zlib
@@ -15,6 +16,7 @@ import plume
 import pytest
 from sound import bext, read_samples, reference_of, write_samples
 from takes import names_in, read_body, read_rows, read_table, write_body, write_face, write_voice
+from test_markers import DEVICES, EVENTS, TRC, VICON, motive
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden" / "files"
 COMMAND = ("restore", "small", "--out-dir", "back")
@@ -171,7 +173,40 @@ def test_damage_is_an_error_and_the_rest_go_on(plug, archive, small, back):
     assert names_in(back) == ["whole.txt"] and "4 files could not be restored" in last
     for name, loss in ("holed", "are lost"), ("cut", "lost: walk from"), ("hash", "SHA-256"):
         assert loss in errors[f"small/{name}.plm"]
-        assert "`plug convert FILE -o rest.plm` salvages" in errors[f"small/{name}.plm"]
+    assert [name for name in errors if "salvages" in errors[name]] == ["small/cut.plm"]
+
+
+@pytest.mark.parametrize("option", [[], ["--exact"]])
+def test_the_command_that_is_suggested_salvages_the_rest(plug, tmp_path, option):
+    body = write_body(tmp_path / "a.bvh", seconds=25, rate=1000 if option else 10)
+    # Noise makes an exact file of several blocks.
+    body += np.random.default_rng(1).random(body.shape) / 100
+    heading = (tmp_path / "a.bvh").read_text().splitlines()[: -len(body)]
+    np.savetxt(tmp_path / "a.bvh", body, "%.5f", header="\n".join(heading), comments="")
+    plug("convert", "a.bvh", *option, "-o", "it's.plm")
+    data = bytearray((tmp_path / "it's.plm").read_bytes())
+    data[len(data) * 3 // 4 if option else data.rindex(b"\0\0\0\0\x5b\x2a\x4d\x18") - 10] ^= 1
+    (tmp_path / "it's.plm").write_bytes(data)
+    (lost,) = json.loads(plug("verify", "it's.plm", "--json", status=1).stdout)["files"][0]["lost"]
+    error = plug("restore", "it's.plm", "--out-dir", "back", status=1).stderr
+    plug(*shlex.split(error.split("`")[1])[1:])
+    plug("convert", "rest.plm", "--end", 1, "-o", "rest.bvh")
+    rest = read_body(tmp_path / "rest.bvh")
+    line = plug("restore", "rest.plm", "--out-dir", "back").stdout.splitlines()[0]
+
+    assert len(rest) >= 10
+    assert rest == pytest.approx(body[: len(rest)], abs=0.2)
+    start, end = lost["start_ns"] / 1e9, lost["end_ns"] / 1e9
+    assert line.endswith(f"the take lacks {end - start:.3f} s in 1 gap, from {start:.3f} s")
+
+
+def test_what_was_made_from_an_exact_file_comes_back_as_a_plm(plug, archive, back):
+    write_voice(archive / "t1.wav", seconds=0.1)
+    plug("convert", "archive", "--out-dir", "kept", "--exact")
+    plug("convert", "kept", "--out-dir", "small")
+    plug(*COMMAND)
+
+    assert json.loads(plug("info", back / "t1.wav.plm", "--json").stdout)["format"] == "plm"
 
 
 def test_a_take_whose_index_is_damaged_is_not_taken_for_a_recording(plug, archive, small, back):
@@ -355,9 +390,8 @@ def test_what_cannot_be_as_it_was_is_named_and_explained(plug, archive, small, b
     warnings = plug(*COMMAND).stderr
 
     assert names_in(back) == [
-        "lab.Devices.csv",
-        "lab.Trajectories.csv",
         "lab.bvh",
+        "lab.csv",
         "lab.edited.bvh",
         "lab.json",
         "lab.oga.wav",
@@ -367,7 +401,69 @@ def test_what_cannot_be_as_it_was_is_named_and_explained(plug, archive, small, b
         "lab.bvh",
         "lab.json",
     ]
-    assert read_table(back / "lab.Devices.csv")["Plate.Fz"] == pytest.approx([30, 40], abs=0.001)
+    assert (back / "lab.csv").read_text().split() == (archive / "lab.csv").read_text().split()
     assert len(read_body(back / "lab.edited.bvh")) == 50
     assert (back / "lab.oga.wav").read_bytes() == (archive / "voice.wav").read_bytes()
     assert (back / "recorded.plm").read_bytes() == (small / "recorded.plm").read_bytes()
+
+
+def list_cells(text):
+    """The cells of each line that has any, with numbers rounded as float32 may round them."""
+
+    def parse(cell):
+        try:
+            return float(f"{float(cell):.5g}")
+        except ValueError:
+            return cell
+
+    lines = (line.replace("\t", ",").rstrip(",") for line in text.splitlines())
+    return [[parse(cell) for cell in line.split(",")] for line in lines if line]
+
+
+def test_marker_tables_come_back_in_their_dialects(plug, archive, back):
+    vicon = f"{EVENTS}\n{DEVICES}\n{VICON}"
+    bodies = motive().replace("1.23,", "1.23,Take Name,Monday,")
+    (archive / "lab.csv").write_text(vicon)
+    (archive / "bodies.csv").write_text(bodies)
+    (archive / "walk.trc").write_text("A title\n" + TRC.replace("|", "\t"))
+    plug("convert", "archive", "--out-dir", "small", "--lossless")
+    plug(*COMMAND)
+    found = {path.name: list_cells(path.read_text()) for path in back.iterdir()}
+
+    assert sorted(found) == names_in(archive)
+    assert found["lab.csv"] == list_cells(vicon.replace("15,0", "13,0\n14,0\n15,0"))
+    assert found["bodies.csv"][0][:4] == ["Format Version", 1.23, "Take Name", "Monday"]
+    assert found["bodies.csv"][1:6] == list_cells(bodies)[1:6]
+    assert found["bodies.csv"][6:] == [
+        [0, 0, 0, 0.6, 0, 0.8, 0.01, 1.2, 0.03, 0, 0.6, 0, 0.8, 0.04, 0.5, 0.06],
+        [1, 0.0083333, 0, 0.6, 0, 0.8, 0.011, 1.201, 0.031],
+    ]
+    assert found["walk.trc"][0] == ["A title"] and found["walk.trc"][3][:5] == [60, 60, 3, 2, "mm"]
+    assert found["walk.trc"][4:6] == list_cells(TRC.replace("|", ","))[3:5]
+    assert found["walk.trc"][7] == [2, 0.016667, 50, 510, 10, 60, 910, 20]
+
+
+def test_uneven_markers_keep_their_times(plug, archive, back):
+    text = TRC.replace("0.017", "0.019").replace("0.033", "1.002").replace("|", "\t")
+    (archive / "a.trc").write_text(text)
+    plug("convert", "archive", "--out-dir", "small")
+    plug(*COMMAND)
+    rows = list_cells((back / "a.trc").read_text())[5:]
+
+    assert [row[1] for row in rows] == pytest.approx([0, 0.019, 1.002], abs=1e-5)
+
+
+def test_real_tables_and_clips_come_back_within_their_bound(plug, archive, back, corpus):
+    tables = ["motive_rigid_body.csv", "pyomeca_markers.trc", "vicon_markers.csv"]
+    for path in [*(corpus / "tables" / name for name in tables), corpus / "clips/idle_loop.vrma"]:
+        shutil.copy(path, archive)
+    plug("convert", "archive", "--out-dir", "small")
+    plug(*COMMAND)
+
+    assert names_in(back) == ["idle_loop.vrma.glb", *tables]
+    for name in names_in(back):
+        source = archive / name.removesuffix(".glb")
+        result = plug("compare", source, back / name, "--json")
+        (stream,) = json.loads(result.stdout)["streams"]
+        assert stream["distance"]["error"] <= 0.000101
+        assert f"only {source} has" not in result.stderr

@@ -1,5 +1,6 @@
 #include "convert/provenance.h"
 
+#include "common/stored.h"
 #include "formats/original.h"
 #include "formats/trace.h"
 #include "input/media-file.h"
@@ -10,10 +11,11 @@ dup_format (const CliSource *source)
   const CliMediaFile *media = cli_media_file_from_source (source->file);
   const PlugSource *file = source->file;
 
+  /* The name and hash are those of the .plm, whatever it stores. */
+  if (cli_path_is_exact (source->path))
+    return g_strdup ("plm");
   if (media != NULL)
     return g_strdup (media->wav != NULL ? "wav" : PLUG_FORMAT_AUDIO);
-  if (file->exact != NULL)
-    return g_strdup ("plm");
   return g_strjoin ("/", file->format_name,
       file->plm != NULL && file->plm->index->has_frames ? PLUG_VARIANT_PLUME : file->variant, NULL);
 }

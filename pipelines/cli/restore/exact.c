@@ -27,7 +27,7 @@ cli_exact_item_plan (CliItem *item, const PlugOriginal *original)
 }
 
 static gboolean
-check_complete (const PlugExactFile *exact, GError **error)
+check_complete (const CliItem *item, const PlugExactFile *exact, GError **error)
 {
   g_autoptr (GString) lost = g_string_new (NULL);
   guint64 size = 0;
@@ -36,12 +36,12 @@ check_complete (const PlugExactFile *exact, GError **error)
     size += span->is_lost ? span->piece.size : 0;
   g_string_printf (lost, "; in all, %s of %s is lost", cli_size (size).text,
       cli_size (exact->original->content.size).text);
-  return size == 0 || cli_fail_as_damaged (exact->faults, lost->str, error);
+  return size == 0 || cli_item_fail_as_damaged (item, exact->faults, lost->str, error);
 }
 
 /* The checksums of the blocks hold, and yet a piece does not decode or the hash differs. */
 static void
-explain_failure (GError **error)
+explain_failure (const CliItem *item, GError **error)
 {
   g_autoptr (GPtrArray) faults = g_ptr_array_new ();
 
@@ -52,7 +52,7 @@ explain_failure (GError **error)
   g_autofree char *fault = g_strconcat ("the file is damaged: ", cause->message, NULL);
 
   g_ptr_array_add (faults, fault);
-  cli_fail_as_damaged (faults, "", error);
+  cli_item_fail_as_damaged (item, faults, "", error);
 }
 
 static CliMirrored
@@ -92,7 +92,7 @@ cli_exact_item_restore (const CliItem *item, gboolean force, CliTally *tally)
   g_autoptr (GError) error = NULL;
   g_autoptr (PlugExactFile) exact = cli_exact_open (path, NULL, &error);
 
-  if (exact == NULL || !check_complete (exact, &error)) {
+  if (exact == NULL || !check_complete (item, exact, &error)) {
     cli_item_fail (item, error->message, tally);
     return;
   }
@@ -100,7 +100,7 @@ cli_exact_item_restore (const CliItem *item, gboolean force, CliTally *tally)
   CliMirrored result = restore (item, exact, force, &error);
 
   if (result == CLI_MIRROR_FAILED) {
-    explain_failure (&error);
+    explain_failure (item, &error);
     cli_item_fail (item, error->message, tally);
     return;
   }

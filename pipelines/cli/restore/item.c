@@ -4,6 +4,8 @@
 #include "common/disk.h"
 #include "common/kind.h"
 #include "common/report.h"
+#include "common/stored.h"
+#include "formats/open.h"
 
 #include <limits.h>
 
@@ -102,16 +104,48 @@ cli_item_fail (const CliItem *item, const char *message, CliTally *tally)
   tally->n_failed++;
 }
 
-gboolean
-cli_fail_as_damaged (const GPtrArray *faults, const char *lost, GError **error)
+static gboolean
+has_packet (PlugSource *source, const PlugSourceStream *stream)
 {
+  g_autoptr (PlugSourceReader) reader = plug_source_reader_new (source, (int) stream->number);
+
+  for (;;) {
+    g_autoptr (PlugPacket) packet = plug_source_reader_next (reader, NULL);
+
+    /* Samples with no time are only the declarations at the start of a recording. */
+    if (packet == NULL || (packet->data != NULL && packet->time != PLUG_NO_TIME))
+      return packet != NULL;
+  }
+}
+
+static gboolean
+has_anything_left (const char *path)
+{
+  PlugPlmInput input;
+  g_autoptr (PlugSource) take = cli_input_init (&input, path, NULL, NULL)
+      ? plug_source_open (plug_format_find ("plm"), &input, NULL, NULL, NULL)
+      : NULL;
+
+  for (guint i = 0; take != NULL && i < take->streams->len; i++) {
+    if (has_packet (take, g_ptr_array_index (take->streams, i)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+cli_item_fail_as_damaged (
+    const CliItem *item, const GPtrArray *faults, const char *lost, GError **error)
+{
+  g_autofree char *quoted = g_shell_quote (item->entry->path);
   g_autoptr (GString) list = g_string_new (NULL);
 
   for (guint i = 0; i < MIN (faults->len, MAX_FAULTS); i++)
     g_string_append_printf (list, "%s%s", i > 0 ? "; " : "", (const char *) faults->pdata[i]);
   if (faults->len > MAX_FAULTS)
     g_string_append_printf (list, "; and %u more that `plug info` lists", faults->len - MAX_FAULTS);
-  return plug_fail (error, PLUG_ERROR_INVALID,
-      "not restored: %s%s; `plug convert FILE -o rest.plm` salvages any part that is left",
-      list->str, lost);
+  g_string_append (list, lost);
+  if (has_anything_left (item->entry->path))
+    g_string_append_printf (list, "; `plug convert %s -o rest.plm` salvages what is left", quoted);
+  return plug_fail (error, PLUG_ERROR_INVALID, "not restored: %s", list->str);
 }

@@ -4,6 +4,7 @@
 #include "base/containers.h"
 #include "common/tree.h"
 #include "convert/format.h"
+#include "restore/markers.h"
 
 typedef enum {
   CLI_ITEM_FOLDER,
@@ -22,6 +23,7 @@ typedef struct {
   char *variant;           /* as in a PlugTrace */
   GStrv streams;           /* their names */
   gboolean is_edited;
+  const CliMarkerDialect *markers; /* if it is a marker table, and not in @format */
 } CliProduct;
 
 typedef struct {
@@ -60,5 +62,7 @@ char *cli_item_dup_stem (const CliItem *item);
 /* Prints @message, unless the command was interrupted, and counts it. */
 void cli_item_fail (const CliItem *item, const char *message, CliTally *tally);
 
-/* Sets the error for a .plm that has lost data. @faults are strings. It returns FALSE. */
-gboolean cli_fail_as_damaged (const GPtrArray *faults, const char *lost, GError **error);
+/* Sets the error for an item that has lost data, and returns FALSE. @faults are strings. If it has
+ * frames or audio left, the error gives the command that salvages them. */
+gboolean cli_item_fail_as_damaged (
+    const CliItem *item, const GPtrArray *faults, const char *lost, GError **error);

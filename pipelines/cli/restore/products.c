@@ -44,15 +44,16 @@ find_form (const char *name)
   return *format;
 }
 
-/* The format in which the source was, or NULL if Plug does not write that. */
+/* The format in which the source was, or NULL if the take cannot be given back in that. */
 static const CliFormat *
 find_own_format (const PlugTrace *trace)
 {
   const CliFormat *named = cli_format_for_path (trace->source->name);
   const char *form = named != NULL ? named->form.name : "";
 
+  /* Writing a .vrma moves the motion to VRM's humanoid, far from the nodes that the take has. */
   if (g_str_equal (trace->format, "gltf"))
-    return g_str_equal (form, "glb") || g_str_equal (form, "vrma") ? named : NULL;
+    return g_str_equal (form, "glb") ? named : NULL;
   if (g_str_equal (trace->format, PLUG_FORMAT_AUDIO))
     return named != NULL && named->audio == CLI_HOLDS_ONE ? named : NULL;
   return find_form (g_strcmp0 (trace->variant, "curves") == 0 ? "curves" : trace->format);
@@ -68,6 +69,14 @@ find_other_format (const PlugTrace *trace)
     return find_form ("csv");
   return find_form (
       g_str_equal (trace->format, "gltf") || g_str_equal (trace->format, "fbx") ? "glb" : "plm");
+}
+
+/* The dialect in which a marker table comes back, or NULL. An edit may have made a stream that none
+ * of them can hold. */
+static const CliMarkerDialect *
+find_dialect (const CliSource *take, const PlugTrace *trace)
+{
+  return find_edit (take, trace) == NULL ? cli_markers_find_dialect (trace) : NULL;
 }
 
 /* The name that @trace's source had, or NULL if the stored one cannot be used. */
@@ -88,15 +97,14 @@ dup_source_name (const CliItem *item, const PlugTrace *trace)
 static void
 remark_on_content (CliProduct *product, const CliSource *take, const PlugTrace *trace)
 {
-  if (g_str_equal (trace->format, "markers"))
-    cli_product_remark (product,
-        "it is a plain table, in metres with Y up, since Plug does not write marker tables");
-  else if (find_own_format (trace) == NULL)
-    cli_product_remark (product, "Plug does not write the format of %s", trace->source->name);
-  if (product->format->is_humanoid)
+  if (product->markers != NULL)
     cli_product_remark (
-        product, "its motion is on VRM's humanoid, and not on the nodes that it had");
-  else if (g_str_equal (trace->format, "gltf") || g_str_equal (trace->format, "fbx"))
+        product, "its headings are new, as those of %s", cli_markers_describe (product->markers));
+  else if (g_str_equal (trace->format, "markers"))
+    cli_product_remark (product, "it is a plain table, in metres with Y up");
+  else if (find_own_format (trace) == NULL)
+    cli_product_remark (product, "Plug cannot give %s back in its own format", trace->source->name);
+  if (g_str_equal (trace->format, "gltf") || g_str_equal (trace->format, "fbx"))
     cli_product_remark (product, "the take has only the animation, and no mesh or material");
   if (product->format->registered != NULL && cli_take_had_option (take, "encoding"))
     cli_product_remark (product, "its text is now UTF-8");
@@ -110,6 +118,7 @@ add_product (CliItem *item, const CliSource *take, const PlugTrace *trace, guint
   const CliFormat *own = find_own_format (trace);
   const CliFormat *format = own != NULL ? own : find_other_format (trace);
   const char *edit = find_edit (take, trace);
+  const CliMarkerDialect *markers = find_dialect (take, trace);
   g_autofree char *source = dup_source_name (item, trace);
   gboolean has_own_name = source != NULL;
 
@@ -119,7 +128,8 @@ add_product (CliItem *item, const CliSource *take, const PlugTrace *trace, guint
     source = g_strconcat (own_stem, format->extension, NULL);
   }
 
-  gboolean keeps_extension = own != NULL || cli_format_for_path (source) == format;
+  gboolean keeps_extension =
+      own != NULL || markers != NULL || cli_format_for_path (source) == format;
   g_autofree char *stem = keeps_extension ? cli_path_dup_stem (source) : g_strdup (source);
   g_autoptr (GString) name = g_string_new (stem);
   g_autoptr (GStrvBuilder) streams = g_strv_builder_new ();
@@ -142,6 +152,7 @@ add_product (CliItem *item, const CliSource *take, const PlugTrace *trace, guint
   product->variant = own != NULL ? g_strdup (trace->variant) : NULL;
   product->streams = g_strv_builder_end (streams);
   product->is_edited = edit != NULL;
+  product->markers = markers;
   if (!has_own_name)
     cli_product_remark (product,
         "it is named after the .plm, since the stored name is not that of a file in this folder");
@@ -158,7 +169,8 @@ static void
 add_products (CliItem *item, const CliSource *take, const PlugTrace *trace, guint place)
 {
   /* A .glb would join its animations into one. */
-  if (trace->streams->len == 1 || g_str_equal (trace->format, "plm")) {
+  if (trace->streams->len == 1 || g_str_equal (trace->format, "plm") ||
+      find_dialect (take, trace) != NULL) {
     add_product (item, take, trace, place, NULL);
     return;
   }

@@ -12,6 +12,7 @@
 #include "formats/trace.h"
 #include "model/timecode.h"
 #include "plm/loss.h"
+#include "restore/frames.h"
 #include "restore/products.h"
 
 /* `plug info` lists them all. */
@@ -23,10 +24,18 @@ typedef struct {
   const CliSource *take;
   const CliProduct *product;
   const PlugPlmSource *source;
+  GPtrArray *streams; /* of the take, that the product gets */
   struct stat status; /* that the product gets */
   gboolean force;
   CliTally *tally;
 } Job;
+
+typedef struct {
+  guint count;
+  guint64 start; /* of the first */
+  guint64 end;   /* of the latest in its stream, or PLUG_NO_TIME */
+  guint64 total;
+} Gaps;
 
 static CliSource *
 open_take (const CliItem *item, GError **error)
@@ -47,7 +56,7 @@ cli_take_item_examine (CliItem *item, GError **error)
 }
 
 static gboolean
-check_whole (CliSource *take, GError **error)
+check_whole (const CliItem *item, CliSource *take, GError **error)
 {
   if (!cli_source_scan (take, error))
     return FALSE;
@@ -69,7 +78,7 @@ check_whole (CliSource *take, GError **error)
   }
   if (losses != NULL && losses->len > MAX_LOSSES)
     g_string_append_printf (lost, ", and %u more", losses->len - MAX_LOSSES);
-  return cli_fail_as_damaged (plm->faults, lost->str, error);
+  return cli_item_fail_as_damaged (item, plm->faults, lost->str, error);
 }
 
 /* The parts, of which there is one, of the `plug convert` that gives the product. */
@@ -149,23 +158,6 @@ undo_alignment (const Job *job, CliPlan *plan)
   }
 }
 
-/* Writes the product and checks it against the take, but does not name it. */
-static gboolean
-write_product (const Job *job, CliPlan *plan, GError **error)
-{
-  CliOutput *output = g_ptr_array_index (plan->outputs, 0);
-  CliOutfile *file = cli_mirror_open (job->item->entry, job->product->path, TRUE, error);
-  CliFindings findings;
-
-  if (file == NULL)
-    return FALSE;
-  cli_outfile_free (output->file);
-  output->file = file;
-  undo_alignment (job, plan);
-  return cli_plan_settle_edits (plan, error) && cli_job_write (plan, 1, error) &&
-      cli_read_back (plan, output, &findings, error);
-}
-
 static gboolean
 is_original (const Job *job, const char *path)
 {
@@ -174,27 +166,101 @@ is_original (const Job *job, const char *path)
   return g_strcmp0 (sha256, job->source->sha256) == 0;
 }
 
-/* How near the product is to its source, as the end of a line. */
-static char *
-dup_accuracy (const Job *job, const CliOutput *output)
+static void
+append_accuracy (GString *line, const Job *job, const CliOutput *output)
 {
-  GString *text = g_string_new ("not exact");
-
-  /* A performer's own bound would count from the retargeting, and leave out the take's. */
-  if (output->cast != NULL)
-    g_string_append_printf (text, ", retargeted from a take with %s",
-        cli_bound (((const CliStream *) output->inputs->pdata[0])->info->header->bound).text);
-  else
-    cli_accuracy_append (&output->accuracy, text);
+  cli_accuracy_append (&output->accuracy, line);
   if (job->product->is_edited)
-    g_string_append (text, ", edited");
+    g_string_append (line, ", edited");
   if (output->format->audio == CLI_HOLDS_ONE && output->format->audio_codec != CLI_AUDIO_OPUS) {
     if (cli_stream_is_stored_as (output->streams->pdata[0], PLUG_ENCODING_OPUS))
-      g_string_append (text, ", decoded from Opus");
+      g_string_append (line, ", decoded from Opus");
     else if (!job->product->is_edited && !cli_take_had_option (job->take, "audio-codec"))
-      g_string_append (text, ", with the same samples");
+      g_string_append (line, ", with the same samples");
   }
-  return g_string_free (text, FALSE);
+}
+
+/* The next two write the product to @file and check it against the take, but do not name it. They
+ * add to @line how near it is to its source. */
+static gboolean
+write_by_conversion (const Job *job, CliOutfile *file, GString *line, GError **error)
+{
+  g_autoptr (GPtrArray) parts = make_settings (job, error);
+  const CliSettings *settings = parts != NULL ? g_ptr_array_index (parts, 0) : NULL;
+  g_autoptr (CliPlan) plan = settings == NULL
+      ? NULL
+      : cli_plan_new (settings, (char *[]){ job->item->entry->path, NULL },
+            cli_settings_target (settings), 1, CLI_OUTFILE_CLOSED, FALSE, error);
+  CliFindings findings;
+
+  if (plan == NULL)
+    return FALSE;
+
+  CliOutput *output = g_ptr_array_index (plan->outputs, 0);
+  CliOutfile *closed = output->file;
+
+  output->file = file;
+  undo_alignment (job, plan);
+
+  gboolean is_written = cli_plan_settle_edits (plan, error) && cli_job_write (plan, 1, error) &&
+      cli_read_back (plan, output, &findings, error);
+
+  output->file = closed;
+  if (!is_written)
+    return FALSE;
+  /* Blocks whose checksums hold may still fail to decode. */
+  if (plan->lost != NULL && *plan->lost != '\0') {
+    g_autoptr (GPtrArray) faults = g_ptr_array_new ();
+
+    g_ptr_array_add (faults, "the take is damaged");
+    return cli_item_fail_as_damaged (job->item, faults, plan->lost, error);
+  }
+  append_accuracy (line, job, output);
+  return TRUE;
+}
+
+static gboolean
+write_markers (const Job *job, CliOutfile *file, GString *line, GError **error)
+{
+  CliAccuracy accuracy = { .has_animation = TRUE };
+
+  PLUG_FOR_POINTERS (const CliStream, stream, job->streams)
+    cli_accuracy_add (&accuracy, &(CliAccuracy){ .bound = stream->info->header->bound });
+  cli_accuracy_append (&accuracy, line);
+  return cli_markers_write (job->product->markers, job->streams, file, error);
+}
+
+static void
+count_gap (const PlugClipEntry *entry, gpointer data)
+{
+  Gaps *gaps = data;
+
+  if (entry->values != NULL || entry->duration == PLUG_NO_TIME || entry->duration == 0)
+    return;
+  gaps->count += entry->time != gaps->end;
+  gaps->start = MIN (entry->time, gaps->start);
+  gaps->end = plug_span_end (entry->time, entry->duration);
+  gaps->total += MIN (entry->duration, PLUG_MAX_TIME - gaps->total);
+}
+
+/* A take that was salvaged is sound, and only its gaps show what the bound does not cover. They
+ * cannot be told from gaps that the source had. */
+static gboolean
+append_gaps (GString *line, const Job *job, GError **error)
+{
+  Gaps gaps = { .start = PLUG_NO_TIME };
+
+  PLUG_FOR_POINTERS (const CliStream, stream, job->streams) {
+    gaps.end = PLUG_NO_TIME;
+    if (stream->info->kind != PLUG_STREAM_SAMPLES &&
+        !cli_stream_visit_frames (stream, count_gap, &gaps, error))
+      return FALSE;
+  }
+  if (gaps.count > 0)
+    g_string_append_printf (line, "; the take lacks %s in %s, from %s",
+        cli_duration (gaps.total).text, cli_count (gaps.count, "gap").text,
+        cli_duration (gaps.start).text);
+  return TRUE;
 }
 
 static gboolean
@@ -219,29 +285,17 @@ convert (const Job *job, GError **error)
   if (exists && !S_ISREG (found.st_mode) && !job->force)
     return cli_mirror_fail_as_different (path, error);
 
-  g_autoptr (GPtrArray) parts = make_settings (job, error);
-  const CliSettings *settings = parts != NULL ? g_ptr_array_index (parts, 0) : NULL;
-  g_autoptr (CliPlan) plan = settings == NULL
-      ? NULL
-      : cli_plan_new (settings, (char *[]){ entry->path, NULL }, cli_settings_target (settings), 1,
-            CLI_OUTFILE_CLOSED, FALSE, error);
+  g_autoptr (CliOutfile) file = cli_mirror_open (entry, path, exists, error);
+  g_autoptr (GString) line = g_string_new ("not exact");
 
-  if (plan == NULL || !write_product (job, plan, error))
+  if (file == NULL ||
+      !(job->product->markers != NULL ? write_markers : write_by_conversion) (
+          job, file, line, error) ||
+      !append_gaps (line, job, error))
     return FALSE;
-
-  const CliOutput *output = g_ptr_array_index (plan->outputs, 0);
-
-  /* Blocks whose checksums hold may still fail to decode. */
-  if (plan->lost != NULL && *plan->lost != '\0')
-    return plug_fail (error, PLUG_ERROR_INVALID,
-        "%s is not restored, since the take is damaged%s; `plug convert` salvages what is left",
-        path, plan->lost);
   if (exists && S_ISREG (found.st_mode) &&
-      !cli_compare_files (output->file->partial, path, &is_same, job->force ? NULL : error)) {
-    if (!job->force)
-      return FALSE;
-    is_same = FALSE;
-  }
+      !cli_compare_files (file->partial, path, &is_same, job->force ? NULL : error) && !job->force)
+    return FALSE;
   if (is_same) {
     cli_mirror_keep (entry, path, &job->status);
     return skip (job, "up to date");
@@ -249,14 +303,13 @@ convert (const Job *job, GError **error)
   if (exists && !job->force)
     return cli_mirror_fail_as_different (path, error);
 
-  gboolean is_exact = is_original (job, output->file->partial);
-  g_autofree char *accuracy = is_exact ? g_strdup ("exact") : dup_accuracy (job, output);
+  gboolean is_exact = is_original (job, file->partial);
 
-  if (!cli_mirror_give_name (output->file, &job->status, error))
+  if (!cli_mirror_give_name (file, &job->status, error))
     return FALSE;
   if (job->product->remark != NULL)
     cli_warn ("%s: %s", path, job->product->remark);
-  cli_print ("%s: %s, %s", entry->path, path, accuracy);
+  cli_print ("%s: %s, %s", entry->path, path, is_exact ? "exact" : line->str);
   job->tally->n_exact += is_exact;
   job->tally->n_lossy += !is_exact;
   return TRUE;
@@ -294,7 +347,16 @@ restore_product (Job job, GError **error)
 
   if (job.product->format == NULL)
     return copy (&job, error);
-  if (job.product->source >= sources->len)
+
+  g_autoptr (GPtrArray) streams = g_ptr_array_new ();
+
+  PLUG_FOR_POINTERS (CliStream, stream, job.take->streams) {
+    if (g_strv_contains ((const char *const *) job.product->streams, stream->info->name) &&
+        (job.product->markers == NULL || stream->info->header != NULL))
+      g_ptr_array_add (streams, stream);
+  }
+  job.streams = streams;
+  if (job.product->source >= sources->len || streams->len != g_strv_length (job.product->streams))
     return plug_fail (error, PLUG_ERROR_INVALID, "the file changed while the command was running");
   job.source = &g_array_index (sources, PlugPlmSource, job.product->source);
 
@@ -313,7 +375,7 @@ cli_take_item_restore (const CliItem *item, gboolean force, CliTally *tally)
   g_autoptr (GError) error = NULL;
   g_autoptr (CliSource) take = open_take (item, &error);
 
-  if (take == NULL || !check_whole (take, &error)) {
+  if (take == NULL || !check_whole (item, take, &error)) {
     cli_item_fail (item, error->message, tally);
     return;
   }
