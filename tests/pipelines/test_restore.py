@@ -197,7 +197,7 @@ def test_the_command_that_is_suggested_salvages_the_rest(plug, tmp_path, option)
     assert len(rest) >= 10
     assert rest == pytest.approx(body[: len(rest)], abs=0.2)
     start, end = lost["start_ns"] / 1e9, lost["end_ns"] / 1e9
-    assert line.endswith(f"the take lacks {end - start:.3f} s in 1 gap, from {start:.3f} s")
+    assert line.endswith(f"with 1 gap ({end - start:.3f} s) from {start:.3f} s on")
 
 
 def test_what_was_made_from_an_exact_file_comes_back_as_a_plm(plug, archive, back):

@@ -257,9 +257,8 @@ append_gaps (GString *line, const Job *job, GError **error)
       return FALSE;
   }
   if (gaps.count > 0)
-    g_string_append_printf (line, "; the take lacks %s in %s, from %s",
-        cli_duration (gaps.total).text, cli_count (gaps.count, "gap").text,
-        cli_duration (gaps.start).text);
+    g_string_append_printf (line, ", with %s (%s) from %s on", cli_count (gaps.count, "gap").text,
+        cli_duration (gaps.total).text, cli_duration (gaps.start).text);
   return TRUE;
 }
 
