@@ -21,6 +21,7 @@ typedef struct {
   const char *names; /* what its line of results begins with */
   guint n_threads;
   CliResult *result;
+  gboolean is_one_of_several; /* the take's other streams go to other files */
 } Take;
 
 static CliPlan *
@@ -216,7 +217,7 @@ convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim wha
     return FALSE;
   take->result->n_converted = 1;
   take->result->size_before = stored->input.size;
-  take->result->size_after = size;
+  take->result->size_after += size;
   cli_print ("%s: %s to %s, %s", take->names, cli_size (stored->input.size).text,
       cli_size (size).text, cli_verbatim_describe (stored, what));
   return TRUE;
@@ -235,7 +236,8 @@ write_take (const Take *take, GError **error)
 
   if (plan == NULL)
     return FALSE;
-  cli_warn_of_unused_streams (&plan, 1);
+  if (!take->is_one_of_several)
+    cli_warn_of_unused_streams (&plan, 1);
   if (!cli_job_write (plan, take->n_threads, error) ||
       !cli_read_back (plan, output, &findings, error) ||
       !cli_outfile_give_name (output->file, error))
@@ -270,21 +272,50 @@ convert_to_file (const Take *take, GError **error)
   return write_take (take, error);
 }
 
-static gboolean
-convert_stream (const CliEntry *entry, Take take, char *stream, GError **error)
+/* The exact file that holds @stream and nothing else, if the output is to be what that stores. A
+ * stream that has been moved, to line it up with the others, has to be converted. */
+static PlugExactFile *
+open_original (const Take *alone, const CliStream *stream)
 {
-  g_autofree char *path = cli_entry_dup_stream_output (entry, stream, error);
-  g_autofree char *names = g_strdup_printf ("%s (%s)", take.names, stream);
+  if (stream->parts != NULL || stream->source->streams->len > 1 ||
+      !cli_edit_is_empty (&stream->edit))
+    return NULL;
+
+  CliTarget target;
+  g_autoptr (PlugExactFile) stored = open_stored (alone, &target);
+
+  return target.verbatim == CLI_VERBATIM_ORIGINAL ? g_steal_pointer (&stored) : NULL;
+}
+
+static gboolean
+convert_stream (const CliEntry *entry, Take take, const CliStream *stream, GError **error)
+{
+  g_autofree char *path = cli_entry_dup_stream_output (entry, stream->name, error);
+  g_autofree char *names = g_strdup_printf ("%s (%s)", take.names, stream->name);
+
+  if (path == NULL)
+    return FALSE;
+  take.output = path;
+  take.names = names;
+  take.is_one_of_several = TRUE;
+
+  Take alone = take;
+
+  alone.inputs = (char *[]){ stream->source->path, NULL };
+
+  g_autoptr (PlugExactFile) stored = open_original (&alone, stream);
+
+  if (stored != NULL)
+    return convert_verbatim (&alone, stored, CLI_VERBATIM_ORIGINAL, error);
+
   g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (CliTarget));
-  const CliTarget target = { NULL, (char *[]){ stream, NULL },
+  const CliTarget target = { NULL, (char *[]){ stream->name, NULL },
     .format = cli_settings_target (take.settings)->format };
   CliSettings picking = *take.settings;
 
   picking.targets = g_array_append_val (targets, target);
   take.settings = &picking;
-  take.output = path;
-  take.names = names;
-  return path != NULL && convert_to_file (&take, error);
+  return convert_to_file (&take, error);
 }
 
 /* PLUG_ERROR_NOT_FOUND means that the take has no place, or nothing that the options ask for. */
@@ -318,10 +349,12 @@ convert_take (const CliEntry *entry, const Take *take, GError **error)
   }
   cli_warn_of_unused_streams (&whole, 1);
   PLUG_FOR_POINTERS (const CliStream, stream, output->streams) {
-    if (!convert_stream (entry, *take, stream->name, error))
+    if (!convert_stream (entry, *take, stream, error))
       return FALSE;
   }
   take->result->n_skipped = take->result->n_converted == 0;
+  if (take->result->n_converted > 0)
+    take->result->size_before = whole->input_size;
   return TRUE;
 }
 
@@ -351,7 +384,7 @@ cli_entry_convert (const CliEntry *entry, const CliSettings *settings, guint n_t
   g_auto (GStrv) inputs = cli_entry_choose_inputs (entry, settings, &result, &error);
   g_autofree char *names = inputs != NULL ? g_strjoinv (", ", inputs) : dup_paths (entry);
   CliResult done = result; /* of a take that fails part of the way, nothing counts */
-  const Take take = { settings, entry->output, inputs, names, n_threads, &done };
+  const Take take = { settings, entry->output, inputs, names, n_threads, &done, FALSE };
 
   if (inputs != NULL && (inputs[0] == NULL || convert_take (entry, &take, &error)))
     return done;
