@@ -97,9 +97,36 @@ plug_format_for_path (const char *path)
   return NULL;
 }
 
+char *
+plug_format_dup_media_type (const PlugFormat *format, const guint8 *data, gsize size)
+{
+  g_auto (GStrv) types = g_strsplit (format->media_types, "; ", 2);
+
+  return g_strdup (
+      types[format->is_first_media_type != NULL && !format->is_first_media_type (data, size)]);
+}
+
+/* NULL unless @path is an exact .plm. */
+static const PlugFormat *
+find_stored_format (const char *path)
+{
+  PlugPlmInput input;
+
+  if (!plug_input_init_file (&input, path, NULL))
+    return NULL;
+
+  g_autoptr (PlugOriginal) original =
+      plug_exact_sniff (&input) ? plug_exact_read_original (&input, NULL) : NULL;
+
+  plug_plm_input_clear (&input);
+  return original != NULL && original->format != NULL ? plug_format_find (original->format) : NULL;
+}
+
 GStrv
 plug_format_list_side_files (const PlugFormat *format, const char *path)
 {
+  if (format == &plug_plm_format)
+    format = find_stored_format (path);
   return format != NULL && format->list_side_files != NULL ? format->list_side_files (path)
                                                            : g_new0 (char *, 1);
 }

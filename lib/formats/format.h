@@ -28,6 +28,8 @@ typedef struct {
    * NULL, and the last line may be cut short. */
   PlugProbeResult (*probe) (const char *const *lines);
   PlugProbeResult (*probe_bytes) (const guint8 *data, gsize size);
+  /* For a format with two media types: whether a file that begins with @data is of the first. */
+  gboolean (*is_first_media_type) (const guint8 *data, gsize size);
   /* Whether the whole of a small file is another program's, which shares the extension; or NULL. */
   gboolean (*is_foreign) (const char *text);
 
@@ -36,7 +38,8 @@ typedef struct {
   PlugReader *(*new_reader) (gconstpointer options);
   gboolean has_several_streams;
   gboolean names_streams; /* even an only stream has its header's name, not the file's */
-  /* The real paths of the other files that hold the data of the one at @path; or NULL. */
+  /* The real paths of the other files that hold the data of the one at @path, or of the one that an
+   * exact .plm there stores; or NULL. */
   GStrv (*list_side_files) (const char *path);
   /* Whether the file at @path is a model with no animation; or NULL. */
   gboolean (*is_still) (const char *path);
@@ -70,7 +73,11 @@ const PlugFormat *plug_format_identify (const guint8 *data, gsize size, const ch
 /* By the extension of @path, in any letter case, or NULL. */
 const PlugFormat *plug_format_for_path (const char *path);
 
-/* As the format's list_side_files, but never NULL. @format may be. */
+/* The one of its media types that suits a file which begins with @data. */
+char *plug_format_dup_media_type (const PlugFormat *format, const guint8 *data, gsize size);
+
+/* As the format's list_side_files, but never NULL. @format may be. An exact .plm has those of the
+ * file that it stores. */
 GStrv plug_format_list_side_files (const PlugFormat *format, const char *path);
 
 /* The options that every reader has, for a PlugReaderOptions. */

@@ -54,31 +54,16 @@ expose_pad (GstPlumeDemux *self, const char *media_type)
   return pad;
 }
 
-/* Of the formats with two media types, files of the first type begin with one of these words. */
-static char *
-choose_media_type (const PlugFormat *format, GBytes *top)
-{
-  if (format == NULL)
-    return g_strdup (ANY_BYTES);
-
-  g_auto (GStrv) types = g_strsplit (format->media_types, "; ", 2);
-  gsize size;
-  const char *data = g_bytes_get_data (top, &size);
-  gssize length = (gssize) MIN (size, 16);
-
-  return g_strdup (types[1] == NULL || g_strstr_len (data, length, "glTF") != NULL ||
-              g_strstr_len (data, length, "PathFileType") != NULL
-          ? types[0]
-          : types[1]);
-}
-
 static gboolean
 push_held (Output *output, GError **error)
 {
   g_autoptr (GBytes) bytes = g_steal_pointer (&output->held);
 
   if (output->pad == NULL) {
-    g_autofree char *media_type = choose_media_type (output->format, bytes);
+    g_autofree char *media_type = output->format != NULL
+        ? plug_format_dup_media_type (
+              output->format, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes))
+        : g_strdup (ANY_BYTES);
 
     output->pad = expose_pad (output->demux, media_type);
   }

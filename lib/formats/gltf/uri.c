@@ -20,20 +20,26 @@ plug_gltf_check_size (guint64 size, GError **error)
           PLUG_MAX_GLTF_SIZE >> 20);
 }
 
+gboolean
+plug_gltf_open_file (PlugPlmInput *input, const char *path, GError **error)
+{
+  if (!plug_input_init_file (input, path, error))
+    return FALSE;
+  if (!g_str_has_suffix (path, ".plm") || !plug_exact_sniff (input))
+    return TRUE;
+
+  g_autoptr (PlugExactFile) exact = plug_exact_input_unwrap (input, error);
+
+  return exact != NULL;
+}
+
 GBytes *
 plug_gltf_read_file (const char *path, gsize n_loaded, GError **error)
 {
   PlugPlmInput input;
 
-  if (!plug_input_init_file (&input, path, error))
+  if (!plug_gltf_open_file (&input, path, error))
     return NULL;
-  /* An archive stores a character that has an animation. */
-  if (g_str_has_suffix (path, ".plm") && plug_exact_sniff (&input)) {
-    g_autoptr (PlugExactFile) exact = plug_exact_input_unwrap (&input, error);
-
-    if (exact == NULL)
-      return NULL;
-  }
 
   gsize size = MIN (input.size, PLUG_MAX_GLTF_SIZE + 1);
   g_autofree guint8 *data =

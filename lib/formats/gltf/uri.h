@@ -4,7 +4,10 @@
  * pass on. So a URI is either `data:`, or a plain file in or below the glTF file's own folder. */
 #pragma once
 
-#include <glib.h>
+#include "plm/input.h"
+
+/* As plug_input_init_file(), but an exact .plm gives the file that it stores. */
+gboolean plug_gltf_open_file (PlugPlmInput *input, const char *path, GError **error);
 
 /* These fail rather than take the @n_loaded bytes that a glTF file has cost so far past
  * PLUG_MAX_GLTF_SIZE. @folder may be NULL. */

@@ -77,6 +77,16 @@ probe (const char *const *lines)
 }
 
 static gboolean
+is_trc (const guint8 *data, gsize size)
+{
+  g_auto (GStrv) lines = plug_text_peek (data, MIN (size, PLUG_PROBE_SIZE), NULL);
+  char delimiter;
+
+  return lines != NULL && lines[0] != NULL &&
+      find_dialect (lines[0], &delimiter) == &plug_trc_dialect;
+}
+
+static gboolean
 read_line (PlugReader *reader, char *line, gsize length, GError **error)
 {
   PlugMarkerFile *file = &((MarkerReader *) reader)->file;
@@ -248,6 +258,7 @@ const PlugFormat plug_markers_format = {
   .media_types = "text/x-trc; text/csv",
   .extensions = ".trc",
   .probe = probe,
+  .is_first_media_type = is_trc,
   .read_summary = "Reads markers and rigid bodies from a TRC, Vicon or Motive table",
   .read_options = { read_options, sizeof (PlugUp) },
   .new_reader = new_reader,

@@ -349,7 +349,8 @@ cli_list_archive (const CliSettings *settings, GError **error)
     else
       add_to_take (&walk, *input, output, TRUE);
   }
-  drop_side_files (entries);
+  if (!settings->copy)
+    drop_side_files (entries);
   if (entries->len == 0) {
     g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_NOENT, "%s: it holds no file to convert",
         settings->inputs[0]);

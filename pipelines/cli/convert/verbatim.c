@@ -144,14 +144,27 @@ cli_verbatim_report_loss (const char *input, const CliTarget *target, GError **e
   return TRUE;
 }
 
+static void
+warn_of_side_files (const char *input, const CliOutfile *file)
+{
+  g_autofree char *from = g_path_get_dirname (input);
+  g_autofree char *to = g_path_get_dirname (file->path);
+  g_auto (GStrv) paths = plug_format_list_side_files (plug_format_find ("plm"), input);
+
+  for (char **path = paths; *path != NULL && !cli_is_same_file (from, to); path++)
+    cli_warn ("%s needs %s, which is not copied with it", file->path, *path);
+}
+
 gboolean
 cli_verbatim_write (const PlugExactFile *exact, CliVerbatim what, const char *input,
     CliOutfile *file, guint64 *size, GError **error)
 {
   PLUG_FOR_POINTERS (const char, fault, exact->faults)
     cli_warn ("%s: %s", input, fault);
-  if (what == CLI_VERBATIM_ORIGINAL)
+  if (what == CLI_VERBATIM_ORIGINAL) {
+    warn_of_side_files (input, file);
     return cli_exact_write_original (exact, file, size, error);
+  }
   return plug_exact_file_copy (exact, cli_outfile_write_func, file, error) &&
       cli_outfile_sync (file, size, error);
 }

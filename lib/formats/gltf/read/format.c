@@ -90,7 +90,7 @@ may_have_side_files (const char *path)
   PlugPlmInput input;
   guint8 top[8];
 
-  if (!plug_input_init_file (&input, path, NULL))
+  if (!plug_gltf_open_file (&input, path, NULL))
     return FALSE;
 
   gboolean is_text =
@@ -138,6 +138,7 @@ const PlugFormat plug_gltf_format = {
   .media_types = "model/gltf-binary; model/gltf+json",
   .extensions = ".glb .gltf .vrma .vrm",
   .probe_bytes = probe_bytes,
+  .is_first_media_type = is_glb,
   .read_summary = "Reads the animations of a glTF, VRM or VRMA file",
   .new_reader = new_reader,
   .has_several_streams = TRUE,
