@@ -3,8 +3,25 @@
 #include "base/containers.h"
 #include "base/error.h"
 #include "exact/content.h"
+#include "exact/texts.h"
 #include "exact/unpacker.h"
 #include "plm/index-records.h"
+
+#include <stdatomic.h>
+
+struct _PlugExactBookmark {
+  PlugPlmRecordReader *records;
+  guint64 n_read;
+};
+
+static void
+bookmark_free (PlugExactBookmark *bookmark)
+{
+  plug_plm_record_reader_free (bookmark->records);
+  g_free (bookmark);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugExactBookmark, bookmark_free)
 
 gboolean
 plug_exact_sniff (const PlugPlmInput *input)
@@ -39,9 +56,10 @@ plug_exact_read_original (const PlugPlmInput *input, GError **error)
 }
 
 static gboolean
-add_record (PlugExactFile *file, GArray *found, const PlugPlmRecord *record, GError **error)
+add_record (
+    PlugExactFile *file, GArray *found, const PlugPlmRecord *record, guint64 number, GError **error)
 {
-  PlugExactSpan span = { .block = record->block };
+  PlugExactSpan span = { .block = record->block, .record = number };
   PlugCursor coded;
 
   if (plug_plm_preamble_version (&record->sample) > PLUG_PLM_VERSION)
@@ -62,12 +80,13 @@ scan (PlugExactFile *file, GArray *found, GError **error)
 {
   g_autoptr (PlugPlmRecordReader) records = plug_plm_record_reader_new (&file->input);
   g_autoptr (GPtrArray) faults = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
+  guint64 n_read = 0;
   PlugPlmRecord record;
   PlugPlmRead result;
 
   while ((result = plug_plm_record_reader_next_intact (records, &record, faults, error)) ==
       PLUG_PLM_READ_OK) {
-    if (!add_record (file, found, &record, error))
+    if (!add_record (file, found, &record, n_read++, error))
       return plug_plm_record_fail (&record, error);
   }
   PLUG_FOR_POINTERS (const GError, fault, faults)
@@ -158,6 +177,8 @@ file_clear (gpointer data)
 {
   PlugExactFile *file = data;
 
+  if (file->bookmark != NULL)
+    bookmark_free (file->bookmark);
   plug_plm_input_clear (&file->input);
   g_clear_pointer (&file->original, plug_original_free);
   g_array_unref (file->spans);
@@ -180,30 +201,86 @@ check_present (const PlugExactSpan *span, GError **error)
           span->piece.offset, span->piece.offset + span->piece.size);
 }
 
-GBytes *
-plug_exact_file_decode (const PlugExactFile *file, guint place, GError **error)
+/* Takes @bookmark, which may be NULL, and returns the one that it replaces. */
+static PlugExactBookmark *
+swap_bookmark (const PlugExactFile *file, PlugExactBookmark *bookmark)
 {
-  const PlugExactSpan *span = plug_exact_file_span (file, place);
-  g_autoptr (PlugPlmRecordReader) records = plug_plm_record_reader_new (&file->input);
+  return atomic_exchange (&((PlugExactFile *) file)->bookmark, bookmark);
+}
+
+static void
+leave_bookmark (const PlugExactFile *file, PlugExactBookmark *bookmark)
+{
+  PlugExactBookmark *spent = file->has_entry_points ? bookmark : swap_bookmark (file, bookmark);
+
+  g_clear_pointer (&spent, bookmark_free);
+}
+
+/* Reads as far as the piece of @span. @coded lasts for as long as the result. */
+static PlugExactBookmark *
+read_piece (const PlugExactFile *file, const PlugExactSpan *span, PlugCursor *coded, GError **error)
+{
+  g_autoptr (PlugExactBookmark) at = swap_bookmark (file, NULL);
   PlugPlmRecord record;
   PlugPlmRead result;
+  PlugPiece piece;
 
-  if (!check_present (span, error))
-    return NULL;
-  plug_plm_record_reader_seek (records, file->has_entry_points ? span->block : 0);
-  while ((result = plug_plm_record_reader_next_intact (records, &record, NULL, error)) ==
+  if (at == NULL || at->n_read > span->record) {
+    g_clear_pointer (&at, bookmark_free);
+    at = g_new0 (PlugExactBookmark, 1);
+    at->records = plug_plm_record_reader_new (&file->input);
+    plug_plm_record_reader_seek (at->records, file->has_entry_points ? span->block : 0);
+  }
+  while ((result = plug_plm_record_reader_next_intact (at->records, &record, NULL, error)) ==
       PLUG_PLM_READ_OK) {
-    PlugPiece piece;
-    PlugCursor coded;
-
+    at->n_read++;
     if (plug_plm_sample_is (&record.sample, PLUG_PLM_TYPE_PIECE) &&
-        plug_piece_parse (&record.sample, &piece, &coded, NULL) &&
+        plug_piece_parse (&record.sample, &piece, coded, NULL) &&
         piece.offset == span->piece.offset)
-      return plug_piece_decode (&span->piece, coded, error);
+      return g_steal_pointer (&at);
   }
   if (result == PLUG_PLM_READ_END)
     plug_set_error (error, PLUG_ERROR_INVALID, "the file changed while it was being read");
   return NULL;
+}
+
+GBytes *
+plug_exact_file_decode (const PlugExactFile *file, guint place, GError **error)
+{
+  const PlugExactSpan *span = plug_exact_file_span (file, place);
+  PlugCursor coded;
+  PlugExactBookmark *at =
+      check_present (span, error) ? read_piece (file, span, &coded, error) : NULL;
+
+  if (at == NULL)
+    return NULL;
+
+  GBytes *content = plug_piece_decode (&span->piece, coded, error);
+
+  leave_bookmark (file, at);
+  return content;
+}
+
+gboolean
+plug_exact_file_may_have (const PlugExactFile *file, guint place, const char *characters)
+{
+  gboolean may_have = FALSE;
+
+  for (; place < file->spans->len && !may_have; place++) {
+    const PlugExactSpan *span = plug_exact_file_span (file, place);
+    PlugCursor coded;
+
+    if (span->is_lost)
+      continue;
+
+    PlugExactBookmark *at = read_piece (file, span, &coded, NULL);
+
+    if (at == NULL)
+      return TRUE;
+    may_have = plug_piece_may_have (&span->piece, coded, characters);
+    leave_bookmark (file, at);
+  }
+  return may_have;
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* An open exact .plm: one that stores another file. It does not change, so threads may share it.
+/* An open exact .plm: one that stores another file. Threads may share it.
  * Errors do not name the file: the caller does that. */
 #pragma once
 
@@ -14,16 +14,23 @@ typedef struct {
   gboolean is_lost;
   guint64 coded_size;
   guint64 block;
+  guint64 record; /* how many undamaged records come before it */
 } PlugExactSpan;
+
+typedef struct _PlugExactBookmark PlugExactBookmark;
 
 typedef struct {
   PlugPlmInput input;
   PlugOriginal *original;
   GArray *spans;     /* of PlugExactSpan. They cover the content, in order. */
   GPtrArray *faults; /* strings that say where the .plm is cut or damaged */
+  /* Some piece that is there has failed to decode. Opening does not find this out. */
+  _Atomic gboolean has_bad_piece;
 
   /* Private. */
   gboolean has_entry_points; /* reading can begin at the block of any piece */
+  /* If not, where the last reading stopped, so that the next need not begin at the top; or NULL. */
+  PlugExactBookmark *_Atomic bookmark;
 } PlugExactFile;
 
 /* Whether @input, which must be able to seek, is an exact .plm. Unless that is damaged, this reads
@@ -48,6 +55,9 @@ plug_exact_file_span (const PlugExactFile *file, guint place)
 
 /* The content of one span. Fails if it is lost. */
 GBytes *plug_exact_file_decode (const PlugExactFile *file, guint place, GError **error);
+
+/* As plug_piece_may_have(), for the spans from @place on that are not lost. This reads them. */
+gboolean plug_exact_file_may_have (const PlugExactFile *file, guint place, const char *characters);
 
 /* Gives @write the bytes of the stored file, and checks their hash. If this fails, what was written
  * is not the file. @write may be NULL, only to check. Faults that lose no piece do not matter. */

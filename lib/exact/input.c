@@ -69,17 +69,18 @@ dup_cached (Stored *stored, guint place)
 static GBytes *
 decode (Stored *stored, guint place, GError **error)
 {
-  const PlugPiece *piece = &plug_exact_file_span (stored->file, place)->piece;
+  const PlugExactSpan *span = plug_exact_file_span (stored->file, place);
   g_autoptr (GError) failure = NULL;
   GBytes *content = plug_exact_file_decode (stored->file, place, &failure);
 
   /* Any other failure, as of a disk or with a method from a later version, is not damage. */
-  if (g_error_matches (failure, PLUG_ERROR, PLUG_ERROR_INVALID))
+  if (g_error_matches (failure, PLUG_ERROR, PLUG_ERROR_INVALID)) {
+    stored->file->has_bad_piece |= !span->is_lost;
     g_propagate_error (
-        error, plug_plm_loss_error_new (failure->message, piece->offset + piece->size));
-  else
-    plug_pass_error (error, &failure);
-  if (content == NULL)
+        error, plug_plm_loss_error_new (failure->message, span->piece.offset + span->piece.size));
+    return NULL;
+  }
+  if (!plug_pass_error (error, &failure))
     return NULL;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&stored->lock);

@@ -9,5 +9,6 @@ lib_sources += files(
   'piece.c',
   'pipe.c',
   'sequence.c',
+  'texts.c',
   'unpacker.c',
 )

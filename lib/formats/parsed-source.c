@@ -7,6 +7,12 @@
 
 #define READ_SIZE (64 << 10)
 
+typedef struct {
+  guint stream;
+  guint64 start;
+  guint64 end;
+} Loss;
+
 /* One pass of the parser over the file. */
 typedef struct {
   PlugReader *parser;
@@ -17,12 +23,20 @@ typedef struct {
   GPtrArray *first_setups; /* by stream */
   GPtrArray *setups;       /* the present one of each stream */
   GArray *messages;
+  GArray *losses;
   GError *error;
 
   /* Frames go to one of these. The pass that opens the file has the store. */
   GQueue packets;
   PlugFrameStore *store;
 } Pass;
+
+/* Whether every row after the heading is a frame. */
+typedef enum {
+  EVENNESS_UNKNOWN,
+  EVENNESS_EVEN,
+  EVENNESS_UNEVEN,
+} Evenness;
 
 typedef struct {
   PlugSource parent;
@@ -32,6 +46,7 @@ typedef struct {
   GHashTable *options;
   GHashTable *ignored_options;
   Pass *opening;
+  _Atomic Evenness evenness;
 } Source;
 
 typedef struct {
@@ -40,6 +55,7 @@ typedef struct {
   Pass *pass;              /* its own, or the source's if that has kept the frames */
   PlugFrameCursor *cursor; /* in those frames */
   guint n_messages_read;
+  guint n_losses_read;
   GHashTable *reported; /* after a seek, the same messages come again */
 
   gboolean needs_seek; /* its own pass is not yet at @start */
@@ -102,6 +118,12 @@ on_note (gpointer pass, const char *text)
   plug_messages_add (((Pass *) pass)->messages, text, FALSE);
 }
 
+static void
+on_loss (gpointer pass, guint stream, guint64 start, guint64 end)
+{
+  g_array_append_vals (((Pass *) pass)->losses, &(Loss){ stream, start, end }, 1);
+}
+
 /* An exact .plm knows this without decoding, unless it has lost its end. */
 static guint64
 count_rows (const PlugExactFile *file)
@@ -122,9 +144,11 @@ pass_new (const Source *source, GPtrArray *first_setups)
   pass->first_setups = g_ptr_array_ref (first_setups);
   pass->setups = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_setup_unref);
   pass->messages = plug_messages_new ();
+  pass->losses = g_array_new (FALSE, FALSE, sizeof (Loss));
   pass->parser = plug_format_new_reader (source->format, source->options, &pass->error);
   if (pass->parser != NULL) {
     pass->parser->n_rows_in_all = count_rows (plug_exact_input_get_file (&source->input));
+    pass->parser->on_loss = on_loss;
     plug_reader_set_path (pass->parser, source->input.path);
     plug_reader_start (pass->parser, source->name, &output, pass);
   }
@@ -135,6 +159,7 @@ static void
 pass_free (Pass *pass)
 {
   g_array_unref (pass->messages);
+  g_array_unref (pass->losses);
   g_clear_pointer (&pass->parser, plug_reader_free);
   g_clear_pointer (&pass->store, plug_frame_store_free);
   g_queue_clear_full (&pass->packets, (GDestroyNotify) plug_packet_free);
@@ -227,30 +252,54 @@ restart (Reader *self)
 
   pass_free (self->pass);
   self->pass = pass_new (source, source->opening->first_setups);
-  self->n_messages_read = 0;
+  self->n_messages_read = self->n_losses_read = 0;
+}
+
+/* Whether rows can be counted as frames, from the span at @place on. The totals can agree though
+ * they cannot, as when a frame has been commented out. */
+static gboolean
+is_even (Source *source, const PlugReader *parser, const PlugExactFile *file, guint place)
+{
+  if (source->evenness == EVENNESS_UNKNOWN)
+    source->evenness = plug_exact_file_may_have (file, place, parser->row_hooks->other_row_marks)
+        ? EVENNESS_UNEVEN
+        : EVENNESS_EVEN;
+  return source->evenness == EVENNESS_EVEN;
 }
 
 /* The piece of an exact .plm from which the parser can go on to reach @time, or NULL. */
 static const PlugPiece *
-find_piece (Pass *pass, const PlugPlmInput *input, guint64 time)
+find_piece (Source *source, Pass *pass, guint64 time)
 {
-  const PlugExactFile *file = plug_exact_input_get_file (input);
+  const PlugExactFile *file = plug_exact_input_get_file (&source->input);
   const PlugPiece *found = NULL;
   guint64 first, row;
+  guint place = 0;
 
   if (file == NULL || time == 0)
     return NULL;
   /* The header depends on the first rows. */
-  while (!pass->has_frames && parse_more (pass, input))
+  while (!pass->has_frames && parse_more (pass, &source->input))
     continue;
   if (pass->error != NULL || !plug_reader_find_row (pass->parser, time, &first, &row))
     return NULL;
-  PLUG_FOR_ELEMENTS (const PlugExactSpan, span, file->spans) {
-    if (span->piece.first_row >= first && span->piece.first_row <= row &&
-        (found == NULL || span->piece.first_row > found->first_row))
-      found = &span->piece;
+  while (place < file->spans->len && plug_exact_file_span (file, place)->piece.first_row < first)
+    place++;
+  for (guint i = place; i < file->spans->len; i++) {
+    const PlugPiece *piece = &plug_exact_file_span (file, i)->piece;
+
+    if (piece->first_row >= first && piece->first_row <= row &&
+        (found == NULL || piece->first_row > found->first_row))
+      found = piece;
   }
-  return found;
+  if (found == NULL || !is_even (source, pass->parser, file, place))
+    return NULL;
+  /* Only the parser can judge the rows that share a piece with the heading. */
+  while (pass->offset < plug_exact_file_span (file, place)->piece.offset &&
+      parse_more (pass, &source->input))
+    continue;
+  return pass->error == NULL && plug_reader_find_row (pass->parser, time, &first, &row) ? found
+                                                                                        : NULL;
 }
 
 static void
@@ -260,8 +309,7 @@ go_to_start (Reader *self)
     restart (self);
 
   Pass *pass = self->pass;
-  const PlugPiece *piece =
-      find_piece (pass, &((const Source *) self->parent.source)->input, self->start);
+  const PlugPiece *piece = find_piece ((Source *) self->parent.source, pass, self->start);
 
   if (piece != NULL && (pass->has_given || piece->offset > pass->offset)) {
     g_queue_clear_full (&pass->packets, (GDestroyNotify) plug_packet_free);
@@ -300,6 +348,25 @@ parse_packet (Reader *self)
   return NULL;
 }
 
+static void
+report_findings (Reader *self)
+{
+  const PlugSourceReader *reader = &self->parent;
+  const Pass *pass = self->pass;
+
+  while (self->n_messages_read < pass->messages->len) {
+    PlugMessage message = g_array_index (pass->messages, PlugMessage, self->n_messages_read++);
+
+    if (g_hash_table_add (self->reported, g_strdup (message.text)))
+      reader->report (reader->user_data, message.text, message.is_warning);
+  }
+  while (self->n_losses_read < pass->losses->len) {
+    Loss loss = g_array_index (pass->losses, Loss, self->n_losses_read++);
+
+    plug_source_stream_add_loss (reader->source->streams->pdata[loss.stream], loss.start, loss.end);
+  }
+}
+
 /* A fault in the file comes after the frames that are ahead of it. */
 static PlugPacket *
 next (PlugSourceReader *reader, GError **error)
@@ -311,12 +378,7 @@ next (PlugSourceReader *reader, GError **error)
       : parse_packet (self);
   const Pass *pass = self->pass;
 
-  while (self->n_messages_read < pass->messages->len) {
-    PlugMessage message = g_array_index (pass->messages, PlugMessage, self->n_messages_read++);
-
-    if (g_hash_table_add (self->reported, g_strdup (message.text)))
-      reader->report (reader->user_data, message.text, message.is_warning);
-  }
+  report_findings (self);
   if (packet == NULL && failure == NULL && pass->error != NULL && pass->packets.length == 0)
     failure = g_error_copy (pass->error);
   plug_pass_error (error, &failure);

@@ -94,6 +94,8 @@ plug_reader_lose_rows (PlugReader *reader, guint64 n_rows, GError **error)
   if (reader->row_hooks == NULL || !plug_text_is_between_lines (reader->text))
     return plug_fail (error, PLUG_ERROR_INVALID,
         "part of it is lost to damage, and in this format nothing after that can be read");
+  if (n_rows != PLUG_ALL_ROWS && n_rows > G_MAXINT)
+    return plug_fail (error, PLUG_ERROR_LIMIT, "more rows are lost than a take can have");
   if (!reader->row_hooks->lose (reader, n_rows, error))
     return FALSE;
   if (n_rows != PLUG_ALL_ROWS) {
@@ -151,6 +153,13 @@ plug_reader_emit_frame (PlugReader *reader, guint64 time, guint64 duration, cons
 {
   if (!reader->stopped)
     reader->output->frame (reader->user_data, reader->stream, time, duration, values);
+}
+
+void
+plug_reader_emit_loss (PlugReader *reader, guint64 start, guint64 end)
+{
+  if (!reader->stopped)
+    reader->on_loss (reader->user_data, reader->stream, start, end);
 }
 
 void

@@ -52,6 +52,8 @@ typedef struct {
   /* These two may be NULL. They are as plug_reader_find_row() and plug_reader_go_to_row(). */
   gboolean (*find) (PlugReader *reader, guint64 time, guint64 *first, guint64 *row);
   void (*go_to) (PlugReader *reader, guint64 row);
+  /* With those: a row that is not a frame has one of these bytes, or else is an error. */
+  const char *other_row_marks;
 } PlugRowHooks;
 
 struct _PlugReader {
@@ -72,6 +74,9 @@ struct _PlugReader {
   const PlugRowHooks *row_hooks; /* set by the format, or NULL */
   guint64 n_rows;                /* so far, with the present one */
   guint64 n_rows_in_all;         /* set by the caller if it knows, or 0 */
+  /* Set by a caller of plug_reader_lose_rows(), and given the output's @user_data: the times that
+   * lost rows have cost a stream. @end is PLUG_NO_TIME if no row came after them. */
+  void (*on_loss) (gpointer user_data, guint stream, guint64 start, guint64 end);
 
   /* Private. */
   guint n_streams;
@@ -99,7 +104,7 @@ gboolean plug_reader_finish (PlugReader *reader, GError **error);
 gboolean plug_reader_lose_rows (PlugReader *reader, guint64 n_rows, GError **error);
 
 /* After the first frame: which rows, counted from 0, have the first frame and the one at @time.
- * FALSE unless that is certain. */
+ * FALSE unless that is certain, provided that no row to come has one of `other_row_marks`. */
 gboolean plug_reader_find_row (PlugReader *reader, guint64 time, guint64 *first, guint64 *row);
 
 /* After that has succeeded: the next bytes begin with @row, which has a frame. */
@@ -134,6 +139,9 @@ void plug_reader_report (PlugReader *reader, gboolean is_warning, const char *fo
     G_GNUC_PRINTF (3, 4);
 #define plug_reader_warn(reader, ...) plug_reader_report (reader, TRUE, __VA_ARGS__)
 #define plug_reader_note(reader, ...) plug_reader_report (reader, FALSE, __VA_ARGS__)
+
+/* For `on_loss`. The format emits the gap too. */
+void plug_reader_emit_loss (PlugReader *reader, guint64 start, guint64 end);
 
 /* For the `lose` of a format that does not know the times of its rows until the end. */
 void plug_reader_warn_of_lost_rows (PlugReader *reader, guint64 n_rows);

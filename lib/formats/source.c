@@ -33,6 +33,7 @@ stream_free (gpointer data)
 
   g_clear_pointer (&stream->header, plug_header_unref);
   g_ptr_array_unref (stream->setups);
+  g_array_unref (stream->losses);
   g_free (stream->name);
   g_free (stream);
 }
@@ -66,9 +67,32 @@ plug_source_add_stream (PlugSource *source, PlugStreamKind kind, const char *nam
   stream->number = source->streams->len;
   stream->name = g_utf8_make_valid (name, -1);
   stream->setups = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_setup_unref);
+  stream->losses = g_array_new (FALSE, FALSE, sizeof (PlugPlmLoss));
   stream->end = stream->time_reference = PLUG_NO_TIME;
   g_ptr_array_add (source->streams, stream);
   return stream;
+}
+
+/* A reader that starts or stops within a loss meets only part of it. */
+static gboolean
+covers (const PlugPlmLoss *loss, guint64 start, guint64 end)
+{
+  return loss->end == PLUG_NO_TIME ? loss->start == start && end == PLUG_NO_TIME
+                                   : loss->start <= start && end <= loss->end;
+}
+
+void
+plug_source_stream_add_loss (const PlugSourceStream *stream, guint64 start, guint64 end)
+{
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GArray *losses = stream->losses;
+  guint place = losses->len;
+
+  while (place > 0 && g_array_index (losses, PlugPlmLoss, place - 1).start > start)
+    place--;
+  if (place == 0 || !covers (&g_array_index (losses, PlugPlmLoss, place - 1), start, end))
+    g_array_insert_vals (losses, place, &(PlugPlmLoss){ .start = start, .end = end }, 1);
 }
 
 const char *

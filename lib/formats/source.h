@@ -5,7 +5,7 @@
 #pragma once
 
 #include "exact/file.h"
-#include "plm/file.h"
+#include "plm/loss.h"
 
 #define PLUG_SOURCE_ALL_STREAMS (-1)
 
@@ -23,6 +23,10 @@ typedef struct {
   guint32 speakers;       /* of a WAV file: as in PlugWavFormat */
 
   const PlugPlmStream *stored; /* NULL unless the source is a .plm */
+
+  /* Of PlugPlmLoss, with no stream, in order: the damage that readers have met so far. Look at it
+   * only while none is running. It is empty for a .plm, whose losses plm/loss.h finds. */
+  GArray *losses;
 } PlugSourceStream;
 
 typedef struct {
@@ -71,6 +75,10 @@ const char *plug_source_why_ignored (const PlugSource *source, const char *optio
  * streams end where reading did. No reader may be in use. */
 gboolean plug_source_measure (
     PlugSource *source, PlugMessageFunc report, gpointer user_data, GError **error);
+
+/* Adds to the losses of @stream, unless they have that span. @end may be PLUG_NO_TIME. Any thread
+ * may call this. */
+void plug_source_stream_add_loss (const PlugSourceStream *stream, guint64 start, guint64 end);
 
 /* @stream is a number, or PLUG_SOURCE_ALL_STREAMS. @source must outlive the reader. */
 PlugSourceReader *plug_source_reader_new (PlugSource *source, int stream);

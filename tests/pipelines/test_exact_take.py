@@ -1,14 +1,22 @@
 """An exact .plm is a take, which gives what its original gives."""
 
+import base64
 import hashlib
 import json
+import struct
+import zlib
+from pathlib import Path
 
+import lz4.frame
 import numpy as np
 import pytest
 
 import plume
 import sound
-from takes import info, read_table, read_wav, write_body, write_face
+from takes import info, names_in, read_table, read_wav, write_body, write_face
+
+INPUTS = Path(__file__).resolve().parents[1] / "fuzz" / "corpus"
+VICON = "Trajectories\n10\n,,Heel,,\nFrame,Sub Frame,X,Y,Z\n,,m,m,m\n"
 
 
 @pytest.fixture
@@ -24,6 +32,27 @@ def damage(path, where):
     data = bytearray(path.read_bytes())
     data[int(len(data) * where)] ^= 0xFF
     path.write_bytes(data)
+
+
+def lose_piece(stored, start, end, how="missing"):
+    """Cuts the stored file into plain pieces, and spoils the one of those bytes."""
+    data = stored.with_suffix("").read_bytes()
+    records = next(plume.record(*found) for found in plume.samples(stored)
+                   if found[1] == "plug.Original")
+    for first, last in (0, start), (start, end), (end, len(data)):
+        part = data[first:last]
+        if part and (first != start or how != "missing"):
+            rows = [len(list(filter(None, text.split(b"\n")))) for text in (data[:first], part)]
+            crc = struct.pack("<BI", 3 << 3 | 5, zlib.crc32(part) ^ (first == start))
+            piece = plume.message((1, first), (2, len(part)), (5, rows[0]), (6, rows[1]), (7, part))
+            records += plume.record(None, "plug.Piece", piece + crc)
+    stored.write_bytes(lz4.frame.compress(records))
+
+
+def lose_lines(stored, first, last, how="missing"):
+    """Those are counted as in a slice."""
+    lines = stored.with_suffix("").read_bytes().splitlines(keepends=True)
+    lose_piece(stored, len(b"".join(lines[:first])), len(b"".join(lines[:last])), how)
 
 
 def write_tones(path, seconds, channels=1, **options):
@@ -106,6 +135,99 @@ def test_damage_to_a_wav_file_is_silence_in_its_place(plug, store, tmp_path):
     samples[lost["start_ns"] // 125000:lost["end_ns"] // 125000] = 0
     assert lost["start_ns"] < lost["end_ns"] < 39e9
     assert read_wav(tmp_path / "b.wav")[3] == samples[4000:].tobytes()
+
+
+@pytest.mark.parametrize("how", ["missing", "undecodable"])
+@pytest.mark.parametrize("name", ["a.bvh", "a.csv", "markers.csv", "a.wav"])
+def test_lost_times_are_listed(name, how, plug, store, tmp_path):
+    """Each file is 4 s long, and loses its second second."""
+    write_body(tmp_path / "a.bvh", seconds=4, rate=10)
+    write_face(tmp_path / "a.csv", seconds=4, rate=10)
+    (tmp_path / "markers.csv").write_text(VICON + "".join(f"{n},0,1,2,3\n" for n in range(1, 41)))
+    write_tones(tmp_path / "a.wav", 4)
+    if name == "a.wav":
+        size = (tmp_path / name).stat().st_size
+        lose_piece(store(name), size - 48000, size - 32000, how)
+    else:
+        lose_lines(store(name), -30, -20, how)
+    found = info(plug, f"{name}.plm")
+    assert not found["complete"]
+    assert found["streams"][0]["lost"] == [{"start_ns": 10**9, "end_ns": 2 * 10**9}]
+    assert "from 1.000 s to 2.000 s" in plug("convert", f"{name}.plm", "-o", "b.plm").stdout
+    assert "lost" not in plug("convert", f"{name}.plm", "--start", 2.5, "-o", "c.plm").stdout
+
+
+@pytest.mark.parametrize("name", ["a.bvh", "a.csv", "markers.csv"])
+def test_a_lost_end_of_unknown_length_is_listed(name, plug, store, tmp_path):
+    write_body(tmp_path / "a.bvh", seconds=4, rate=10)
+    (tmp_path / "a.bvh").write_text((tmp_path / "a.bvh").read_text().replace("s: 40", "s: 0"))
+    write_face(tmp_path / "a.csv", seconds=4, rate=10)
+    (tmp_path / "markers.csv").write_text(VICON + "".join(f"{n},0,1,2,3\n" for n in range(1, 41)))
+    lose_lines(store(name), -10, None)
+    assert info(plug, f"{name}.plm")["streams"][0]["lost"] == [{"start_ns": 3 * 10**9}]
+
+
+def test_a_piece_that_does_not_decode_is_never_complete(plug, store, tmp_path):
+    (tmp_path / "a.json").write_text('{"jaw": [[0, 0.0], [30, 1.0]]}')
+    lose_piece(store("a.json"), 10, 20, "undecodable")
+    assert not info(plug, "a.json.plm")["complete"]
+    data = sound.riff(sound.fmt(), sound.chunk(b"data", bytes(800)), sound.chunk(b"note", b"ab"))
+    (tmp_path / "a.wav").write_bytes(data)
+    lose_piece(store("a.wav"), len(data) - 10, len(data), "undecodable")
+    found = info(plug, "a.wav.plm")
+    assert not found["complete"] and found["streams"][0]["frames"] == 400
+
+
+def test_rows_do_not_join_another_section_when_their_headings_are_lost(plug, store, tmp_path):
+    rows = "".join(f"{n},0,1,2,3\n" for n in range(1, 41))
+    (tmp_path / "a.csv").write_text(VICON.replace("Trajectories", "Joints") + rows + VICON + rows)
+    for first, last in (15, -10), (15, 47):
+        (tmp_path / "a.csv.plm").unlink(missing_ok=True)
+        lose_lines(store("a.csv"), first, last)
+        assert "section" in plug("convert", "a.csv.plm", "-o", "b.plm", status=1).stderr
+
+
+def test_a_file_with_nothing_left_is_not_converted(plug, store, tmp_path):
+    write_tones(tmp_path / "a.wav", 1)
+    size = (tmp_path / "a.wav").stat().st_size
+    lose_piece(store("a.wav"), size - 16000, size)
+    assert "nothing is left" in plug("convert", "a.wav.plm", "-o", "b.flac", status=1).stderr
+
+
+def test_damage_is_named_when_it_has_taken_the_animation(plug, store, tmp_path):
+    marker = plume.record(1, "plume.sample.common.Marker", plume.message((1, "go")))
+    frames = plume.record(0, "plume.sample.unity.Frame", b"")
+    (tmp_path / "a.plm").write_bytes(marker + frames + marker)
+    lose_piece(store("a.plm"), len(marker), len(marker + frames))
+    for output in ("-o", "a.bvh"), ("--out-dir", "out", "--to", "bvh"):
+        assert "damaged, and what is left" in plug("convert", "a.plm.plm", *output, status=1).stderr
+
+
+def test_a_stored_gltf_file_keeps_its_buffers_with_it(plug, tmp_path):
+    gltf = json.loads((INPUTS / "gltf/face.gltf").read_text())
+    (tmp_path / "in").mkdir()
+    _, digits = gltf["buffers"][0]["uri"].split(",")
+    (tmp_path / "in/data.bin").write_bytes(base64.b64decode(digits))
+    gltf["buffers"][0]["uri"] = "data.bin"
+    (tmp_path / "in/a.gltf").write_text(json.dumps(gltf))
+    plug("convert", "in", "--out-dir", "small", "--exact")
+    assert "left out" not in plug("convert", "small", "--out-dir", "out").stderr
+    assert [source["name"] for source in info(plug, "out/a.plm")["sources"]] == [
+        "a.gltf.plm", "data.bin"]
+    assert "data.bin" in plug("convert", "small", "--out-dir", "copy", "--copy").stderr
+    assert "data.bin" in plug("convert", "small/a.gltf.plm", "-o", "a.gltf").stderr
+
+
+def test_a_take_of_several_files_gives_the_original_of_the_one_in_that_format(plug, tmp_path):
+    (tmp_path / "in").mkdir()
+    write_body(tmp_path / "in/t.bvh")
+    write_face(tmp_path / "in/t.csv")
+    plug("convert", "in", "--out-dir", "small", "--exact")
+    command = "convert", "small", "--out-dir", "out", "--to", "csv"
+    assert "nothing from it" not in plug(*command).stderr
+    assert names_in(tmp_path / "out") == ["t/t#2.csv", "t/t.csv"]
+    assert (tmp_path / "out/t/t#2.csv").read_bytes() == (tmp_path / "in/t.csv").read_bytes()
+    assert "1 skipped" in plug(*command).stdout
 
 
 def test_a_table_that_loses_its_first_rows_keeps_its_start(plug, store, tmp_path):

@@ -2,12 +2,17 @@
 #include "base/error.h"
 #include "formats/bvh/hierarchy.h"
 #include "formats/bvh/stream.h"
+#include "model/resample.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
 #define MAX_FRAME_TIME_LENGTH 32
+
+/* What begins a comment, and the rarer spaces, of which a line may consist. The last is a byte of
+ * the no-break space. */
+#define OTHER_ROW_MARKS "#/\f\v\xa0"
 
 typedef struct {
   PlugReader base;
@@ -214,18 +219,37 @@ finish (PlugReader *reader, GError **error)
   return TRUE;
 }
 
-/* How many lines follow the heading beyond the frames that the file declares. With comments among
- * them, or frames that run over several, a count of lines says nothing of time. */
+/* A count of lines tells the time only if each is one frame. A comment is none, and a frame may run
+ * over several. This judges the lines that have been read. */
+static gboolean
+has_frame_in_each_row (const BvhReader *self)
+{
+  return !self->rows_wrap && self->base.n_rows - self->heading_rows == self->stream.n_rows;
+}
+
+/* How many more lines follow the heading, in the whole file, than it declares frames. */
 static gint64
 count_extra_rows (const BvhReader *self)
 {
   return (gint64) (self->base.n_rows_in_all - self->heading_rows) - self->stream.n_declared;
 }
 
+/* Only `Frames` says how long the take was. */
 static gboolean
-has_frame_in_each_row (const BvhReader *self)
+lose_end (BvhReader *self, GError **error)
 {
-  return !self->rows_wrap && self->base.n_rows - self->heading_rows == self->stream.n_rows;
+  PlugBvhStream *stream = &self->stream;
+  gint64 n_missing = stream->n_declared - (gint64) stream->n_rows;
+
+  self->n_filled = 0;
+  if (!plug_bvh_stream_lose (stream, (guint64) MAX (n_missing, 0), error))
+    return FALSE;
+  if (n_missing <= 0) {
+    plug_reader_warn_of_lost_rows (&self->base, PLUG_ALL_ROWS);
+    plug_reader_emit_loss (
+        &self->base, plug_tick_time (stream->rate.n, stream->rate.d, stream->n_rows), PLUG_NO_TIME);
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -238,19 +262,19 @@ lose_rows (PlugReader *reader, guint64 n_rows, GError **error)
     return plug_fail (error, PLUG_ERROR_INVALID, "its hierarchy is lost to damage");
   if (self->heading_rows == 0)
     self->heading_rows = reader->n_rows;
-  if (n_rows == PLUG_ALL_ROWS) {
-    self->n_filled = 0;
-    return plug_bvh_stream_lose (
-        stream, (guint64) MAX (stream->n_declared - (gint64) stream->n_rows, 0), error);
-  }
-  if (has_frame_in_each_row (self) &&
-      (stream->n_declared <= 0 || reader->n_rows_in_all == 0 || count_extra_rows (self) <= 0))
+  if (n_rows == PLUG_ALL_ROWS)
+    return lose_end (self, error);
+
+  /* Any of the extra lines may be among those that are lost. */
+  gboolean has_extra_rows =
+      stream->n_declared > 0 && reader->n_rows_in_all > 0 && count_extra_rows (self) > 0;
+
+  if (has_frame_in_each_row (self) && !has_extra_rows)
     return plug_bvh_stream_lose (stream, n_rows, error);
   return plug_bvh_stream_flush (stream, error) &&
       plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
           "the next lines are lost to damage, and since not every line of this file is a frame, "
-          "the "
-          "times of later frames are not known");
+          "the times of later frames are not known");
 }
 
 static gboolean
@@ -259,7 +283,7 @@ find_row (PlugReader *reader, guint64 time, guint64 *first, guint64 *row)
   const BvhReader *self = (BvhReader *) reader;
   const PlugBvhStream *stream = &self->stream;
 
-  if (stream->header == NULL || reader->duration == 0 || self->rows_wrap ||
+  if (stream->header == NULL || reader->duration == 0 || !has_frame_in_each_row (self) ||
       count_extra_rows (self) != 0)
     return FALSE;
 
@@ -297,7 +321,7 @@ PlugReader *
 plug_bvh_reader_new (gconstpointer options)
 {
   static const PlugReaderClass klass = { sizeof (BvhReader), read_line, finish, clear };
-  static const PlugRowHooks row_hooks = { lose_rows, find_row, go_to_row };
+  static const PlugRowHooks row_hooks = { lose_rows, find_row, go_to_row, OTHER_ROW_MARKS };
   BvhReader *self = plug_reader_new (&klass);
 
   self->base.row_hooks = &row_hooks;

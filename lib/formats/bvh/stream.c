@@ -300,6 +300,7 @@ plug_bvh_stream_lose (PlugBvhStream *stream, guint64 n_rows, GError **error)
   g_autofree char *text = plug_loss_describe ("motion", start, end);
 
   plug_reader_warn (reader, "%s", text);
+  plug_reader_emit_loss (reader, start, end);
   plug_reader_emit_frame (reader, start, end - start, NULL);
   plug_bvh_stream_go_to (stream, next);
   return TRUE;

@@ -467,13 +467,13 @@ lose_rows (PlugReader *reader, guint64 n_rows, GError **error)
     return plug_fail (error, PLUG_ERROR_INVALID, "its heading or first rows are lost to damage");
   reader->line = line;
   plug_reader_warn_of_lost_rows (reader, n_rows);
+  table->n_lost += n_rows == PLUG_ALL_ROWS ? 1 : n_rows;
   if (n_rows == PLUG_ALL_ROWS)
     return TRUE;
 
   gboolean is_row_a_frame = table->split_columns->len == 0 &&
       self->other_line < ((const PlugCsvRow *) plug_spool_read (table->rows, 0))->line;
 
-  table->n_lost += n_rows;
   return (self->open_record->len == 0 && (table->time_kind != PLUG_TIME_NONE || is_row_a_frame)) ||
       plug_reader_fail (reader, error, PLUG_ERROR_INVALID,
           "the next lines are lost to damage, and since not every line of this table is a frame, "

@@ -140,9 +140,8 @@ emit_row (PlugCsvTable *table, guint64 index, const GArray *streams, float *fram
   guint64 time = (guint64) row.time;
   guint64 duration = row.next_time >= 0 ? (guint64) row.next_time - time : interval;
   gboolean is_blank = row.cells == PLUG_CSV_NO_CELLS;
-  gboolean is_absent = !is_blank &&
-      ((row.precedes_loss && duration > interval) ||
-          is_absent_after (table, index, &row, interval));
+  gboolean is_cut_off = row.precedes_loss && duration > interval;
+  gboolean is_absent = !is_blank && (is_cut_off || is_absent_after (table, index, &row, interval));
 
   if (!is_blank)
     fill_frame (table, plug_spool_read (table->cells, row.cells), frame);
@@ -153,6 +152,9 @@ emit_row (PlugCsvTable *table, guint64 index, const GArray *streams, float *fram
       table->reader, time, is_absent ? interval : duration, is_blank ? NULL : frame);
   if (is_absent)
     plug_reader_emit_frame (table->reader, time + interval, duration - interval, NULL);
+  if (is_cut_off || (row.precedes_loss && row.next_time < 0))
+    plug_reader_emit_loss (
+        table->reader, time + interval, is_cut_off ? time + duration : PLUG_NO_TIME);
   return TRUE;
 }
 

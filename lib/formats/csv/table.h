@@ -50,7 +50,7 @@ typedef struct {
   guint64 cells;  /* its record in the spool of cells, or PLUG_CSV_NO_CELLS for a gap */
   guint64 n_lost; /* how many rows before it are lost to damage */
   guint subject;
-  gboolean precedes_loss; /* of rows before its subject's next; known once it has its time */
+  gboolean precedes_loss; /* before the next row of its subject, or the end; set with its time */
   union {
     PlugCsvStamp stamp; /* as it was written */
     struct {            /* after plug_csv_table_assign_times() */
@@ -80,7 +80,7 @@ typedef struct {
   PlugSpool *cells;  /* of a double for each column */
   PlugSpool *padded; /* see padding.c; or NULL */
   gsize labels_size;
-  guint64 n_lost; /* rows, so far */
+  guint64 n_lost; /* rows, so far; a lost end counts as one */
 } PlugCsvTable;
 
 /* In the spool, a cell of text is a NaN whose payload is the index of its label, plus 1. */

@@ -246,12 +246,14 @@ count_from_origin (Timeline *timeline, gint64 origin, GError **error)
   PlugCsvTable *table = timeline->table;
   PlugRate rate = table->options->input_rate;
   g_autofree gint64 *next = g_new (gint64, table->subjects->len);
-  g_autofree guint64 *next_n_lost = g_new0 (guint64, table->subjects->len);
+  g_autofree guint64 *next_n_lost = g_new (guint64, table->subjects->len);
   double length = to_nanoseconds (table, timeline->latest - origin);
   PlugCsvRow later = { .time = -1 };
 
-  for (guint i = 0; i < table->subjects->len; i++)
+  for (guint i = 0; i < table->subjects->len; i++) {
     next[i] = -1;
+    next_n_lost[i] = table->n_lost;
+  }
   for (guint64 i = timeline->n_rows; i-- > 0;) {
     PlugCsvRow *row = plug_spool_edit (table->rows, i);
 
@@ -265,7 +267,7 @@ count_from_origin (Timeline *timeline, gint64 origin, GError **error)
     if (table->counts_frames)
       row->time = (gint64) plug_tick_time (rate.n, rate.d, (guint64) row->time);
     row->next_time = next[row->subject];
-    row->precedes_loss = row->next_time >= 0 && next_n_lost[row->subject] != row->n_lost;
+    row->precedes_loss = next_n_lost[row->subject] != row->n_lost;
     next[row->subject] = row->time;
     next_n_lost[row->subject] = row->n_lost;
 

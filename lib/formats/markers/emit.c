@@ -161,7 +161,14 @@ plug_marker_stream_emit_row (PlugMarkerStream *self)
     fill_frame (self);
   plug_reader_emit_frame (reader, start_time, end_time - start_time,
       plug_marker_stream_is_gap (self) ? NULL : self->frame);
-  if (isfinite (next) && next > end)
-    plug_reader_emit_frame (
-        reader, end_time, llround ((next - self->origin) * PLUG_SECOND) - end_time, NULL);
+  if (next <= end)
+    return;
+
+  guint64 next_time =
+      isfinite (next) ? (guint64) llround ((next - self->origin) * PLUG_SECOND) : PLUG_NO_TIME;
+
+  if (isfinite (next))
+    plug_reader_emit_frame (reader, end_time, next_time - end_time, NULL);
+  if (row->n_lost > 0)
+    plug_reader_emit_loss (reader, end_time, next_time);
 }

@@ -208,6 +208,7 @@ lose_rows (PlugReader *reader, guint64 n_rows, GError **error)
   if (file->records->len == 0 || !plug_marker_file_is_row (file, file->records->len - 1))
     return plug_fail (error, PLUG_ERROR_INVALID, "its headings or first rows are lost to damage");
   plug_reader_warn_of_lost_rows (reader, n_rows);
+  g_array_append_vals (file->losses, &(PlugMarkerLoss){ file->records->len, n_rows }, 1);
   return TRUE;
 }
 
@@ -219,6 +220,7 @@ clear (PlugReader *reader)
   g_ptr_array_unref (self->streams);
   g_ptr_array_unref (self->file.tables);
   g_array_unref (self->file.records);
+  g_array_unref (self->file.losses);
   g_hash_table_unref (self->file.metadata);
   g_string_chunk_free (self->file.strings);
 }
@@ -236,6 +238,7 @@ new_reader (gconstpointer up)
   self->file = (PlugMarkerFile){
     .reader = &self->base,
     .records = g_array_new (FALSE, FALSE, sizeof (PlugCsvRecord)),
+    .losses = g_array_new (FALSE, FALSE, sizeof (PlugMarkerLoss)),
     .strings = g_string_chunk_new (1 << 16),
     .tables = g_ptr_array_new_with_free_func ((GDestroyNotify) plug_marker_table_free),
     .metadata = g_hash_table_new (g_str_hash, g_str_equal),

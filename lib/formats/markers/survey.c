@@ -241,7 +241,7 @@ survey (PlugMarkerStream *self, PlugMarkerShape *shape, GError **error)
       return plug_reader_fail (file->reader, error, PLUG_ERROR_INVALID,
           "the row has %u values, and not %u", self->cells->len, table->columns->len);
 
-    PlugMarkerRow row = { record, self->numbers[0], self->numbers[1], self->numbers[1] };
+    PlugMarkerRow row = { record, self->numbers[0], self->numbers[1], self->numbers[1], 0 };
 
     rows_are_full &= !is_short;
     g_array_append_val (self->rows, row);

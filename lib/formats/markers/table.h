@@ -38,9 +38,16 @@ typedef struct {
   char euler[4];     /* if rotations are three angles in degrees: their axes, outermost first */
 } PlugMarkerTable;
 
+/* Lines that are lost to damage. */
+typedef struct {
+  guint record;    /* the one after them */
+  guint64 n_lines; /* or PLUG_ALL_ROWS */
+} PlugMarkerLoss;
+
 typedef struct {
   PlugReader *reader;
   GArray *records; /* of PlugCsvRecord: the lines that are not empty */
+  GArray *losses;  /* of PlugMarkerLoss, in order */
   GStringChunk *strings;
   char delimiter;
   GPtrArray *tables;

@@ -1,5 +1,7 @@
 #include "formats/markers/times.h"
 
+#include "base/containers.h"
+
 #include <math.h>
 
 /* Thirty years. */
@@ -47,6 +49,30 @@ refine_by_frames (const PlugMarkerTable *table, PlugMarkerRow *rows, guint n_row
     rows[i].seconds = rows[0].seconds + (rows[i].frame - rows[0].frame) * length;
 }
 
+static void
+place_losses (
+    const PlugMarkerFile *file, const PlugMarkerTable *table, PlugMarkerRow *rows, guint n_rows)
+{
+  guint i = 0;
+
+  PLUG_FOR_ELEMENTS (const PlugMarkerLoss, loss, file->losses) {
+    while (i + 1 < n_rows && rows[i + 1].record < loss->record)
+      i++;
+    if (i < n_rows && rows[i].record < loss->record && loss->record <= table->end_row)
+      rows[i].n_lost += loss->n_lines == PLUG_ALL_ROWS ? 1 : loss->n_lines;
+  }
+}
+
+/* Each of Vicon's sections counts its frames from the start. So if more lines than frames are lost
+ * after @row, the headings of another section were among them. */
+static gboolean
+has_lost_headings (const PlugMarkerTable *table, const PlugMarkerRow *row)
+{
+  return !table->has_seconds && row->n_lost > 0 &&
+      (double) row->n_lost >=
+      round ((row[1].seconds - row->seconds) / plug_marker_table_interval (table));
+}
+
 gboolean
 plug_marker_time_rows (
     const PlugMarkerFile *file, const PlugMarkerTable *table, GArray *rows, GError **error)
@@ -54,12 +80,16 @@ plug_marker_time_rows (
   PlugMarkerRow *row = (PlugMarkerRow *) rows->data;
 
   (table->has_seconds ? refine_by_frames : time_by_sub_frames) (table, row, rows->len);
+  place_losses (file, table, row, rows->len);
   for (guint i = 0; i < rows->len; i++) {
     file->reader->line = g_array_index (file->records, PlugCsvRecord, row[i].record).line;
     if (!(fabs (row[i].seconds - row[0].seconds) < MAX_SECONDS &&
             fabs (row[i].seconds) < 4 * MAX_SECONDS))
       return plug_reader_fail (
           file->reader, error, PLUG_ERROR_LIMIT, "the row's time is out of range");
+    if (i > 0 && has_lost_headings (table, &row[i - 1]))
+      return plug_reader_fail (file->reader, error, PLUG_ERROR_INVALID,
+          "the headings of this row's section are lost to damage");
     if (i > 0 && row[i].seconds <= row[i - 1].seconds)
       return plug_reader_fail (
           file->reader, error, PLUG_ERROR_INVALID, "the row is not later than the one before it");

@@ -6,6 +6,7 @@
  *   Frame,Sub Frame,X,Y,Z,X,Y,Z
  *   ,,mm,mm,mm,mm,mm,mm
  */
+#include "base/containers.h"
 #include "formats/length-unit.h"
 #include "formats/markers/table.h"
 
@@ -43,9 +44,19 @@ choose_role (PlugMarkerColumn *column, const char *section)
 }
 
 static gboolean
+has_loss_between (const PlugMarkerFile *file, guint first, guint last)
+{
+  PLUG_FOR_ELEMENTS (const PlugMarkerLoss, loss, file->losses) {
+    if (loss->record > first && loss->record <= last)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
 read_section (PlugMarkerFile *file, guint heading, const GPtrArray *labels, GError **error)
 {
-  if (heading < N_RECORDS_ABOVE)
+  if (heading < N_RECORDS_ABOVE || has_loss_between (file, heading - N_RECORDS_ABOVE, heading))
     return plug_reader_fail (file->reader, error, PLUG_ERROR_INVALID,
         "the section's name, its rate and the names of its markers are missing above this line");
 

@@ -80,9 +80,11 @@ try_file (const CliFile *file, const CliSettings *settings, const CliFormat *for
 
     return reader != NULL && cli_reader_next (reader, &first, error);
   }
-  /* A recording with no streams is a fault, and --stream may name a table of samples. */
+  /* A recording that has no streams or has lost some is a fault, and --stream may name a table of
+   * samples. */
   if (file->is_expected &&
-      (source->streams->len == 0 || cli_settings_target (settings)->streams[0] != NULL))
+      (source->streams->len == 0 || cli_settings_target (settings)->streams[0] != NULL ||
+          cli_source_may_have_lost_stream (source)))
     return TRUE;
   return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it has nothing that the %s format can hold",
       format->form.name);

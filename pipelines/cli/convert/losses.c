@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "common/report.h"
-#include "input/audio-losses.h"
 #include "plm/loss.h"
 
 /* `plug info` lists them all. */
@@ -27,12 +26,25 @@ is_missed (const CliPlan *plan, const CliStream *stream, const PlugPlmLoss *loss
 }
 
 static gboolean
+is_all_lost (const PlugSourceStream *stream)
+{
+  guint64 lost_until = 0;
+
+  /* Samples with no time are only the declarations at the start of a recording. */
+  if (stream->stored != NULL)
+    return stream->stored->n_frames == 0 || stream->stored->start == PLUG_NO_TIME;
+  PLUG_FOR_ELEMENTS (const PlugPlmLoss, loss, stream->losses) {
+    if (loss->start <= lost_until)
+      lost_until = MAX (lost_until, loss->end);
+  }
+  return lost_until > 0 && lost_until >= stream->end;
+}
+
+static gboolean
 has_anything_left (const CliPlan *plan, const CliSource *source)
 {
   PLUG_FOR_POINTERS (const CliStream, stream, source->streams) {
-    /* Samples with no time are only the declarations at the start of a recording. */
-    if (cli_plan_uses (plan, stream) && stream->info->stored->n_frames > 0 &&
-        stream->info->stored->start != PLUG_NO_TIME)
+    if (cli_plan_uses (plan, stream) && !is_all_lost (stream->info))
       return TRUE;
   }
   return cli_source_has_unknown (source);
@@ -78,10 +90,8 @@ static void
 append_losses (LostLine *line, const CliPlan *plan, const CliSource *source, const GArray *stored)
 {
   PLUG_FOR_POINTERS (const CliStream, stream, source->streams) {
-    const GArray *losses = stored != NULL ? stored : cli_stream_get_audio_losses (stream);
+    const GArray *losses = stored != NULL ? stored : stream->info->losses;
 
-    if (losses == NULL)
-      continue;
     PLUG_FOR_ELEMENTS (const PlugPlmLoss, loss, losses) {
       if (loss->stream == stream->info->stored && is_missed (plan, stream, loss))
         append_loss (line, stream, loss);
@@ -104,8 +114,8 @@ cli_plan_find_losses (CliPlan *plan, GError **error)
       g_prefix_error (error, "%s: ", source->label);
       return FALSE;
     }
-    if (plm != NULL && plm->faults->len > 0 && plan->sources->len == 1 &&
-        !has_anything_left (plan, source))
+    if ((plm != NULL ? plm->faults->len > 0 : source->file->exact != NULL) &&
+        plan->sources->len == 1 && !has_anything_left (plan, source))
       return fail_with_nothing_left (source, error);
     append_losses (&line, plan, source, stored);
   }

@@ -71,21 +71,37 @@ add_suitable (const CliPlan *plan, CliOutput *output)
   }
 }
 
+/* Damage to a .plm can take a stream whole, so that the file seems never to have had it. */
+static gboolean
+fail_as_missing (const CliPlan *plan, const CliOutput *output, GError **error)
+{
+  const CliFormat *format = output->format;
+  const char *kind = format->animation != CLI_HOLDS_NONE ? "animation" : "audio";
+  g_autofree char *all = cli_streams_dup_names (plan->streams);
+
+  PLUG_FOR_POINTERS (CliSource, source, plan->sources) {
+    if (cli_source_may_have_lost_stream (source))
+      return plug_fail (error, PLUG_ERROR_INVALID,
+          "%s: it is cut or damaged, and what is left has no %s that the %s format can hold",
+          source->label, kind, format->form.name);
+  }
+  return plug_fail (error, PLUG_ERROR_NOT_FOUND,
+      "%s: there is no %s that the %s format can hold; the streams are: %s", output->file->path,
+      kind, format->form.name, all);
+}
+
 static gboolean
 check_fit (const CliPlan *plan, const CliOutput *output, GError **error)
 {
   const CliFormat *format = output->format;
   const char *path = output->file->path;
-  g_autofree char *all = cli_streams_dup_names (plan->streams);
   g_autofree char *given = cli_streams_dup_names (output->streams);
   g_autoptr (GPtrArray) animation = cli_streams_of_kind (output->streams, PLUG_STREAM_ANIMATION);
 
   if (format->is_container)
     return TRUE;
   if (output->streams->len == 0 || (format->is_video && animation->len == 0))
-    return plug_fail (error, PLUG_ERROR_NOT_FOUND,
-        "%s: there is no %s that the %s format can hold; the streams are: %s", path,
-        format->animation != CLI_HOLDS_NONE ? "animation" : "audio", format->form.name, all);
+    return fail_as_missing (plan, output, error);
   if (cli_format_holds_one_stream (format) && output->streams->len > 1 &&
       (output->is_picked || plan->settings->out_dir == NULL))
     return cli_usage_error (error,

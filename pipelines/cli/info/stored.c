@@ -80,18 +80,21 @@ cli_stored_add_json (GString *json, const PlugExactFile *file)
 gboolean
 cli_stored_print_unplayable (const char *path, const GError *cause, gboolean as_json)
 {
-  g_autoptr (PlugExactFile) file = cause->domain == PLUG_ERROR && cli_path_is_exact (path)
-      ? cli_exact_open (path, NULL, NULL)
-      : NULL;
+  gboolean is_of_content = cause->domain == PLUG_ERROR || plug_plm_loss_error_get_end (cause) > 0;
+  g_autoptr (PlugExactFile) file =
+      is_of_content && cli_path_is_exact (path) ? cli_exact_open (path, NULL, NULL) : NULL;
 
   if (file == NULL)
     return FALSE;
+
+  gboolean is_complete = file->faults->len == 0 && plug_exact_file_restore (file, NULL, NULL, NULL);
+
   PLUG_FOR_POINTERS (const char, fault, file->faults)
     cli_warn ("%s: %s", path, fault);
   cli_warn ("%s", cause->message);
   if (!as_json) {
     cli_print ("%s: plm, does not play, %s, %s", path, cli_size (file->input.size).text,
-        file->faults->len == 0 ? "complete" : "incomplete");
+        is_complete ? "complete" : "incomplete");
     cli_stored_print_text (file);
     return TRUE;
   }
@@ -101,7 +104,7 @@ cli_stored_print_unplayable (const char *path, const GError *cause, gboolean as_
   plug_json_add_string_member (json, "format", "plm");
   plug_json_add_int_member (json, "bytes", (gint64) file->input.size);
   plug_json_add_int_member (json, "duration_ns", 0);
-  plug_json_add_boolean_member (json, "complete", file->faults->len == 0);
+  plug_json_add_boolean_member (json, "complete", is_complete);
   plug_json_add_string_member (json, "unplayable", cause->message);
   cli_stored_add_json (json, file);
   plug_json_open_member (json, "streams", '[');

@@ -1,7 +1,6 @@
 #include "info/summary.h"
 
 #include "base/error.h"
-#include "input/audio-losses.h"
 #include "input/reader.h"
 
 /* The result is valid until the next is added. */
@@ -84,8 +83,7 @@ summarise_recording (CliSource *source, CliSummary *summary, GError **error)
     g_prefix_error (error, "%s: ", source->label);
     return FALSE;
   }
-  summary->is_complete = plm->faults->len == 0 && summary->losses->len == 0 &&
-      (source->file->exact == NULL || source->file->exact->faults->len == 0);
+  summary->is_complete = cli_source_is_whole (source) && summary->losses->len == 0;
   cli_source_warn_of_faults (source);
   PLUG_FOR_POINTERS (CliStream, stream, source->streams) {
     CliStreamSummary *added = add_stored_stream (summary, stream->info, stats);
@@ -135,9 +133,9 @@ summarise_stream (CliStream *stream, CliSummary *summary, GError **error)
       count_item (added, item);
   } while (item != NULL);
 
-  const GArray *losses = cli_stream_get_audio_losses (stream);
+  const GArray *losses = stream->info->losses;
 
-  if (losses != NULL && losses->len > 0) {
+  if (losses->len > 0) {
     added->losses = &g_array_index (losses, PlugPlmLoss, 0);
     added->n_losses = losses->len;
     summary->is_complete = FALSE;
@@ -163,11 +161,12 @@ cli_summarise (CliSource *source, CliSummary *summary, GError **error)
   summary->streams = plug_array_new (sizeof (CliStreamSummary), clear_stream);
   if (source->file->plm != NULL)
     return cli_source_scan (source, error) && summarise_recording (source, summary, error);
-  summary->is_complete = cli_source_is_whole (source);
+  summary->is_complete = TRUE;
   for (guint i = 0; i < source->streams->len; i++) {
     if (!summarise_stream (g_ptr_array_index (source->streams, i), summary, error))
       return FALSE;
   }
+  summary->is_complete &= cli_source_is_whole (source);
   return TRUE;
 }
 

@@ -11,7 +11,7 @@ struct _CliLossFinder {
   GstElement *head;
   const PlugAudioDamage *damage;
   GstClockTime estimate; /* of the length, by the demuxer; or none */
-  GArray *losses;        /* the track's */
+  const PlugSourceStream *track;
   guint n_found;
   gboolean has_bad_packet;
   gboolean has_begun;
@@ -19,18 +19,12 @@ struct _CliLossFinder {
   GstClockTime end;     /* in running time */
 };
 
-/* Several readers of a track may run at once. Each finds the same losses in the same order. */
-G_LOCK_DEFINE_STATIC (losses);
-
 /* Takes @warning. */
 static void
 add_loss (CliLossFinder *finder, GstClockTime start, GstClockTime end, char *warning)
 {
-  G_LOCK (losses);
-  if (finder->n_found++ == finder->losses->len)
-    g_array_append_vals (finder->losses, &(PlugPlmLoss){ .start = start, .end = end }, 1);
-  G_UNLOCK (losses);
-  if (finder->n_found <= MAX_WARNINGS)
+  plug_source_stream_add_loss (finder->track, start, end);
+  if (++finder->n_found <= MAX_WARNINGS)
     GST_ELEMENT_WARNING (finder->head, STREAM, DECODE, ("%s", warning), (NULL));
   g_free (warning);
 }
@@ -83,7 +77,7 @@ cli_loss_finder_new (CliPipeline *pipeline, GstElement *head, const CliStream *s
   finder->head = head;
   finder->damage = &cli_media_file_from_source (stream->source->file)->damage;
   finder->estimate = stream->info->end;
-  finder->losses = (GArray *) cli_stream_get_audio_losses (stream);
+  finder->track = stream->info;
   cli_pipeline_keep (pipeline, finder, g_free);
   cli_element_add_probe (head, "src", GST_PAD_PROBE_TYPE_BUFFER, find_holes, finder);
   return finder;
@@ -115,13 +109,4 @@ cli_loss_finder_finish (CliLossFinder *finder, GstClockTime stated)
     add_loss (finder, finder->end, PLUG_NO_TIME,
         g_strdup_printf ("it is cut short or damaged: anything after %s is lost",
             cli_duration (finder->end).text));
-}
-
-const GArray *
-cli_stream_get_audio_losses (const CliStream *stream)
-{
-  const CliMediaFile *file = cli_media_file_from_source (stream->source->file);
-
-  return file != NULL ? g_array_index (file->tracks, CliMediaTrack, stream->info->number).losses
-                      : NULL;
 }

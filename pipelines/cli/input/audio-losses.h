@@ -15,6 +15,3 @@ void cli_loss_finder_expect_holes (CliLossFinder *finder);
 
 /* For the end of the track. @stated is the length that its codec's header gives, or 0. */
 void cli_loss_finder_finish (CliLossFinder *finder, GstClockTime stated);
-
-/* Of PlugPlmLoss, for when no pipeline is reading @stream; or NULL if it is not such a track. */
-const GArray *cli_stream_get_audio_losses (const CliStream *stream);

@@ -1,5 +1,6 @@
 #include "input/feed.h"
 
+#include "gstplugstream.h"
 #include "input/audio-input.h"
 #include "input/body-filter.h"
 #include "input/edit-chain.h"
@@ -152,17 +153,34 @@ add_stored_stream (CliPipeline *pipeline, Input *input, PlugStreamKind kind, gui
   return head;
 }
 
+/* The WAV file in an exact .plm has a gap only where a piece is lost. */
+static GstPadProbeReturn
+note_lost_audio (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  const Input *input = data;
+  GstClockTime time, duration;
+
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_GAP && !gst_plug_event_is_filler (info->data)) {
+    gst_event_parse_gap (info->data, &time, &duration);
+    plug_source_stream_add_loss (input->track->info, time, plug_span_end (time, duration));
+  }
+  return GST_PAD_PROBE_OK;
+}
+
 /* A track of a sound or video file. */
 static GstElement *
 add_track (CliPipeline *pipeline, Input *input, CliStream *stream)
 {
   PlugSource *file = stream->source->file;
-  GstElement *head =
-      file->exact != NULL && cli_media_file_is_pcm (cli_media_file_from_source (file))
-      ? add_stored_stream (pipeline, input, PLUG_STREAM_AUDIO, 0)
-      : cli_add_audio_input (pipeline, stream);
+  gboolean is_demuxed =
+      file->exact != NULL && cli_media_file_is_pcm (cli_media_file_from_source (file));
+  GstElement *head = is_demuxed ? add_stored_stream (pipeline, input, PLUG_STREAM_AUDIO, 0)
+                                : cli_add_audio_input (pipeline, stream);
 
   input->track = stream;
+  if (is_demuxed)
+    cli_element_add_probe (
+        head, "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, note_lost_audio, input);
   cli_audio_warn_of_left_out (pipeline, head, stream);
   cli_element_add_probe (head, "src",
       GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, note_track_position, input);

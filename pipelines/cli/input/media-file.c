@@ -423,9 +423,8 @@ add_track (CliMediaFile *file, CliMediaTrack track, GstClockTime duration)
   stream->end = duration;
   if (file->wav != NULL)
     stream->time_reference = file->wav->time_reference;
-  track.losses = g_array_new (FALSE, FALSE, sizeof (PlugPlmLoss));
   if (file->wav != NULL && file->wav->is_cut && file->wav->sample_format != NULL)
-    g_array_append_vals (track.losses, &(PlugPlmLoss){ .start = duration, .end = PLUG_NO_TIME }, 1);
+    plug_source_stream_add_loss (stream, duration, PLUG_NO_TIME);
   g_array_append_val (file->tracks, track);
   return stream;
 }
@@ -552,35 +551,10 @@ read_headers (CliMediaFile *file, const PlugPlmInput *input, GError **error)
   return !is_wav || file->wav != NULL;
 }
 
-/* The time of the sample at byte @offset of a WAV file of PCM. */
-static GstClockTime
-time_at_offset (const PlugWav *wav, guint64 offset)
-{
-  guint64 sample = (MAX (offset, wav->data_offset) - wav->data_offset) / wav->format.frame_size;
-
-  return gst_util_uint64_scale_round (MIN (sample, wav->n_samples), GST_SECOND, wav->format.rate);
-}
-
-static void
-list_lost_pieces (CliMediaFile *file, const PlugExactFile *exact)
-{
-  GArray *losses = g_array_index (file->tracks, CliMediaTrack, 0).losses;
-  guint n_lost = 0;
-
-  PLUG_FOR_ELEMENTS (const PlugExactSpan, span, exact->spans) {
-    const PlugPlmLoss loss = { .start = time_at_offset (file->wav, span->piece.offset),
-      .end = time_at_offset (file->wav, span->piece.offset + span->piece.size) };
-
-    if (span->is_lost && loss.end > loss.start)
-      g_array_insert_val (losses, n_lost++, loss);
-  }
-}
-
 static void
 track_clear (gpointer track)
 {
   g_free (((CliMediaTrack *) track)->id);
-  g_array_unref (((CliMediaTrack *) track)->losses);
 }
 
 static void
@@ -614,8 +588,6 @@ cli_media_file_open (const PlugPlmInput *input, const char *name, GError **error
     return NULL;
   if (cli_media_file_is_pcm (file)) {
     add_track (file, (CliMediaTrack){ 0 }, file->wav->duration);
-    if (exact != NULL)
-      list_lost_pieces (file, exact);
     return g_steal_pointer (&source);
   }
   if (exact != NULL) {

@@ -5,14 +5,12 @@
 #include "formats/audio/damage.h"
 #include "formats/source.h"
 #include "formats/wav/wav.h"
-#include "plm/loss.h"
 
 #include <gst/gst.h>
 
 typedef struct {
-  char *id;       /* GStreamer's stream id, or NULL if the file has no other audio */
-  guint number;   /* as the file has it, or 0 */
-  GArray *losses; /* of PlugPlmLoss, with no stream: all that reading has met so far */
+  char *id;     /* GStreamer's stream id, or NULL if the file has no other audio */
+  guint number; /* as the file has it, or 0 */
 } CliMediaTrack;
 
 typedef struct {

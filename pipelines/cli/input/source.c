@@ -322,10 +322,16 @@ cli_source_is_whole (CliSource *source)
 {
   const PlugExactFile *exact = source->file->exact;
 
-  if (exact != NULL && exact->faults->len > 0)
+  if (exact != NULL && (exact->faults->len > 0 || exact->has_bad_piece))
     return FALSE;
   return cli_source_scan (source, NULL) &&
       (source->file->plm == NULL || source->file->plm->faults->len == 0);
+}
+
+gboolean
+cli_source_may_have_lost_stream (CliSource *source)
+{
+  return source->file->plm != NULL && !cli_source_is_whole (source);
 }
 
 static void

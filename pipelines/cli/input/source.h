@@ -75,6 +75,9 @@ gboolean cli_source_scan (CliSource *source, GError **error);
 gboolean cli_source_is_whole (CliSource *source);
 void cli_source_warn_of_faults (const CliSource *source);
 
+/* Whether it is a cut or damaged .plm, or stores one. This scans it. */
+gboolean cli_source_may_have_lost_stream (CliSource *source);
+
 /* Streams in an encoding from a later version are not among a source's streams. The second names
  * them in warnings, which @fate ends by saying what becomes of them. */
 gboolean cli_source_has_unknown (const CliSource *source);

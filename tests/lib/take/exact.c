@@ -1,6 +1,7 @@
 /* An exact .plm as a take. In every file, row N is at N tenths of a second and holds the value N.
  */
 #include "../suite.h"
+#include "exact/texts.h"
 #include "formats/open.h"
 #include "pieces.h"
 
@@ -33,8 +34,9 @@ static const Kind kinds[] = {
       "N,0,N,0,0\n" },
 };
 
+/* @aside is one more line, which follows row @aside_row; or NULL. */
 static GBytes *
-store (const Kind *kind, guint64 lost)
+store_with_aside (const Kind *kind, guint64 lost, const char *aside, guint aside_row)
 {
   g_autoptr (PlugOriginal) original = plug_original_new ();
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
@@ -52,6 +54,8 @@ store (const Kind *kind, guint64 lost)
       else
         g_string_append_c (text, *at);
     }
+    if (aside != NULL && row == aside_row)
+      g_string_append (text, aside);
     if (row % PIECE_ROWS == 0) {
       g_ptr_array_add (texts, g_strdup (text->str));
       g_string_truncate (text, 0);
@@ -62,9 +66,16 @@ store (const Kind *kind, guint64 lost)
   return store_pieces (original, (const char *const *) texts->pdata, lost);
 }
 
-/* Has so many values that opening does not read them all, as it does those of a short file. */
 static GBytes *
-store_wide_bvh (guint64 lost)
+store (const Kind *kind, guint64 lost)
+{
+  return store_with_aside (kind, lost, NULL, 0);
+}
+
+/* Has so many values that opening does not read them all, as it does those of a short file. Its
+ * `Frames` counts the aside as a frame. */
+static GBytes *
+store_wide_bvh (guint64 lost, const char *aside, guint aside_row)
 {
   g_autoptr (GString) heading = g_string_new (HIERARCHY);
   g_autoptr (GString) row = g_string_new ("N 0 0");
@@ -75,9 +86,11 @@ store_wide_bvh (guint64 lost)
         heading, "JOINT j%u\n{\nOFFSET 0 0 0\nCHANNELS 3 Xposition Yposition Zposition\n}\n", i);
     g_string_append (row, " 0 0 0");
   }
-  g_string_append (heading, "}\nMOTION\nFrames: 301\nFrame Time: 0.1\n");
+  g_string_append_printf (
+      heading, "}\nMOTION\nFrames: %u\nFrame Time: 0.1\n", N_ROWS + (aside != NULL));
   g_string_append_c (row, '\n');
-  return store (&(Kind){ "bvh", "unit", "1", heading->str, row->str }, lost);
+  return store_with_aside (
+      &(Kind){ "bvh", "unit", "1", heading->str, row->str }, lost, aside, aside_row);
 }
 
 static PlugTake *
@@ -194,7 +207,7 @@ END_TEST
 
 START_TEST (a_seek_in_bvh_begins_at_its_piece)
 {
-  g_autoptr (GBytes) file = store_wide_bvh (0);
+  g_autoptr (GBytes) file = store_wide_bvh (0, NULL, 0);
   PlugPlmInput input;
 
   plug_plm_input_init_bytes (&input, file);
@@ -214,6 +227,77 @@ START_TEST (a_seek_in_bvh_begins_at_its_piece)
 }
 END_TEST
 
+START_TEST (a_frame_that_is_commented_out_moves_no_seek)
+{
+  /* In the heading's piece, and beyond what opening reads. */
+  static const guint rows[] = { 0, 5 * PIECE_ROWS };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    g_autoptr (GBytes) file = store_wide_bvh (0, "# 9 9 9\n", rows[i]);
+    g_autoptr (PlugTake) take = open_take (file, NULL);
+
+    ck_assert_int_eq (plug_take_get_duration (take), N_ROWS * TENTH);
+    ck_assert_int_eq (count_wrong_rows (take, 0), 0);
+  }
+}
+END_TEST
+
+START_TEST (a_comment_is_found_among_coded_rows)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint row = 0; row < N_ROWS; row++)
+    g_string_append_printf (text, "%s%u 1.5 -%u\n", row == PIECE_ROWS ? "#" : "", row, row * row);
+
+  g_autoptr (GBytes) coded = plug_rows_encode ((const guint8 *) text->str, text->len);
+  const PlugPiece piece = { .size = text->len, .method = PLUG_METHOD_ROWS };
+
+  ck_assert (plug_piece_may_have (&piece, plug_cursor_from_bytes (coded), "/#"));
+  /* The sizes of the texts are no part of them. */
+  ck_assert (!plug_piece_may_have (&piece, plug_cursor_from_bytes (coded), "/\1\2"));
+}
+END_TEST
+
+typedef struct {
+  PlugPlmInput file;
+  guint64 n_read;
+} Counter;
+
+static gssize
+read_counted (gpointer source, guint64 offset, guint8 *out, gsize size, GError **error)
+{
+  Counter *counter = source;
+  gssize n_read = counter->file.read (counter->file.source, offset, out, size, error);
+
+  counter->n_read += (guint64) MAX (n_read, 0);
+  return n_read;
+}
+
+START_TEST (a_file_with_no_blocks_is_read_once_for_all_its_pieces)
+{
+  g_autoptr (GBytes) stored = store (&kinds[0], 0);
+  Counter counter = { .n_read = 0 };
+
+  plug_plm_input_init_bytes (&counter.file, stored);
+
+  const PlugPlmInput input = { read_counted, &counter, .size = counter.file.size };
+  g_autoptr (PlugExactFile) file = plug_exact_file_open (&input, NULL);
+
+  /* Each round begins before the end of the last. */
+  for (guint first = 0; first < 2; first++) {
+    counter.n_read = 0;
+    for (guint piece = 1 + first; piece <= N_PIECES; piece++) {
+      g_autoptr (GBytes) rows = plug_exact_file_decode (file, piece, NULL);
+      g_autofree char *row = g_strdup_printf ("%u 0 0\n", (piece - 1) * PIECE_ROWS + 1);
+
+      ck_assert_mem_eq (g_bytes_get_data (rows, NULL), row, strlen (row));
+    }
+    ck_assert_uint_eq (counter.n_read, input.size);
+  }
+  plug_plm_input_clear (&counter.file);
+}
+END_TEST
+
 static gpointer
 sample_in_thread (gpointer take)
 {
@@ -222,7 +306,7 @@ sample_in_thread (gpointer take)
 
 START_TEST (threads_share_the_pieces)
 {
-  g_autoptr (GBytes) file = store_wide_bvh (1 << 2);
+  g_autoptr (GBytes) file = store_wide_bvh (1 << 2, NULL, 0);
   g_autoptr (PlugTake) take = open_take (file, NULL);
   GThread *threads[N_THREADS];
 
@@ -242,5 +326,8 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_lost_heading_is_an_error);
   tcase_add_test (tests, stored_guesses_outlast_a_change_of_guessing);
   tcase_add_test (tests, a_seek_in_bvh_begins_at_its_piece);
+  tcase_add_test (tests, a_frame_that_is_commented_out_moves_no_seek);
+  tcase_add_test (tests, a_comment_is_found_among_coded_rows);
+  tcase_add_test (tests, a_file_with_no_blocks_is_read_once_for_all_its_pieces);
   tcase_add_test (tests, threads_share_the_pieces);
 }
