@@ -40,3 +40,6 @@ PlugOriginal *plug_original_parse (const PlugPlmSample *sample, GError **error);
 /* Ends @checksum, a SHA-256 of @size bytes. */
 PlugDigest plug_digest_finish (GChecksum *checksum, guint64 size);
 gboolean plug_digest_equal (const PlugDigest *a, const PlugDigest *b);
+
+/* The hash, in hexadecimal. */
+char *plug_digest_to_text (const PlugDigest *digest);

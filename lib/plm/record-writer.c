@@ -23,6 +23,9 @@
 #define MAX_PACKETS_SPAN ((guint64) PLUG_SECOND)
 #define MAX_SAMPLES_SPAN ((guint64) 10 * PLUG_SECOND)
 
+/* Nor does a piece of an exact file share a block, if it has this many bytes. */
+#define MIN_LONE_PIECE_SIZE 4096
+
 /* A packet is useless without its setup, and a file may have no index. So a spare setup goes into
  * the second block that uses it, and each later spare this many times further from the first. */
 #define SPARE_SPACING 16
@@ -257,11 +260,19 @@ plug_plm_record_writer_add (PlugPlmRecordWriter *writer, PlugCursor bytes, GErro
     return plug_fail (error, PLUG_ERROR_INVALID, "a record is not a PackedSample");
   if (!plug_plm_index_identify (writer->index, &record, &entry, error))
     return FALSE;
-  if (!has_room (writer, size) || needs_new_block (writer, &entry, record.sample.time))
+
+  gboolean is_alone =
+      size >= MIN_LONE_PIECE_SIZE && plug_plm_sample_is (&record.sample, PLUG_PLM_TYPE_PIECE);
+
+  if (is_alone || !has_room (writer, size) || needs_new_block (writer, &entry, record.sample.time))
     plug_plm_record_writer_close_block (writer);
-  return (entry.role != PLUG_PLM_ROLE_PACKET ||
-             add_spare_if_due (writer, entry.packet.setup, record.sample.time, error)) &&
-      append_record (writer, &record, error);
+  if ((entry.role == PLUG_PLM_ROLE_PACKET &&
+          !add_spare_if_due (writer, entry.packet.setup, record.sample.time, error)) ||
+      !append_record (writer, &record, error))
+    return FALSE;
+  if (is_alone)
+    plug_plm_record_writer_close_block (writer);
+  return TRUE;
 }
 
 gboolean

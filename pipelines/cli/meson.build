@@ -60,6 +60,7 @@ cli_sources = files(
   'input/edit.c',
   'input/feed.c',
   'input/hints.c',
+  'input/identity.c',
   'input/media-file.c',
   'input/performer.c',
   'input/picture.c',

@@ -246,6 +246,42 @@ def test_what_cannot_be_kept_is_an_error(as_user, source, tmp_path):
     assert "3 stored, 2 copied, 0 skipped, 4 failed" in result.stdout
 
 
+def test_resuming_once_a_folder_can_be_read(as_user, source, tmp_path):
+    (source / "day").mkdir()
+    (source / "day" / "a.txt").write_text("a")
+    (source / "day").chmod(0o644)
+    as_user(*PACK, status=1)
+    (source / "day").chmod(0o755)
+    as_user(*PACK)
+
+    check_mirror(source, tmp_path / "out", ["t1.bvh", "t1.csv", "t1.wav"])
+
+
+def test_the_partial_file_of_a_source_that_has_gone_is_removed(plug, source, tmp_path):
+    (source / f".plug-{'a' * 16}.part").write_text("the user's own")
+    plug(*PACK)
+    (tmp_path / "out" / f".plug-{'b' * 16}.part").write_text("half a file")
+
+    assert "0 stored, 0 copied" in plug(*PACK).stdout
+    check_mirror(source, tmp_path / "out", ["t1.bvh", "t1.csv", "t1.wav"])
+
+
+def test_short_pieces_do_not_share_their_fate(plug, tmp_path):
+    noise = np.random.default_rng(1).integers(0, 4, (50_000, 1)) / 10
+    rows = np.hstack([np.arange(50_000)[:, None] / 100, noise, np.ones((50_000, 10))])
+    heading = ",".join(["time", *"abcdefghijk"])
+    np.savetxt(tmp_path / "a.csv", rows, "%.4f", ",", header=heading, comments="")
+    plug("convert", "a.csv", "--exact", "-o", "a.plm")
+    stored = bytearray((tmp_path / "a.plm").read_bytes())
+    stored[len(stored) // 2] ^= 1
+    (tmp_path / "a.plm").write_bytes(stored)
+    plug("convert", "a.plm", "-o", "b.csv")
+    left = [line for line in (tmp_path / "b.csv").read_text().splitlines() if line.endswith("1")]
+
+    assert len(stored) < 60_000
+    assert 25_000 < len(left) < 50_000
+
+
 def test_resuming_goes_by_content(plug, source, tmp_path):
     plug(*PACK)
     os.utime(source / "t1.bvh", (9, 9))

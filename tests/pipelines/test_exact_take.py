@@ -213,7 +213,7 @@ def test_a_stored_gltf_file_keeps_its_buffers_with_it(plug, tmp_path):
     plug("convert", "in", "--out-dir", "small", "--exact")
     assert "left out" not in plug("convert", "small", "--out-dir", "out").stderr
     assert [source["name"] for source in info(plug, "out/a.plm")["sources"]] == [
-        "a.gltf.plm", "data.bin"]
+        "a.gltf", "data.bin"]
     assert "data.bin" in plug("convert", "small", "--out-dir", "copy", "--copy").stderr
     assert "data.bin" in plug("convert", "small/a.gltf.plm", "-o", "a.gltf").stderr
 

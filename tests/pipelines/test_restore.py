@@ -190,9 +190,8 @@ def test_the_command_that_is_suggested_salvages_the_rest(plug, tmp_path, option)
     (lost,) = json.loads(plug("verify", "it's.plm", "--json", status=1).stdout)["files"][0]["lost"]
     error = plug("restore", "it's.plm", "--out-dir", "back", status=1).stderr
     plug(*shlex.split(error.split("`")[1])[1:])
-    plug("convert", "rest.plm", "--end", 1, "-o", "rest.bvh")
-    rest = read_body(tmp_path / "rest.bvh")
     line = plug("restore", "rest.plm", "--out-dir", "back").stdout.splitlines()[0]
+    rest = read_body(tmp_path / "back" / "a.bvh")[:50]
 
     assert len(rest) >= 10
     assert rest == pytest.approx(body[: len(rest)], abs=0.2)
@@ -200,13 +199,57 @@ def test_the_command_that_is_suggested_salvages_the_rest(plug, tmp_path, option)
     assert line.endswith(f"with 1 gap ({end - start:.3f} s) from {start:.3f} s on")
 
 
-def test_what_was_made_from_an_exact_file_comes_back_as_a_plm(plug, archive, back):
-    write_voice(archive / "t1.wav", seconds=0.1)
-    plug("convert", "archive", "--out-dir", "kept", "--exact")
+@pytest.mark.parametrize("first, second", [("--exact", ""), ("", ""), ("", "--copy")])
+def test_an_archive_of_an_archive_has_the_first_sources(plug, archive, back, first, second):
+    body = write_body(archive / "t1.bvh", seconds=0.3)
+    write_voice(archive / "t1.wav", seconds=0.3)
+    os.utime(archive / "t1.bvh", ns=(THEN, THEN))
+    plug("convert", "archive", "--out-dir", "kept", *first.split())
+    again = ("convert", "kept", "--out-dir", "small", *second.split())
+    plug(*again)
+    plug(*COMMAND)
+
+    assert names_in(back) == ["t1.bvh", "t1.wav"]
+    assert read_body(back / "t1.bvh") == pytest.approx(body, abs=0.2)
+    assert np.array_equal(read_samples(back / "t1.wav"), read_samples(archive / "t1.wav"))
+    assert (back / "t1.bvh").stat().st_mtime_ns == THEN
+    assert "1 skipped" in plug(*again).stdout
+    for source in "archive", "kept":
+        plug("verify", "small", "--against", source)
+
+
+def test_options_that_an_exact_file_stores_are_undone(plug, archive, back):
+    (archive / "a.csv").write_text("time,JawLeft,JawRight\n0,1,0\n1,1,0\n")
+    plug("convert", "archive", "--out-dir", "kept", "--exact", "--swap-left-right")
     plug("convert", "kept", "--out-dir", "small")
     plug(*COMMAND)
 
-    assert json.loads(plug("info", back / "t1.wav.plm", "--json").stdout)["format"] == "plm"
+    assert read_table(back / "a.csv")["JawLeft"].tolist() == [1, 1]
+    assert "1 skipped" in plug("convert", "kept", "--out-dir", "small").stdout
+    plug("verify", "small", "--against", "archive")
+
+
+def test_a_take_keeps_a_source_that_was_deleted(plug, archive, small):
+    write_body(archive / "t1.bvh", seconds=0.3)
+    write_voice(archive / "t1.wav", seconds=0.3)
+    plug("convert", "archive", "--out-dir", "small")
+    before = (small / "t1.plm").read_bytes()
+    (archive / "t1.wav").unlink()
+    error = plug("convert", "archive", "--out-dir", "small", "--force", status=1).stderr
+
+    assert "also holds t1.wav" in error
+    assert (small / "t1.plm").read_bytes() == before
+
+
+def test_a_salvage_is_not_up_to_date(plug, archive, small):
+    write_body(archive / "t1.bvh", seconds=25, rate=10)
+    plug("convert", "archive", "--out-dir", "small")
+    os.truncate(small / "t1.plm", (small / "t1.plm").stat().st_size * 2 // 3)
+    plug("convert", small / "t1.plm", "-o", "rest.plm")
+    (small.parent / "rest.plm").replace(small / "t1.plm")
+
+    assert "--force" in plug("convert", "archive", "--out-dir", "small", status=1).stderr
+    plug("verify", "small", "--against", "archive", status=1)
 
 
 def test_a_take_whose_index_is_damaged_is_not_taken_for_a_recording(plug, archive, small, back):

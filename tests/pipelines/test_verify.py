@@ -65,6 +65,16 @@ def flip(path, at, mask=1):
     path.write_bytes(data)
 
 
+@pytest.mark.parametrize("rival", ["lossy/face.plm", "exact/face.csv.plm"])
+def test_an_archive_that_would_not_restore_is_not_safe(top, plug, verify, rival):
+    shutil.copy(top / rival, top / "exact" / "other.plm")
+    report = verify("exact", "--against", "source", status=1)
+
+    assert not report["safe_to_delete"]
+    assert "other.plm would also" in by_path(report["files"], "faults")["exact/face.csv.plm"][0]
+    plug("restore", "exact", "--out-dir", "back", status=1)
+
+
 def test_every_changed_byte_and_cut_is_a_fault(top, verify):
     (top / "bad").mkdir()
     for name in ["exact/face.csv.plm", "lossy/face.plm"]:

@@ -148,6 +148,14 @@ cli_mirror_make_root (CliTreeEntry *root, const char *path, GHashTable *names, G
   return cli_make_folders (path) || fail (path, "make the folder", error);
 }
 
+/* An earlier run may have given it a mode that bars even its owner from looking inside. */
+static gboolean
+open_up (const char *path, const struct stat *folder)
+{
+  return access (path, R_OK | X_OK) == 0 ||
+      chmod (path, (folder->st_mode & ALLPERMS) | S_IRWXU) == 0;
+}
+
 static gboolean
 make_folder (const CliTreeEntry *entry, const char *path, gboolean may_replace, GError **error)
 {
@@ -162,7 +170,7 @@ make_folder (const CliTreeEntry *entry, const char *path, gboolean may_replace, 
   }
   for (guint n_tries = 0; mkdir (path, get_working_mode (&entry->status)) != 0;) {
     if (errno == EEXIST && lstat (path, &status) == 0 && S_ISDIR (status.st_mode))
-      return TRUE;
+      return open_up (path, &status) || fail (path, "open the folder", error);
     if (!should_retry (entry, path, &n_tries))
       return fail (path, "make the folder", error);
   }
@@ -246,6 +254,23 @@ cli_mirror_keep (const CliTreeEntry *entry, const char *path, const struct stat 
   if (g_file_test (partial, G_FILE_TEST_EXISTS) && !cli_file_is_locked (partial))
     remove_name (entry, partial);
   set_status (path, status);
+}
+
+void
+cli_mirror_sweep (const CliTreeEntry *folder, const char *path, GHashTable *kept)
+{
+  g_autoptr (GDir) listing = g_dir_open (path, 0, NULL);
+
+  for (const char *name; listing != NULL && (name = g_dir_read_name (listing)) != NULL;) {
+    if (!g_pattern_match_simple (PARTIAL_PREFIX "????????????????.part", name))
+      continue;
+
+    g_autofree char *relative = g_build_filename (folder->relative, name, NULL);
+    g_autofree char *partial = g_build_filename (path, name, NULL);
+
+    if (!g_hash_table_contains (kept, relative) && !cli_file_is_locked (partial))
+      remove_name (&(CliTreeEntry){ .parent = folder }, partial);
+  }
 }
 
 static CliMirrored

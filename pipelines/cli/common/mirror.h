@@ -46,6 +46,10 @@ gboolean cli_mirror_give_name (CliOutfile *file, const struct stat *status, GErr
 /* For one that is up to date: mends its time and mode, and removes any partial file for it. */
 void cli_mirror_keep (const CliTreeEntry *entry, const char *path, const struct stat *status);
 
+/* Removes the partial files that killed runs left in @path, the counterpart of @folder, unless
+ * their relative paths are in @kept. It could take one from a shard that has yet to lock it. */
+void cli_mirror_sweep (const CliTreeEntry *folder, const char *path, GHashTable *kept);
+
 /* Removes a file or link that an earlier run made for @entry. */
 gboolean cli_mirror_remove (const CliTreeEntry *entry, const char *path, GError **error);
 

@@ -161,6 +161,8 @@ cli_tree_entry_check (const CliTreeEntry *entry, GError **error)
   if (entry->kind == CLI_TREE_SPECIAL)
     return plug_fail (
         error, PLUG_ERROR_UNSUPPORTED, "this is a pipe, socket or device, not a file");
+  if (entry->fault == ENOENT && g_file_test (entry->path, G_FILE_TEST_IS_SYMLINK))
+    return plug_fail (error, PLUG_ERROR_NOT_FOUND, "this is a link to a file that is not there");
   if (entry->kind == CLI_TREE_UNREADABLE)
     g_set_error_literal (
         error, G_FILE_ERROR, g_file_error_from_errno (entry->fault), g_strerror (entry->fault));

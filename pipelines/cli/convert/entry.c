@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/disk.h"
+#include "common/kind.h"
 #include "common/report.h"
 #include "common/stored.h"
 #include "convert/casting.h"
@@ -72,6 +73,28 @@ cli_entry_add_effects (const CliEntry *entry, const CliSettings *settings, GHash
   return plan != NULL;
 }
 
+static gboolean
+has_input (const Take *take, const PlugPlmSource *source)
+{
+  for (char **path = take->inputs; *path != NULL; path++) {
+    g_autofree char *name = cli_identity_dup_name (*path);
+
+    if (g_str_equal (source->name, name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+was_made_from (const CliSource *earlier, const Take *take)
+{
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
+    if (has_input (take, source))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* A .plm among the inputs, under the output's name, is a result only if it names one of them as its
  * source. Otherwise it may be the only copy of a recording, which even --force must not replace.
  * @earlier is NULL for an exact .plm, which names no sources. */
@@ -83,16 +106,23 @@ is_original (const Take *take, const CliSource *earlier)
 
   if (earlier == NULL)
     return cli_is_same_file (beside, take->output) && cli_path_is_exact (take->output);
+  return !was_made_from (earlier, take) && cli_is_same_file (beside, earlier->path);
+}
 
-  for (char *const *inputs = take->inputs; *inputs != NULL; inputs++) {
-    g_autofree char *name = g_filename_display_basename (*inputs);
-
-    PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
-      if (g_str_equal (source->name, name))
-        return FALSE;
-    }
+/* Once one of a take's sources has been deleted, the take may be its only copy. */
+static gboolean
+check_keeps_sources (const Take *take, const CliSource *earlier, GError **error)
+{
+  if (earlier == NULL || !was_made_from (earlier, take))
+    return TRUE;
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
+    if (source->format != NULL && !has_input (take, source))
+      return plug_fail (error, PLUG_ERROR_INVALID,
+          "not converted, since %s also holds %s, which is not among the sources; put that back, "
+          "or remove the take to do without it",
+          take->output, source->name);
   }
-  return cli_is_same_file (beside, earlier->path);
+  return TRUE;
 }
 
 static void
@@ -167,6 +197,16 @@ skip_if (gboolean is_up_to_date, const Take *take, GError **error)
   return TRUE;
 }
 
+static gboolean
+has_plm_input (const Take *take)
+{
+  for (char **path = take->inputs; *path != NULL; path++) {
+    if (cli_is_named_as_plm (*path))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* @earlier is the output as it exists, if that is a .plm. */
 static gboolean
 skip_if_up_to_date (const Take *take, CliSource *earlier, GError **error)
@@ -175,10 +215,14 @@ skip_if_up_to_date (const Take *take, CliSource *earlier, GError **error)
   gboolean is_recorded = index != NULL && index->sources->len == g_strv_length (take->inputs);
   gboolean is_same = FALSE;
 
-  if (is_recorded ? !compare_provenance (take, index, &is_same, error)
-                  : !compare_bytes (take, &is_same, error))
+  if (is_recorded && !compare_provenance (take, index, &is_same, error))
     return FALSE;
-  return skip_if (is_same && (!is_recorded || cli_source_is_whole (earlier)), take, error);
+  if (is_same)
+    return skip_if (cli_source_is_whole (earlier), take, error);
+  /* A .plm hands on sources or options of its own, which only converting it shows. */
+  if ((!is_recorded || has_plm_input (take)) && !compare_bytes (take, &is_same, error))
+    return FALSE;
+  return skip_if (is_same, take, error);
 }
 
 static gboolean
@@ -267,6 +311,8 @@ convert_to_file (const Take *take, GError **error)
   if (is_original (take, earlier))
     return plug_fail (error, PLUG_ERROR_NOT_FOUND,
         "not converted, since it would replace %s, which was not made from it", take->output);
+  if (!check_keeps_sources (take, earlier, error))
+    return FALSE;
   if (!settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR))
     return skip_if_up_to_date (take, earlier, error);
   return write_take (take, error);

@@ -166,6 +166,18 @@ make_folders (Batch *batch, GError **error)
   return TRUE;
 }
 
+/* Each file clears up after itself, but that of a source which has gone cannot. */
+static void
+sweep_folders (const Batch *batch)
+{
+  PLUG_FOR_POINTERS (const CliTreeEntry, entry, batch->folders) {
+    g_autofree char *output = dup_output (batch, entry);
+
+    if (entry->is_mirrored || entry->parent == NULL)
+      cli_mirror_sweep (entry, output, batch->tree.claims);
+  }
+}
+
 static gpointer
 convert_entry (gpointer entry, gpointer batch)
 {
@@ -223,6 +235,8 @@ cli_exact_convert_tree (const CliSettings *settings, GError **error)
   if (!list_inputs (&batch, error) || !check_options_apply (&batch, error) ||
       !make_folders (&batch, error))
     return FALSE;
+  if (settings->share.n_shards <= 1)
+    sweep_folders (&batch);
 
   g_autoptr (GPtrArray) files = cli_share_pick (&settings->share, batch.files);
   gboolean is_done = cli_work_run (&work, &settings->share, files, error);

@@ -222,16 +222,18 @@ copy_records (CliPlan *plan, GError **error)
 {
   CliSource *source = g_ptr_array_index (plan->sources, 0);
   CliOutput *output = g_ptr_array_index (plan->outputs, 0);
-  GArray *records = cli_describe_sources (plan, output, plan->sources, error);
-  PlugPlmIndex *index = source->file->plm->index;
+  g_auto (CliProvenance) provenance = { 0 };
   Copy copy = { .file = output->file, .source_size = source->size };
 
-  if (records == NULL)
+  if (!cli_provenance_init (&provenance, plan, output, plan->sources, error))
     return FALSE;
+
+  PlugPlmIndex *index = source->file->plm->index;
+
   g_array_unref (index->sources);
-  index->sources = records;
+  index->sources = g_steal_pointer (&provenance.sources);
   g_free (index->options);
-  index->options = cli_settings_dup_description (plan->settings);
+  index->options = g_steal_pointer (&provenance.options);
   if (!plug_plm_file_copy (source->file->plm, write_copy, &copy, error)) {
     if (!copy.has_failed)
       g_prefix_error (error, "%s: ", source->path);

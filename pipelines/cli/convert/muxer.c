@@ -58,27 +58,27 @@ add_to_muxer (const CliBuild *build, CliOutput *output, CliStream *stream, GstEl
         build, output, add_stored_animation (build, output, stream), muxer, GST_PAD_NAME (pad));
 }
 
+/* Returns plumemux's `sources`, and sets its @options. */
 static GStrv
-list_sources (const CliPlan *plan, const CliOutput *output, GError **error)
+list_sources (const CliPlan *plan, const CliOutput *output, char **options, GError **error)
 {
   g_autoptr (GStrvBuilder) entries = g_strv_builder_new ();
   g_autoptr (GHashTable) listed = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) sources = g_ptr_array_new ();
+  g_auto (CliProvenance) provenance = { 0 };
 
   PLUG_FOR_POINTERS (CliStream, stream, output->inputs) {
     if (g_hash_table_add (listed, stream->source))
       g_ptr_array_add (sources, stream->source);
   }
-
-  g_autoptr (GArray) records = cli_describe_sources (plan, output, sources, error);
-
-  if (records == NULL)
+  if (!cli_provenance_init (&provenance, plan, output, sources, error))
     return NULL;
-  PLUG_FOR_ELEMENTS (const PlugPlmSource, record, records) {
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, record, provenance.sources) {
     g_autofree char *entry = plug_plm_source_to_text (record);
 
     g_strv_builder_add (entries, entry);
   }
+  *options = g_steal_pointer (&provenance.options);
   return g_strv_builder_end (entries);
 }
 
@@ -101,8 +101,9 @@ cli_add_muxer (const CliBuild *build, CliOutput *output)
 {
   const CliSettings *settings = build->plan->settings;
   GError **error = &build->pipeline->build_error;
-  g_auto (GStrv) sources = *error == NULL ? list_sources (build->plan, output, error) : NULL;
-  g_autofree char *options = cli_settings_dup_description (settings);
+  g_autofree char *options = NULL;
+  g_auto (GStrv) sources =
+      *error == NULL ? list_sources (build->plan, output, &options, error) : NULL;
   GstElement *muxer = cli_pipeline_add (build->pipeline, output->format->element, "sources",
       sources, "options", options, "start-time", find_start_time (output), NULL);
 

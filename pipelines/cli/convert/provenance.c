@@ -1,6 +1,5 @@
 #include "convert/provenance.h"
 
-#include "common/stored.h"
 #include "formats/original.h"
 #include "formats/trace.h"
 #include "input/media-file.h"
@@ -11,8 +10,9 @@ dup_format (const CliSource *source)
   const CliMediaFile *media = cli_media_file_from_source (source->file);
   const PlugSource *file = source->file;
 
-  /* The name and hash are those of the .plm, whatever it stores. */
-  if (cli_path_is_exact (source->path))
+  /* An exact .plm inside another goes by its own name. */
+  if (file->exact != NULL && g_strcmp0 (file->exact->original->format, "plm") == 0 &&
+      file->plm == NULL)
     return g_strdup ("plm");
   if (media != NULL)
     return g_strdup (media->wav != NULL ? "wav" : PLUG_FORMAT_AUDIO);
@@ -35,11 +35,12 @@ list_streams (const CliOutput *output, const CliSource *source)
 }
 
 static void
-add_status (PlugPlmSource *record, const char *path)
+add_status (PlugPlmSource *record, const CliSource *source)
 {
   PlugExactLayout layout;
-  g_autoptr (PlugOriginal) original =
-      plug_original_describe (NULL, NULL, path, NULL, NULL, &layout);
+  g_autoptr (PlugOriginal) own =
+      plug_original_describe (NULL, NULL, source->path, NULL, NULL, &layout);
+  const PlugOriginal *original = source->file->exact != NULL ? source->file->exact->original : own;
 
   record->has_status = original->has_status;
   record->modified = original->modified;
@@ -50,7 +51,7 @@ add_status (PlugPlmSource *record, const char *path)
 static PlugPlmSource *
 add_record (GArray *records, const char *path, const char *sha256)
 {
-  g_autofree char *name = g_filename_display_basename (path);
+  g_autofree char *name = cli_identity_dup_name (path);
   PlugPlmSource record = { 0 };
 
   if (sha256 == NULL || !plug_plm_source_init (&record, name, sha256))
@@ -59,31 +60,111 @@ add_record (GArray *records, const char *path, const char *sha256)
   return &g_array_index (records, PlugPlmSource, records->len - 1);
 }
 
-GArray *
-cli_describe_sources (
-    const CliPlan *plan, const CliOutput *output, const GPtrArray *sources, GError **error)
+static gboolean
+add_records (GArray *records, const CliPlan *plan, const CliOutput *output,
+    const GPtrArray *sources, GError **error)
 {
-  g_autoptr (GArray) records =
-      plug_array_new (sizeof (PlugPlmSource), (GDestroyNotify) plug_plm_source_clear);
-
   PLUG_FOR_POINTERS (CliSource, source, sources) {
     PlugPlmSource *record =
         add_record (records, source->path, cli_source_get_sha256 (source, error));
 
     if (record == NULL)
-      return NULL;
+      return FALSE;
     record->format = dup_format (source);
     if (sources->len > 1)
       record->streams = list_streams (output, source);
     /* Only for an archive, so that with -o the same content always gives the same bytes. */
     if (plan->settings->out_dir != NULL)
-      add_status (record, source->path);
+      add_status (record, source);
     for (char **path = source->side_files; *path != NULL; path++) {
       g_autofree char *sha256 = cli_file_dup_sha256 (*path, error);
 
       if (add_record (records, *path, sha256) == NULL)
-        return NULL;
+        return FALSE;
     }
   }
-  return g_steal_pointer (&records);
+  return TRUE;
+}
+
+/* The options that are stored in @source count as given. @described has those that are so far. */
+static void
+add_stored_options (GString *options, GHashTable *described, const CliSource *source)
+{
+  const PlugOriginal *original = source->file->exact->original;
+  const PlugOptionTable *const tables[] = { &plug_reader_options,
+    &plug_format_find (original->format)->read_options };
+
+  for (guint i = 0; i < G_N_ELEMENTS (tables); i++) {
+    PLUG_FOR_OPTIONS (option, tables[i]) {
+      if (g_hash_table_contains (original->options, option->name) &&
+          !g_hash_table_contains (source->options, option->name) &&
+          g_hash_table_add (described, (gpointer) option->name))
+        cli_describe_option (options, option, original->options);
+    }
+  }
+}
+
+static char *
+dup_options (const CliSettings *settings, const GPtrArray *sources)
+{
+  g_autofree char *given = cli_settings_dup_description (settings);
+  g_autoptr (GString) options = g_string_new (given);
+  g_autoptr (GHashTable) described = g_hash_table_new (g_str_hash, g_str_equal);
+
+  PLUG_FOR_POINTERS (const CliSource, source, sources) {
+    if (source->file->exact != NULL)
+      add_stored_options (options, described, source);
+  }
+  return g_utf8_make_valid (options->str, -1);
+}
+
+/* Whether the output is a copy or a salvage of one take, which knows its own sources. */
+static gboolean
+is_same_take (const CliPlan *plan, const char *options)
+{
+  const PlugPlmFile *plm = ((const CliSource *) plan->sources->pdata[0])->file->plm;
+
+  return plan->sources->len == 1 && plm != NULL && plm->index->sources->len > 0 &&
+      (*options == '\0' || g_str_equal (options, "--copy"));
+}
+
+/* A salvage is not what those sources give, so it has the hash of the damaged file for theirs. */
+static gboolean
+hand_on (CliProvenance *provenance, CliSource *take, GError **error)
+{
+  gboolean is_whole = cli_source_is_whole (take);
+  const char *own_sha256 = is_whole ? NULL : cli_source_get_sha256 (take, error);
+  const PlugPlmIndex *index = take->file->plm->index;
+
+  if (!is_whole && own_sha256 == NULL)
+    return FALSE;
+  g_free (provenance->options);
+  provenance->options = g_strdup (index->options);
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, index->sources) {
+    PlugPlmSource record = plug_plm_source_copy (source);
+
+    if (!is_whole)
+      g_strlcpy (record.sha256, own_sha256, sizeof record.sha256);
+    g_array_append_val (provenance->sources, record);
+  }
+  return TRUE;
+}
+
+gboolean
+cli_provenance_init (CliProvenance *provenance, const CliPlan *plan, const CliOutput *output,
+    const GPtrArray *sources, GError **error)
+{
+  provenance->sources =
+      plug_array_new (sizeof (PlugPlmSource), (GDestroyNotify) plug_plm_source_clear);
+  provenance->options = dup_options (plan->settings, sources);
+  return is_same_take (plan, provenance->options)
+      ? hand_on (provenance, g_ptr_array_index (plan->sources, 0), error)
+      : add_records (provenance->sources, plan, output, sources, error);
+}
+
+void
+cli_provenance_clear (CliProvenance *provenance)
+{
+  g_clear_pointer (&provenance->sources, g_array_unref);
+  g_clear_pointer (&provenance->options, g_free);
 }

@@ -118,8 +118,8 @@ describe_number (GString *out, const char *option, double number, gboolean is_se
     plug_append_double (g_string_append_c (out, ' '), number);
 }
 
-static void
-describe_option (GString *out, const PlugOption *option, GHashTable *values)
+void
+cli_describe_option (GString *out, const PlugOption *option, GHashTable *values)
 {
   const char *value = g_hash_table_lookup (values, option->name);
 
@@ -135,7 +135,7 @@ describe_edit (GString *out, const CliSettings *settings, const CliEditRow *row)
   const char *path = get_input_path (settings, row);
 
   if (path == NULL) {
-    describe_option (out, &row->option, settings->edits);
+    cli_describe_option (out, &row->option, settings->edits);
     return;
   }
 
@@ -173,7 +173,7 @@ cli_settings_dup_description (const CliSettings *settings)
     describe_text (out, "audio-codec", cli_audio_codec_names[coding->audio_codec]);
   describe (out, "layout", "plume", settings->plume_layout);
   PLUG_FOR_POINTERS (const PlugOption, option, settings->hints.options)
-    describe_option (out, option, settings->hints.values);
+    cli_describe_option (out, option, settings->hints.values);
   CLI_FOR_EDIT_ROWS (row)
     describe_edit (out, settings, row);
   describe_number (out, "start", (double) settings->start / GST_SECOND, settings->start > 0);

@@ -94,3 +94,6 @@ const char *cli_settings_find_reader_of (const CliSettings *settings, const char
 /* The options that shape an output, in one spelling and order. Outputs record this. A file is
  * described by its content and its name, without its folder. */
 char *cli_settings_dup_description (const CliSettings *settings);
+
+/* Adds @option to such a description, if it is among @values. */
+void cli_describe_option (GString *out, const PlugOption *option, GHashTable *values);

@@ -8,16 +8,6 @@
 #define FIELD "  %-10s"
 
 static char *
-dup_hexadecimal (const PlugDigest *digest)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < PLUG_SHA256_SIZE; i++)
-    g_string_append_printf (text, "%02x", digest->sha256[i]);
-  return g_string_free (text, FALSE);
-}
-
-static char *
 dup_name (const PlugOriginal *original)
 {
   return original->name != NULL ? g_filename_display_name (original->name) : NULL;
@@ -34,7 +24,7 @@ cli_stored_print_text (const PlugExactFile *file)
 {
   const PlugOriginal *original = file->original;
   g_autofree char *name = dup_name (original);
-  g_autofree char *sha256 = dup_hexadecimal (&original->file);
+  g_autofree char *sha256 = plug_digest_to_text (&original->file);
   g_autoptr (GList) options = list_options (original);
   g_autoptr (GString) line = g_string_new (NULL);
 
@@ -55,8 +45,8 @@ cli_stored_add_json (GString *json, const PlugExactFile *file)
 {
   const PlugOriginal *original = file->original;
   g_autofree char *name = dup_name (original);
-  g_autofree char *sha256 = dup_hexadecimal (&original->file);
-  g_autofree char *records = dup_hexadecimal (&original->content);
+  g_autofree char *sha256 = plug_digest_to_text (&original->file);
+  g_autofree char *records = plug_digest_to_text (&original->content);
   g_autoptr (GList) options = list_options (original);
 
   plug_json_open_member (json, "exact", '{');

@@ -12,8 +12,6 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#define HASH_BLOCK_SIZE (256 << 10)
-
 static void
 stream_free (gpointer data)
 {
@@ -279,30 +277,11 @@ cli_source_dup_stream_name (const CliSource *source)
       exact != NULL && exact->original->name != NULL ? exact->original->name : source->path);
 }
 
-char *
-cli_file_dup_sha256 (const char *path, GError **error)
-{
-  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
-  g_autofree guint8 *block = g_malloc (HASH_BLOCK_SIZE);
-  PlugPlmInput input = { 0 };
-  gssize size = plug_input_init_file (&input, path, error) ? 1 : -1;
-
-  for (guint64 offset = 0; size > 0 && cli_check_not_interrupted (error); offset += size) {
-    cli_progress ("Taking the SHA-256", (double) offset / input.size);
-    size = input.read (input.source, offset, block, HASH_BLOCK_SIZE, error);
-    g_checksum_update (checksum, block, MAX (size, 0));
-  }
-  plug_plm_input_clear (&input);
-  if (size < 0)
-    g_prefix_error (error, "%s: ", path);
-  return size == 0 ? g_strdup (g_checksum_get_string (checksum)) : NULL;
-}
-
 const char *
 cli_source_get_sha256 (CliSource *source, GError **error)
 {
   if (source->sha256 == NULL)
-    source->sha256 = cli_file_dup_sha256 (source->path, error);
+    source->sha256 = cli_identity_dup_sha256 (source->path, error);
   return source->sha256;
 }
 

@@ -4,6 +4,7 @@
 #include "formats/open.h"
 #include "input/edit.h"
 #include "input/hints.h"
+#include "input/identity.h"
 
 typedef struct _CliSource CliSource;
 
@@ -64,8 +65,7 @@ gboolean cli_sources_check_hints (
 /* The name of the file without its folder and extension; for an exact .plm, of the stored file. */
 char *cli_source_dup_stream_name (const CliSource *source);
 
-/* In hexadecimal. A source reads its file for this only once. */
-char *cli_file_dup_sha256 (const char *path, GError **error);
+/* As cli_identity_dup_sha256(), but it reads the file only once. */
 const char *cli_source_get_sha256 (CliSource *source, GError **error);
 
 /* These are for a .plm. The first reads it all, to find every fault and count what it holds, and

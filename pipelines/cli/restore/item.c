@@ -43,6 +43,7 @@ cli_item_free (CliItem *item)
   g_ptr_array_unref (item->products);
   g_free (item->folder);
   g_free (item->fault);
+  g_free (item->clash);
   g_free (item);
 }
 

@@ -32,6 +32,7 @@ typedef struct {
   char *folder;        /* in which its products go */
   GPtrArray *products; /* of CliProduct */
   char *fault;         /* why it cannot be restored, or NULL */
+  char *clash;         /* if that is a name that something else has too: a clause that says so */
 } CliItem;
 
 /* What became of some files. */

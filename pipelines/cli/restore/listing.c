@@ -62,9 +62,10 @@ refuse_clash (CliItem *item, const CliItem *other, const char *path)
   /* A folder is made all the same, since other files depend on it. */
   if (item->fault != NULL || item->kind == CLI_ITEM_FOLDER)
     return;
-  item->fault = item == other
-      ? g_strdup_printf ("not restored, since two of its sources would become %s", path)
-      : g_strdup_printf ("not restored, since %s would also become %s", other->entry->path, path);
+  item->clash = item == other
+      ? g_strdup_printf ("two of its sources would become %s", path)
+      : g_strdup_printf ("%s would also become %s", other->entry->path, path);
+  item->fault = g_strconcat ("not restored, since ", item->clash, NULL);
 }
 
 static void
@@ -110,11 +111,18 @@ protect_inputs (const GPtrArray *items)
 }
 
 gboolean
+cli_items_examine (const GPtrArray *items, const CliShare *share, GError **error)
+{
+  if (!cli_work_run (&(CliWork){ "Listing", .work = examine }, share, items, error))
+    return FALSE;
+  mark_clashes (items);
+  return TRUE;
+}
+
+gboolean
 cli_listing_init (
     CliListing *listing, GStrv inputs, const char *out_dir, const CliShare *share, GError **error)
 {
-  const CliWork work = { "Listing", .work = examine };
-
   listing->items = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_item_free);
   listing->trees = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
   for (; *inputs != NULL; inputs++) {
@@ -127,9 +135,8 @@ cli_listing_init (
     PLUG_FOR_POINTERS (CliTreeEntry, entry, tree)
       g_ptr_array_add (listing->items, cli_item_new (entry, out_dir));
   }
-  if (!cli_work_run (&work, share, listing->items, error))
+  if (!cli_items_examine (listing->items, share, error))
     return FALSE;
-  mark_clashes (listing->items);
   protect_inputs (listing->items);
   return TRUE;
 }

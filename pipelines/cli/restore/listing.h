@@ -9,7 +9,11 @@ typedef struct {
   GPtrArray *trees; /* the listing of each input */
 } CliListing;
 
-/* This reads the top or the index of every .plm, so that all shards see the same clashes. */
+/* Finds the products of @items, or their faults. This reads the top or the index of every .plm, so
+ * that all shards see the same clashes. */
+gboolean cli_items_examine (const GPtrArray *items, const CliShare *share, GError **error);
+
+/* Lists and examines the items of @inputs. */
 gboolean cli_listing_init (
     CliListing *listing, GStrv inputs, const char *out_dir, const CliShare *share, GError **error);
 void cli_listing_clear (CliListing *listing);

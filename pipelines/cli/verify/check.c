@@ -32,6 +32,7 @@ cli_check_free (CliCheck *check)
   g_array_unref (check->sources);
   g_ptr_array_unref (check->faults);
   g_array_unref (check->lost);
+  g_free (check->clash);
   g_free (check);
 }
 

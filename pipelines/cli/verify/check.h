@@ -48,6 +48,7 @@ typedef struct {
   const CliTreeEntry *entry; /* or NULL */
   GArray *sources;           /* of CliSourceCheck */
   gboolean lacks_source;     /* one was looked for */
+  char *clash;               /* why `plug restore` would refuse it, or NULL */
 
   CliEntryKind kind;
   PlugPlmCover cover;

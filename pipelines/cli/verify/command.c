@@ -5,6 +5,7 @@
 #include "common/options.h"
 #include "common/report.h"
 #include "common/signals.h"
+#include "restore/listing.h"
 #include "verify/print.h"
 #include "verify/run.h"
 
@@ -61,6 +62,36 @@ find_changes (CliPairing *pairing, GPtrArray *checks, const Options *options)
   }
 }
 
+/* An archive can replace its source only if it restores, which two claims to one name prevent. */
+static gboolean
+find_clashes (const CliPairing *pairing, const CliShare *share, GError **error)
+{
+  g_autoptr (GPtrArray) items = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_item_free);
+  g_autoptr (GPtrArray) checks = g_ptr_array_new ();
+
+  PLUG_FOR_POINTERS (CliCheck, check, pairing->checks) {
+    if (check->entry == NULL)
+      continue;
+
+    CliItem *item = cli_item_new ((CliTreeEntry *) check->entry, "");
+
+    /* As if it were restored where it is. */
+    g_free (item->folder);
+    item->folder = g_path_get_dirname (check->entry->path);
+    g_ptr_array_add (items, item);
+    g_ptr_array_add (checks, check);
+  }
+  if (!cli_items_examine (items, share, error))
+    return FALSE;
+  for (guint i = 0; i < items->len; i++) {
+    CliCheck *check = g_ptr_array_index (checks, i);
+
+    if (check->sources->len > 0)
+      check->clash = g_strdup (((const CliItem *) g_ptr_array_index (items, i))->clash);
+  }
+  return TRUE;
+}
+
 /* A shard may be empty, so this goes by the whole list. */
 static gboolean
 has_work (const CliPairing *pairing)
@@ -83,7 +114,8 @@ verify (GStrv paths, const char *source, Options *options, GError **error)
 
   /* Sources are read as they were for the conversion, which has said what it guessed. */
   cli_set_warnings (CLI_WARN_NEVER);
-  if (!cli_work_run (
+  if ((source != NULL && !find_clashes (pairing, &options->share, error)) ||
+      !cli_work_run (
           &(CliWork){ "Verifying", work, NULL, options }, &options->share, checks, error))
     return FALSE;
   find_changes (pairing, checks, options);

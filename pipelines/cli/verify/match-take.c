@@ -24,7 +24,7 @@ static CliSourceCheck *
 find_source (const CliCheck *check, const PlugPlmSource *recorded, const GPtrArray *held)
 {
   PLUG_FOR_ELEMENTS (CliSourceCheck, source, check->sources) {
-    g_autofree char *name = g_filename_display_basename (source->entry->path);
+    g_autofree char *name = cli_identity_dup_name (source->entry->path);
 
     if (is_candidate (source) && g_str_equal (name, recorded->name) &&
         !g_ptr_array_find ((GPtrArray *) held, source, NULL))
@@ -39,7 +39,7 @@ compare_hash (CliSourceCheck *source, const PlugPlmSource *recorded, GPtrArray *
 {
   g_autoptr (GError) error = NULL;
   const char *path = source->entry->path;
-  g_autofree char *sha256 = cli_file_dup_sha256 (path, &error);
+  g_autofree char *sha256 = cli_identity_dup_sha256 (path, &error);
 
   if (sha256 == NULL) {
     cli_source_check_set (source, CLI_MATCH_UNKNOWN, cli_without_subject (error->message, path));
@@ -47,7 +47,7 @@ compare_hash (CliSourceCheck *source, const PlugPlmSource *recorded, GPtrArray *
     cli_source_check_set (
         source, CLI_MATCH_DIFFERENT, "its SHA-256 is not that of the file that was converted");
   } else {
-    g_autofree char *name = g_filename_display_basename (path);
+    g_autofree char *name = cli_identity_dup_name (path);
 
     cli_source_check_set (source, CLI_MATCH_HASH, NULL);
     cli_match_status (source, recorded->has_status, recorded->modified, recorded->mode);
@@ -188,7 +188,7 @@ note_unkept (CliSourceCheck *source, const CliPlan *plan, gboolean is_audio_chan
 static const PlugTrace *
 find_trace (const GPtrArray *traces, const char *path)
 {
-  g_autofree char *name = g_filename_display_basename (path);
+  g_autofree char *name = cli_identity_dup_name (path);
 
   PLUG_FOR_POINTERS (const PlugTrace, trace, traces) {
     if (g_str_equal (trace->source->name, name))
@@ -292,7 +292,7 @@ list_inputs (const CliSource *take, const GPtrArray *held)
   return g_strv_builder_end (inputs);
 }
 
-/* A take from a pipeline names no sources, and one from --copy names those of the file that was
+/* A take from a pipeline names no sources, and a copy of a take names those of the one that was
  * copied. Only the streams can show that it holds such a source. */
 static void
 add_unrecorded (const CliCheck *check, const CliSource *take, GPtrArray *held)

@@ -10,6 +10,7 @@ enum {
   AS_EXACT,
   AS_COPY,
   AS_TAKE,
+  AS_TAKE_OF_STORED, /* "a.plm" for the exact "a.bvh.plm" */
   N_NAMES
 };
 
@@ -24,11 +25,14 @@ static GStrv
 list_names (const char *relative)
 {
   g_autofree char *stem = cli_path_dup_stem (relative);
+  g_autofree char *stored_stem =
+      cli_path_dup_stem (cli_is_named_as_plm (relative) ? stem : relative);
   GStrv names = g_new0 (char *, N_NAMES + 1);
 
   names[AS_EXACT] = g_strconcat (relative, ".plm", NULL);
   names[AS_COPY] = g_strdup (relative);
   names[AS_TAKE] = g_strconcat (stem, ".plm", NULL);
+  names[AS_TAKE_OF_STORED] = g_strconcat (stored_stem, ".plm", NULL);
   return names;
 }
 
@@ -134,6 +138,11 @@ find_check_at (const Work *work, const CliTreeEntry *source, const char *relativ
     return found[AS_COPY] != NULL ? found[AS_COPY] : found[AS_TAKE];
   if (source->kind != CLI_TREE_FILE)
     return found[AS_COPY];
+
+  if (found[AS_EXACT] == NULL && found[AS_COPY] == NULL && found[AS_TAKE] == NULL)
+    return found[AS_TAKE_OF_STORED] != NULL && cli_path_is_exact (source->path)
+        ? found[AS_TAKE_OF_STORED]
+        : NULL;
 
   /* "a.b.plm" may be the exact file of "a.b", or the take of "a.b.bvh". */
   CliCheck *other = found[AS_COPY] != NULL ? found[AS_COPY] : found[AS_TAKE];

@@ -160,4 +160,7 @@ cli_check_run (CliCheck *check)
     check_entry (check);
   PLUG_FOR_ELEMENTS (CliSourceCheck, source, check->sources)
     settle_source (check, source);
+  if (check->clash != NULL)
+    g_ptr_array_add (
+        check->faults, g_strconcat ("`plug restore` would refuse it, since ", check->clash, NULL));
 }

@@ -66,7 +66,7 @@ describe_status (const CliCheck *check)
           : "it decodes and its checksums are right, but they do not cover its framing, where a "
             "changed byte could go unseen";
     case CLI_STATUS_PARTIAL:
-      return "a partial file, left by a conversion that has not finished";
+      return "it is named as the partial file of a conversion that has not finished";
     default:
       return NULL;
   }

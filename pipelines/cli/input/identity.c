@@ -1,0 +1,48 @@
+#include "input/identity.h"
+
+#include "common/report.h"
+#include "common/stored.h"
+
+#define HASH_BLOCK_SIZE (256 << 10)
+
+char *
+cli_file_dup_sha256 (const char *path, GError **error)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  g_autofree guint8 *block = g_malloc (HASH_BLOCK_SIZE);
+  PlugPlmInput input = { 0 };
+  gssize size = plug_input_init_file (&input, path, error) ? 1 : -1;
+
+  for (guint64 offset = 0; size > 0 && cli_check_not_interrupted (error); offset += size) {
+    cli_progress ("Taking the SHA-256", (double) offset / input.size);
+    size = input.read (input.source, offset, block, HASH_BLOCK_SIZE, error);
+    g_checksum_update (checksum, block, MAX (size, 0));
+  }
+  plug_plm_input_clear (&input);
+  if (size < 0)
+    g_prefix_error (error, "%s: ", path);
+  return size == 0 ? g_strdup (g_checksum_get_string (checksum)) : NULL;
+}
+
+char *
+cli_identity_dup_name (const char *path)
+{
+  g_auto (PlugPlmInput) input = { 0 };
+  g_autoptr (PlugOriginal) original =
+      cli_input_init (&input, path, NULL, NULL) && plug_exact_sniff (&input)
+      ? plug_exact_read_original (&input, NULL)
+      : NULL;
+
+  return g_filename_display_basename (
+      original != NULL && original->name != NULL ? original->name : path);
+}
+
+char *
+cli_identity_dup_sha256 (const char *path, GError **error)
+{
+  g_autoptr (PlugExactFile) exact =
+      cli_path_is_exact (path) ? cli_exact_open (path, NULL, NULL) : NULL;
+
+  return exact != NULL && exact->faults->len == 0 ? plug_digest_to_text (&exact->original->file)
+                                                  : cli_file_dup_sha256 (path, error);
+}

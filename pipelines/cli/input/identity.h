@@ -1,0 +1,15 @@
+/* The name and hash by which a take knows a file from which it was made. An exact .plm goes by
+ * those of the file that it stores. One that is damaged has its own hash, since it gives another
+ * take. */
+#pragma once
+
+#include <glib.h>
+
+/* In UTF-8, and with no folder. */
+char *cli_identity_dup_name (const char *path);
+
+/* In hexadecimal. */
+char *cli_identity_dup_sha256 (const char *path, GError **error);
+
+/* That of the file itself, whatever it is. */
+char *cli_file_dup_sha256 (const char *path, GError **error);
