@@ -13,13 +13,18 @@
 #define INCOMPRESSIBLE_RATIO 0.97
 #define INCOMPRESSIBLE_SIZE (512 << 10)
 
+/* What a long piece must take against short ones: by an estimate, and then in fact. */
+#define WORTH_TRYING 0.85
+#define WORTH_JOINING 0.95
+
 struct _PlugPacker {
   PlugContent *content;
   PlugCutter cutter;
   GByteArray *window; /* the content from the next piece on */
   PlugDigest expected;
-  GChecksum *checksum; /* NULL if the caller does the checks */
-  guint64 incompressible_until;
+  GChecksum *checksum;          /* NULL if the caller does the checks */
+  guint64 incompressible_until; /* offsets in the content, as far as it has been looked at */
+  guint64 short_until;
 
   GBytes *description;
   gboolean has_begun;
@@ -96,6 +101,12 @@ encode (const PlugPacker *packer, PlugPiece *piece)
       piece, packer->window->data, &packer->cutter.layout.pcm, packer->checksum != NULL);
 }
 
+static double
+get_ratio (const PlugPiece *piece, GBytes *record)
+{
+  return (double) g_bytes_get_size (record) / (double) piece->size;
+}
+
 /* Bytes that no model is for, and that can be cut anywhere. */
 static GBytes *
 encode_plain (PlugPacker *packer, PlugPiece *piece)
@@ -103,8 +114,7 @@ encode_plain (PlugPacker *packer, PlugPiece *piece)
   if (piece->offset >= packer->incompressible_until) {
     g_autoptr (GBytes) record = encode (packer, piece);
 
-    if (piece->size <= INCOMPRESSIBLE_SIZE ||
-        (double) g_bytes_get_size (record) < INCOMPRESSIBLE_RATIO * (double) piece->size)
+    if (piece->size <= INCOMPRESSIBLE_SIZE || get_ratio (piece, record) < INCOMPRESSIBLE_RATIO)
       return g_steal_pointer (&record);
     packer->incompressible_until = piece->offset + piece->size;
   }
@@ -113,6 +123,8 @@ encode_plain (PlugPacker *packer, PlugPiece *piece)
   return encode (packer, piece);
 }
 
+/* Damage costs a whole piece, so it is long only if the model does not fit and LZMA needs more to
+ * refer to, or if the content repeats from afar, as a looped clip does. */
 static GBytes *
 encode_piece (PlugPacker *packer, PlugPiece *piece)
 {
@@ -124,17 +136,24 @@ encode_piece (PlugPacker *packer, PlugPiece *piece)
     return encode_plain (packer, piece);
 
   g_autoptr (GBytes) record = encode (packer, piece);
+  gboolean fits = piece->method != PLUG_METHOD_LZMA;
 
-  if (piece->method != PLUG_METHOD_LZMA)
+  if (fits && piece->offset < packer->short_until)
     return g_steal_pointer (&record);
 
-  /* The model does not fit, and a longer piece gives LZMA more to refer to. */
   PlugPiece longer = plug_cutter_peek (cutter, window->data, window->len, TRUE);
 
-  if (longer.size == piece->size)
+  packer->short_until = longer.offset + longer.size;
+  if (longer.size == piece->size ||
+      (fits && plug_estimate_joining (window->data, longer.size, piece->size) > WORTH_TRYING))
+    return g_steal_pointer (&record);
+
+  g_autoptr (GBytes) long_record = encode (packer, &longer);
+
+  if (fits && get_ratio (&longer, long_record) > WORTH_JOINING * get_ratio (piece, record))
     return g_steal_pointer (&record);
   *piece = longer;
-  return encode (packer, piece);
+  return g_steal_pointer (&long_record);
 }
 
 static GBytes *

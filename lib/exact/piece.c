@@ -69,6 +69,16 @@ measure_quickly (const guint8 *data, gsize size)
   return ZSTD_isError (n_written) ? 0 : (double) n_written;
 }
 
+double
+plug_estimate_joining (const guint8 *content, gsize size, gsize piece_size)
+{
+  double apart = 0;
+
+  for (gsize at = 0; at < size; at += piece_size)
+    apart += measure_quickly (content + at, MIN (piece_size, size - at));
+  return measure_quickly (content, size) / MAX (apart, 1);
+}
+
 /* Whether LZMA might take less than @limit bytes. Trying it takes far longer than any other method,
  * so this first rules it out where it can. */
 static gboolean

@@ -32,6 +32,10 @@ const char *plug_method_name (guint method);
 GBytes *plug_piece_encode (
     PlugPiece *piece, const guint8 *content, const PlugPcmLayout *pcm, gboolean checks);
 
+/* Roughly what @content would take as one piece, over what it would as pieces of @piece_size. That
+ * is about 1, unless it repeats itself from further apart. */
+double plug_estimate_joining (const guint8 *content, gsize size, gsize piece_size);
+
 /* @coded points into @sample. */
 gboolean plug_piece_parse (
     const PlugPlmSample *sample, PlugPiece *piece, PlugCursor *coded, GError **error);

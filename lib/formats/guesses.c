@@ -51,6 +51,14 @@ plug_guesses_store (const PlugFormat *format, const PlugSource *source, GHashTab
   }
 }
 
+const char *
+plug_guesses_lookup (GHashTable *stored, const char *name)
+{
+  g_autofree char *key = g_strconcat (PREFIX, name, NULL);
+
+  return g_hash_table_lookup (stored, g_hash_table_contains (stored, name) ? name : key);
+}
+
 gboolean
 plug_guesses_enforce (const PlugFormat *format, const PlugSource *source, GHashTable *options)
 {

@@ -14,6 +14,9 @@ char *plug_guess_dup_from_header (const PlugOption *option, const PlugHeader *he
 /* Adds to @stored, the options of a PlugOriginal, what was guessed in opening @source with them. */
 void plug_guesses_store (const PlugFormat *format, const PlugSource *source, GHashTable *stored);
 
+/* The value of the option @name in @stored, whether it was given or guessed; or NULL. */
+const char *plug_guesses_lookup (GHashTable *stored, const char *name);
+
 /* If @source was read otherwise than the guesses in @options say, makes options of those and
  * returns TRUE. @options owns its strings. */
 gboolean plug_guesses_enforce (

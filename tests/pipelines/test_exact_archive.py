@@ -1,6 +1,8 @@
 """plug convert --exact: one file, the way back to its own format, and a folder."""
 
 import hashlib
+import json
+import lzma
 import os
 import random
 import resource
@@ -118,6 +120,36 @@ def test_options_are_stored_and_an_edit_converts(plug, source, tmp_path):
     assert np.allclose(read_body(tmp_path / "cut.bvh"), whole[:10], atol=1e-3)
 
 
+def test_an_option_for_the_input_gives_the_original_only_if_it_was_guessed(plug, source, tmp_path):
+    plug("convert", "in/t1.bvh", "--exact", "-o", "x.plm")
+    unit = streams(plug, "x.plm")["t1"]["metadata"]["unit"]
+    plug("convert", "x.plm", "--unit", unit, "-o", "same.bvh")
+
+    assert (tmp_path / "same.bvh").read_bytes() == (source / "t1.bvh").read_bytes()
+    assert "written anew" in plug("convert", "x.plm", "--unit", 0.5, "-o", "other.bvh").stderr
+
+
+def test_compare_reads_exact_files_as_they_were_stored(plug, source):
+    plug("convert", "in/t1.bvh", "--exact", "-o", "a.plm")
+    plug("convert", "in/t1.bvh", "--exact", "--unit", 0.5, "-o", "b.plm")
+    plug("convert", "in/t1.bvh", "--lossless", "-o", "c.plm")
+
+    for pair in ("a.plm", "b.plm"), ("b.plm", "a.plm"), ("c.plm", "b.plm"):
+        (stream,) = json.loads(plug("compare", *pair, "--json").stdout)["streams"]
+        assert stream["distance"]["error"] > 1
+
+
+@pytest.mark.parametrize("has_times", [False, True])
+def test_a_loop_that_is_longer_than_a_piece_is_as_small_as_under_xz(plug, tmp_path, has_times):
+    rows = np.tile(np.random.default_rng(1).normal(size=(2000, 80)), (3, 1))
+    rows[:, 0] = np.arange(len(rows)) if has_times else 0
+    np.savetxt(tmp_path / "a.csv", rows, "%.5f", ",")
+    plug("convert", "a.csv", "--exact", "-o", "a.plm")
+    peer = len(lzma.compress((tmp_path / "a.csv").read_bytes()))
+
+    assert (tmp_path / "a.plm").stat().st_size < 1.05 * peer
+
+
 def test_a_tsv_comes_back_only_as_tsv(plug, source, tmp_path):
     text = (source / "t1.csv").read_text().replace(",", "\t")
     (tmp_path / "a.tsv").write_text(text)
@@ -137,6 +169,10 @@ def test_a_recording_comes_back_unless_a_layout_is_asked_for(plug, tmp_path):
 
     assert plume.content(tmp_path / "plain.plm") == plume.content(tmp_path / "b.plm") == records
     assert b"plug.Stream" in plume.content(tmp_path / "c.plm")
+    plug("convert", "x.plm", "--out-dir", "takes")
+    plug("convert", "x.plm", "--out-dir", "recordings", "--layout", "plume")
+    assert b"plug.Stream" in plume.content(tmp_path / "takes/x.plm")
+    assert plume.content(tmp_path / "recordings/x.plm") == records
 
 
 @pytest.mark.parametrize("option", ["--copy", "--exact"])

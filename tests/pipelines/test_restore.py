@@ -241,6 +241,15 @@ def test_a_take_keeps_a_source_that_was_deleted(plug, archive, small):
     assert (small / "t1.plm").read_bytes() == before
 
 
+def test_a_wav_file_with_no_samples_does_not_cost_its_take(plug, archive, back):
+    write_body(archive / "t1.bvh", seconds=0.3)
+    write_voice(archive / "t1.wav", seconds=0)
+
+    assert "it has no samples" in plug("convert", "archive", "--out-dir", "small").stderr
+    plug(*COMMAND)
+    assert names_in(back) == ["t1.bvh"]
+
+
 def test_a_salvage_is_not_up_to_date(plug, archive, small):
     write_body(archive / "t1.bvh", seconds=25, rate=10)
     plug("convert", "archive", "--out-dir", "small")

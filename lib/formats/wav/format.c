@@ -140,7 +140,7 @@ open_source (const PlugPlmInput *input, const char *name, GError **error)
     return NULL;
   if (self->wav->sample_format == NULL)
     return plug_fail_null (error, PLUG_ERROR_UNSUPPORTED,
-        "this WAV file is not PCM, so only `plug convert` and GStreamer can decode it");
+        "this WAV file is not PCM, so it needs `plug convert`, or a decoder after wavparse");
   add_stream (self, name);
   return g_steal_pointer (&source);
 }

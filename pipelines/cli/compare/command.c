@@ -130,12 +130,11 @@ read_alike (CliStream *a, CliStream *b, GError **error)
   gboolean is_a_exact = a->source->file->exact != NULL;
   gboolean is_b_exact = b->source->file->exact != NULL;
 
-  if (a->info->header == NULL)
+  if (a->info->header == NULL || (is_a_exact && is_b_exact))
     return TRUE;
   if (a->info->stored != NULL ||
       (b->info->stored == NULL &&
-          (is_a_exact != is_b_exact ? is_a_exact
-                                    : a->info->header->n_nodes >= b->info->header->n_nodes)))
+          (is_a_exact || (!is_b_exact && a->info->header->n_nodes >= b->info->header->n_nodes))))
     return cli_source_read_like (b->source, a->info->header, error);
   return cli_source_read_like (a->source, b->info->header, error);
 }

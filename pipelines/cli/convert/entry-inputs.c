@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "common/report.h"
+#include "common/stored.h"
 #include "formats/audio/peek.h"
+#include "formats/wav/wav.h"
 #include "input/media-file.h"
 #include "input/reader.h"
 
@@ -50,6 +52,17 @@ leave_out_if_still (const CliFile *file, CliResult *result)
   for (char **path = side_files; *path != NULL; path++)
     cli_leave_out (*path, "it is part of a file that has no animation", result);
   return TRUE;
+}
+
+/* A recorder that was stopped at once leaves such a file, and a take cannot hold it. */
+static gboolean
+has_no_samples (const char *path)
+{
+  g_auto (PlugPlmInput) input = { 0 };
+  g_autoptr (PlugWav) wav =
+      plug_input_init_file (&input, path, NULL) ? plug_wav_read (&input, NULL) : NULL;
+
+  return wav != NULL && wav->data_size == 0 && wav->fault == NULL;
 }
 
 /* Fails if @file is to be left out. A fault in one that is expected is left for its conversion to
@@ -151,6 +164,8 @@ cli_entry_choose_inputs (
 
     if (file->refusal != NULL) {
       cli_leave_out (file->path, file->refusal, result);
+    } else if (format->is_container && !file->is_named && has_no_samples (file->path)) {
+      cli_leave_out (file->path, "it has no samples", result);
     } else if (leave_out_if_still (file, result)) {
       continue;
     } else if (!try_file (file, settings, format, &cause)) {

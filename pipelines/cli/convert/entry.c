@@ -376,8 +376,7 @@ convert_take (const CliEntry *entry, const Take *take, GError **error)
 
   if (stored != NULL && cli_target_is_verbatim (&target))
     return convert_verbatim (take, stored, target.verbatim, error);
-  if (target.verbatim == CLI_VERBATIM_LOST &&
-      !cli_verbatim_report_loss (take->inputs[0], &target, error))
+  if (!cli_verbatim_report (take->inputs[0], &target, error))
     return FALSE;
   if (!cli_settings_hold_one_stream (take->settings, cli_settings_target (take->settings)->format))
     return convert_to_file (take, error);

@@ -253,8 +253,8 @@ settle_target (const GPtrArray *parts, CliSettings *part, CliTarget *target, GEr
       part->exact ? cli_list_formats ()[0] : choose_format (parts, part->to, target->path);
   if (part->stored != NULL)
     target->verbatim = cli_verbatim_choose (part->stored, part, target);
-  if (target->verbatim == CLI_VERBATIM_LOST)
-    return cli_verbatim_report_loss (part->inputs[0], target, error);
+  if (!cli_verbatim_report (part->inputs[0], target, error))
+    return FALSE;
   return target->format != NULL || cli_target_is_verbatim (target) ||
       fail_as_unknown_format (target->path, error);
 }

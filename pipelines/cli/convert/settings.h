@@ -14,6 +14,7 @@
 typedef enum {
   CLI_VERBATIM_NONE,     /* it is converted */
   CLI_VERBATIM_LOST,     /* the same, but only because part of the stored file is lost */
+  CLI_VERBATIM_REREAD,   /* or only because it is to be read with other options */
   CLI_VERBATIM_ORIGINAL, /* the stored file */
   CLI_VERBATIM_COPY,     /* the records of the .plm */
 } CliVerbatim;

@@ -7,6 +7,7 @@
 #include "convert/format-table.h"
 #include "exact/copy.h"
 #include "formats/csv/conventions.h"
+#include "formats/guesses.h"
 #include "input/source.h"
 
 /* Looking for an exact .plm whose top is damaged would read all of any other file. */
@@ -100,12 +101,21 @@ asks_for_change (const PlugOriginal *original, const CliSettings *settings, cons
             settings->plume_layout == is_recording))
       return TRUE;
   }
-  PLUG_FOR_POINTERS (const PlugOption, option, settings->hints.options) {
-    if (g_strcmp0 (g_hash_table_lookup (settings->hints.values, option->name),
-            g_hash_table_lookup (original->options, option->name)) != 0)
-      return TRUE;
-  }
+  /* An archive of takes is made of a stored recording, as of any other. */
+  if (is_recording && settings->out_dir != NULL && settings->given[0] == NULL)
+    return TRUE;
   return target->streams[0] != NULL;
+}
+
+static gboolean
+is_read_as_stored (const PlugOriginal *original, const CliHints *hints)
+{
+  PLUG_FOR_POINTERS (const PlugOption, option, hints->options) {
+    if (g_strcmp0 (g_hash_table_lookup (hints->values, option->name),
+            plug_guesses_lookup (original->options, option->name)) != 0)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -128,12 +138,19 @@ cli_verbatim_choose (
   if (asks_for_change (exact->original, settings, target) ||
       !is_own_format (exact, settings, target))
     return CLI_VERBATIM_NONE;
+  if (!is_read_as_stored (exact->original, &settings->hints))
+    return CLI_VERBATIM_REREAD;
   return is_whole (exact) ? CLI_VERBATIM_ORIGINAL : CLI_VERBATIM_LOST;
 }
 
 gboolean
-cli_verbatim_report_loss (const char *input, const CliTarget *target, GError **error)
+cli_verbatim_report (const char *input, const CliTarget *target, GError **error)
 {
+  if (target->verbatim == CLI_VERBATIM_REREAD && target->format != NULL)
+    cli_note ("%s is written anew; with no option for the input, %s gives its original bytes",
+        target->path, input);
+  if (target->verbatim != CLI_VERBATIM_LOST)
+    return TRUE;
   if (target->format == NULL)
     return plug_fail (error, PLUG_ERROR_INVALID,
         "%s: it is damaged, and part of the file that it stores is lost; to save the rest, "

@@ -14,8 +14,9 @@ PlugExactFile *cli_verbatim_open (const char *path);
 CliVerbatim cli_verbatim_choose (
     const PlugExactFile *exact, const CliSettings *settings, const CliTarget *target);
 
-/* Warns that @target is converted in place of the stored file, or fails if it cannot be. */
-gboolean cli_verbatim_report_loss (const char *input, const CliTarget *target, GError **error);
+/* Says so if @target is converted in place of the stored file. Fails if a loss is the cause, and
+ * Plug does not write that format. */
+gboolean cli_verbatim_report (const char *input, const CliTarget *target, GError **error);
 
 /* Writes and syncs @file, and warns of damage in @input, which errors do not name. */
 gboolean cli_verbatim_write (const PlugExactFile *exact, CliVerbatim what, const char *input,

@@ -200,6 +200,15 @@ measure_rest_difference (const CliSource *source, const PlugHeader *model)
   return sum;
 }
 
+static gboolean
+is_given (const CliSource *source, const char *option)
+{
+  const PlugExactFile *exact = source->file->exact;
+
+  return g_hash_table_contains (source->options, option) ||
+      (exact != NULL && g_hash_table_contains (exact->original->options, option));
+}
+
 gboolean
 cli_source_read_like (CliSource *source, const PlugHeader *model, GError **error)
 {
@@ -213,7 +222,7 @@ cli_source_read_like (CliSource *source, const PlugHeader *model, GError **error
         option->metadata != NULL ? plug_header_get_metadata (model, option->metadata) : NULL;
     g_autofree char *value = stored != NULL ? plug_option_normalise (option, stored, NULL) : NULL;
 
-    if (value != NULL && !g_hash_table_contains (source->options, option->name)) {
+    if (value != NULL && !is_given (source, option->name)) {
       g_hash_table_insert (source->options, (gpointer) option->name, g_steal_pointer (&value));
       g_ptr_array_add (added, (gpointer) option->name);
     }
