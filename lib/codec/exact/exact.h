@@ -15,6 +15,10 @@ gboolean plug_lzma_decode (PlugCursor coded, guint8 *out, gsize size, GError **e
 GBytes *plug_rows_encode (const guint8 *data, gsize size);
 gboolean plug_rows_decode (PlugCursor coded, guint8 *out, gsize size, GError **error);
 
+/* All that is not a number in rows of @size bytes, or NULL if they are malformed. Each text comes
+ * once, with nothing between them. It is quick, since no number is decoded. */
+GBytes *plug_rows_decode_texts (PlugCursor coded, gsize size);
+
 /* Interleaved little-endian samples, as in WAV. @size is a whole number of frames. */
 typedef struct {
   guint channels;

@@ -97,13 +97,21 @@ read_texts (PlugCursor *coded, gsize rows_size, GByteArray *texts)
   return plug_lzma_decode (plug_cursor (stored, stored_size), texts->data, size, NULL);
 }
 
+/* Reads all that comes ahead of the range coder's bytes. */
+static gboolean
+read_head (PlugCursor *coded, gsize rows_size, guint64 *n_columns, GByteArray *texts)
+{
+  *n_columns = plug_cursor_varint (coded);
+  return *n_columns <= MIN (rows_size, PLUG_MAX_COLUMNS) && read_texts (coded, rows_size, texts);
+}
+
 static gboolean
 decode (PlugCursor coded, guint8 *out, gsize size)
 {
   g_autoptr (GByteArray) texts = g_byte_array_new ();
-  guint64 n_columns = plug_cursor_varint (&coded);
+  guint64 n_columns;
 
-  if (n_columns > MIN (size, PLUG_MAX_COLUMNS) || !read_texts (&coded, size, texts))
+  if (!read_head (&coded, size, &n_columns, texts))
     return FALSE;
 
   g_autofree PlugColumnPlan *plans = g_new0 (PlugColumnPlan, n_columns);
@@ -134,4 +142,24 @@ plug_rows_decode (PlugCursor coded, guint8 *out, gsize size, GError **error)
 
   return decode (coded, out, size) ||
       plug_fail (error, PLUG_ERROR_INVALID, "its rows are malformed");
+}
+
+GBytes *
+plug_rows_decode_texts (PlugCursor coded, gsize size)
+{
+  g_autoptr (GByteArray) texts = g_byte_array_new ();
+  g_autoptr (GByteArray) joined = g_byte_array_new ();
+  guint64 n_columns;
+
+  if (!read_head (&coded, size, &n_columns, texts))
+    return NULL;
+  for (PlugCursor rest = plug_cursor (texts->data, texts->len); plug_cursor_left (&rest) > 0;) {
+    guint64 text_size = plug_cursor_varint (&rest);
+    const guint8 *text = plug_cursor_read (&rest, text_size);
+
+    if (rest.failed)
+      return NULL;
+    g_byte_array_append (joined, text, (guint) text_size);
+  }
+  return g_byte_array_free_to_bytes (g_steal_pointer (&joined));
 }
