@@ -162,52 +162,84 @@ fail_to_spool (GError **error)
   return FALSE;
 }
 
+gboolean
+plug_plm_input_init_temporary (PlugPlmInput *input, GError **error)
+{
+  g_autofree char *name = g_build_filename (g_get_tmp_dir (), "plug-XXXXXX", NULL);
+  int descriptor = g_mkstemp_full (name, O_RDWR | O_CLOEXEC, 0600);
+
+  if (descriptor < 0)
+    return fail_to_spool (error);
+  /* The file is deleted while open, so that not even a crash leaves it behind. */
+  if (g_unlink (name) != 0) {
+    fail_to_spool (error);
+    close (descriptor);
+    return FALSE;
+  }
+  init_descriptor (input, descriptor, NULL);
+  return TRUE;
+}
+
+gboolean
+plug_plm_input_append (PlugPlmInput *input, const guint8 *data, gsize size, GError **error)
+{
+  const File *file = input->source;
+
+  for (gsize done = 0; done < size;) {
+    gssize n_written = write (file->descriptor, data + done, size - done);
+
+    if (n_written < 0 && errno != EINTR)
+      return fail_to_spool (error);
+    done += (gsize) MAX (n_written, 0);
+  }
+  input->size += size;
+  return TRUE;
+}
+
 static gboolean
-copy_to_descriptor (const PlugPlmInput *input, int descriptor, GError **error)
+append_all (PlugPlmInput *copy, const PlugPlmInput *input, GError **error)
 {
   g_autofree guint8 *block = g_malloc (SPOOL_BLOCK_SIZE);
-  gssize size = 1;
+  gssize size;
 
-  for (guint64 offset = 0; size > 0; offset += (guint64) size) {
-    size = input->read (input->source, offset, block, SPOOL_BLOCK_SIZE, error);
-    for (gssize done = 0, n_written; done < size; done += MAX (n_written, 0)) {
-      n_written = write (descriptor, block + done, (gsize) (size - done));
-      if (n_written < 0 && errno != EINTR)
-        return fail_to_spool (error);
-    }
+  while ((size = input->read (input->source, copy->size, block, SPOOL_BLOCK_SIZE, error)) > 0) {
+    if (!plug_plm_input_append (copy, block, (gsize) size, error))
+      return FALSE;
   }
   return size == 0;
+}
+
+static gboolean
+replace_by_copy (PlugPlmInput *input, GError **error)
+{
+  PlugPlmInput copy = { 0 };
+  gboolean is_copied =
+      plug_plm_input_init_temporary (&copy, error) && append_all (&copy, input, error);
+
+  plug_plm_input_clear (input);
+  if (is_copied)
+    *input = copy;
+  else
+    plug_plm_input_clear (&copy);
+  return is_copied;
 }
 
 gboolean
 plug_plm_input_spool (PlugPlmInput *input, GError **error)
 {
-  g_autofree char *name = g_build_filename (g_get_tmp_dir (), "plug-XXXXXX", NULL);
-  int descriptor = g_mkstemp_full (name, O_RDWR | O_CLOEXEC, 0600);
-  /* The file is deleted while open, so that not even a crash leaves it behind. */
-  gboolean is_copied = descriptor >= 0 && g_unlink (name) == 0
-      ? copy_to_descriptor (input, descriptor, error)
-      : fail_to_spool (error);
+  if (!replace_by_copy (input, error))
+    return FALSE;
 
-  plug_plm_input_clear (input);
-  if (is_copied)
-    init_descriptor (input, descriptor, g_strdup_printf ("/dev/fd/%d", descriptor));
-  else if (descriptor >= 0)
-    close (descriptor);
-  return is_copied;
+  File *file = input->source;
+
+  input->path = file->path = g_strdup_printf ("/dev/fd/%d", file->descriptor);
+  return TRUE;
 }
 
 gboolean
 plug_plm_input_make_seekable (PlugPlmInput *input, GError **error)
 {
-  if (input->size != PLUG_PLM_UNSEEKABLE)
-    return TRUE;
-
-  gboolean is_spooled = plug_plm_input_spool (input, error);
-
-  /* No other file lies beside it. */
-  input->path = NULL;
-  return is_spooled;
+  return input->size != PLUG_PLM_UNSEEKABLE || replace_by_copy (input, error);
 }
 
 gssize

@@ -22,6 +22,13 @@ void plug_plm_input_init_bytes (PlugPlmInput *input, GBytes *bytes);
 /* As plug_plm_input_init_path(), but only for a regular file, since sources read theirs twice. */
 gboolean plug_input_init_file (PlugPlmInput *input, const char *path, GError **error);
 
+/* An empty temporary file, which has no path and is gone once @input is cleared. */
+gboolean plug_plm_input_init_temporary (PlugPlmInput *input, GError **error);
+
+/* Adds bytes at the end of a temporary input. After a failure it can only be cleared. */
+gboolean plug_plm_input_append (
+    PlugPlmInput *input, const guint8 *data, gsize size, GError **error);
+
 void plug_plm_input_clear (PlugPlmInput *input);
 
 /* An input that cannot seek is read to its end, and replaced by a temporary file. Any other is left

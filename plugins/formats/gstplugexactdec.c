@@ -6,15 +6,13 @@
 #include "gstplugstream.h"
 #include "gstplumebytesource.h"
 
-#include <gio/gio.h>
-
 struct _GstPlugExactDec {
   GstPad *sinkpad;
   GstPad *srcpad;
 
   /* Under the stream lock. */
   GstPlumeByteSource *bytes; /* for pull mode */
-  GFileIOStream *spool;      /* in push mode, once there are bytes */
+  PlugPlmInput spool;        /* in push mode. It has a source once there are bytes. */
   GstFlowReturn flow;
 };
 
@@ -33,7 +31,7 @@ void
 gst_plug_exact_dec_free (GstPlugExactDec *self)
 {
   gst_plume_byte_source_free (self->bytes);
-  g_clear_object (&self->spool);
+  plug_plm_input_clear (&self->spool);
   g_free (self);
 }
 
@@ -80,7 +78,7 @@ static void
 end (GstPlugExactDec *self, GstFlowReturn flow, const GError *error)
 {
   self->flow = flow;
-  g_clear_object (&self->spool);
+  plug_plm_input_clear (&self->spool);
   gst_plug_end_exact_stream (self->sinkpad, self->srcpad, flow, error);
 }
 
@@ -110,23 +108,6 @@ gst_plug_exact_dec_activate_pull (GstPlugExactDec *self, gboolean active)
                 : gst_pad_stop_task (self->sinkpad);
 }
 
-/* The file is deleted while open, so that not even a crash leaves it behind. */
-static gboolean
-open_spool (GstPlugExactDec *self, GError **error)
-{
-  g_autoptr (GFile) name = g_file_new_tmp ("plug-XXXXXX", &self->spool, error);
-
-  return name != NULL && g_file_delete (name, NULL, error);
-}
-
-static gssize
-read_spool (gpointer spool, guint64 offset, guint8 *out, gsize size, GError **error)
-{
-  if (!g_seekable_seek (spool, (goffset) offset, G_SEEK_SET, NULL, error))
-    return -1;
-  return g_input_stream_read (g_io_stream_get_input_stream (spool), out, size, NULL, error);
-}
-
 static gboolean
 spool_buffer (GstPlugExactDec *self, GstBuffer *buffer, GError **error)
 {
@@ -136,12 +117,10 @@ spool_buffer (GstPlugExactDec *self, GstBuffer *buffer, GError **error)
     return plug_fail (error, PLUG_ERROR_INVALID, "a buffer's memory cannot be read");
 
   gboolean is_kept = map.size == 0 ||
-      ((self->spool != NULL || open_spool (self, error)) &&
-          g_output_stream_write_all (g_io_stream_get_output_stream (G_IO_STREAM (self->spool)),
-              map.data, map.size, NULL, NULL, error));
+      ((self->spool.source != NULL || plug_plm_input_init_temporary (&self->spool, error)) &&
+          plug_plm_input_append (&self->spool, map.data, map.size, error));
 
   gst_buffer_unmap (buffer, &map);
-  g_prefix_error (error, "it has to wait in a temporary file, in TMPDIR, and that failed: ");
   return is_kept;
 }
 
@@ -162,14 +141,10 @@ push_spooled (GstPlugExactDec *self)
   g_autoptr (GError) error = NULL;
   GstFlowReturn flow = GST_FLOW_ERROR;
 
-  if (self->spool == NULL) {
+  if (self->spool.source == NULL)
     plug_set_error (&error, PLUG_ERROR_INVALID, "the file is empty");
-  } else {
-    const PlugPlmInput input = { read_spool, self->spool,
-      .size = (guint64) g_seekable_tell (G_SEEKABLE (self->spool)) };
-
-    flow = push_samples (self, &input, &error);
-  }
+  else
+    flow = push_samples (self, &self->spool, &error);
   end (self, flow, error);
 }
 
@@ -189,7 +164,7 @@ start_over (GstPlugExactDec *self, GstEvent *flush)
 {
   gboolean is_passed_on = gst_pad_push_event (self->srcpad, gst_event_ref (flush));
 
-  g_clear_object (&self->spool);
+  plug_plm_input_clear (&self->spool);
   self->flow = GST_FLOW_OK;
   if (GST_PAD_MODE (self->sinkpad) == GST_PAD_MODE_PULL)
     gst_plug_exact_dec_activate_pull (self, TRUE);
@@ -204,7 +179,7 @@ gst_plug_exact_dec_sink_event (GstPlugExactDec *self, GstEvent *event)
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
-      if (self->spool != NULL || (is_pushed && self->flow == GST_FLOW_EOS))
+      if (self->spool.source != NULL || (is_pushed && self->flow == GST_FLOW_EOS))
         refuse_second_file (self);
       return TRUE;
     case GST_EVENT_EOS:
