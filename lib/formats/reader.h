@@ -64,7 +64,7 @@ struct _PlugReader {
   gboolean stopped; /* set by the output once it wants no more; long loops should check it */
   guint stream;     /* which frames and gaps belong to; set by a format that has several */
   /* Set by a format whose files differ in a way that headers do not show, unless the file is of
-   * the usual kind: a static string, which is a value of one of its writer's options. */
+   * the usual kind: a static string, by which `plug restore` writes the same kind again. */
   const char *variant;
   GHashTable *ignored_options; /* why each has no effect on this file, by name */
 

@@ -4,6 +4,7 @@
 #include "base/unique-name.h"
 #include "codec/curves.h"
 #include "formats/bvh/channels.h"
+#include "formats/markers/variant.h"
 #include "formats/open.h"
 #include "model/up-axis.h"
 
@@ -247,6 +248,17 @@ guess (const GPtrArray *traces, const PlugSource *take, GHashTable *left)
   return are_in_order (givers);
 }
 
+static void
+guess_marker_variant (PlugTrace *trace)
+{
+  const PlugSourceStream *first = trace->streams->len > 0 ? trace->streams->pdata[0] : NULL;
+  gboolean is_named_csv = plug_format_for_path (trace->source->name) == plug_format_find ("csv");
+
+  if (first != NULL && first->header != NULL)
+    trace->variant =
+        g_strdup (plug_marker_variant_guess (first->header, trace->streams->len, is_named_csv));
+}
+
 GPtrArray *
 plug_trace_sources (const PlugSource *take, gboolean *is_whole)
 {
@@ -267,6 +279,10 @@ plug_trace_sources (const PlugSource *take, gboolean *is_whole)
   }
   if (!is_recorded)
     has_all = guess (traces, take, left);
+  PLUG_FOR_POINTERS (PlugTrace, trace, traces) {
+    if (trace->variant == NULL && g_strcmp0 (trace->format, "markers") == 0)
+      guess_marker_variant (trace);
+  }
   if (is_whole != NULL)
     *is_whole = has_all && g_hash_table_size (left) == 0;
   return traces;

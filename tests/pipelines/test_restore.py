@@ -472,13 +472,20 @@ def list_cells(text):
     return [[parse(cell) for cell in line.split(",")] for line in lines if line]
 
 
-def test_marker_tables_come_back_in_their_dialects(plug, archive, back):
+@pytest.mark.parametrize("record", [None, b"markers"])
+def test_marker_tables_of_no_recorded_variant_come_back_in_a_likely_one(
+    plug, archive, small, back, record
+):
     vicon = f"{EVENTS}\n{DEVICES}\n{VICON}"
     bodies = motive().replace("1.23,", "1.23,Take Name,Monday,")
     (archive / "lab.csv").write_text(vicon)
     (archive / "bodies.csv").write_text(bodies)
     (archive / "walk.trc").write_text("A title\n" + TRC.replace("|", "\t"))
     plug("convert", "archive", "--out-dir", "small", "--lossless")
+    for path in small.iterdir():
+        as_released(path)
+        if record:
+            edit_sources(path, lambda fields: [*fields, (3, record)])
     plug(*COMMAND)
     found = {path.name: list_cells(path.read_text()) for path in back.iterdir()}
 
@@ -493,6 +500,44 @@ def test_marker_tables_come_back_in_their_dialects(plug, archive, back):
     assert found["walk.trc"][0] == ["A title"] and found["walk.trc"][3][:5] == [60, 60, 3, 2, "mm"]
     assert found["walk.trc"][4:6] == list_cells(TRC.replace("|", ","))[3:5]
     assert found["walk.trc"][7] == [2, 0.016667, 50, 510, 10, 60, 910, 20]
+
+
+def test_marker_tables_come_back_in_their_dialects_and_units(plug, archive, back):
+    trc = TRC.replace("|", "\t")
+    trc_units = ["m", "dm", "cm", "mm", "in", "ft"]
+    tables = {f"{unit}.trc": trc.replace("cm", unit) for unit in trc_units}
+    # Neither their names nor their streams show the dialects of these.
+    tables["trc.csv"] = trc
+    tables["motive.csv"] = motive()
+    tables["vicon.txt"] = VICON.replace("mm", "cm").replace("15,0", "13,0")
+    tables["lab.csv"] = f"{EVENTS}\n{DEVICES}\n{tables['vicon.txt']}"
+    for name, text in tables.items():
+        (archive / name).write_text(text)
+    plug("convert", "archive", "--out-dir", "small", "--lossless")
+    printed = plug(*COMMAND).stderr
+    found = {path.name: list_cells(path.read_text()) for path in back.iterdir()}
+
+    assert sorted(found) == names_in(archive)
+    assert "a TRC table in ft" in printed
+    for name, unit in [("trc.csv", "cm"), *((f"{unit}.trc", unit) for unit in trc_units)]:
+        assert found[name][2][:5] == [60, 60, 3, 2, unit]
+        assert [row[2:] for row in found[name][3:]] == [row[2:] for row in list_cells(trc)[3:]]
+    assert found["motive.csv"][0][-4:-2] == ["Length Units", "Millimeters"]
+    assert [row[2:] for row in found["motive.csv"][1:]] == [
+        row[2:] for row in list_cells(motive())[1:]
+    ]
+    for name in "vicon.txt", "lab.csv":
+        assert found[name] == list_cells(tables[name])
+
+
+def test_a_marker_table_of_an_unknown_variant_comes_back_plain(plug, archive, small, back):
+    (archive / "a.trc").write_text(TRC.replace("|", "\t"))
+    plug("convert", "archive", "--out-dir", "small", "--lossless")
+    as_released(small / "a.plm")
+    edit_sources(small / "a.plm", lambda fields: [*fields, (3, b"markers/trc-yd")])
+
+    assert "it is a plain table" in plug(*COMMAND).stderr
+    assert read_table(back / "a.trc.csv")["Hip.ty"] == pytest.approx([0.9, 0.91, 0.92])
 
 
 def test_uneven_markers_keep_their_times(plug, archive, back):

@@ -9,7 +9,9 @@
  *
  * Before 1.22 the rows have no titles, and later versions add one of parents.
  */
-#include "formats/markers/table.h"
+#include "formats/csv/conventions.h"
+#include "formats/markers/dialect.h"
+#include "formats/number.h"
 
 #include <string.h>
 
@@ -24,6 +26,16 @@ typedef enum {
   QUANTITY,
   N_ROWS
 } Row;
+
+/* The settings that become metadata. */
+static const struct {
+  const char *setting;
+  const char *key;
+} descriptions[] = {
+  { "Take Name", "motive.take" },
+  { "Take Notes", "motive.notes" },
+  { "Capture Start Time", "motive.start" },
+};
 
 static gboolean
 is_signature (const char *first, const char *second)
@@ -44,13 +56,11 @@ look_up (const GPtrArray *settings, const char *key)
 static void
 keep_description (PlugMarkerFile *file, const GPtrArray *settings)
 {
-  static const char *const keys[][2] = { { "Take Name", "motive.take" },
-    { "Take Notes", "motive.notes" }, { "Capture Start Time", "motive.start" } };
+  for (guint i = 0; i < G_N_ELEMENTS (descriptions); i++) {
+    const char *value = look_up (settings, descriptions[i].setting);
 
-  for (guint i = 0; i < G_N_ELEMENTS (keys); i++) {
-    if (*look_up (settings, keys[i][0]) != '\0')
-      g_hash_table_insert (
-          file->metadata, (gpointer) keys[i][1], (gpointer) look_up (settings, keys[i][0]));
+    if (*value != '\0')
+      g_hash_table_insert (file->metadata, (gpointer) descriptions[i].key, (gpointer) value);
   }
 }
 
@@ -160,10 +170,11 @@ read_table (PlugMarkerFile *file, guint signature, GPtrArray **rows, GError **er
   gboolean is_local = g_ascii_strcasecmp (look_up (settings, "Coordinate Space"), "Local") == 0;
   gboolean lacks_parents = FALSE;
 
+  file->unit = unit;
   table->has_seconds = TRUE;
   table->n_declared = g_ascii_strtod (look_up (settings, "Total Exported Frames"), NULL);
   keep_description (file, settings);
-  plug_marker_file_keep_titles (file, signature, "csv.notes");
+  plug_marker_file_keep_titles (file, signature, PLUG_CSV_NOTES);
   for (guint i = 2; i < table->columns->len; i++) {
     PlugMarkerColumn *column = plug_marker_table_column (table, i);
 
@@ -201,5 +212,109 @@ read_headings (PlugMarkerFile *file, guint signature, GError **error)
   return is_read;
 }
 
-const PlugMarkerDialect plug_motive_dialect = { "Motive", is_signature, read_headings,
-  .is_z_up = FALSE };
+static gboolean
+has_bones (const PlugHeader *header)
+{
+  for (guint i = 0; i < header->n_nodes; i++) {
+    if (header->nodes[i].parent != PLUG_NONE)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+has_parent (const PlugMarkerField *field)
+{
+  return field->node != NULL && field->node->parent != PLUG_NONE;
+}
+
+static char *
+dup_type (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  if (has_parent (field))
+    return g_strdup ("Bone");
+  if (field->node != NULL && field->node->rotation != PLUG_NONE)
+    return g_strdup ("Rigid Body");
+  return g_strdup ("Marker");
+}
+
+static char *
+dup_name (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  return g_strdup (field->object);
+}
+
+static char *
+dup_id (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  return g_strdup_printf ("%u", field->object_number);
+}
+
+static char *
+dup_parent (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  return has_parent (field) ? g_strdup (section->header->nodes[field->node->parent].name) : NULL;
+}
+
+static char *
+dup_quantity (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  if (field->property->kind == PLUG_KIND_SCALAR)
+    return g_strdup (field->label);
+  return g_strdup (field->property->kind == PLUG_KIND_ROTATION ? "Rotation" : "Position");
+}
+
+static char *
+dup_axis (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  if (field->property->kind == PLUG_KIND_SCALAR)
+    return NULL;
+  return g_strdup_printf ("%c", plug_marker_field_axis (field));
+}
+
+static void
+append_headings (GString *text, const PlugMarkerSection *section)
+{
+  gboolean is_local = has_bones (section->header);
+
+  g_string_append (text, "Format Version,1.23");
+  for (guint i = 0; i < G_N_ELEMENTS (descriptions); i++) {
+    plug_marker_append_cell (text, section, descriptions[i].setting);
+    plug_marker_append_cell (
+        text, section, plug_header_get_metadata (section->header, descriptions[i].key));
+  }
+  g_string_append_printf (text,
+      ",Export Frame Rate,%s,Total Exported Frames,%u,Rotation Type,Quaternion,"
+      "Length Units,%s,Coordinate Space,%s\n\n",
+      plug_number_text ("%.9g", section->rate).text, section->n_rows, section->long_unit,
+      is_local ? "Local" : "Global");
+  plug_marker_append_heading (text, section, ",Type", dup_type);
+  plug_marker_append_heading (text, section, ",Name", dup_name);
+  plug_marker_append_heading (text, section, ",ID", dup_id);
+  if (is_local)
+    plug_marker_append_heading (text, section, ",Parent", dup_parent);
+  plug_marker_append_heading (text, section, ",", dup_quantity);
+  plug_marker_append_heading (text, section, "Frame,Time (Seconds)", dup_axis);
+}
+
+gboolean
+plug_motive_left_marks (const PlugHeader *header)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (descriptions); i++) {
+    if (plug_header_get_metadata (header, descriptions[i].key) != NULL)
+      return TRUE;
+  }
+  return plug_header_get_metadata (header, PLUG_CSV_NOTES) != NULL || has_bones (header);
+}
+
+const PlugMarkerDialect plug_motive_dialect = {
+  .title = "Motive",
+  .is_signature = is_signature,
+  .read_headings = read_headings,
+  .layout = {
+      .delimiter = ',',
+      .notes_key = PLUG_CSV_NOTES,
+      .has_seconds = TRUE,
+      .append_headings = append_headings,
+  },
+};

@@ -20,6 +20,7 @@
 
 #include "base/error.h"
 #include "formats/markers/stream.h"
+#include "formats/markers/variant.h"
 #include "model/up-axis.h"
 
 #include <math.h>
@@ -160,6 +161,16 @@ choose_stream (MarkerReader *self, double *time)
   return isfinite (*time) ? self->streams->pdata[self->base.stream] : NULL;
 }
 
+static const char *
+name_variant (const PlugMarkerFile *file, const PlugMarkerDialect *dialect)
+{
+  /* Any unit will do for a table that has no lengths. */
+  const PlugMarkerVariant *variant =
+      plug_marker_variant_for_unit (dialect, file->unit != NULL ? file->unit : "mm");
+
+  return variant != NULL ? variant->name : NULL;
+}
+
 static gboolean
 finish (PlugReader *reader, GError **error)
 {
@@ -176,6 +187,7 @@ finish (PlugReader *reader, GError **error)
   if (tables->len > MAX_SECTIONS)
     return plug_fail (
         error, PLUG_ERROR_LIMIT, "it has more sections than the limit of %d", MAX_SECTIONS);
+  reader->variant = name_variant (&self->file, dialect);
   for (guint i = 0; i < tables->len; i++) {
     stream = plug_marker_stream_new (&self->file, tables->pdata[i], &shape, error);
     if (stream == NULL)

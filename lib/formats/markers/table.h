@@ -50,23 +50,10 @@ typedef struct {
   GArray *losses;  /* of PlugMarkerLoss, in order */
   GStringChunk *strings;
   char delimiter;
+  const char *unit; /* of its first position, or NULL */
   GPtrArray *tables;
   GHashTable *metadata;
 } PlugMarkerFile;
-
-typedef struct {
-  const char *title;
-  /* Whether a line with these first two cells shows that a file is in this dialect. */
-  gboolean (*is_signature) (const char *first, const char *second);
-  /* @signature is the index of the first such record. */
-  gboolean (*read_headings) (PlugMarkerFile *file, guint signature, GError **error);
-  gboolean is_z_up;   /* if the positions do not show otherwise */
-  gboolean up_varies; /* many programs write it, each with its own axes */
-} PlugMarkerDialect;
-
-extern const PlugMarkerDialect plug_motive_dialect;
-extern const PlugMarkerDialect plug_trc_dialect;
-extern const PlugMarkerDialect plug_vicon_dialect;
 
 /* Cuts @text up in place. A @delimiter of ' ' stands for any run of spaces. */
 gboolean plug_marker_split (char *text, char delimiter, GPtrArray *cells);

@@ -6,7 +6,13 @@
  *   Frame#        Time        Heel                   Toe
  *                             X1   Y1   Z1           X2   Y2   Z2
  */
-#include "formats/markers/table.h"
+#include "base/units.h"
+#include "formats/markers/dialect.h"
+#include "formats/number.h"
+
+#include <math.h>
+
+#define NOTES_METADATA "trc.notes"
 
 static gboolean
 is_signature (const char *first, const char *second)
@@ -57,7 +63,8 @@ read_headings (PlugMarkerFile *file, guint signature, GError **error)
   guint n_markers = (plug_csv_width (names) - 3) / stride + 1;
   PlugMarkerTable *table = plug_marker_file_add_table (file, signature + 3, 2 + 3 * n_markers);
 
-  plug_marker_file_keep_titles (file, signature, "trc.notes");
+  plug_marker_file_keep_titles (file, signature, NOTES_METADATA);
+  file->unit = unit;
   table->rate = rate;
   table->has_seconds = TRUE;
   table->n_declared = g_ascii_strtod (look_up (keys, values, "NumFrames"), NULL);
@@ -75,5 +82,41 @@ read_headings (PlugMarkerFile *file, guint signature, GError **error)
   return TRUE;
 }
 
-const PlugMarkerDialect plug_trc_dialect = { "TRC", is_signature, read_headings,
-  .up_varies = TRUE };
+static char *
+dup_axis (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  return g_strdup_printf ("%c%u", plug_marker_field_axis (field), field->object_number);
+}
+
+static void
+append_headings (GString *text, const PlugMarkerSection *section)
+{
+  PlugNumberText rate = plug_number_text ("%.9g", section->rate);
+  gint64 first_frame = llround (section->rate * (double) section->origin / PLUG_SECOND) + 1;
+
+  g_string_append (text, "PathFileType\t4\t(X/Y/Z)");
+  plug_marker_append_cell (text, section, section->file_name);
+  g_string_append (text,
+      "\nDataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\tOrigDataRate\tOrigDataStartFrame\t"
+      "OrigNumFrames\n");
+  g_string_append_printf (text, "%s\t%s\t%u\t%u\t%s\t%s\t%" G_GINT64_FORMAT "\t%u\n", rate.text,
+      rate.text, section->n_rows, section->header->n_nodes, section->unit, rate.text, first_frame,
+      section->n_rows);
+  plug_marker_append_heading (text, section, "Frame#\tTime", plug_marker_dup_name_once);
+  plug_marker_append_heading (text, section, "\t", dup_axis);
+  g_string_append_c (text, '\n');
+}
+
+const PlugMarkerDialect plug_trc_dialect = {
+  .title = "TRC",
+  .is_signature = is_signature,
+  .read_headings = read_headings,
+  .up_varies = TRUE,
+  .layout = {
+      .delimiter = '\t',
+      .notes_key = NOTES_METADATA,
+      .first_frame = 1,
+      .has_seconds = TRUE,
+      .append_headings = append_headings,
+  },
+};

@@ -8,7 +8,8 @@
  */
 #include "base/containers.h"
 #include "formats/length-unit.h"
-#include "formats/markers/table.h"
+#include "formats/markers/dialect.h"
+#include "formats/number.h"
 
 #include <string.h>
 
@@ -79,6 +80,8 @@ read_section (PlugMarkerFile *file, guint heading, const GPtrArray *labels, GErr
     column->label = plug_csv_cell (labels, i);
     column->unit = plug_csv_cell (units, i);
     choose_role (column, table->name);
+    if (column->role == PLUG_MARKER_POSITION && file->unit == NULL)
+      file->unit = column->unit;
   }
   return plug_marker_file_parse_rate (file, plug_csv_cell (rate, 0), &table->rate, error);
 }
@@ -175,5 +178,64 @@ read_headings (PlugMarkerFile *file, guint signature, GError **error)
   return TRUE;
 }
 
-const PlugMarkerDialect plug_vicon_dialect = { "Vicon", is_signature, read_headings,
-  .is_z_up = TRUE };
+static const char *
+choose_title (const PlugMarkerSection *section)
+{
+  if (section->title != NULL)
+    return section->title;
+  if (section->header->n_nodes == 0)
+    return "Devices";
+  return plug_marker_has_only_positions (section->header) ? "Trajectories" : "Objects";
+}
+
+static char *
+dup_label (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  if (field->property->kind == PLUG_KIND_SCALAR)
+    return g_strdup (field->label);
+  if (field->property->kind == PLUG_KIND_ROTATION)
+    return g_strdup_printf ("R%c", plug_marker_field_axis (field));
+
+  /* A body has angles or a quaternion ahead of its position, and a marker has neither. */
+  const PlugMarkerField *x = field - field->part;
+
+  return g_strdup_printf ("%s%c", x->begins_object ? "" : "T", plug_marker_field_axis (field));
+}
+
+static char *
+dup_unit (const PlugMarkerSection *section, const PlugMarkerField *field)
+{
+  if (field->property->kind == PLUG_KIND_TRANSLATION)
+    return g_strdup (section->unit);
+
+  g_autofree char *key =
+      g_strconcat ("unit/", field->object, *field->object != '\0' ? "." : "", field->label, NULL);
+
+  return g_strdup (plug_header_get_metadata (section->header, key));
+}
+
+static void
+append_headings (GString *text, const PlugMarkerSection *section)
+{
+  if (text->len > 0)
+    g_string_append_c (text, '\n');
+  g_string_append_printf (
+      text, "%s\n%s\n", choose_title (section), plug_number_text ("%.9g", section->rate).text);
+  plug_marker_append_heading (text, section, ",", plug_marker_dup_name_once);
+  plug_marker_append_heading (text, section, "Frame,Sub Frame", dup_label);
+  plug_marker_append_heading (text, section, ",", dup_unit);
+}
+
+const PlugMarkerDialect plug_vicon_dialect = {
+  .title = "Vicon",
+  .is_signature = is_signature,
+  .read_headings = read_headings,
+  .is_z_up = TRUE,
+  .layout = {
+      .delimiter = ',',
+      .notes_key = NOTES_METADATA,
+      .first_frame = 1,
+      .scalars_first = TRUE,
+      .append_headings = append_headings,
+  },
+};

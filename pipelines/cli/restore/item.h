@@ -4,7 +4,7 @@
 #include "base/containers.h"
 #include "common/tree.h"
 #include "convert/format.h"
-#include "restore/markers.h"
+#include "formats/markers/variant.h"
 
 typedef enum {
   CLI_ITEM_FOLDER,
@@ -23,7 +23,7 @@ typedef struct {
   char *variant;           /* as in a PlugTrace */
   GStrv streams;           /* their names */
   gboolean is_edited;
-  const CliMarkerDialect *markers; /* if it is a marker table, and not in @format */
+  const PlugMarkerVariant *markers; /* if it is a marker table, and not in @format */
 } CliProduct;
 
 typedef struct {

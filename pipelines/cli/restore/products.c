@@ -71,12 +71,18 @@ find_other_format (const PlugTrace *trace)
       g_str_equal (trace->format, "gltf") || g_str_equal (trace->format, "fbx") ? "glb" : "plm");
 }
 
-/* The dialect in which a marker table comes back, or NULL. An edit may have made a stream that none
- * of them can hold. */
-static const CliMarkerDialect *
-find_dialect (const CliSource *take, const PlugTrace *trace)
+/* The variant in which a marker table comes back, or NULL. An edit may have made a stream that no
+ * dialect can hold. */
+static const PlugMarkerVariant *
+find_markers (const CliSource *take, const PlugTrace *trace)
 {
-  return find_edit (take, trace) == NULL ? cli_markers_find_dialect (trace) : NULL;
+  if (!g_str_equal (trace->format, "markers") || find_edit (take, trace) != NULL)
+    return NULL;
+  PLUG_FOR_POINTERS (const PlugSourceStream, stream, trace->streams) {
+    if (stream->header == NULL || stream->header->rate_n == 0)
+      return NULL;
+  }
+  return plug_marker_variant_find (trace->variant);
 }
 
 /* The name that @trace's source had, or NULL if the stored one cannot be used. */
@@ -98,8 +104,8 @@ static void
 remark_on_content (CliProduct *product, const CliSource *take, const PlugTrace *trace)
 {
   if (product->markers != NULL)
-    cli_product_remark (
-        product, "its headings are new, as those of %s", cli_markers_describe (product->markers));
+    cli_product_remark (product, "its headings are new, as those of a %s table in %s",
+        product->markers->dialect->title, product->markers->unit);
   else if (g_str_equal (trace->format, "markers"))
     cli_product_remark (product, "it is a plain table, in metres with Y up");
   else if (find_own_format (trace) == NULL)
@@ -118,7 +124,7 @@ add_product (CliItem *item, const CliSource *take, const PlugTrace *trace, guint
   const CliFormat *own = find_own_format (trace);
   const CliFormat *format = own != NULL ? own : find_other_format (trace);
   const char *edit = find_edit (take, trace);
-  const CliMarkerDialect *markers = find_dialect (take, trace);
+  const PlugMarkerVariant *markers = find_markers (take, trace);
   g_autofree char *source = dup_source_name (item, trace);
   gboolean has_own_name = source != NULL;
 
@@ -170,7 +176,7 @@ add_products (CliItem *item, const CliSource *take, const PlugTrace *trace, guin
 {
   /* A .glb would join its animations into one. */
   if (trace->streams->len == 1 || g_str_equal (trace->format, "plm") ||
-      find_dialect (take, trace) != NULL) {
+      find_markers (take, trace) != NULL) {
     add_product (item, take, trace, place, NULL);
     return;
   }

@@ -13,6 +13,7 @@
 #include "model/timecode.h"
 #include "plm/loss.h"
 #include "restore/frames.h"
+#include "restore/markers.h"
 #include "restore/products.h"
 
 /* `plug info` lists them all. */
