@@ -5,6 +5,7 @@ import json
 import lzma
 import os
 import random
+import re
 import resource
 import shutil
 import stat
@@ -498,6 +499,32 @@ def test_an_odd_folder_comes_back(plug, source, tmp_path):
     round_trip(plug, "in", errors="replace")
 
     assert survey(tmp_path / "back") == survey(source)
+
+
+def spoil(chance, text):
+    """Changes the spacing, line ends and spellings of numbers, and adds stray bytes."""
+    spellings = (b"%s0", b"+%s", b"0%s", b"%se0", b"%sE+00", b"%s.", b"-0", b"NaN")
+    changes = [
+        (rb"[ ,]", lambda old: chance.choice((b"%s ", b"\t%s", b" %s  ")) % old),
+        (rb"\n", lambda old: chance.choice((b"\r\n", b"\r", b"\n\n", b" \n", b""))),
+        (rb"\d+\.\d+", lambda old: chance.choice(spellings).replace(b"%s", old)),
+        (rb".", lambda old: old + chance.randbytes(1)),
+    ]
+    for pattern, change in chance.sample(changes, chance.randint(1, 4)):
+        rate = 0.0005 if pattern == b"." else chance.choice((0.01, 0.2, 1))
+        text = re.sub(pattern, lambda x: change(x[0]) if chance.random() < rate else x[0], text)
+    return text
+
+
+def test_text_that_is_changed_at_random_comes_back(plug, source, tmp_path):
+    chance = random.Random(1)
+    for number in range(60):
+        model = source / ("t1.bvh", "t1.csv")[number % 2]
+        (source / f"{number}{model.suffix}").write_bytes(spoil(chance, model.read_bytes()))
+    round_trip(plug, "in", errors="replace")
+
+    assert survey(tmp_path / "back") == survey(source)
+    assert len(list((tmp_path / "small").glob("*.plm"))) > 40
 
 
 def test_real_files_come_back(plug, run, corpus, tmp_path):
