@@ -177,7 +177,7 @@ append_accuracy (GString *line, const Job *job, const CliOutput *output)
     if (cli_stream_is_stored_as (output->streams->pdata[0], PLUG_ENCODING_OPUS))
       g_string_append (line, ", decoded from Opus");
     else if (!job->product->is_edited && !cli_take_had_option (job->take, "audio-codec"))
-      g_string_append (line, ", with the same samples");
+      g_string_append (line, ", with the samples that the take has");
   }
 }
 
