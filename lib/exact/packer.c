@@ -101,12 +101,6 @@ encode (const PlugPacker *packer, PlugPiece *piece)
       piece, packer->window->data, &packer->cutter.layout.pcm, packer->checksum != NULL);
 }
 
-static double
-get_ratio (const PlugPiece *piece, GBytes *record)
-{
-  return (double) g_bytes_get_size (record) / (double) piece->size;
-}
-
 /* Bytes that no model is for, and that can be cut anywhere. */
 static GBytes *
 encode_plain (PlugPacker *packer, PlugPiece *piece)
@@ -114,13 +108,34 @@ encode_plain (PlugPacker *packer, PlugPiece *piece)
   if (piece->offset >= packer->incompressible_until) {
     g_autoptr (GBytes) record = encode (packer, piece);
 
-    if (piece->size <= INCOMPRESSIBLE_SIZE || get_ratio (piece, record) < INCOMPRESSIBLE_RATIO)
+    if (piece->size <= INCOMPRESSIBLE_SIZE ||
+        (double) g_bytes_get_size (record) < INCOMPRESSIBLE_RATIO * (double) piece->size)
       return g_steal_pointer (&record);
     packer->incompressible_until = piece->offset + piece->size;
   }
   piece->size = MIN (piece->size, INCOMPRESSIBLE_SIZE);
   piece->method = PLUG_METHOD_STORED;
   return encode (packer, piece);
+}
+
+/* Whether the next @size bytes take more than @limit as short pieces. The first is no guide to the
+ * rest, since a take often begins at rest. */
+static gboolean
+exceeds_when_apart (const PlugPacker *packer, gsize size, double limit)
+{
+  PlugCutter cutter = packer->cutter;
+  gsize total = 0;
+
+  for (gsize at = 0; at < size && (double) total <= limit;) {
+    const guint8 *content = packer->window->data + at;
+    PlugPiece piece = plug_cutter_peek (&cutter, content, size - at, FALSE);
+    g_autoptr (GBytes) record = plug_piece_encode (&piece, content, &cutter.layout.pcm, FALSE);
+
+    total += g_bytes_get_size (record);
+    at += piece.size;
+    plug_cutter_advance (&cutter, &piece, content);
+  }
+  return (double) total > limit;
 }
 
 /* Damage costs a whole piece, so it is long only if the model does not fit and LZMA needs more to
@@ -149,8 +164,9 @@ encode_piece (PlugPacker *packer, PlugPiece *piece)
     return g_steal_pointer (&record);
 
   g_autoptr (GBytes) long_record = encode (packer, &longer);
+  double limit = (double) g_bytes_get_size (long_record) / WORTH_JOINING;
 
-  if (fits && get_ratio (&longer, long_record) > WORTH_JOINING * get_ratio (piece, record))
+  if (fits && !exceeds_when_apart (packer, longer.size, limit))
     return g_steal_pointer (&record);
   *piece = longer;
   return g_steal_pointer (&long_record);

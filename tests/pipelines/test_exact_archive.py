@@ -151,6 +151,17 @@ def test_a_loop_that_is_longer_than_a_piece_is_as_small_as_under_xz(plug, tmp_pa
     assert (tmp_path / "a.plm").stat().st_size < 1.05 * peer
 
 
+def test_a_loop_after_a_long_rest_is_stored_once(plug, tmp_path):
+    loop = np.random.default_rng(1).normal(size=(2000, 80))
+    rows = np.vstack([np.tile(loop[:1], (1700, 1)), loop, loop])
+    rows[:, 0] = np.arange(len(rows))
+    np.savetxt(tmp_path / "a.csv", rows, "%.5f", ",")
+    plug("convert", "a.csv", "--exact", "-o", "a.plm")
+    peer = len(lzma.compress((tmp_path / "a.csv").read_bytes()))
+
+    assert (tmp_path / "a.plm").stat().st_size < 1.05 * peer
+
+
 def test_a_tsv_comes_back_only_as_tsv(plug, source, tmp_path):
     text = (source / "t1.csv").read_text().replace(",", "\t")
     (tmp_path / "a.tsv").write_text(text)
