@@ -229,10 +229,13 @@ def test_options_that_an_exact_file_stores_are_undone(plug, archive, back):
     plug("verify", "small", "--against", "archive")
 
 
-def test_a_take_keeps_a_source_that_was_deleted(plug, archive, small):
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_take_keeps_a_source_that_was_deleted(plug, archive, small, is_old):
     write_body(archive / "t1.bvh", seconds=0.3)
     write_voice(archive / "t1.wav", seconds=0.3)
     plug("convert", "archive", "--out-dir", "small")
+    if is_old:
+        as_released(small / "t1.plm")
     before = (small / "t1.plm").read_bytes()
     (archive / "t1.wav").unlink()
     error = plug("convert", "archive", "--out-dir", "small", "--force", status=1).stderr

@@ -1,6 +1,7 @@
 #include "common/stored.h"
 
 #include "common/report.h"
+#include "formats/open.h"
 
 #define BLOCK_SIZE (256 << 10)
 
@@ -84,8 +85,13 @@ gboolean
 cli_path_is_exact (const char *path)
 {
   g_auto (PlugPlmInput) input = { 0 };
+  const PlugFormat *format = NULL;
 
-  return cli_input_init (&input, path, NULL, NULL) && plug_exact_sniff (&input);
+  /* Sniffing looks past a damaged top. It would read all of a file in any other format, and find an
+   * exact .plm that is embedded there. */
+  return cli_input_init (&input, path, NULL, NULL) &&
+      plug_format_detect (&input, path, NULL, &format, NULL, NULL) &&
+      format == plug_format_find ("plm") && plug_exact_sniff (&input);
 }
 
 PlugExactFile *

@@ -8,9 +8,11 @@
 #include "convert/casting.h"
 #include "convert/effects.h"
 #include "convert/job.h"
+#include "convert/provenance.h"
 #include "convert/read-back.h"
 #include "convert/routes.h"
 #include "convert/verbatim.h"
+#include "formats/trace.h"
 
 #include <errno.h>
 
@@ -73,54 +75,106 @@ cli_entry_add_effects (const CliEntry *entry, const CliSettings *settings, GHash
   return plan != NULL;
 }
 
-static gboolean
-has_input (const Take *take, const PlugPlmSource *source)
+/* The output as it exists, if that is a .plm that can record sources; or NULL. */
+static CliSource *
+open_earlier (const Take *take)
+{
+  const CliSettings *settings = take->settings;
+  const CliFormat *format = cli_settings_target (settings)->format;
+
+  return format->is_container && !cli_path_is_exact (take->output)
+      ? cli_source_open (
+            take->output, cli_format_find_reader (format), settings->hints.values, NULL)
+      : NULL;
+}
+
+/* The set of names by which a take knows the inputs. */
+static GHashTable *
+list_names (const Take *take)
+{
+  GHashTable *names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (char **path = take->inputs; *path != NULL; path++)
+    g_hash_table_add (names, cli_identity_dup_name (*path));
+  return names;
+}
+
+/* Adds the names that the inputs hand on, if they are takes. */
+static void
+add_names_of_their_sources (const Take *take, GHashTable *names)
 {
   for (char **path = take->inputs; *path != NULL; path++) {
-    g_autofree char *name = cli_identity_dup_name (*path);
+    g_autoptr (CliSource) input = cli_is_named_as_plm (*path)
+        ? cli_source_open (*path, NULL, take->settings->hints.values, NULL)
+        : NULL;
 
-    if (g_str_equal (source->name, name))
-      return TRUE;
+    if (input == NULL || input->file->plm == NULL)
+      continue;
+    PLUG_FOR_ELEMENTS (const PlugPlmSource, source, input->file->plm->index->sources)
+      g_hash_table_add (names, g_strdup (source->name));
   }
-  return FALSE;
 }
 
 static gboolean
-was_made_from (const CliSource *earlier, const Take *take)
+was_made_from (const CliSource *earlier, GHashTable *names)
 {
   PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
-    if (has_input (take, source))
+    if (g_hash_table_contains (names, source->name))
       return TRUE;
   }
   return FALSE;
 }
 
-/* A .plm among the inputs, under the output's name, is a result only if it names one of them as its
- * source. Otherwise it may be the only copy of a recording, which even --force must not replace.
- * @earlier is NULL for an exact .plm, which names no sources. */
+/* Whether the output is the .plm that lies beside the inputs and has their stem. */
+static gboolean
+is_beside_inputs (const Take *take)
+{
+  g_autofree char *stem = cli_verbatim_dup_stem (take->inputs[0]);
+  g_autofree char *beside = g_strconcat (stem, ".plm", NULL);
+
+  return cli_is_same_file (beside, take->output);
+}
+
+/* Such a .plm is a result only if it names one of the inputs as its source. Otherwise it may be the
+ * only copy of a recording, which even --force must not replace. */
 static gboolean
 is_original (const Take *take, const CliSource *earlier)
 {
-  g_autofree char *stem = cli_path_dup_stem (take->inputs[0]);
-  g_autofree char *beside = g_strconcat (stem, ".plm", NULL);
+  if (!is_beside_inputs (take))
+    return FALSE;
 
-  if (earlier == NULL)
-    return cli_is_same_file (beside, take->output) && cli_path_is_exact (take->output);
-  return !was_made_from (earlier, take) && cli_is_same_file (beside, earlier->path);
+  g_autoptr (GHashTable) names = list_names (take);
+
+  return earlier != NULL ? !was_made_from (earlier, names) : cli_path_is_exact (take->output);
+}
+
+static gboolean
+fail_as_original (const Take *take, GError **error)
+{
+  return plug_fail (error, PLUG_ERROR_NOT_FOUND,
+      "not converted, since it would replace %s, which was not made from it", take->output);
 }
 
 /* Once one of a take's sources has been deleted, the take may be its only copy. */
 static gboolean
 check_keeps_sources (const Take *take, const CliSource *earlier, GError **error)
 {
-  if (earlier == NULL || !was_made_from (earlier, take))
+  if (earlier == NULL)
     return TRUE;
-  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
-    if (source->format != NULL && !has_input (take, source))
+
+  g_autoptr (GHashTable) names = list_names (take);
+  g_autoptr (GPtrArray) traces = plug_trace_sources (earlier->file, NULL);
+
+  if (!was_made_from (earlier, names))
+    add_names_of_their_sources (take, names);
+  if (!was_made_from (earlier, names))
+    return TRUE;
+  PLUG_FOR_POINTERS (const PlugTrace, trace, traces) {
+    if (trace->format != NULL && !g_hash_table_contains (names, trace->source->name))
       return plug_fail (error, PLUG_ERROR_INVALID,
           "not converted, since %s also holds %s, which is not among the sources; put that back, "
           "or remove the take to do without it",
-          take->output, source->name);
+          take->output, trace->source->name);
   }
   return TRUE;
 }
@@ -152,7 +206,7 @@ print_result (const char *names, const CliPlan *plan, const CliFindings *finding
 static gboolean
 compare_provenance (const Take *take, const PlugPlmIndex *index, gboolean *is_same, GError **error)
 {
-  g_autofree char *options = cli_settings_dup_description (take->settings);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_source_free);
   g_autoptr (GHashTable) recorded = g_hash_table_new (g_str_hash, g_str_equal);
 
   PLUG_FOR_ELEMENTS (PlugPlmSource, source, index->sources)
@@ -166,8 +220,14 @@ compare_provenance (const Take *take, const PlugPlmIndex *index, gboolean *is_sa
       return FALSE;
     if (!g_hash_table_contains (recorded, sha256))
       return TRUE;
+    g_ptr_array_add (sources, g_steal_pointer (&source));
   }
-  *is_same = g_str_equal (index->options != NULL ? index->options : "", options);
+
+  CliOmission omission;
+  g_autofree char *options = cli_provenance_dup_options (take->settings, sources, &omission);
+
+  *is_same = omission == CLI_OMISSION_NONE &&
+      g_str_equal (index->options != NULL ? index->options : "", options);
   return TRUE;
 }
 
@@ -238,14 +298,18 @@ make_folder (const Take *take, GError **error)
 static gboolean
 convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim what, GError **error)
 {
+  g_autoptr (CliSource) earlier = open_earlier (take);
+  gboolean is_kept = is_beside_inputs (take);
   gboolean is_compared =
-      !take->settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR);
+      (!take->settings->force || is_kept) && g_file_test (take->output, G_FILE_TEST_IS_REGULAR);
   gboolean is_same = FALSE;
   guint64 size = 0;
 
+  if (!check_keeps_sources (take, earlier, error))
+    return FALSE;
   if (is_compared && what == CLI_VERBATIM_ORIGINAL)
     return cli_exact_compare (stored, take->output, &is_same, error) &&
-        skip_if (is_same, take, error);
+        (is_kept && !is_same ? fail_as_original (take, error) : skip_if (is_same, take, error));
   if (!make_folder (take, error))
     return FALSE;
 
@@ -298,22 +362,13 @@ write_take (const Take *take, GError **error)
 static gboolean
 convert_to_file (const Take *take, GError **error)
 {
-  const CliSettings *settings = take->settings;
-  const CliFormat *format = cli_settings_target (settings)->format;
-  g_autoptr (CliSource) earlier = format->is_container
-      ? cli_source_open (
-            take->output, cli_format_find_reader (format), settings->hints.values, NULL)
-      : NULL;
+  g_autoptr (CliSource) earlier = open_earlier (take);
 
-  /* An exact .plm records no sources, and is no result of this conversion. */
-  if (earlier != NULL && earlier->file->exact != NULL)
-    g_clear_pointer (&earlier, cli_source_free);
   if (is_original (take, earlier))
-    return plug_fail (error, PLUG_ERROR_NOT_FOUND,
-        "not converted, since it would replace %s, which was not made from it", take->output);
+    return fail_as_original (take, error);
   if (!check_keeps_sources (take, earlier, error))
     return FALSE;
-  if (!settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR))
+  if (!take->settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR))
     return skip_if_up_to_date (take, earlier, error);
   return write_take (take, error);
 }

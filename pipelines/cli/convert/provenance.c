@@ -62,7 +62,7 @@ add_record (GArray *records, const char *path, const char *sha256)
 
 static gboolean
 add_records (GArray *records, const CliPlan *plan, const CliOutput *output,
-    const GPtrArray *sources, GError **error)
+    const GPtrArray *sources, gboolean lists_streams, GError **error)
 {
   PLUG_FOR_POINTERS (CliSource, source, sources) {
     PlugPlmSource *record =
@@ -71,7 +71,7 @@ add_records (GArray *records, const CliPlan *plan, const CliOutput *output,
     if (record == NULL)
       return FALSE;
     record->format = dup_format (source);
-    if (sources->len > 1)
+    if (lists_streams)
       record->streams = list_streams (output, source);
     /* Only for an archive, so that with -o the same content always gives the same bytes. */
     if (plan->settings->out_dir != NULL)
@@ -86,46 +86,77 @@ add_records (GArray *records, const CliPlan *plan, const CliOutput *output,
   return TRUE;
 }
 
-/* The options that are stored in @source count as given. @described has those that are so far. */
-static void
-add_stored_options (GString *options, GHashTable *described, const CliSource *source)
+/* The stored options of a source, or NULL. */
+static GHashTable *
+get_stored (const CliSource *source)
 {
-  const PlugOriginal *original = source->file->exact->original;
-  const PlugOptionTable *const tables[] = { &plug_reader_options,
-    &plug_format_find (original->format)->read_options };
+  return source->file->exact != NULL ? source->file->exact->original->options : NULL;
+}
 
-  for (guint i = 0; i < G_N_ELEMENTS (tables); i++) {
-    PLUG_FOR_OPTIONS (option, tables[i]) {
-      if (g_hash_table_contains (original->options, option->name) &&
-          !g_hash_table_contains (source->options, option->name) &&
-          g_hash_table_add (described, (gpointer) option->name))
-        cli_describe_option (options, option, original->options);
-    }
+/* Whether all of @sources that have a use for the option @name are read with @value. */
+static gboolean
+is_shared (const GPtrArray *sources, const char *name, const char *value)
+{
+  PLUG_FOR_POINTERS (const CliSource, source, sources) {
+    GHashTable *stored = get_stored (source);
+
+    if (plug_source_why_ignored (source->file, name) == NULL &&
+        g_strcmp0 (stored != NULL ? g_hash_table_lookup (stored, name) : NULL, value) != 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Adds to @options those of @table that are stored in @source and not overruled. */
+static void
+list_stored (const CliSource *source, const PlugOptionTable *table, GPtrArray *options)
+{
+  PLUG_FOR_OPTIONS (option, table) {
+    if (g_hash_table_contains (get_stored (source), option->name) &&
+        !g_hash_table_contains (source->options, option->name))
+      g_ptr_array_add (options, (gpointer) option);
   }
 }
 
-static char *
-dup_options (const CliSettings *settings, const GPtrArray *sources)
+char *
+cli_provenance_dup_options (
+    const CliSettings *settings, const GPtrArray *sources, CliOmission *omission)
 {
   g_autofree char *given = cli_settings_dup_description (settings);
-  g_autoptr (GString) options = g_string_new (given);
+  g_autoptr (GString) text = g_string_new (given);
   g_autoptr (GHashTable) described = g_hash_table_new (g_str_hash, g_str_equal);
 
+  *omission = CLI_OMISSION_NONE;
   PLUG_FOR_POINTERS (const CliSource, source, sources) {
-    if (source->file->exact != NULL)
-      add_stored_options (options, described, source);
+    GHashTable *stored = get_stored (source);
+    g_autoptr (GPtrArray) options = g_ptr_array_new ();
+    const PlugFormat *format = plug_format_find (source->file->format_name);
+
+    if (stored == NULL || format == NULL)
+      continue;
+    list_stored (source, &plug_reader_options, options);
+    list_stored (source, &format->read_options, options);
+    PLUG_FOR_POINTERS (const PlugOption, option, options) {
+      CliOmission cost = option->metadata != NULL ? CLI_OMISSION_IN_HEADERS : CLI_OMISSION_LOST;
+
+      if (!is_shared (sources, option->name, g_hash_table_lookup (stored, option->name)))
+        *omission = MAX (*omission, cost);
+      else if (g_hash_table_add (described, (gpointer) option->name))
+        cli_describe_option (text, option, stored);
+    }
   }
-  return g_utf8_make_valid (options->str, -1);
+  return g_utf8_make_valid (text->str, -1);
 }
 
-/* Whether the output is a copy or a salvage of one take, which knows its own sources. */
+/* Whether the output is a copy or a salvage of one take, which knows its own sources. Motion in
+ * PLUME's layout is coded anew unless it is copied, which its options would not tell. */
 static gboolean
 is_same_take (const CliPlan *plan, const char *options)
 {
   const PlugPlmFile *plm = ((const CliSource *) plan->sources->pdata[0])->file->plm;
 
   return plan->sources->len == 1 && plm != NULL && plm->index->sources->len > 0 &&
-      (*options == '\0' || g_str_equal (options, "--copy"));
+      (g_str_equal (options, "--copy") || (*options == '\0' && !plm->index->has_frames));
 }
 
 /* A salvage is not what those sources give, so it has the hash of the damaged file for theirs. */
@@ -154,12 +185,19 @@ gboolean
 cli_provenance_init (CliProvenance *provenance, const CliPlan *plan, const CliOutput *output,
     const GPtrArray *sources, GError **error)
 {
+  CliOmission omission;
+
   provenance->sources =
       plug_array_new (sizeof (PlugPlmSource), (GDestroyNotify) plug_plm_source_clear);
-  provenance->options = dup_options (plan->settings, sources);
-  return is_same_take (plan, provenance->options)
-      ? hand_on (provenance, g_ptr_array_index (plan->sources, 0), error)
-      : add_records (provenance->sources, plan, output, sources, error);
+  provenance->options = cli_provenance_dup_options (plan->settings, sources, &omission);
+  if (is_same_take (plan, provenance->options))
+    return hand_on (provenance, g_ptr_array_index (plan->sources, 0), error);
+
+  /* `plug restore` would give a source back wrong if it did not know how that was read. With no
+   * list of streams, it copies the take. */
+  gboolean lists_streams = sources->len > 1 && omission != CLI_OMISSION_LOST;
+
+  return add_records (provenance->sources, plan, output, sources, lists_streams, error);
 }
 
 void

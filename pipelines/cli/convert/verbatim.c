@@ -10,23 +10,10 @@
 #include "formats/guesses.h"
 #include "input/source.h"
 
-/* Looking for an exact .plm whose top is damaged would read all of any other file. */
-static gboolean
-may_be_plm (const char *path)
-{
-  const PlugFormat *format = NULL;
-  g_auto (PlugPlmInput) input = { 0 };
-
-  return plug_input_init_file (&input, path, NULL) &&
-      plug_format_detect (&input, path, NULL, &format, NULL, NULL) &&
-      format == plug_format_find ("plm");
-}
-
 PlugExactFile *
 cli_verbatim_open (const char *path)
 {
-  return may_be_plm (path) && cli_path_is_exact (path) ? cli_exact_open (path, "Reading", NULL)
-                                                       : NULL;
+  return cli_path_is_exact (path) ? cli_exact_open (path, "Reading", NULL) : NULL;
 }
 
 /* With its dot, or "". */

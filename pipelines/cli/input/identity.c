@@ -29,7 +29,7 @@ cli_identity_dup_name (const char *path)
 {
   g_auto (PlugPlmInput) input = { 0 };
   g_autoptr (PlugOriginal) original =
-      cli_input_init (&input, path, NULL, NULL) && plug_exact_sniff (&input)
+      cli_path_is_exact (path) && cli_input_init (&input, path, NULL, NULL)
       ? plug_exact_read_original (&input, NULL)
       : NULL;
 

@@ -93,12 +93,10 @@ is_harmless (const char *word)
   return !g_str_has_prefix (name, "--help") && (row == NULL || !row->names_input);
 }
 
-/* The settings of the conversion that made @take of @inputs, in an array that owns them; or NULL.
- */
+/* The settings that @options give for @inputs, in an array that owns them; or NULL. */
 static GPtrArray *
-recall_settings (const CliSource *take, char *const *inputs)
+recall_settings (const char *options, char *const *inputs)
 {
-  const char *options = take->file->plm->index->options;
   g_autofree char *line = g_strdup_printf ("convert %s -o take.plm --", options ? options : "");
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) words = NULL;
@@ -242,18 +240,17 @@ read_back (const CliPlan *plan, const CliSource *take, GError **error)
 
 /* Fails with PLUG_ERROR_UNSUPPORTED if the conversion cannot be retraced. */
 static gboolean
-compare_streams (
-    CliCheck *check, const CliSource *take, const GPtrArray *held, GStrv inputs, GError **error)
+compare_streams (CliCheck *check, const CliSource *take, const char *options, const GPtrArray *held,
+    GStrv inputs, GError **error)
 {
   if (inputs[0] == NULL)
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "it only holds the data of another file");
 
-  g_autoptr (GPtrArray) parts = recall_settings (take, inputs);
+  g_autoptr (GPtrArray) parts = recall_settings (options, inputs);
   CliSettings *settings = parts != NULL && parts->len == 1 ? parts->pdata[0] : NULL;
 
   if (settings == NULL || settings->out_dir != NULL)
-    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "the take was made with %s",
-        take->file->plm->index->options);
+    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "the take was made with %s", options);
 
   g_autoptr (GError) refusal = NULL;
   g_autoptr (CliPlan) plan = plan_again (take, settings, inputs, &refusal);
@@ -293,20 +290,27 @@ list_inputs (const CliSource *take, const GPtrArray *held)
 }
 
 /* A take from a pipeline names no sources, and a copy of a take names those of the one that was
- * copied. Only the streams can show that it holds such a source. */
-static void
+ * copied. Only the streams can show that it holds such a source. Returns the options with which it
+ * would have been made of them: a copy has those of its source too, and was made with none. */
+static const char *
 add_unrecorded (const CliCheck *check, const CliSource *take, GPtrArray *held)
 {
+  const PlugPlmIndex *index = take->file->plm->index;
+  gboolean is_copy = FALSE;
+
   PLUG_FOR_ELEMENTS (CliSourceCheck, source, check->sources) {
     g_autoptr (CliSource) input = is_candidate (source)
         ? cli_source_open (source->entry->path, NULL, take->options, NULL)
         : NULL;
+    const PlugPlmFile *plm = input != NULL ? input->file->plm : NULL;
 
-    if (input != NULL && (take->file->plm->index->sources->len == 0 || input->file->plm != NULL)) {
+    if (plm != NULL || (input != NULL && index->sources->len == 0)) {
       cli_match_status (source, FALSE, 0, 0);
       g_ptr_array_add (held, source);
+      is_copy |= plm != NULL && g_strcmp0 (plm->index->options, index->options) == 0;
     }
   }
+  return is_copy ? "" : index->options;
 }
 
 void
@@ -320,9 +324,9 @@ cli_match_take (CliCheck *check, const CliSource *take)
 
   gboolean has_all = match_hashes (check, take->file->plm->index, held);
   gboolean has_hashes = held->len > 0;
+  const char *options =
+      has_hashes ? take->file->plm->index->options : add_unrecorded (check, take, held);
 
-  if (!has_hashes)
-    add_unrecorded (check, take, held);
   if (held->len == 0)
     return;
 
@@ -330,7 +334,7 @@ cli_match_take (CliCheck *check, const CliSource *take)
   CliMatch match = CLI_MATCH_BOUND;
 
   /* Without the other sources, it is not known how this one was lined up with them. */
-  if (!compare_streams (check, take, held, inputs, &error)) {
+  if (!compare_streams (check, take, options, held, inputs, &error)) {
     gboolean is_excused = !has_all || g_error_matches (error, PLUG_ERROR, PLUG_ERROR_UNSUPPORTED);
 
     match = has_hashes && is_excused ? CLI_MATCH_HASH : CLI_MATCH_DIFFERENT;
