@@ -125,22 +125,15 @@ was_made_from (const CliSource *earlier, GHashTable *names)
   return FALSE;
 }
 
-/* Whether the output is the .plm that lies beside the inputs and has their stem. */
+/* A .plm among the inputs, under the output's name, is a result only if it names one of them as its
+ * source. Otherwise it may be the only copy of a recording, which even --force must not replace. */
 static gboolean
-is_beside_inputs (const Take *take)
+is_original (const Take *take, const CliSource *earlier)
 {
   g_autofree char *stem = cli_verbatim_dup_stem (take->inputs[0]);
   g_autofree char *beside = g_strconcat (stem, ".plm", NULL);
 
-  return cli_is_same_file (beside, take->output);
-}
-
-/* Such a .plm is a result only if it names one of the inputs as its source. Otherwise it may be the
- * only copy of a recording, which even --force must not replace. */
-static gboolean
-is_original (const Take *take, const CliSource *earlier)
-{
-  if (!is_beside_inputs (take))
+  if (!cli_is_same_file (beside, take->output))
     return FALSE;
 
   g_autoptr (GHashTable) names = list_names (take);
@@ -299,7 +292,7 @@ static gboolean
 convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim what, GError **error)
 {
   g_autoptr (CliSource) earlier = open_earlier (take);
-  gboolean is_kept = is_beside_inputs (take);
+  gboolean is_kept = is_original (take, earlier);
   gboolean is_compared =
       (!take->settings->force || is_kept) && g_file_test (take->output, G_FILE_TEST_IS_REGULAR);
   gboolean is_same = FALSE;
