@@ -21,6 +21,7 @@ cli_sources = files(
   'convert/casting.c',
   'convert/coding.c',
   'convert/command.c',
+  'convert/earlier.c',
   'convert/edit-table.c',
   'convert/edits.c',
   'convert/effects.c',

@@ -280,10 +280,12 @@ def test_the_discoverer_finds_its_length(run, store, tmp_path):
     assert "Duration: 0:00:03.0" in report and "Seekable: yes" in report
 
 
-def test_an_exact_file_among_the_inputs_is_never_replaced(plug, store, tmp_path):
+@pytest.mark.parametrize("out", ["in", "out"])
+def test_a_take_never_replaces_an_exact_file(plug, store, tmp_path, out):
     write_face(tmp_path / "face.csv")
-    (tmp_path / "in").mkdir()
-    kept = store("face.csv").rename(tmp_path / "in" / "take.plm").read_bytes()
+    for folder in {"in", out}:
+        (tmp_path / folder).mkdir()
+    kept = store("face.csv").rename(tmp_path / out / "take.plm").read_bytes()
     write_body(tmp_path / "in" / "take.bvh")
-    assert "would replace" in plug("convert", "in", "--out-dir", "in", "--force", status=1).stderr
-    assert (tmp_path / "in" / "take.plm").read_bytes() == kept
+    assert "would replace" in plug("convert", "in", "--out-dir", out, "--force", status=1).stderr
+    assert (tmp_path / out / "take.plm").read_bytes() == kept

@@ -6,13 +6,13 @@
 #include "common/report.h"
 #include "common/stored.h"
 #include "convert/casting.h"
+#include "convert/earlier.h"
 #include "convert/effects.h"
 #include "convert/job.h"
 #include "convert/provenance.h"
 #include "convert/read-back.h"
 #include "convert/routes.h"
 #include "convert/verbatim.h"
-#include "formats/trace.h"
 
 #include <errno.h>
 
@@ -75,101 +75,11 @@ cli_entry_add_effects (const CliEntry *entry, const CliSettings *settings, GHash
   return plan != NULL;
 }
 
-/* The output as it exists, if that is a .plm that can record sources; or NULL. */
-static CliSource *
-open_earlier (const Take *take)
-{
-  const CliSettings *settings = take->settings;
-  const CliFormat *format = cli_settings_target (settings)->format;
-
-  return format->is_container && !cli_path_is_exact (take->output)
-      ? cli_source_open (
-            take->output, cli_format_find_reader (format), settings->hints.values, NULL)
-      : NULL;
-}
-
-/* The set of names by which a take knows the inputs. */
-static GHashTable *
-list_names (const Take *take)
-{
-  GHashTable *names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-
-  for (char **path = take->inputs; *path != NULL; path++)
-    g_hash_table_add (names, cli_identity_dup_name (*path));
-  return names;
-}
-
-/* Adds the names that the inputs hand on, if they are takes. */
-static void
-add_names_of_their_sources (const Take *take, GHashTable *names)
-{
-  for (char **path = take->inputs; *path != NULL; path++) {
-    g_autoptr (CliSource) input = cli_is_named_as_plm (*path)
-        ? cli_source_open (*path, NULL, take->settings->hints.values, NULL)
-        : NULL;
-
-    if (input == NULL || input->file->plm == NULL)
-      continue;
-    PLUG_FOR_ELEMENTS (const PlugPlmSource, source, input->file->plm->index->sources)
-      g_hash_table_add (names, g_strdup (source->name));
-  }
-}
-
-static gboolean
-was_made_from (const CliSource *earlier, GHashTable *names)
-{
-  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
-    if (g_hash_table_contains (names, source->name))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-/* A .plm among the inputs, under the output's name, is a result only if it names one of them as its
- * source. Otherwise it may be the only copy of a recording, which even --force must not replace. */
-static gboolean
-is_original (const Take *take, const CliSource *earlier)
-{
-  g_autofree char *stem = cli_verbatim_dup_stem (take->inputs[0]);
-  g_autofree char *beside = g_strconcat (stem, ".plm", NULL);
-
-  if (!cli_is_same_file (beside, take->output))
-    return FALSE;
-
-  g_autoptr (GHashTable) names = list_names (take);
-
-  return earlier != NULL ? !was_made_from (earlier, names) : cli_path_is_exact (take->output);
-}
-
 static gboolean
 fail_as_original (const Take *take, GError **error)
 {
   return plug_fail (error, PLUG_ERROR_NOT_FOUND,
       "not converted, since it would replace %s, which was not made from it", take->output);
-}
-
-/* Once one of a take's sources has been deleted, the take may be its only copy. */
-static gboolean
-check_keeps_sources (const Take *take, const CliSource *earlier, GError **error)
-{
-  if (earlier == NULL)
-    return TRUE;
-
-  g_autoptr (GHashTable) names = list_names (take);
-  g_autoptr (GPtrArray) traces = plug_trace_sources (earlier->file, NULL);
-
-  if (!was_made_from (earlier, names))
-    add_names_of_their_sources (take, names);
-  if (!was_made_from (earlier, names))
-    return TRUE;
-  PLUG_FOR_POINTERS (const PlugTrace, trace, traces) {
-    if (trace->format != NULL && !g_hash_table_contains (names, trace->source->name))
-      return plug_fail (error, PLUG_ERROR_INVALID,
-          "not converted, since %s also holds %s, which is not among the sources; put that back, "
-          "or remove the take to do without it",
-          take->output, trace->source->name);
-  }
-  return TRUE;
 }
 
 static void
@@ -291,14 +201,14 @@ make_folder (const Take *take, GError **error)
 static gboolean
 convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim what, GError **error)
 {
-  g_autoptr (CliSource) earlier = open_earlier (take);
-  gboolean is_kept = is_original (take, earlier);
+  g_autoptr (CliSource) earlier = cli_earlier_open (take->settings, take->output);
+  gboolean is_kept = cli_earlier_is_original (earlier, take->inputs, take->output);
   gboolean is_compared =
       (!take->settings->force || is_kept) && g_file_test (take->output, G_FILE_TEST_IS_REGULAR);
   gboolean is_same = FALSE;
   guint64 size = 0;
 
-  if (!check_keeps_sources (take, earlier, error))
+  if (!cli_earlier_check_sources (earlier, take->inputs, error))
     return FALSE;
   if (is_compared && what == CLI_VERBATIM_ORIGINAL)
     return cli_exact_compare (stored, take->output, &is_same, error) &&
@@ -355,11 +265,13 @@ write_take (const Take *take, GError **error)
 static gboolean
 convert_to_file (const Take *take, GError **error)
 {
-  g_autoptr (CliSource) earlier = open_earlier (take);
+  g_autoptr (CliSource) earlier = cli_earlier_open (take->settings, take->output);
 
-  if (is_original (take, earlier))
+  /* No conversion gives an exact file, so none replaces one, wherever it lies. */
+  if (cli_earlier_is_original (earlier, take->inputs, take->output) ||
+      cli_path_is_exact (take->output))
     return fail_as_original (take, error);
-  if (!check_keeps_sources (take, earlier, error))
+  if (!cli_earlier_check_sources (earlier, take->inputs, error))
     return FALSE;
   if (!take->settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR))
     return skip_if_up_to_date (take, earlier, error);

@@ -1,0 +1,90 @@
+#include "convert/earlier.h"
+
+#include "base/error.h"
+#include "common/kind.h"
+#include "common/stored.h"
+#include "convert/verbatim.h"
+#include "formats/trace.h"
+
+CliSource *
+cli_earlier_open (const CliSettings *settings, const char *output)
+{
+  const CliFormat *format = cli_settings_target (settings)->format;
+
+  return format->is_container && !cli_path_is_exact (output)
+      ? cli_source_open (output, cli_format_find_reader (format), settings->hints.values, NULL)
+      : NULL;
+}
+
+/* The set of names by which a take knows the inputs. */
+static GHashTable *
+list_names (char **inputs)
+{
+  GHashTable *names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (char **path = inputs; *path != NULL; path++)
+    g_hash_table_add (names, cli_identity_dup_name (*path));
+  return names;
+}
+
+/* Adds the names that the inputs hand on, if they are takes. */
+static void
+add_names_of_their_sources (char **inputs, GHashTable *options, GHashTable *names)
+{
+  for (char **path = inputs; *path != NULL; path++) {
+    g_autoptr (CliSource) input =
+        cli_is_named_as_plm (*path) ? cli_source_open (*path, NULL, options, NULL) : NULL;
+
+    if (input == NULL || input->file->plm == NULL)
+      continue;
+    PLUG_FOR_ELEMENTS (const PlugPlmSource, source, input->file->plm->index->sources)
+      g_hash_table_add (names, g_strdup (source->name));
+  }
+}
+
+static gboolean
+was_made_from (const CliSource *earlier, GHashTable *names)
+{
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
+    if (g_hash_table_contains (names, source->name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+cli_earlier_is_original (const CliSource *earlier, char **inputs, const char *output)
+{
+  g_autofree char *stem = cli_verbatim_dup_stem (inputs[0]);
+  g_autofree char *beside = g_strconcat (stem, ".plm", NULL);
+
+  if (!cli_is_same_file (beside, output))
+    return FALSE;
+
+  g_autoptr (GHashTable) names = list_names (inputs);
+
+  return earlier != NULL ? !was_made_from (earlier, names) : cli_path_is_exact (output);
+}
+
+gboolean
+cli_earlier_check_sources (const CliSource *earlier, char **inputs, GError **error)
+{
+  if (earlier == NULL)
+    return TRUE;
+
+  g_autoptr (GHashTable) names = list_names (inputs);
+  g_autoptr (GPtrArray) traces = plug_trace_sources (earlier->file, NULL);
+
+  if (!was_made_from (earlier, names))
+    add_names_of_their_sources (inputs, earlier->options, names);
+  if (!was_made_from (earlier, names))
+    return TRUE;
+  PLUG_FOR_POINTERS (const PlugTrace, trace, traces) {
+    if (trace->format != NULL && !g_hash_table_contains (names, trace->source->name))
+      return plug_fail (error, PLUG_ERROR_INVALID,
+          "not converted, since %s also holds %s, which is not among the sources; put that back, "
+          "or remove the take to do without it",
+          earlier->path, trace->source->name);
+  }
+  return TRUE;
+}

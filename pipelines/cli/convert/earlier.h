@@ -1,0 +1,15 @@
+/* The file that stands where --out-dir would write a take. It may be the only copy of something,
+ * which even --force must not replace. */
+#pragma once
+
+#include "convert/settings.h"
+#include "input/source.h"
+
+/* NULL unless @output is a .plm that can record sources. That is @earlier below. */
+CliSource *cli_earlier_open (const CliSettings *settings, const char *output);
+
+/* Whether @output lies beside @inputs and was not made from them, as a recording might. */
+gboolean cli_earlier_is_original (const CliSource *earlier, char **inputs, const char *output);
+
+/* Fails if @earlier is a take of @inputs and of some other source, which has since gone. */
+gboolean cli_earlier_check_sources (const CliSource *earlier, char **inputs, GError **error);
