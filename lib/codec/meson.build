@@ -1,4 +1,4 @@
-lib_sources += files('bound.c', 'chunker.c')
+lib_sources += files('bound.c', 'chunker.c', 'flac-frame.c')
 
 subdir('curves')
 subdir('delta')

@@ -14,14 +14,6 @@ typedef struct {
 typedef gboolean (*Test) (const PlugPlmSample *sample);
 
 static gboolean
-drain (const Copy *copy, GError **error)
-{
-  g_autoptr (GBytes) bytes = plug_plm_record_writer_pop (copy->writer);
-
-  return bytes == NULL || copy->write (bytes, copy->user_data, error);
-}
-
-static gboolean
 is_description (const PlugPlmSample *sample)
 {
   return plug_plm_sample_is (sample, PLUG_PLM_TYPE_ORIGINAL);
@@ -55,7 +47,8 @@ copy_records (const Copy *copy, Test test, GError **error)
 
     if (test != NULL ? !test (sample) : is_first || plug_plm_preamble_version (sample) != 0)
       continue;
-    if (!plug_plm_record_writer_add (copy->writer, record.bytes, error) || !drain (copy, error))
+    if (!plug_plm_record_writer_add (copy->writer, record.bytes, error) ||
+        !plug_plm_record_writer_drain (copy->writer, copy->write, copy->user_data, error))
       return FALSE;
     if (test != NULL)
       return TRUE;
@@ -76,5 +69,5 @@ plug_exact_file_copy (
       !copy_records (&copy, NULL, error))
     return FALSE;
   plug_plm_record_writer_finish (writer);
-  return drain (&copy, error);
+  return plug_plm_record_writer_drain (writer, write, user_data, error);
 }

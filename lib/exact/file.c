@@ -70,7 +70,6 @@ add_record (
     return TRUE;
   if (!plug_piece_parse (&record->sample, &span.piece, &coded, error))
     return FALSE;
-  span.coded_size = plug_cursor_left (&coded);
   g_array_append_val (found, span);
   return TRUE;
 }

@@ -12,7 +12,6 @@ typedef struct {
   /* It stands for all that is missing between two others, and has no method. Its rows are known
    * unless it is the last. */
   gboolean is_lost;
-  guint64 coded_size;
   guint64 block;
   guint64 record; /* how many undamaged records come before it */
 } PlugExactSpan;

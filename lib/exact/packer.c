@@ -13,7 +13,8 @@
 #define INCOMPRESSIBLE_RATIO 0.97
 #define INCOMPRESSIBLE_SIZE (512 << 10)
 
-/* What a long piece must take against short ones: by an estimate, and then in fact. */
+/* The size of a long piece, as a share of the short ones that it would replace. It is tried if its
+ * estimate is within the first, and used if its real size is under the second. */
 #define WORTH_TRYING 0.85
 #define WORTH_JOINING 0.95
 
@@ -22,9 +23,11 @@ struct _PlugPacker {
   PlugCutter cutter;
   GByteArray *window; /* the content from the next piece on */
   PlugDigest expected;
-  GChecksum *checksum;          /* NULL if the caller does the checks */
-  guint64 incompressible_until; /* offsets in the content, as far as it has been looked at */
-  guint64 short_until;
+  GChecksum *checksum; /* NULL if the caller does the checks */
+
+  /* Offsets in the content. They keep a costly trial from being made twice on the same bytes. */
+  guint64 incompressible_until; /* the end of the last piece that did not compress */
+  guint64 short_until;          /* the end of the last long piece that was considered */
 
   GBytes *description;
   gboolean has_begun;
@@ -66,7 +69,7 @@ plug_packer_new (const PlugPlmInput *input, PlugOriginal *original, const PlugEx
 
   packer->content = plug_content_new (input, original->lz4_header != NULL);
   packer->cutter.layout = *layout;
-  /* A frame that is kept as it is shows no records. */
+  /* The column coder needs records, which are still compressed if the LZ4 frame is kept. */
   if (lz4_header != NULL && original->lz4_header == NULL)
     packer->cutter.layout.method = PLUG_METHOD_LZMA;
   packer->window = g_byte_array_new ();
@@ -230,15 +233,6 @@ plug_packer_next (PlugPacker *packer, GError **error)
   return next_spare (packer);
 }
 
-static gboolean
-write_ready (
-    PlugPlmRecordWriter *writer, PlugPlmWriteFunc write, gpointer user_data, GError **error)
-{
-  g_autoptr (GBytes) bytes = plug_plm_record_writer_pop (writer);
-
-  return bytes == NULL || write (bytes, user_data, error);
-}
-
 gboolean
 plug_packer_write (PlugPacker *packer, PlugPlmWriteFunc write, gpointer user_data, GError **error)
 {
@@ -249,11 +243,11 @@ plug_packer_write (PlugPacker *packer, PlugPlmWriteFunc write, gpointer user_dat
     return FALSE;
   for (GBytes *record; (record = plug_packer_next (packer, &failure)) != NULL;) {
     if (!plug_plm_record_writer_adopt (writer, record, error) ||
-        !write_ready (writer, write, user_data, error))
+        !plug_plm_record_writer_drain (writer, write, user_data, error))
       return FALSE;
   }
   if (!plug_pass_error (error, &failure))
     return FALSE;
   plug_plm_record_writer_finish (writer);
-  return write_ready (writer, write, user_data, error);
+  return plug_plm_record_writer_drain (writer, write, user_data, error);
 }

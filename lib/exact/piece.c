@@ -33,24 +33,17 @@ copy_stored (PlugCursor coded, guint8 *out, gsize size, GError **error)
 }
 
 static const struct {
-  const char *name;
   gboolean (*decode) (PlugCursor coded, guint8 *out, gsize size, GError **error);
   /* LZMA is tried if its estimate is under this times the method's size. The estimate is good for
    * sound and for what is compressed already, and rough for the rest. */
   double margin;
 } methods[PLUG_N_METHODS] = {
-  [PLUG_METHOD_STORED] = { "stored", copy_stored, 0.99 },
-  [PLUG_METHOD_LZMA] = { "lzma", plug_lzma_decode, 0 },
-  [PLUG_METHOD_ROWS] = { "rows", plug_rows_decode, 1.1 },
-  [PLUG_METHOD_PCM] = { "pcm", plug_pcm_decode, 1 },
-  [PLUG_METHOD_COLUMNS] = { "columns", plug_columns_decode, 1.1 },
+  [PLUG_METHOD_STORED] = { copy_stored, 0.99 },
+  [PLUG_METHOD_LZMA] = { plug_lzma_decode, 0 },
+  [PLUG_METHOD_ROWS] = { plug_rows_decode, 1.1 },
+  [PLUG_METHOD_PCM] = { plug_pcm_decode, 1 },
+  [PLUG_METHOD_COLUMNS] = { plug_columns_decode, 1.1 },
 };
-
-const char *
-plug_method_name (guint method)
-{
-  return method < PLUG_N_METHODS ? methods[method].name : "unknown";
-}
 
 /* The size under zstd's quickest level, which here finds repeats from any distance. */
 static double

@@ -23,9 +23,6 @@ typedef struct {
   guint64 n_rows;    /* and how many end in it */
 } PlugPiece;
 
-/* "stored", "lzma", "rows", "pcm", "columns" or "unknown". */
-const char *plug_method_name (guint method);
-
 /* Codes the piece->size bytes of @content, and returns the record. piece->method says what they
  * are likely to be, and becomes the method that was used. @pcm is only for PLUG_METHOD_PCM.
  * With @checks, a model's result is used only once it has been seen to decode. */

@@ -114,6 +114,16 @@ plug_source_open (const PlugFormat *format, const PlugPlmInput *input, const cha
   return exact != NULL ? plug_source_open_stored (exact, &content, name, options, error) : NULL;
 }
 
+PlugSource *
+plug_source_open_borrowed (const PlugFormat *format, const PlugPlmInput *input, const char *name,
+    GHashTable *options, GError **error)
+{
+  PlugPlmInput borrowed = *input;
+
+  borrowed.free_source = NULL;
+  return plug_source_open (format, &borrowed, name, options, error);
+}
+
 char *
 plug_input_dup_stream_name (const PlugPlmInput *input, const char *otherwise)
 {

@@ -18,7 +18,12 @@ gboolean plug_format_detect (const PlugPlmInput *input, const char *path, const 
 PlugSource *plug_source_open (const PlugFormat *format, const PlugPlmInput *input, const char *name,
     GHashTable *options, GError **error);
 
-/* The same for what plug_exact_input_unwrap() has left in @input, and returned as @exact. */
+/* The same, but it does not take @input, which must outlive the source. */
+PlugSource *plug_source_open_borrowed (const PlugFormat *format, const PlugPlmInput *input,
+    const char *name, GHashTable *options, GError **error);
+
+/* As plug_source_open(), for what plug_exact_input_unwrap() has left in @input, and returned as
+ * @exact. */
 PlugSource *plug_source_open_stored (PlugExactFile *exact, const PlugPlmInput *input,
     const char *name, GHashTable *options, GError **error);
 

@@ -1,6 +1,5 @@
 #include "formats/original.h"
 
-#include "base/error.h"
 #include "formats/guesses.h"
 #include "formats/open.h"
 #include "formats/wav/wav.h"
@@ -45,17 +44,6 @@ lay_out_wav (const PlugPlmInput *input, PlugExactLayout *layout)
     wav->data_offset, wav->n_samples * format->frame_size };
 }
 
-/* The source reads @input, but does not take it. */
-static PlugSource *
-open_borrowed (
-    const PlugFormat *format, const PlugPlmInput *input, GHashTable *options, GError **error)
-{
-  PlugPlmInput borrowed = *input;
-
-  borrowed.free_source = NULL;
-  return plug_source_open (format, &borrowed, NULL, options, error);
-}
-
 static void
 store_given (const PlugOptionTable *table, GHashTable *given, GHashTable *stored)
 {
@@ -76,40 +64,11 @@ store_options (const PlugFormat *format, const PlugPlmInput *input, const PlugSo
     store_given (&plug_reader_options, given, stored);
 
   g_autoptr (PlugSource) own = opened == NULL && plug_format_guesses (format)
-      ? open_borrowed (format, input, stored, NULL)
+      ? plug_source_open_borrowed (format, input, NULL, stored, NULL)
       : NULL;
 
   if (opened != NULL || own != NULL)
     plug_guesses_store (format, opened != NULL ? opened : own, stored);
-}
-
-const PlugFormat *
-plug_original_choose_format (
-    const PlugPlmInput *input, const char *path, GHashTable *options, GError **unplayable)
-{
-  const char *encoding = options != NULL ? g_hash_table_lookup (options, "encoding") : NULL;
-  const PlugFormat *plm = plug_format_find ("plm");
-  const PlugFormat *format = NULL;
-  PlugProbeResult certainty = PLUG_PROBE_NO;
-
-  if (!plug_format_detect (input, path, encoding, &format, &certainty, NULL))
-    format = NULL;
-  if (certainty < PLUG_PROBE_CERTAIN && plug_format_for_path (path) == plm) {
-    format = plm;
-    certainty = PLUG_PROBE_CERTAIN;
-  }
-  if (format != NULL && format->is_still != NULL && plug_format_for_path (path) != plm &&
-      format->is_still (path))
-    return NULL;
-
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (PlugSource) source =
-      format != NULL ? open_borrowed (format, input, options, &failure) : NULL;
-
-  if (source == NULL && certainty < PLUG_PROBE_CERTAIN)
-    return NULL;
-  plug_pass_error (unplayable, &failure);
-  return format;
 }
 
 PlugOriginal *

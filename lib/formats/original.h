@@ -6,13 +6,6 @@
 #include "formats/format.h"
 #include "formats/source.h"
 
-/* The format in which an archive stores the file at @path, which is open in @input; or NULL if it
- * is only copied. A file is stored if it opens as a take, if it is certainly of such a format
- * though damaged, or if it is named as a .plm is. For those that do not open, @unplayable says why.
- */
-const PlugFormat *plug_original_choose_format (
-    const PlugPlmInput *input, const char *path, GHashTable *options, GError **unplayable);
-
 /* The description of the file in @input, and in @layout what its content is likely to be. @format
  * is NULL for a file in none that Plug reads. @path, for its name, time and mode, may be NULL.
  * @options is as for plug_format_new_reader(). Those that @format has are kept, with what its

@@ -105,14 +105,6 @@ copy_record (Copy *copy, const PlugPlmRecord *record, GError **error)
   return plug_plm_record_writer_add (copy->writer, record->bytes, error);
 }
 
-static gboolean
-drain (Copy *copy, PlugPlmWriteFunc write, gpointer user_data, GError **error)
-{
-  g_autoptr (GBytes) bytes = plug_plm_record_writer_pop (copy->writer);
-
-  return bytes == NULL || write (bytes, user_data, error);
-}
-
 static int
 latest_first (gconstpointer a, gconstpointer b)
 {
@@ -140,7 +132,8 @@ plug_plm_file_copy (PlugPlmFile *file, PlugPlmWriteFunc write, gpointer user_dat
   g_array_sort (losses, latest_first);
   while ((result = plug_plm_record_reader_next_intact (records, &record, NULL, error)) ==
       PLUG_PLM_READ_OK) {
-    if (!copy_record (&copy, &record, error) || !drain (&copy, write, user_data, error))
+    if (!copy_record (&copy, &record, error) ||
+        !plug_plm_record_writer_drain (writer, write, user_data, error))
       return FALSE;
   }
   if (result == PLUG_PLM_READ_ERROR || !begin (&copy, records->n_losses > 0, error) ||
@@ -148,5 +141,5 @@ plug_plm_file_copy (PlugPlmFile *file, PlugPlmWriteFunc write, gpointer user_dat
     return FALSE;
   plug_plm_index_copy_sources (plug_plm_record_writer_get_index (writer), file->index);
   plug_plm_record_writer_finish (writer);
-  return drain (&copy, write, user_data, error);
+  return plug_plm_record_writer_drain (writer, write, user_data, error);
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "plm/file.h"
-
-typedef gboolean (*PlugPlmWriteFunc) (GBytes *bytes, gpointer user_data, GError **error);
+#include "plm/record-writer.h"
 
 /* Writes a finished file with every undamaged record of @file unchanged, and a gap for each span
  * that is lost, in checksummed blocks and with an index. The index gets the sources and options

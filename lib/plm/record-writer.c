@@ -331,3 +331,12 @@ plug_plm_record_writer_pop (PlugPlmRecordWriter *writer)
   writer->out = g_byte_array_new ();
   return g_byte_array_free_to_bytes (out);
 }
+
+gboolean
+plug_plm_record_writer_drain (
+    PlugPlmRecordWriter *writer, PlugPlmWriteFunc write, gpointer user_data, GError **error)
+{
+  g_autoptr (GBytes) bytes = plug_plm_record_writer_pop (writer);
+
+  return bytes == NULL || write (bytes, user_data, error);
+}

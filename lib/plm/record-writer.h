@@ -5,6 +5,8 @@
 
 typedef struct _PlugPlmRecordWriter PlugPlmRecordWriter;
 
+typedef gboolean (*PlugPlmWriteFunc) (GBytes *bytes, gpointer user_data, GError **error);
+
 PlugPlmRecordWriter *plug_plm_record_writer_new (void);
 void plug_plm_record_writer_free (PlugPlmRecordWriter *writer);
 
@@ -27,3 +29,7 @@ void plug_plm_record_writer_finish (PlugPlmRecordWriter *writer);
 
 /* What has become ready since the last call, or NULL. At first that is the LZ4 header. */
 GBytes *plug_plm_record_writer_pop (PlugPlmRecordWriter *writer);
+
+/* Gives that to @write, if there is any. */
+gboolean plug_plm_record_writer_drain (
+    PlugPlmRecordWriter *writer, PlugPlmWriteFunc write, gpointer user_data, GError **error);

@@ -2,12 +2,12 @@
 
 #include "base/containers.h"
 #include "base/error.h"
+#include "codec/flac-frame.h"
 #include "plm/messages.h"
 #include "plm/reader.h"
 #include "plume/steps.h"
 #include "stream/decoder.h"
 
-#define FLAC_CRC_POLYNOMIAL 0x8005
 #define FLAC_SYNC 0xfff8 /* the last bit is free */
 #define MIN_FLAC_FRAME_SIZE 9
 
@@ -27,31 +27,16 @@ stream_check_clear (gpointer data)
   g_clear_error (&check->first_fault);
 }
 
-static void
-fill_crc_table (guint16 *table)
-{
-  for (guint i = 0; i < 256; i++) {
-    guint crc = i << 8;
-
-    for (guint bit = 0; bit < 8; bit++)
-      crc = crc << 1 ^ (crc & 0x8000 ? FLAC_CRC_POLYNOMIAL : 0);
-    table[i] = (guint16) crc;
-  }
-}
-
-/* A frame ends in the CRC of all the rest, so the CRC of the whole is 0 (RFC 9639, section 9.3). */
 static gboolean
-check_flac_frame (GBytes *frame, const guint16 *crc_table, GError **error)
+check_flac_frame (GBytes *frame, GError **error)
 {
   gsize size = 0;
   const guint8 *data = g_bytes_get_data (frame, &size);
-  guint16 crc = 0;
 
   if (size < MIN_FLAC_FRAME_SIZE || ((data[0] << 8 | data[1]) & ~1) != FLAC_SYNC)
     return plug_fail (error, PLUG_ERROR_INVALID, "it is not a FLAC frame");
-  for (gsize i = 0; i < size; i++)
-    crc = (guint16) (crc << 8 ^ crc_table[crc >> 8 ^ data[i]]);
-  return crc == 0 || plug_fail (error, PLUG_ERROR_INVALID, "the FLAC frame's CRC is wrong");
+  return plug_flac_frame_is_intact (data, size) ||
+      plug_fail (error, PLUG_ERROR_INVALID, "the FLAC frame's CRC is wrong");
 }
 
 static gboolean
@@ -74,8 +59,7 @@ check_sample (GBytes *record, GError **error)
 }
 
 static gboolean
-check_packet (
-    const PlugPacket *packet, PlugDecoder *decoder, const guint16 *crc_table, GError **error)
+check_packet (const PlugPacket *packet, PlugDecoder *decoder, GError **error)
 {
   if (packet->setup != NULL && packet->setup->header != NULL)
     return plug_decoder_push (decoder, packet, error);
@@ -83,8 +67,7 @@ check_packet (
     return TRUE;
   if (packet->setup == NULL)
     return check_sample (packet->data, error);
-  return packet->setup->encoding != PLUG_ENCODING_FLAC ||
-      check_flac_frame (packet->data, crc_table, error);
+  return packet->setup->encoding != PLUG_ENCODING_FLAC || check_flac_frame (packet->data, error);
 }
 
 static gboolean
@@ -92,16 +75,14 @@ check_packets (PlugPlmFile *file, GArray *checks, GError **error)
 {
   g_autoptr (PlugPlmReader) reader = plug_plm_reader_new (file, PLUG_PLM_ALL_STREAMS);
   GError *failure = NULL;
-  guint16 crc_table[256];
 
-  fill_crc_table (crc_table);
   for (PlugPacket *packet; (packet = plug_plm_reader_next (reader, &failure)) != NULL;) {
     StreamCheck *check = &g_array_index (checks, StreamCheck, packet->stream);
     gboolean is_first = check->n_faults == 0;
 
     if (is_first && packet->time != PLUG_NO_TIME)
       check->first_time = packet->time;
-    if (!check_packet (packet, check->decoder, crc_table, is_first ? &check->first_fault : NULL))
+    if (!check_packet (packet, check->decoder, is_first ? &check->first_fault : NULL))
       check->n_faults++;
     plug_packet_free (packet);
   }

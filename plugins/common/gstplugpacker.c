@@ -65,12 +65,13 @@ read_file (gpointer source, guint64 offset, guint8 *out, gsize size, GError **er
   return n_read;
 }
 
-static gboolean
+static gpointer
 fail_as_other (const PlugFormat *found, GError **error)
 {
   if (found->new_reader != NULL)
-    return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "this file is for plug%sdec", found->name);
-  return plug_fail (error, PLUG_ERROR_UNSUPPORTED, "this file is for %s",
+    return plug_fail_null (
+        error, PLUG_ERROR_UNSUPPORTED, "this file is for plug%sdec", found->name);
+  return plug_fail_null (error, PLUG_ERROR_UNSUPPORTED, "this file is for %s",
       found->is_audio ? "plugwavsrc" : "plumedemux");
 }
 
@@ -91,8 +92,9 @@ warn_of_ignored (GstElement *element, const PlugSource *source, GHashTable *opti
 
 /* The stored bytes will be read as @format. A file that is certainly of it is stored even if it
  * does not open, as in an archive. */
-static gboolean
-check_format (GstPlugPacker *self, const PlugFormat *format, GHashTable *options, GError **error)
+static PlugOriginal *
+describe (GstPlugPacker *self, const PlugFormat *format, GHashTable *options,
+    PlugExactLayout *layout, GError **error)
 {
   GstElement *element = GST_PAD_PARENT (self->srcpad);
   const char *encoding = options != NULL ? g_hash_table_lookup (options, "encoding") : NULL;
@@ -101,19 +103,22 @@ check_format (GstPlugPacker *self, const PlugFormat *format, GHashTable *options
   PlugProbeResult certainty;
 
   if (!plug_format_detect (&self->input, NULL, encoding, &found, &certainty, error))
-    return FALSE;
+    return NULL;
   if (certainty == PLUG_PROBE_CERTAIN && found != format)
     return fail_as_other (found, error);
 
   g_autoptr (PlugSource) source = plug_source_open (format, &self->input, "", options, &failure);
 
-  if (source != NULL && options != NULL)
+  if (source == NULL && (certainty < PLUG_PROBE_CERTAIN || failure->domain != PLUG_ERROR)) {
+    plug_pass_error (error, &failure);
+    return NULL;
+  }
+  if (source == NULL)
+    GST_ELEMENT_WARNING (
+        element, STREAM, DECODE, ("the stored file will not play: %s", failure->message), (NULL));
+  else if (options != NULL)
     warn_of_ignored (element, source, options);
-  if (source != NULL || certainty < PLUG_PROBE_CERTAIN || failure->domain != PLUG_ERROR)
-    return plug_pass_error (error, &failure);
-  GST_ELEMENT_WARNING (
-      element, STREAM, DECODE, ("the stored file will not play: %s", failure->message), (NULL));
-  return TRUE;
+  return plug_original_describe (format, &self->input, self->input.path, options, source, layout);
 }
 
 static void
@@ -139,12 +144,11 @@ gst_plug_packer_new (GstPad *srcpad, const PlugFormat *format, const PlugPlmInpu
   self->srcpad = srcpad;
   self->file = input;
   self->input = (PlugPlmInput){ read_file, self, .size = input->size, .path = path };
-  if (!check_format (self, format, options, error))
+
+  g_autoptr (PlugOriginal) original = describe (self, format, options, &layout, error);
+
+  if (original == NULL)
     return NULL;
-
-  g_autoptr (PlugOriginal) original =
-      plug_original_describe (format, &self->input, path, options, NULL, &layout);
-
   self->packer = plug_packer_new (&self->input, original, &layout, error);
   if (self->packer == NULL || (self->held = plug_packer_next (self->packer, error)) == NULL)
     return NULL;

@@ -1,6 +1,6 @@
 /* What lib/ reads of sound files: WAV's chunks, encoders' delays, damage and FLAC's comments. */
+#include "codec/flac-frame.h"
 #include "formats/audio/damage.h"
-#include "formats/audio/flac-frame.h"
 #include "formats/audio/flac-layout.h"
 #include "formats/wav/wav.h"
 #include "target.h"

@@ -1,9 +1,9 @@
 #include "formats/audio/damage.h"
 
 #include "base/units.h"
+#include "codec/flac-frame.h"
 #include "formats/audio/damage-mp3.h"
 #include "formats/audio/delay-read.h"
-#include "formats/audio/flac-frame.h"
 
 #define SEARCH_SIZE 4096
 

@@ -6,6 +6,5 @@ lib_sources += files(
   'delay-mp4.c',
   'delay-read.c',
   'encoder-delay.c',
-  'flac-frame.c',
   'flac-layout.c',
 )

@@ -94,6 +94,15 @@ cli_path_is_exact (const char *path)
       format == plug_format_find ("plm") && plug_exact_sniff (&input);
 }
 
+PlugOriginal *
+cli_exact_read_original (const char *path, GError **error)
+{
+  g_auto (PlugPlmInput) input = { 0 };
+
+  return cli_input_init (&input, path, NULL, error) ? plug_exact_read_original (&input, error)
+                                                    : NULL;
+}
+
 PlugExactFile *
 cli_exact_open (const char *path, const char *activity, GError **error)
 {

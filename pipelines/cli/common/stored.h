@@ -20,6 +20,9 @@ gboolean cli_compare_files (const char *a, const char *b, gboolean *is_same, GEr
 
 gboolean cli_path_is_exact (const char *path);
 
+/* As plug_exact_read_original(). */
+PlugOriginal *cli_exact_read_original (const char *path, GError **error);
+
 /* @activity is as above. */
 PlugExactFile *cli_exact_open (const char *path, const char *activity, GError **error);
 

@@ -1,6 +1,7 @@
 #include "convert/exact-entry.h"
 
 #include "base/error.h"
+#include "common/kind.h"
 #include "common/mirror.h"
 #include "common/report.h"
 #include "convert/pack.h"
@@ -73,7 +74,7 @@ is_stale (const Job *job, const char *path)
     return FALSE;
   /* No copy is named as a .plm, so one that is belongs to another file. */
   if (path == job->copy)
-    return plug_format_for_path (path) != plug_format_find ("plm");
+    return !cli_is_named_as_plm (path);
 
   g_autoptr (PlugExactFile) exact = S_ISREG (status.st_mode) ? cli_verbatim_open (path) : NULL;
 
@@ -166,8 +167,7 @@ choose (Job *job, gboolean *is_packed, const char **reason, GError **error)
   if (job->entry->parent == NULL)
     cli_pack_warn_of_side_files (path, survey, settings->inputs);
 
-  gboolean is_plm =
-      (survey->is_take && survey->format == plm) || plug_format_for_path (path) == plm;
+  gboolean is_plm = (survey->is_take && survey->format == plm) || cli_is_named_as_plm (path);
 
   if (!is_plm && !survey->is_take) {
     if (plug_format_for_path (path) != NULL && !g_str_has_suffix (path, ".txt"))

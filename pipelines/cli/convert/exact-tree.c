@@ -166,7 +166,8 @@ make_folders (Batch *batch, GError **error)
   return TRUE;
 }
 
-/* Each file clears up after itself, but that of a source which has gone cannot. */
+/* Converting a source again replaces the partial file that a killed run left for it. This removes
+ * those whose source has gone since. */
 static void
 sweep_folders (const Batch *batch)
 {

@@ -1,6 +1,7 @@
 #include "convert/survey.h"
 
 #include "base/error.h"
+#include "common/kind.h"
 #include "common/stored.h"
 #include "convert/effects.h"
 #include "formats/open.h"
@@ -32,13 +33,12 @@ read_through (PlugSource *source, GError **error)
 
 /* Sets the format, and returns the source if it was opened. @failure says why it does not play. */
 static PlugSource *
-try_to_play (CliSurvey *survey, const PlugPlmInput *input, GHashTable *options, GError **failure)
+try_to_play (CliSurvey *survey, const PlugPlmInput *input, GHashTable *options,
+    PlugProbeResult *certainty, GError **failure)
 {
   const char *encoding = g_hash_table_lookup (options, "encoding");
-  PlugProbeResult certainty = PLUG_PROBE_NO;
-  PlugPlmInput borrowed = *input;
 
-  if (!plug_format_detect (input, input->path, encoding, &survey->format, &certainty, failure))
+  if (!plug_format_detect (input, input->path, encoding, &survey->format, certainty, failure))
     return NULL;
 
   const PlugFormat *format = survey->format;
@@ -47,31 +47,37 @@ try_to_play (CliSurvey *survey, const PlugPlmInput *input, GHashTable *options, 
     return plug_fail_null (failure, PLUG_ERROR_UNSUPPORTED, NOT_A_TAKE);
   survey->is_still = format->is_still != NULL && format->is_still (input->path);
   if (survey->is_still ||
-      (format->open == NULL && input->size > MAX_PARSED_SIZE && certainty >= PLUG_PROBE_LIKELY))
+      (format->open == NULL && input->size > MAX_PARSED_SIZE && *certainty >= PLUG_PROBE_LIKELY))
     return NULL;
-  borrowed.free_source = NULL;
 
-  PlugSource *source = plug_source_open (format, &borrowed, "take", options, failure);
+  PlugSource *source = plug_source_open_borrowed (format, input, "take", options, failure);
 
   if (source != NULL && format->open == NULL)
     read_through (source, failure);
   return source;
 }
 
+/* A file that does not open is still a take if it is certainly of such a format, or is named as a
+ * .plm is. In the second case, the reader of that format can best say what is wrong with it. */
 static void
-judge_unplayable (
-    CliSurvey *survey, const PlugPlmInput *input, GHashTable *options, GError **failure)
+judge_unplayable (CliSurvey *survey, const PlugPlmInput *input, GHashTable *options,
+    PlugProbeResult certainty, GError **failure)
 {
-  g_autoptr (GError) reason = NULL;
-  const PlugFormat *format = plug_original_choose_format (input, input->path, options, &reason);
+  const PlugFormat *plm = plug_format_find ("plm");
+  gboolean is_certain = certainty == PLUG_PROBE_CERTAIN;
 
-  survey->is_take = format != NULL;
-  if (format != NULL && format != survey->format && reason != NULL) {
+  survey->is_take = is_certain || cli_is_named_as_plm (input->path);
+  if (!survey->is_take || is_certain || survey->format == plm)
+    return;
+
+  GError *reason = NULL;
+  g_autoptr (PlugSource) source = plug_source_open_borrowed (plm, input, NULL, options, &reason);
+
+  survey->format = plm;
+  if (source == NULL) {
     g_error_free (*failure);
-    *failure = g_steal_pointer (&reason);
+    *failure = reason;
   }
-  if (format != NULL)
-    survey->format = format;
 }
 
 /* @source may be NULL. */
@@ -93,15 +99,16 @@ cli_survey_init (CliSurvey *survey, const char *path, const CliHints *hints, GEr
 {
   g_auto (PlugPlmInput) input = { 0 };
   g_autoptr (GError) failure = NULL;
+  PlugProbeResult certainty = PLUG_PROBE_NO;
 
   if (!cli_input_init (&input, path, "Reading", error))
     return FALSE;
 
-  g_autoptr (PlugSource) source = try_to_play (survey, &input, hints->values, &failure);
+  g_autoptr (PlugSource) source = try_to_play (survey, &input, hints->values, &certainty, &failure);
 
   survey->is_take = source != NULL || (failure == NULL && !survey->is_still);
   if (source == NULL && failure != NULL)
-    judge_unplayable (survey, &input, hints->values, &failure);
+    judge_unplayable (survey, &input, hints->values, certainty, &failure);
   survey->original =
       plug_original_describe (survey->format, &input, path, hints->values, source, &survey->layout);
   survey->why_unplayable = failure != NULL ? g_strdup (failure->message) : NULL;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "common/disk.h"
+#include "common/kind.h"
 #include "common/report.h"
 #include "common/stored.h"
 #include "convert/format-table.h"
@@ -88,7 +89,7 @@ asks_for_change (const PlugOriginal *original, const CliSettings *settings, cons
             settings->plume_layout == is_recording))
       return TRUE;
   }
-  /* An archive of takes is made of a stored recording, as of any other. */
+  /* With only --out-dir, a recording is converted to a take, whether or not it was stored first. */
   if (is_recording && settings->out_dir != NULL && settings->given[0] == NULL)
     return TRUE;
   return target->streams[0] != NULL;
@@ -186,15 +187,12 @@ cli_verbatim_dup_stem (const char *path)
 {
   g_autofree char *stem = cli_path_dup_stem (path);
 
-  if (*find_extension (stem) == '\0' || plug_format_for_path (path) != plug_format_find ("plm") ||
-      !cli_path_is_exact (path))
+  if (*find_extension (stem) == '\0' || !cli_is_named_as_plm (path) || !cli_path_is_exact (path))
     return g_steal_pointer (&stem);
   if (plug_format_for_path (stem) != NULL)
     return cli_path_dup_stem (stem);
 
-  g_auto (PlugPlmInput) input = { 0 };
-  g_autoptr (PlugOriginal) original =
-      plug_input_init_file (&input, path, NULL) ? plug_exact_read_original (&input, NULL) : NULL;
+  g_autoptr (PlugOriginal) original = cli_exact_read_original (path, NULL);
   g_autofree char *name = g_path_get_basename (stem);
 
   return original != NULL && g_strcmp0 (original->name, name) == 0 ? cli_path_dup_stem (stem)

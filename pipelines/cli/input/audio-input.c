@@ -1,7 +1,7 @@
 #include "input/audio-input.h"
 
+#include "codec/flac-frame.h"
 #include "common/audio.h"
-#include "formats/audio/flac-frame.h"
 #include "gstplugpacket.h"
 #include "gstplugtimereference.h"
 #include "input/audio-losses.h"

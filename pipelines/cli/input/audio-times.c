@@ -1,6 +1,6 @@
 #include "input/audio-times.h"
 
-#include "formats/audio/flac-frame.h"
+#include "codec/flac-frame.h"
 
 #define OGG_MAX_PAGE_PACKETS 255
 #define ROUNDING (10 * GST_USECOND) /* less than a sample */

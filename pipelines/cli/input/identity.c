@@ -27,14 +27,18 @@ cli_file_dup_sha256 (const char *path, GError **error)
 char *
 cli_identity_dup_name (const char *path)
 {
-  g_auto (PlugPlmInput) input = { 0 };
   g_autoptr (PlugOriginal) original =
-      cli_path_is_exact (path) && cli_input_init (&input, path, NULL, NULL)
-      ? plug_exact_read_original (&input, NULL)
-      : NULL;
+      cli_path_is_exact (path) ? cli_exact_read_original (path, NULL) : NULL;
 
   return g_filename_display_basename (
       original != NULL && original->name != NULL ? original->name : path);
+}
+
+char *
+cli_identity_dup_sha256_of_open (const char *path, const PlugExactFile *exact, GError **error)
+{
+  return exact != NULL && exact->faults->len == 0 ? plug_digest_to_text (&exact->original->file)
+                                                  : cli_file_dup_sha256 (path, error);
 }
 
 char *
@@ -43,6 +47,5 @@ cli_identity_dup_sha256 (const char *path, GError **error)
   g_autoptr (PlugExactFile) exact =
       cli_path_is_exact (path) ? cli_exact_open (path, NULL, NULL) : NULL;
 
-  return exact != NULL && exact->faults->len == 0 ? plug_digest_to_text (&exact->original->file)
-                                                  : cli_file_dup_sha256 (path, error);
+  return cli_identity_dup_sha256_of_open (path, exact, error);
 }

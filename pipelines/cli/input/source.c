@@ -153,7 +153,6 @@ cli_source_open (const char *path, const PlugFormat *format, GHashTable *options
   g_autoptr (CliSource) source = g_new0 (CliSource, 1);
 
   source->path = g_strdup (path);
-  source->name = g_filename_display_basename (path);
   source->label = g_strdup (path);
   source->format = format;
   source->reported = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -172,7 +171,6 @@ cli_source_free (CliSource *source)
   g_hash_table_unref (source->reported);
   g_strfreev (source->side_files);
   g_free (source->path);
-  g_free (source->name);
   g_free (source->label);
   g_free (source->sha256);
   g_free (source);
@@ -290,7 +288,7 @@ const char *
 cli_source_get_sha256 (CliSource *source, GError **error)
 {
   if (source->sha256 == NULL)
-    source->sha256 = cli_identity_dup_sha256 (source->path, error);
+    source->sha256 = cli_identity_dup_sha256_of_open (source->path, source->file->exact, error);
   return source->sha256;
 }
 

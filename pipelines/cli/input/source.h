@@ -22,7 +22,6 @@ typedef struct {
 
 struct _CliSource {
   char *path;
-  char *name;               /* without its folder, in UTF-8 */
   char *label;              /* what messages call it: at first, the path */
   GHashTable *options;      /* for its reader: values as text by name */
   GStrv side_files;         /* the paths of others that hold its data, as a .gltf's buffers do */

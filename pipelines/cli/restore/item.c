@@ -25,14 +25,13 @@ product_free (gpointer data)
 }
 
 CliItem *
-cli_item_new (CliTreeEntry *entry, const char *out_dir)
+cli_item_new (CliTreeEntry *entry, const char *folder)
 {
   CliItem *item = g_new0 (CliItem, 1);
 
   item->entry = entry;
   item->kind = entry->kind == CLI_TREE_FOLDER ? CLI_ITEM_FOLDER : CLI_ITEM_COPY;
-  item->folder =
-      g_build_filename (out_dir, entry->parent != NULL ? entry->parent->relative : NULL, NULL);
+  item->folder = g_strdup (folder);
   item->products = g_ptr_array_new_with_free_func (product_free);
   return item;
 }

@@ -44,7 +44,7 @@ typedef struct {
   guint n_failed;
 } CliTally;
 
-CliItem *cli_item_new (CliTreeEntry *entry, const char *out_dir);
+CliItem *cli_item_new (CliTreeEntry *entry, const char *folder);
 void cli_item_free (CliItem *item);
 
 /* @name has no folder. */

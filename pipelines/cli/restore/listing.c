@@ -11,7 +11,6 @@ static gboolean
 examine_file (CliItem *item, GError **error)
 {
   const CliTreeEntry *entry = item->entry;
-  g_auto (PlugPlmInput) input = { 0 };
   g_autoptr (GError) failure = NULL;
 
   /* In a folder, only the name tells a .plm that the archive made from a file that it copied. */
@@ -28,10 +27,8 @@ examine_file (CliItem *item, GError **error)
   }
   if (kind != CLI_ENTRY_EXACT)
     return TRUE;
-  if (!cli_input_init (&input, entry->path, NULL, error))
-    return FALSE;
 
-  g_autoptr (PlugOriginal) original = plug_exact_read_original (&input, error);
+  g_autoptr (PlugOriginal) original = cli_exact_read_original (entry->path, error);
 
   item->kind = CLI_ITEM_EXACT;
   if (original != NULL)
@@ -132,8 +129,12 @@ cli_listing_init (
     GPtrArray *tree = cli_tree_list (*inputs, out_dir);
 
     g_ptr_array_add (listing->trees, tree);
-    PLUG_FOR_POINTERS (CliTreeEntry, entry, tree)
-      g_ptr_array_add (listing->items, cli_item_new (entry, out_dir));
+    PLUG_FOR_POINTERS (CliTreeEntry, entry, tree) {
+      g_autofree char *folder =
+          g_build_filename (out_dir, entry->parent != NULL ? entry->parent->relative : NULL, NULL);
+
+      g_ptr_array_add (listing->items, cli_item_new (entry, folder));
+    }
   }
   if (!cli_items_examine (listing->items, share, error))
     return FALSE;

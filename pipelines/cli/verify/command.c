@@ -73,12 +73,10 @@ find_clashes (const CliPairing *pairing, const CliShare *share, GError **error)
     if (check->entry == NULL)
       continue;
 
-    CliItem *item = cli_item_new ((CliTreeEntry *) check->entry, "");
-
     /* As if it were restored where it is. */
-    g_free (item->folder);
-    item->folder = g_path_get_dirname (check->entry->path);
-    g_ptr_array_add (items, item);
+    g_autofree char *folder = g_path_get_dirname (check->entry->path);
+
+    g_ptr_array_add (items, cli_item_new ((CliTreeEntry *) check->entry, folder));
     g_ptr_array_add (checks, check);
   }
   if (!cli_items_examine (items, share, error))

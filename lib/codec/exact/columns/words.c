@@ -1,5 +1,6 @@
 #include "codec/exact/columns/words.h"
 
+#include "base/arithmetic.h"
 #include "base/containers.h"
 
 static inline guint64
@@ -49,12 +50,7 @@ find_scale (const PlugWordCoding *coding, const guint8 *data, const GArray *valu
     for (gsize at = 0; at < value->size; at += coding->width) {
       gint64 rest = difference (coding, data, value, at);
 
-      for (guint64 other = rest < 0 ? 0 - (guint64) rest : (guint64) rest; other != 0;) {
-        guint64 remainder = scale % other;
-
-        scale = other;
-        other = remainder;
-      }
+      scale = plug_gcd (scale, rest < 0 ? 0 - (guint64) rest : (guint64) rest);
       if (scale == 1)
         return 1;
     }

@@ -1,4 +1,4 @@
-#include "formats/audio/flac-frame.h"
+#include "codec/flac-frame.h"
 
 #include "base/wire.h"
 
@@ -55,7 +55,8 @@ plug_flac_read_frame (const guint8 *data, gsize size, guint block_size, PlugFlac
   return !cursor.failed && crc == *stated;
 }
 
-/* The polynomial is x^16 + x^15 + x^2 + 1, for which a byte's step needs no table. */
+/* A frame ends in the CRC of all the rest, so the CRC of the whole is 0 (RFC 9639, section 9.3).
+ * The polynomial is x^16 + x^15 + x^2 + 1, for which a byte's step needs no table. */
 gboolean
 plug_flac_frame_is_intact (const guint8 *data, gsize size)
 {
