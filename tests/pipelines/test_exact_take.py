@@ -216,6 +216,7 @@ def test_a_stored_gltf_file_keeps_its_buffers_with_it(plug, tmp_path):
         "a.gltf", "data.bin"]
     assert "data.bin" in plug("convert", "small", "--out-dir", "copy", "--copy").stderr
     assert "data.bin" in plug("convert", "small/a.gltf.plm", "-o", "a.gltf").stderr
+    assert "data.bin" not in plug("convert", "small/a.gltf.plm", "-o", "small/b.gltf").stderr
 
 
 def test_a_take_of_several_files_gives_the_original_of_the_one_in_that_format(plug, tmp_path):

@@ -5,6 +5,7 @@
 #include "common/kind.h"
 #include "common/report.h"
 #include "common/stored.h"
+#include "common/tree.h"
 #include "convert/format-table.h"
 #include "exact/copy.h"
 #include "formats/csv/conventions.h"
@@ -156,7 +157,7 @@ warn_of_side_files (const char *input, const CliOutfile *file)
   g_autofree char *to = g_path_get_dirname (file->path);
   g_auto (GStrv) paths = plug_format_list_side_files (plug_format_find ("plm"), input);
 
-  for (char **path = paths; *path != NULL && !cli_is_same_file (from, to); path++)
+  for (char **path = paths; *path != NULL && !cli_is_same_folder (from, to); path++)
     cli_warn ("%s needs %s, which is not copied with it", file->path, *path);
 }
 
