@@ -290,3 +290,27 @@ def test_a_take_never_replaces_an_exact_file(plug, store, tmp_path, out):
     write_body(tmp_path / "in" / "take.bvh")
     assert "would replace" in plug("convert", "in", "--out-dir", out, "--force", status=1).stderr
     assert (tmp_path / out / "take.plm").read_bytes() == kept
+
+
+@pytest.mark.parametrize("force", [[], ["--force"]])
+@pytest.mark.parametrize("source, options", [("body.bvh", ["--copy"]), ("body.plm", [])])
+def test_a_stored_file_never_replaces_another(plug, store, tmp_path, source, options, force):
+    write_face(tmp_path / "face.csv")
+    write_body(tmp_path / "body.bvh")
+    plug("convert", "body.bvh", "-o", "body.plm")
+    for folder, name in ("in", source), ("out", "face.csv"):
+        (tmp_path / folder).mkdir()
+        kept = store(name).rename(tmp_path / folder / "take.plm").read_bytes()
+    error = plug("convert", "in", "--out-dir", "out", *options, *force, status=1).stderr
+
+    assert "would replace" in error and "--force" not in error
+    assert (tmp_path / "out" / "take.plm").read_bytes() == kept
+
+
+@pytest.mark.parametrize("force", [[], ["--force"]])
+def test_a_copy_of_an_exact_file_is_up_to_date(plug, store, tmp_path, force):
+    write_body(tmp_path / "body.bvh")
+    command = "convert", store("body.bvh"), "--out-dir", "out", "--copy"
+    plug(*command)
+
+    assert "up to date" in plug(*command, *force).stdout

@@ -55,15 +55,14 @@ was_made_from (const CliSource *earlier, GHashTable *names)
 gboolean
 cli_earlier_is_original (const CliSource *earlier, char **inputs, const char *output)
 {
+  if (earlier == NULL)
+    return cli_path_is_exact (output);
+
   g_autofree char *stem = cli_verbatim_dup_stem (inputs[0]);
   g_autofree char *beside = g_strconcat (stem, ".plm", NULL);
-
-  if (!cli_is_same_file (beside, output))
-    return FALSE;
-
   g_autoptr (GHashTable) names = list_names (inputs);
 
-  return earlier != NULL ? !was_made_from (earlier, names) : cli_path_is_exact (output);
+  return cli_is_same_file (beside, output) && !was_made_from (earlier, names);
 }
 
 gboolean

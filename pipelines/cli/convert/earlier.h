@@ -8,7 +8,8 @@
 /* NULL unless @output is a .plm that can record sources. That is @earlier below. */
 CliSource *cli_earlier_open (const CliSettings *settings, const char *output);
 
-/* Whether @output lies beside @inputs and was not made from them, as a recording might. */
+/* Whether @output is an exact file, or lies beside @inputs and was not made from them, as a
+ * recording might. */
 gboolean cli_earlier_is_original (const CliSource *earlier, char **inputs, const char *output);
 
 /* Fails if @earlier is a take of @inputs and of some other source, which has since gone. */

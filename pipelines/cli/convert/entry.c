@@ -199,6 +199,12 @@ make_folder (const Take *take, GError **error)
 }
 
 static gboolean
+skip_if_same (gboolean is_same, gboolean is_kept, const Take *take, GError **error)
+{
+  return is_kept && !is_same ? fail_as_original (take, error) : skip_if (is_same, take, error);
+}
+
+static gboolean
 convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim what, GError **error)
 {
   g_autoptr (CliSource) earlier = cli_earlier_open (take->settings, take->output);
@@ -212,7 +218,7 @@ convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim wha
     return FALSE;
   if (is_compared && what == CLI_VERBATIM_ORIGINAL)
     return cli_exact_compare (stored, take->output, &is_same, error) &&
-        (is_kept && !is_same ? fail_as_original (take, error) : skip_if (is_same, take, error));
+        skip_if_same (is_same, is_kept, take, error);
   if (!make_folder (take, error))
     return FALSE;
 
@@ -223,7 +229,7 @@ convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim wha
     return FALSE;
   if (is_compared)
     return cli_compare_files (take->output, file->partial, &is_same, error) &&
-        skip_if (is_same, take, error);
+        skip_if_same (is_same, is_kept, take, error);
   if (!cli_outfile_give_name (file, error))
     return FALSE;
   take->result->n_converted = 1;
@@ -267,9 +273,7 @@ convert_to_file (const Take *take, GError **error)
 {
   g_autoptr (CliSource) earlier = cli_earlier_open (take->settings, take->output);
 
-  /* No conversion gives an exact file, so none replaces one, wherever it lies. */
-  if (cli_earlier_is_original (earlier, take->inputs, take->output) ||
-      cli_path_is_exact (take->output))
+  if (cli_earlier_is_original (earlier, take->inputs, take->output))
     return fail_as_original (take, error);
   if (!cli_earlier_check_sources (earlier, take->inputs, error))
     return FALSE;
