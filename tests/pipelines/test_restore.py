@@ -253,6 +253,15 @@ def test_a_wav_file_with_no_samples_does_not_cost_its_take(plug, archive, back):
     assert names_in(back) == ["t1.bvh"]
 
 
+@pytest.mark.parametrize("words", [["archive", "--to", "wav"], ["archive/0.wav", "archive/1.wav"]])
+def test_a_wav_file_with_no_samples_is_left_out(plug, archive, small, words):
+    for seconds in 0, 1:
+        write_voice(archive / f"{seconds}.wav", seconds=seconds)
+
+    assert "it has no samples" in plug("convert", *words, "--out-dir", "small").stderr
+    assert [path.stem for path in small.iterdir()] == ["1"]
+
+
 def test_a_salvage_is_not_up_to_date(plug, archive, small):
     write_body(archive / "t1.bvh", seconds=25, rate=10)
     plug("convert", "archive", "--out-dir", "small")

@@ -164,7 +164,7 @@ cli_entry_choose_inputs (
 
     if (file->refusal != NULL) {
       cli_leave_out (file->path, file->refusal, result);
-    } else if (format->is_container && !file->is_named && has_no_samples (file->path)) {
+    } else if (has_no_samples (file->path)) {
       cli_leave_out (file->path, "it has no samples", result);
     } else if (leave_out_if_still (file, result)) {
       continue;
