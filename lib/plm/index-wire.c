@@ -48,19 +48,29 @@ pack_stream (const PlugPlmStream *stream, GPtrArray *pool)
   return entry;
 }
 
+static ProtobufCBinaryData
+pack_sha256 (const char *digits, GPtrArray *pool)
+{
+  guint8 *digest = plug_pool_allocate (pool, SHA256_SIZE, 1);
+
+  for (gsize i = 0; i < SHA256_SIZE; i++)
+    digest[i] =
+        g_ascii_xdigit_value (digits[2 * i]) * 16 + g_ascii_xdigit_value (digits[2 * i + 1]);
+  return (ProtobufCBinaryData){ SHA256_SIZE, digest };
+}
+
 static Plug__Index__Source *
 pack_source (const PlugPlmSource *source, GPtrArray *pool)
 {
   Plug__Index__Source *message = plug_pool_allocate (pool, 1, sizeof *message);
-  guint8 *digest = plug_pool_allocate (pool, SHA256_SIZE, 1);
 
-  for (gsize i = 0; i < SHA256_SIZE; i++)
-    digest[i] = g_ascii_xdigit_value (source->sha256[2 * i]) * 16 +
-        g_ascii_xdigit_value (source->sha256[2 * i + 1]);
   plug__index__source__init (message);
   message->name = source->name;
-  message->sha256 = (ProtobufCBinaryData){ SHA256_SIZE, digest };
+  message->sha256 = pack_sha256 (source->sha256, pool);
   message->has_sha256 = TRUE;
+  message->has_original_sha256 = source->original_sha256[0] != '\0';
+  if (message->has_original_sha256)
+    message->original_sha256 = pack_sha256 (source->original_sha256, pool);
   message->format = source->format;
   message->streams = source->streams;
   message->n_streams = source->streams != NULL ? g_strv_length (source->streams) : 0;
@@ -159,18 +169,27 @@ unpack_stream (PlugPlmStream *stream, const Plug__Index__Entry *entry)
 }
 
 static gboolean
+unpack_sha256 (const ProtobufCBinaryData *digest, char *digits)
+{
+  if (digest->len != SHA256_SIZE)
+    return FALSE;
+  for (gsize i = 0; i < SHA256_SIZE; i++)
+    g_snprintf (digits + 2 * i, 3, "%02x", digest->data[i]);
+  return TRUE;
+}
+
+static gboolean
 unpack_source (PlugPlmIndex *index, const Plug__Index__Source *message)
 {
-  char digits[2 * SHA256_SIZE + 1];
   PlugPlmSource source = { .has_status = message->has_modified && message->has_mode,
     .modified = message->modified,
     .mode = message->mode & PERMISSIONS };
 
-  if (message->name == NULL || message->sha256.len != SHA256_SIZE)
+  if (message->name == NULL || !unpack_sha256 (&message->sha256, source.sha256) ||
+      (message->has_original_sha256 &&
+          !unpack_sha256 (&message->original_sha256, source.original_sha256)))
     return FALSE;
-  for (gsize i = 0; i < SHA256_SIZE; i++)
-    g_snprintf (digits + 2 * i, 3, "%02x", message->sha256.data[i]);
-  plug_plm_source_init (&source, message->name, digits);
+  source.name = g_utf8_make_valid (message->name, -1);
   source.format = message->format != NULL ? g_utf8_make_valid (message->format, -1) : NULL;
   source.streams = message->n_streams > 0 ? g_new0 (char *, message->n_streams + 1) : NULL;
   for (gsize i = 0; i < message->n_streams; i++)

@@ -3,17 +3,24 @@
 #include <string.h>
 
 #define PERMISSIONS 0777
+#define N_DIGITS 64 /* of a SHA-256 */
+
+static gboolean
+parse_sha256 (char *digits, const char *text)
+{
+  if (strlen (text) != N_DIGITS || strspn (text, "0123456789abcdefABCDEF") != N_DIGITS)
+    return FALSE;
+  for (gsize i = 0; i < N_DIGITS; i++)
+    digits[i] = g_ascii_tolower (text[i]);
+  return TRUE;
+}
 
 gboolean
 plug_plm_source_init (PlugPlmSource *source, const char *name, const char *sha256)
 {
-  gsize n_digits = sizeof source->sha256 - 1;
-
-  if (strlen (sha256) != n_digits || strspn (sha256, "0123456789abcdefABCDEF") != n_digits)
+  if (!parse_sha256 (source->sha256, sha256))
     return FALSE;
   source->name = g_utf8_make_valid (name, -1);
-  for (gsize i = 0; i < n_digits; i++)
-    source->sha256[i] = g_ascii_tolower (sha256[i]);
   return TRUE;
 }
 
@@ -37,6 +44,12 @@ plug_plm_source_copy (const PlugPlmSource *source)
   return copy;
 }
 
+const char *
+plug_plm_source_get_original_sha256 (const PlugPlmSource *source)
+{
+  return source->original_sha256[0] != '\0' ? source->original_sha256 : source->sha256;
+}
+
 static void
 append_field (GString *text, const char *key, const char *value)
 {
@@ -56,6 +69,8 @@ plug_plm_source_to_text (const PlugPlmSource *source)
   if (source->has_status)
     g_string_append_printf (
         text, ",modified=%" G_GINT64_FORMAT ",mode=%o", source->modified, source->mode);
+  if (source->original_sha256[0] != '\0')
+    append_field (text, "original", source->original_sha256);
   g_string_append_printf (text, " %s", source->name);
   return g_string_free (text, FALSE);
 }
@@ -73,6 +88,8 @@ parse_field (PlugPlmSource *source, GStrvBuilder *streams, const char *field)
     source->format = g_steal_pointer (&value);
   } else if (g_str_has_prefix (field, "stream=")) {
     g_strv_builder_add (streams, value);
+  } else if (g_str_has_prefix (field, "original=")) {
+    return parse_sha256 (source->original_sha256, value);
   } else if (g_str_has_prefix (field, "modified=")) {
     return g_ascii_string_to_signed (value, 10, G_MININT64, G_MAXINT64, &source->modified, NULL);
   } else {

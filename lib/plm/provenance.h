@@ -15,6 +15,8 @@ typedef struct {
   gboolean has_status; /* whether the next two are known */
   gint64 modified;     /* microseconds since 1970 */
   guint mode;          /* permissions */
+  /* In a salvage, sha256 is that of the damaged .plm, and this is the source's. Otherwise "". */
+  char original_sha256[65];
 } PlugPlmSource;
 
 /* Fills in @source, which is all zeros. FALSE if @sha256 is not 64 hexadecimal digits. */
@@ -24,6 +26,9 @@ void plug_plm_source_clear (PlugPlmSource *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlugPlmSource, plug_plm_source_clear)
 
 PlugPlmSource plug_plm_source_copy (const PlugPlmSource *source);
+
+/* The hash of the file that has the name of @source, even in a salvage. */
+const char *plug_plm_source_get_original_sha256 (const PlugPlmSource *source);
 
 /* As an item of plumemux's `sources`: "SHA256,format=bvh,stream=t1 t1.bvh". */
 char *plug_plm_source_to_text (const PlugPlmSource *source);

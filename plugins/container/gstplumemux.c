@@ -260,8 +260,8 @@ gst_plume_mux_class_init (GstPlumeMuxClass *klass)
       g_param_spec_boxed ("sources", "Sources",
           "The files that this one is converted from, each as its SHA-256 in hexadecimal, a space "
           "and its name. For plug restore, the SHA-256 may be followed by ,format=NAME "
-          ",stream=NAME ,modified=MICROSECONDS and ,mode=OCTAL, with values escaped as in a URL. "
-          "They are stored when the file is finished",
+          ",stream=NAME ,modified=MICROSECONDS ,mode=OCTAL and, in a salvage, ,original=SHA256, "
+          "with values escaped as in a URL. They are stored when the file is finished",
           G_TYPE_STRV, GST_PLUG_FIELD_PLAYING));
   gst_plug_class_add_field (klass, offsetof (GstPlumeMux, options),
       g_param_spec_string ("options", "Options",

@@ -70,6 +70,11 @@ add_records (GArray *records, const CliPlan *plan, const CliOutput *output,
 
     if (record == NULL)
       return FALSE;
+    if (source->file->exact != NULL && source->file->exact->faults->len > 0) {
+      g_autofree char *original = plug_digest_to_text (&source->file->exact->original->file);
+
+      g_strlcpy (record->original_sha256, original, sizeof record->original_sha256);
+    }
     record->format = dup_format (source);
     if (lists_streams)
       record->streams = list_streams (output, source);
@@ -174,8 +179,11 @@ hand_on (CliProvenance *provenance, CliSource *take, GError **error)
   PLUG_FOR_ELEMENTS (const PlugPlmSource, source, index->sources) {
     PlugPlmSource record = plug_plm_source_copy (source);
 
-    if (!is_whole)
+    if (!is_whole) {
+      g_strlcpy (record.original_sha256, plug_plm_source_get_original_sha256 (source),
+          sizeof record.original_sha256);
       g_strlcpy (record.sha256, own_sha256, sizeof record.sha256);
+    }
     g_array_append_val (provenance->sources, record);
   }
   return TRUE;

@@ -164,7 +164,7 @@ is_original (const Job *job, const char *path)
 {
   g_autofree char *sha256 = cli_file_dup_sha256 (path, NULL);
 
-  return g_strcmp0 (sha256, job->source->sha256) == 0;
+  return g_strcmp0 (sha256, plug_plm_source_get_original_sha256 (job->source)) == 0;
 }
 
 static void
@@ -325,7 +325,7 @@ copy (const Job *job, GError **error)
       : NULL;
 
   PLUG_FOR_ELEMENTS (const PlugPlmSource, source, index->sources) {
-    if (g_strcmp0 (sha256, source->sha256) == 0)
+    if (g_strcmp0 (sha256, plug_plm_source_get_original_sha256 (source)) == 0)
       return skip (job, "the original");
   }
 

@@ -43,6 +43,9 @@ compare_hash (CliSourceCheck *source, const PlugPlmSource *recorded, GPtrArray *
 
   if (sha256 == NULL) {
     cli_source_check_set (source, CLI_MATCH_UNKNOWN, cli_without_subject (error->message, path));
+  } else if (g_str_equal (sha256, recorded->original_sha256)) {
+    cli_source_check_set (
+        source, CLI_MATCH_DIFFERENT, "it is the original, and the take was only salvaged");
   } else if (!g_str_equal (sha256, recorded->sha256)) {
     cli_source_check_set (
         source, CLI_MATCH_DIFFERENT, "its SHA-256 is not that of the file that was converted");
