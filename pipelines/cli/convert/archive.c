@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "common/disk.h"
 #include "common/outfile.h"
+#include "common/stored.h"
+#include "common/tree.h"
 #include "convert/format-table.h"
 #include "convert/verbatim.h"
 
@@ -20,6 +22,7 @@ typedef struct {
   GHashTable *claims;    /* of entries, by their output */
   GHashTable *originals; /* the real paths of files that no output may replace */
   GHashTable *ancestors; /* the real paths of the folders being read, since links can loop */
+  gsize trusted_size;
 } Walk;
 
 static void
@@ -48,17 +51,36 @@ cli_entry_get_first (const CliEntry *entry)
   return g_ptr_array_index (entry->files, 0);
 }
 
+/* The first link on the way to @output from byte @start of its path on, or NULL. */
+static char *
+dup_link_on_way (const char *output, gsize start)
+{
+  for (gsize end = start; end < strlen (output); end++) {
+    end += strcspn (output + end, G_DIR_SEPARATOR_S);
+
+    g_autofree char *path = g_strndup (output, end);
+
+    if (g_file_test (path, G_FILE_TEST_IS_SYMLINK))
+      return g_steal_pointer (&path);
+  }
+  return NULL;
+}
+
 /* Why @entry cannot write @output, or NULL. @other is an entry that would write it too, or NULL. */
 static char *
 dup_conflict (const CliEntry *entry, const char *output, const CliEntry *other)
 {
   g_autofree char *real = realpath (output, NULL);
+  g_autofree char *link = dup_link_on_way (output, entry->trusted_size);
 
   if (other != NULL)
     return g_strdup_printf (
         "not converted, since %s would also become %s", cli_entry_get_first (other)->path, output);
   if (real != NULL && g_hash_table_contains (entry->originals, real))
     return g_strdup_printf ("not converted, since it would replace the input %s", output);
+  if (link != NULL)
+    return g_strdup_printf (
+        "not converted, since %s is a link; remove it, or use another --out-dir", link);
   return NULL;
 }
 
@@ -97,6 +119,7 @@ add_entry (Walk *walk, const char *output)
   entry->output = g_strdup (output);
   entry->claims = g_hash_table_ref (walk->claims);
   entry->originals = g_hash_table_ref (walk->originals);
+  entry->trusted_size = walk->trusted_size;
   g_ptr_array_add (walk->entries, entry);
   return entry;
 }
@@ -180,6 +203,23 @@ is_foreign (const PlugFormat *format, const char *path)
       g_file_get_contents (path, &text, NULL, NULL) && format->is_foreign (text);
 }
 
+/* An exact archive keeps the text of a link, though the file that it led to has gained ".plm". */
+static gboolean
+is_link_to_stored (const char *path)
+{
+  g_autofree char *text =
+      g_file_test (path, G_FILE_TEST_EXISTS) ? NULL : g_file_read_link (path, NULL);
+
+  if (text == NULL)
+    return FALSE;
+
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *target = g_build_filename (g_path_is_absolute (text) ? "" : folder, text, NULL);
+  g_autofree char *stored = g_strconcat (target, ".plm", NULL);
+
+  return cli_path_is_exact (stored);
+}
+
 static void
 add_found_file (Walk *walk, const char *path, const char *relative)
 {
@@ -188,6 +228,8 @@ add_found_file (Walk *walk, const char *path, const char *relative)
 
   if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
     refuse (walk, path, "it is a pipe, socket or device");
+  } else if (is_link_to_stored (path)) {
+    refuse (walk, path, "it is a link to a file that is now stored as a .plm");
   } else if (cli_settings_find_reader_of (walk->settings, path) != NULL) {
     refuse (walk, path, "an option names it, as the character or the bone map");
   } else if (walk->settings->copy && format != walk->format) {
@@ -325,6 +367,20 @@ mark_clashes (const Walk *walk)
   }
 }
 
+/* Links under --out-dir can lead anywhere, as do those that an exact archive keeps. Only in a
+ * folder that is converted in place are they known to lead to inputs. */
+static gsize
+measure_trusted (const CliSettings *settings)
+{
+  g_autofree char *example = g_build_filename (settings->out_dir, "x", NULL);
+
+  for (char **input = settings->inputs; *input != NULL; input++) {
+    if (cli_is_same_folder (*input, settings->out_dir))
+      return G_MAXSIZE;
+  }
+  return strlen (example) - 1;
+}
+
 GPtrArray *
 cli_list_archive (const CliSettings *settings, GError **error)
 {
@@ -334,7 +390,8 @@ cli_list_archive (const CliSettings *settings, GError **error)
   g_autoptr (GHashTable) claims = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) ancestors = g_hash_table_new (g_str_hash, g_str_equal);
   const CliFormat *format = cli_settings_target (settings)->format;
-  Walk walk = { settings, format, entries, takes, claims, originals, ancestors };
+  Walk walk = { settings, format, entries, takes, claims, originals, ancestors,
+    measure_trusted (settings) };
 
   if (settings->retargeting.character_path != NULL)
     protect (&walk, settings->retargeting.character_path);

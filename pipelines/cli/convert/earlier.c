@@ -87,3 +87,35 @@ cli_earlier_check_sources (const CliSource *earlier, char **inputs, GError **err
   }
   return TRUE;
 }
+
+static gboolean
+has_hash (const CliSource *earlier, const char *sha256)
+{
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
+    if (g_strcmp0 (source->sha256, sha256) == 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+cli_earlier_check_losses (const CliSource *earlier, const CliPlan *plan, GError **error)
+{
+  PLUG_FOR_POINTERS (CliSource, source, plan->sources) {
+    if (earlier != NULL && source->has_losses &&
+        !has_hash (earlier, cli_source_get_sha256 (source, NULL)))
+      return plug_fail (error, PLUG_ERROR_INVALID,
+          "not converted, since %s may hold what %s has lost; remove that take to do without it",
+          earlier->path, source->path);
+  }
+  return TRUE;
+}
+
+gboolean
+cli_earlier_is_superseded (const char *output, const PlugExactFile *exact)
+{
+  g_autoptr (PlugOriginal) original = cli_exact_read_original (output, NULL);
+
+  return original != NULL && plug_digest_equal (&original->file, &exact->original->file) &&
+      plug_exact_file_restore (exact, NULL, NULL, NULL);
+}

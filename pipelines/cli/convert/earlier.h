@@ -2,7 +2,7 @@
  * which even --force must not replace. */
 #pragma once
 
-#include "convert/settings.h"
+#include "convert/plan.h"
 #include "input/source.h"
 
 /* NULL unless @output is a .plm that can record sources. That is @earlier below. */
@@ -14,3 +14,9 @@ gboolean cli_earlier_is_original (const CliSource *earlier, char **inputs, const
 
 /* Fails if @earlier is a take of @inputs and of some other source, which has since gone. */
 gboolean cli_earlier_check_sources (const CliSource *earlier, char **inputs, GError **error);
+
+/* Fails if @plan, which has run, has a damaged source from which @earlier was not made. */
+gboolean cli_earlier_check_losses (const CliSource *earlier, const CliPlan *plan, GError **error);
+
+/* Whether @exact gives back in full the same file that the exact .plm at @output stores. */
+gboolean cli_earlier_is_superseded (const char *output, const PlugExactFile *exact);

@@ -78,8 +78,11 @@ cli_entry_add_effects (const CliEntry *entry, const CliSettings *settings, GHash
 static gboolean
 fail_as_original (const Take *take, GError **error)
 {
-  return plug_fail (error, PLUG_ERROR_NOT_FOUND,
-      "not converted, since it would replace %s, which was not made from it", take->output);
+  return plug_fail (error, PLUG_ERROR_NOT_FOUND, "not converted, since it would replace %s, %s",
+      take->output,
+      cli_path_is_exact (take->output)
+          ? "an exact file that may be the only copy; remove it to do without it"
+          : "which was not made from it");
 }
 
 static void
@@ -227,9 +230,13 @@ convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim wha
 
   if (file == NULL || !cli_verbatim_write (stored, what, take->inputs[0], file, &size, error))
     return FALSE;
-  if (is_compared)
-    return cli_compare_files (take->output, file->partial, &is_same, error) &&
-        skip_if_same (is_same, is_kept, take, error);
+  if (is_compared) {
+    if (!cli_compare_files (take->output, file->partial, &is_same, error))
+      return FALSE;
+    is_kept = is_kept && (is_same || !cli_earlier_is_superseded (take->output, stored));
+    if (is_kept || !take->settings->force)
+      return skip_if_same (is_same, is_kept, take, error);
+  }
   if (!cli_outfile_give_name (file, error))
     return FALSE;
   take->result->n_converted = 1;
@@ -241,7 +248,7 @@ convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim wha
 }
 
 static gboolean
-write_take (const Take *take, GError **error)
+write_take (const Take *take, const CliSource *earlier, GError **error)
 {
   if (!make_folder (take, error))
     return FALSE;
@@ -256,6 +263,7 @@ write_take (const Take *take, GError **error)
   if (!take->is_one_of_several)
     cli_warn_of_unused_streams (&plan, 1);
   if (!cli_job_write (plan, take->n_threads, error) ||
+      !cli_earlier_check_losses (earlier, plan, error) ||
       !cli_read_back (plan, output, &findings, error) ||
       !cli_outfile_give_name (output->file, error))
     return FALSE;
@@ -279,7 +287,7 @@ convert_to_file (const Take *take, GError **error)
     return FALSE;
   if (!take->settings->force && g_file_test (take->output, G_FILE_TEST_IS_REGULAR))
     return skip_if_up_to_date (take, earlier, error);
-  return write_take (take, error);
+  return write_take (take, earlier, error);
 }
 
 /* The exact file that holds @stream and nothing else, if the output is to be what that stores. A

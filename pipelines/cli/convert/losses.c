@@ -117,7 +117,11 @@ cli_plan_find_losses (CliPlan *plan, GError **error)
     if ((plm != NULL ? plm->faults->len > 0 : source->file->exact != NULL) &&
         plan->sources->len == 1 && !has_anything_left (plan, source))
       return fail_with_nothing_left (source, error);
+
+    guint n_earlier_spans = line.n_spans;
+
     append_losses (&line, plan, source, stored);
+    source->has_losses = line.n_spans > n_earlier_spans;
   }
   if (line.n_spans > MAX_SPANS)
     g_string_append_printf (text, ", and %u more that `plug info` lists", line.n_spans - MAX_SPANS);

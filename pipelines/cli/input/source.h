@@ -31,6 +31,7 @@ struct _CliSource {
   GPtrArray *streams; /* of CliStream */
 
   GHashTable *reported; /* the messages about it that readers have printed */
+  gboolean has_losses;  /* damage cost a conversion some of it */
 
   /* Private. */
   char *sha256;
