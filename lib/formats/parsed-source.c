@@ -365,6 +365,8 @@ report_findings (Reader *self)
 
     plug_source_stream_add_loss (reader->source->streams->pdata[loss.stream], loss.start, loss.end);
   }
+  if (pass->parser != NULL && pass->parser->is_cut)
+    reader->source->is_cut = TRUE;
 }
 
 /* A fault in the file comes after the frames that are ahead of it. */
@@ -459,6 +461,7 @@ plug_parsed_source_open (const PlugFormat *format, const PlugPlmInput *input, co
   }
   list_streams (self);
   source->variant = pass->parser->variant;
+  source->is_cut = pass->parser->is_cut;
   self->ignored_options = g_hash_table_ref (pass->parser->ignored_options);
   g_clear_pointer (&pass->parser, plug_reader_free);
   return g_steal_pointer (&source);

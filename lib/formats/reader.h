@@ -63,6 +63,7 @@ struct _PlugReader {
   guint64 duration; /* the length that the file claims, or 0; set by the format */
   gboolean stopped; /* set by the output once it wants no more; long loops should check it */
   guint stream;     /* which frames and gaps belong to; set by a format that has several */
+  gboolean is_cut;  /* set by a format that finds the end of the file missing, but reads the rest */
   /* Set by a format whose files differ in a way that headers do not show, unless the file is of
    * the usual kind: a static string, by which `plug restore` writes the same kind again. */
   const char *variant;

@@ -37,6 +37,7 @@ typedef struct {
   PlugPlmFile *plm;    /* for what only a .plm has, as its index and faults; otherwise NULL */
   /* The exact .plm that was opened, or NULL. The rest then describes the file that it stores. */
   PlugExactFile *exact;
+  _Atomic gboolean is_cut; /* it is text, and reading has shown that its end is missing */
 } PlugSource;
 
 /* A warning says what is wrong with a file that can still be read. A note says what was guessed. */

@@ -68,7 +68,7 @@ pack_source (const PlugPlmSource *source, GPtrArray *pool)
   message->name = source->name;
   message->sha256 = pack_sha256 (source->sha256, pool);
   message->has_sha256 = TRUE;
-  message->has_original_sha256 = source->original_sha256[0] != '\0';
+  message->has_original_sha256 = plug_plm_source_is_salvaged (source);
   if (message->has_original_sha256)
     message->original_sha256 = pack_sha256 (source->original_sha256, pool);
   message->format = source->format;

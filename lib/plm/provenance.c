@@ -47,7 +47,7 @@ plug_plm_source_copy (const PlugPlmSource *source)
 const char *
 plug_plm_source_get_original_sha256 (const PlugPlmSource *source)
 {
-  return source->original_sha256[0] != '\0' ? source->original_sha256 : source->sha256;
+  return plug_plm_source_is_salvaged (source) ? source->original_sha256 : source->sha256;
 }
 
 static void
@@ -69,7 +69,7 @@ plug_plm_source_to_text (const PlugPlmSource *source)
   if (source->has_status)
     g_string_append_printf (
         text, ",modified=%" G_GINT64_FORMAT ",mode=%o", source->modified, source->mode);
-  if (source->original_sha256[0] != '\0')
+  if (plug_plm_source_is_salvaged (source))
     append_field (text, "original", source->original_sha256);
   g_string_append_printf (text, " %s", source->name);
   return g_string_free (text, FALSE);

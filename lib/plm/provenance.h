@@ -27,6 +27,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlugPlmSource, plug_plm_source_clear)
 
 PlugPlmSource plug_plm_source_copy (const PlugPlmSource *source);
 
+static inline gboolean
+plug_plm_source_is_salvaged (const PlugPlmSource *source)
+{
+  return source->original_sha256[0] != '\0';
+}
+
 /* The hash of the file that has the name of @source, even in a salvage. */
 const char *plug_plm_source_get_original_sha256 (const PlugPlmSource *source);
 

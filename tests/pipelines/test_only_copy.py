@@ -46,7 +46,13 @@ def test_a_salvage_knows_its_original(plug, source, tmp_path, stored, options):
 
 @pytest.mark.parametrize(
     "stored, first, second",
-    [(EXACT, ["--exact"], []), (EXACT, ["--exact"], ["--copy"]), ("small/t1.plm", [], ["--copy"])],
+    [
+        (EXACT, ["--exact"], []),
+        (EXACT, ["--exact"], ["--copy"]),
+        (EXACT, ["--exact"], ["--to", "bvh"]),
+        ("small/t1.plm", [], ["--copy"]),
+        ("small/t1.plm", [], ["--to", "bvh"]),
+    ],
 )
 def test_a_salvage_never_replaces_a_whole_take(plug, tmp_path, stored, first, second):
     command = "convert", "small", "--out-dir", "second", *second, "--force"
@@ -58,6 +64,99 @@ def test_a_salvage_never_replaces_a_whole_take(plug, tmp_path, stored, first, se
 
     assert "remove" in plug(*command, status=1).stderr
     assert output.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    "verb, options", [("convert", ["--copy"]), ("convert", ["--to", "bvh"]), ("restore", [])]
+)
+def test_nor_does_one_that_was_made_earlier(plug, tmp_path, verb, options):
+    command = verb, "small", "--out-dir", "second", *options, "--force"
+    plug("convert", "archive", "--out-dir", "small")
+    plug(*command)
+    (output,) = (tmp_path / "second").iterdir()
+    whole = output.read_bytes()
+    damage(take := tmp_path / "small" / "t1.plm")
+    plug("convert", take, "-o", "rest.plm")
+    (tmp_path / "rest.plm").replace(take)
+
+    assert "remove" in plug(*command, status=1).stderr
+    assert output.read_bytes() == whole
+    output.unlink()
+    for _ in "made", "made again":
+        plug(*command)
+
+
+def test_a_salvage_replaces_the_damaged_take(plug, tmp_path):
+    plug("convert", "archive", "--out-dir", "small")
+    damage(tmp_path / "small" / "t1.plm")
+    plug("convert", "small", "--out-dir", "rest")
+    plug("convert", "rest", "--out-dir", "small", "--copy", "--force")
+
+    plug("verify", "small")
+
+
+def test_a_take_whose_index_is_damaged_leaves_its_copy_alone(plug, tmp_path):
+    command = "convert", "small", "--out-dir", "second", "--copy", "--force"
+    plug("convert", "archive", "--out-dir", "small")
+    plug(*command)
+    take, copy = tmp_path / "small" / "t1.plm", tmp_path / "second" / "t1.plm"
+    whole = copy.read_bytes()
+    take.write_bytes(take.read_bytes().replace(b"t1.bvh", b"t2.bvh"))
+
+    assert "remove" in plug(*command, status=1).stderr
+    assert copy.read_bytes() == whole
+
+
+TABLE = "time,a,b\n" + "".join(f"{i / 10},{i % 7},{i % 5}\n" for i in range(50))
+MARKERS = (
+    "PathFileType\t4\t(X/Y/Z)\tt1.trc\nDataRate\tNumFrames\tNumMarkers\tUnits\n10\t50\t1\tmm\n"
+    "Frame#\tTime\tA\t\t\n\t\tX1\tY1\tZ1\n"
+) + "".join(f"{i + 1}\t{i / 10}\t{i % 7}\t{i % 5}\t1\n" for i in range(50))
+
+
+@pytest.mark.parametrize(
+    "name, cut",
+    [
+        ("t1.bvh", lambda text: text[: text.rindex(" ")]),
+        ("t1.bvh", lambda text: "".join(text.splitlines(True)[:-5])),
+        ("t1.csv", lambda text: text[: text.rindex(",")]),
+        ("t1.trc", lambda text: text[: text.rindex("\t")]),
+    ],
+)
+def test_text_that_is_plainly_cut_replaces_only_its_own_take(plug, source, tmp_path, name, cut):
+    command = "convert", "archive", "--out-dir", "small", "--force"
+    write_body(source, seconds=1)
+    text = {"t1.bvh": source.read_text(), "t1.csv": TABLE, "t1.trc": MARKERS}[name]
+    source.unlink()
+    source.with_name(name).write_text(text)
+    plug(*command)
+    whole = (take := tmp_path / "small" / "t1.plm").read_bytes()
+    source.with_name(name).write_text(cut(text))
+
+    assert "remove" in plug(*command, status=1).stderr
+    assert take.read_bytes() == whole
+    take.unlink()
+    plug(*command)
+    plug(*command, "--tolerance", "0.01")
+
+
+def test_a_shorter_source_that_is_whole_replaces_its_take(plug, source):
+    plug("convert", "archive", "--out-dir", "small")
+    write_body(source, seconds=1)
+
+    assert "1 converted" in plug("convert", "archive", "--out-dir", "small", "--force").stdout
+
+
+def test_audio_that_has_no_place_is_an_error(plug, source, tmp_path):
+    write_body(source, seconds=1)
+    write_voice(voice := source.with_name("t2.wav"), seconds=0.2)
+    (tmp_path / "small").mkdir()
+    (output := tmp_path / "small" / "t2.plm").symlink_to("elsewhere")
+    assert "is a link" in plug("convert", "archive", "--out-dir", "small", status=1).stderr
+
+    output.unlink()
+    plug("convert", voice, "--exact", "-o", output)
+    assert "only copy" in plug("convert", "archive", "--out-dir", "small", status=1).stderr
 
 
 def test_cut_audio_replaces_only_its_own_salvage(plug, source, tmp_path):

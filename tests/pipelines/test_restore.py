@@ -244,11 +244,14 @@ def test_a_take_keeps_a_source_that_was_deleted(plug, archive, small, is_old):
     assert (small / "t1.plm").read_bytes() == before
 
 
-def test_a_wav_file_with_no_samples_does_not_cost_its_take(plug, archive, back):
+@pytest.mark.parametrize("folder", ["archive", "exact"])
+def test_a_wav_file_with_no_samples_does_not_cost_its_take(plug, archive, back, folder):
     write_body(archive / "t1.bvh", seconds=0.3)
     write_voice(archive / "t1.wav", seconds=0)
+    plug("convert", "archive", "--out-dir", "exact", "--exact")
 
-    assert "it has no samples" in plug("convert", "archive", "--out-dir", "small").stderr
+    assert "2 converted" in plug("convert", "exact", "--out-dir", "copy", "--copy").stdout
+    assert "it has no samples" in plug("convert", folder, "--out-dir", "small").stderr
     plug(*COMMAND)
     assert names_in(back) == ["t1.bvh"]
 

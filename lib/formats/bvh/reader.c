@@ -216,6 +216,8 @@ finish (PlugReader *reader, GError **error)
     plug_reader_warn (reader,
         "the file says that it has %" G_GINT64_FORMAT " frames, but it has %" G_GUINT64_FORMAT,
         n_declared, n_rows);
+  /* Some exporters declare one frame too many. */
+  reader->is_cut = is_cut || n_declared > (gint64) n_rows + 1;
   return TRUE;
 }
 

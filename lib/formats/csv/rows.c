@@ -400,10 +400,12 @@ plug_csv_rows_finish (PlugCsvRows *rows, GError **error)
 {
   PlugCsvTable *table = rows->table;
 
-  if (rows->short_row != NULL)
+  if (rows->short_row != NULL) {
     plug_reader_warn (table->reader,
         "%s; as it is the last, it is taken to be cut short and left out",
         rows->short_row->message);
+    table->reader->is_cut = TRUE;
+  }
   if (table->subjects->len == 0)
     g_ptr_array_add (table->subjects, g_strdup (""));
   for (guint i = 0; i < table->n_columns; i++) {

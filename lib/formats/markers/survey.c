@@ -232,6 +232,7 @@ survey (PlugMarkerStream *self, PlugMarkerShape *shape, GError **error)
     if (is_short && rows_are_full && record + 1 == file->records->len && self->rows->len > 0) {
       plug_reader_warn (file->reader, "line %" G_GUINT64_FORMAT " is cut short, and is left out",
           file->reader->line);
+      file->reader->is_cut = TRUE;
       break;
     }
     if (!plug_pass_error (error, &fault))

@@ -98,15 +98,48 @@ has_hash (const CliSource *earlier, const char *sha256)
   return FALSE;
 }
 
-gboolean
-cli_earlier_check_losses (const CliSource *earlier, const CliPlan *plan, GError **error)
+/* Whether @take is a salvage of a damaged file that @earlier neither is nor was made from. */
+static gboolean
+is_other_salvage (const CliSource *take, CliSource *earlier)
 {
+  PLUG_FOR_ELEMENTS (const PlugPlmSource, source, take->file->plm->index->sources) {
+    if (plug_plm_source_is_salvaged (source) &&
+        (earlier == NULL ||
+            (!has_hash (earlier, source->sha256) &&
+                g_strcmp0 (cli_source_get_sha256 (earlier, NULL), source->sha256) != 0)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Whether @source has lost something that the output may have. @earlier may be NULL. */
+static gboolean
+may_have_less (CliSource *source, CliSource *earlier)
+{
+  const PlugPlmFile *plm = source->file->plm;
+  gboolean is_damaged =
+      source->has_losses || source->file->is_cut || (plm != NULL && plm->faults->len > 0);
+
+  return (is_damaged || (plm != NULL && is_other_salvage (source, earlier))) &&
+      (earlier == NULL || !has_hash (earlier, cli_source_get_sha256 (source, NULL)));
+}
+
+gboolean
+cli_earlier_check_losses (CliSource *earlier, const CliPlan *plan, GError **error)
+{
+  const CliOutfile *file = ((const CliOutput *) plan->outputs->pdata[0])->file;
+
+  if (!g_file_test (file->path, G_FILE_TEST_IS_REGULAR))
+    return TRUE;
   PLUG_FOR_POINTERS (CliSource, source, plan->sources) {
-    if (earlier != NULL && source->has_losses &&
-        !has_hash (earlier, cli_source_get_sha256 (source, NULL)))
-      return plug_fail (error, PLUG_ERROR_INVALID,
-          "not converted, since %s may hold what %s has lost; remove that take to do without it",
-          earlier->path, source->path);
+    gboolean is_same = FALSE;
+
+    if (may_have_less (source, earlier))
+      return cli_compare_files (file->path, file->partial, &is_same, error) &&
+          (is_same ||
+              plug_fail (error, PLUG_ERROR_INVALID,
+                  "not converted, since %s may hold what %s has lost; remove it to do without that",
+                  file->path, source->path));
   }
   return TRUE;
 }

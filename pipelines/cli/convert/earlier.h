@@ -15,8 +15,9 @@ gboolean cli_earlier_is_original (const CliSource *earlier, char **inputs, const
 /* Fails if @earlier is a take of @inputs and of some other source, which has since gone. */
 gboolean cli_earlier_check_sources (const CliSource *earlier, char **inputs, GError **error);
 
-/* Fails if @plan, which has run, has a damaged source from which @earlier was not made. */
-gboolean cli_earlier_check_losses (const CliSource *earlier, const CliPlan *plan, GError **error);
+/* Fails if @plan, which has run, would put what is left of a damaged source in place of a different
+ * file, unless that is @earlier and was made after the damage. */
+gboolean cli_earlier_check_losses (CliSource *earlier, const CliPlan *plan, GError **error);
 
 /* Whether @exact gives back in full the same file that the exact .plm at @output stores. */
 gboolean cli_earlier_is_superseded (const char *output, const PlugExactFile *exact);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "common/report.h"
 #include "common/stored.h"
+#include "exact/input.h"
 #include "formats/audio/peek.h"
 #include "formats/wav/wav.h"
 #include "input/media-file.h"
@@ -59,8 +60,15 @@ static gboolean
 has_no_samples (const char *path)
 {
   g_auto (PlugPlmInput) input = { 0 };
-  g_autoptr (PlugWav) wav =
-      plug_input_init_file (&input, path, NULL) ? plug_wav_read (&input, NULL) : NULL;
+
+  if (!plug_input_init_file (&input, path, NULL))
+    return FALSE;
+
+  g_autoptr (PlugOriginal) original =
+      plug_exact_sniff (&input) ? plug_exact_read_original (&input, NULL) : NULL;
+  gboolean is_stored = original != NULL && g_strcmp0 (original->format, "wav") == 0;
+  g_autoptr (PlugExactFile) exact = is_stored ? plug_exact_input_unwrap (&input, NULL) : NULL;
+  g_autoptr (PlugWav) wav = !is_stored || exact != NULL ? plug_wav_read (&input, NULL) : NULL;
 
   return wav != NULL && wav->data_size == 0 && wav->fault == NULL;
 }
@@ -164,7 +172,7 @@ cli_entry_choose_inputs (
 
     if (file->refusal != NULL) {
       cli_leave_out (file->path, file->refusal, result);
-    } else if (has_no_samples (file->path)) {
+    } else if (!settings->copy && has_no_samples (file->path)) {
       cli_leave_out (file->path, "it has no samples", result);
     } else if (leave_out_if_still (file, result)) {
       continue;

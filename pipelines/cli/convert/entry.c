@@ -78,11 +78,14 @@ cli_entry_add_effects (const CliEntry *entry, const CliSettings *settings, GHash
 static gboolean
 fail_as_original (const Take *take, GError **error)
 {
-  return plug_fail (error, PLUG_ERROR_NOT_FOUND, "not converted, since it would replace %s, %s",
-      take->output,
-      cli_path_is_exact (take->output)
-          ? "an exact file that may be the only copy; remove it to do without it"
-          : "which was not made from it");
+  if (cli_path_is_exact (take->output))
+    return plug_fail (error, PLUG_ERROR_INVALID,
+        "not converted, since it would replace %s, an exact file that may be the only copy; "
+        "remove it to do without it",
+        take->output);
+  /* Sound or video beside a recording is usually an export of it. */
+  return plug_fail (error, PLUG_ERROR_NOT_FOUND,
+      "not converted, since it would replace %s, which was not made from it", take->output);
 }
 
 static void
@@ -248,7 +251,7 @@ convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim wha
 }
 
 static gboolean
-write_take (const Take *take, const CliSource *earlier, GError **error)
+write_take (const Take *take, CliSource *earlier, GError **error)
 {
   if (!make_folder (take, error))
     return FALSE;
@@ -336,12 +339,13 @@ convert_stream (const CliEntry *entry, Take take, const CliStream *stream, GErro
   return convert_to_file (&take, error);
 }
 
-/* PLUG_ERROR_NOT_FOUND means that the take has no place, or nothing that the options ask for. */
+/* PLUG_ERROR_NOT_FOUND means that the take has nothing that the options ask for, or that a
+ * recording beside it has its name. */
 static gboolean
 convert_take (const CliEntry *entry, const Take *take, GError **error)
 {
   if (entry->fault != NULL)
-    return plug_fail (error, PLUG_ERROR_NOT_FOUND, "%s", entry->fault);
+    return plug_fail (error, PLUG_ERROR_INVALID, "%s", entry->fault);
 
   CliTarget target;
   g_autoptr (PlugExactFile) stored = open_stored (take, &target);

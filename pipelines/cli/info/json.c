@@ -138,7 +138,7 @@ add_source_details (GString *json, const PlugPlmSource *source)
     plug_json_add_int_member (json, "modified_us", source->modified);
     plug_json_add_int_member (json, "mode", source->mode);
   }
-  if (source->original_sha256[0] != '\0')
+  if (plug_plm_source_is_salvaged (source))
     plug_json_add_string_member (json, "original_sha256", source->original_sha256);
   g_string_append_c (json, '}');
 }

@@ -272,6 +272,13 @@ skip (const Job *job, const char *reason)
 }
 
 static gboolean
+fail_as_salvage (const char *path, GError **error)
+{
+  return plug_fail (error, PLUG_ERROR_INVALID,
+      "%s exists, and may hold what this salvage has lost; remove it to do without that", path);
+}
+
+static gboolean
 convert (const Job *job, GError **error)
 {
   const CliTreeEntry *entry = job->item->entry;
@@ -300,6 +307,8 @@ convert (const Job *job, GError **error)
     cli_mirror_keep (entry, path, &job->status);
     return skip (job, "up to date");
   }
+  if (exists && S_ISREG (found.st_mode) && plug_plm_source_is_salvaged (job->source))
+    return fail_as_salvage (path, error);
   if (exists && !job->force)
     return cli_mirror_fail_as_different (path, error);
 
@@ -323,11 +332,16 @@ copy (const Job *job, GError **error)
   g_autofree char *sha256 = index->sources->len > 0 && g_file_test (path, G_FILE_TEST_IS_REGULAR)
       ? cli_file_dup_sha256 (path, NULL)
       : NULL;
+  gboolean is_salvage = FALSE, is_same = FALSE;
 
   PLUG_FOR_ELEMENTS (const PlugPlmSource, source, index->sources) {
     if (g_strcmp0 (sha256, plug_plm_source_get_original_sha256 (source)) == 0)
       return skip (job, "the original");
+    is_salvage |= plug_plm_source_is_salvaged (source);
   }
+  if (is_salvage && sha256 != NULL &&
+      !(cli_compare_files (job->item->entry->path, path, &is_same, NULL) && is_same))
+    return fail_as_salvage (path, error);
 
   CliMirrored result = cli_mirror_copy (job->item->entry, path, job->force, error);
 
