@@ -10,7 +10,7 @@ build=(
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
   gstreamer1.0-plugins-base-apps
   libprotobuf-c-dev protobuf-c-compiler liblz4-dev zlib1g-dev liblzma-dev libzstd-dev
-  libflac-dev libassimp-dev libmeshoptimizer-dev
+  nettle-dev libflac-dev libassimp-dev libmeshoptimizer-dev
   libcairo2-dev libpango1.0-dev fonts-dejavu-core
 )
 test=(

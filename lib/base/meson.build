@@ -1,8 +1,9 @@
 lib_sources += files(
   'deflate.c',
+  'digest.c',
   'error.c',
   'fill.c',
   'unique-name.c',
   'wire.c',
 )
-lib_deps += dependency('zlib')
+lib_deps += [dependency('nettle'), dependency('zlib')]

@@ -102,18 +102,16 @@ plug_content_digest (
     const PlugPlmInput *input, gboolean is_framed, PlugDigest *digest, GError **error)
 {
   g_autoptr (PlugContent) content = plug_content_new (input, is_framed);
-  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   g_autoptr (GByteArray) block = g_byte_array_new ();
-  guint64 size = 0;
+  PlugHasher hasher = plug_hasher ();
 
   do {
     g_byte_array_set_size (block, 0);
     if (!plug_content_fill (content, block, READ_SIZE, error))
       return FALSE;
-    g_checksum_update (checksum, block->data, block->len);
-    size += block->len;
+    plug_hasher_add (&hasher, block->data, block->len);
   } while (block->len > 0);
-  *digest = plug_digest_finish (checksum, size);
+  *digest = plug_hasher_get_digest (&hasher);
   return TRUE;
 }
 

@@ -131,28 +131,3 @@ plug_original_parse (const PlugPlmSample *sample, GError **error)
   original->mode = message->mode;
   return g_steal_pointer (&original);
 }
-
-PlugDigest
-plug_digest_finish (GChecksum *checksum, guint64 size)
-{
-  PlugDigest digest = { .size = size };
-
-  g_checksum_get_digest (checksum, digest.sha256, &(gsize){ PLUG_SHA256_SIZE });
-  return digest;
-}
-
-gboolean
-plug_digest_equal (const PlugDigest *a, const PlugDigest *b)
-{
-  return a->size == b->size && memcmp (a->sha256, b->sha256, PLUG_SHA256_SIZE) == 0;
-}
-
-char *
-plug_digest_to_text (const PlugDigest *digest)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < PLUG_SHA256_SIZE; i++)
-    g_string_append_printf (text, "%02x", digest->sha256[i]);
-  return g_string_free (text, FALSE);
-}

@@ -4,14 +4,8 @@
  * records, which come back in an LZ4 frame of the same kind, but not of the same bytes. */
 #pragma once
 
+#include "base/digest.h"
 #include "plm/sample.h"
-
-#define PLUG_SHA256_SIZE 32
-
-typedef struct {
-  guint64 size;
-  guint8 sha256[PLUG_SHA256_SIZE];
-} PlugDigest;
 
 typedef struct {
   /* As its file system had it, so perhaps not UTF-8; or NULL. One that is read from a file cannot
@@ -36,10 +30,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugOriginal, plug_original_free)
 
 GBytes *plug_original_to_record (const PlugOriginal *original);
 PlugOriginal *plug_original_parse (const PlugPlmSample *sample, GError **error);
-
-/* Ends @checksum, a SHA-256 of @size bytes. */
-PlugDigest plug_digest_finish (GChecksum *checksum, guint64 size);
-gboolean plug_digest_equal (const PlugDigest *a, const PlugDigest *b);
-
-/* The hash, in hexadecimal. */
-char *plug_digest_to_text (const PlugDigest *digest);

@@ -23,7 +23,8 @@ struct _PlugPacker {
   PlugCutter cutter;
   GByteArray *window; /* the content from the next piece on */
   PlugDigest expected;
-  GChecksum *checksum; /* NULL if the caller does the checks */
+  gboolean checks; /* unless the caller does */
+  PlugHasher hasher;
 
   /* Offsets in the content. They keep a costly trial from being made twice on the same bytes. */
   guint64 incompressible_until; /* the end of the last piece that did not compress */
@@ -74,7 +75,8 @@ plug_packer_new (const PlugPlmInput *input, PlugOriginal *original, const PlugEx
     packer->cutter.layout.method = PLUG_METHOD_LZMA;
   packer->window = g_byte_array_new ();
   packer->expected = original->content;
-  packer->checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  packer->checks = TRUE;
+  packer->hasher = plug_hasher ();
   packer->description = plug_original_to_record (original);
   g_queue_push_tail (&packer->spares, g_bytes_ref (packer->description));
   return packer;
@@ -83,7 +85,7 @@ plug_packer_new (const PlugPlmInput *input, PlugOriginal *original, const PlugEx
 void
 plug_packer_skip_checks (PlugPacker *packer)
 {
-  g_clear_pointer (&packer->checksum, g_checksum_free);
+  packer->checks = FALSE;
 }
 
 void
@@ -91,7 +93,6 @@ plug_packer_free (PlugPacker *packer)
 {
   plug_content_free (packer->content);
   g_byte_array_unref (packer->window);
-  g_clear_pointer (&packer->checksum, g_checksum_free);
   g_bytes_unref (packer->description);
   g_queue_clear_full (&packer->spares, (GDestroyNotify) g_bytes_unref);
   g_free (packer);
@@ -101,7 +102,7 @@ static GBytes *
 encode (const PlugPacker *packer, PlugPiece *piece)
 {
   return plug_piece_encode (
-      piece, packer->window->data, &packer->cutter.layout.pcm, packer->checksum != NULL);
+      piece, packer->window->data, &packer->cutter.layout.pcm, packer->checks);
 }
 
 /* Bytes that no model is for, and that can be cut anywhere. */
@@ -184,8 +185,8 @@ next_piece (PlugPacker *packer)
   if (piece.offset == 0 && g_bytes_get_size (record) < PLUG_MAX_PIECE_SIZE / SPARE_SHARE)
     g_queue_push_tail (&packer->spares, g_bytes_ref (record));
   packer->coded_size += g_bytes_get_size (record);
-  if (packer->checksum != NULL)
-    g_checksum_update (packer->checksum, packer->window->data, (gssize) piece.size);
+  if (packer->checks)
+    plug_hasher_add (&packer->hasher, packer->window->data, piece.size);
   plug_cutter_advance (&packer->cutter, &piece, packer->window->data);
   g_byte_array_remove_range (packer->window, 0, piece.size);
   return record;
@@ -206,10 +207,10 @@ has_changed (const PlugPacker *packer)
 {
   if (packer->window->len > 0 || packer->cutter.offset != packer->expected.size)
     return TRUE;
-  if (packer->checksum == NULL)
+  if (!packer->checks)
     return FALSE;
 
-  PlugDigest found = plug_digest_finish (packer->checksum, packer->cutter.offset);
+  PlugDigest found = plug_hasher_get_digest (&packer->hasher);
 
   return !plug_digest_equal (&found, &packer->expected);
 }

@@ -8,8 +8,7 @@ struct _PlugUnpacker {
   PlugPlmWriteFunc write;
   gpointer user_data;
   PlugDigest expected;
-  GChecksum *checksum;
-  guint64 size;
+  PlugHasher hasher;
 
   /* For a file that had an LZ4 frame. */
   LZ4F_cctx *compressor;
@@ -57,7 +56,7 @@ plug_unpacker_new (
   unpacker->write = write;
   unpacker->user_data = user_data;
   unpacker->expected = original->content;
-  unpacker->checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  unpacker->hasher = plug_hasher ();
   if (write != NULL && original->lz4_header != NULL &&
       !begin_frame (unpacker, original->lz4_header, error))
     return NULL;
@@ -68,7 +67,6 @@ void
 plug_unpacker_free (PlugUnpacker *unpacker)
 {
   LZ4F_freeCompressionContext (unpacker->compressor);
-  g_checksum_free (unpacker->checksum);
   g_free (unpacker);
 }
 
@@ -78,8 +76,7 @@ plug_unpacker_add (PlugUnpacker *unpacker, GBytes *content, GError **error)
   gsize size;
   const guint8 *data = g_bytes_get_data (content, &size);
 
-  g_checksum_update (unpacker->checksum, data, (gssize) size);
-  unpacker->size += size;
+  plug_hasher_add (&unpacker->hasher, data, size);
   if (unpacker->compressor == NULL)
     return unpacker->write == NULL || unpacker->write (content, unpacker->user_data, error);
 
@@ -93,7 +90,7 @@ plug_unpacker_add (PlugUnpacker *unpacker, GBytes *content, GError **error)
 gboolean
 plug_unpacker_finish (PlugUnpacker *unpacker, GError **error)
 {
-  PlugDigest found = plug_digest_finish (unpacker->checksum, unpacker->size);
+  PlugDigest found = plug_hasher_get_digest (&unpacker->hasher);
 
   if (!plug_digest_equal (&found, &unpacker->expected))
     return plug_fail (

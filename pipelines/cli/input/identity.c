@@ -8,7 +8,7 @@
 char *
 cli_file_dup_sha256 (const char *path, GError **error)
 {
-  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  PlugHasher hasher = plug_hasher ();
   g_autofree guint8 *block = g_malloc (HASH_BLOCK_SIZE);
   PlugPlmInput input = { 0 };
   gssize size = plug_input_init_file (&input, path, error) ? 1 : -1;
@@ -16,12 +16,15 @@ cli_file_dup_sha256 (const char *path, GError **error)
   for (guint64 offset = 0; size > 0 && cli_check_not_interrupted (error); offset += size) {
     cli_progress ("Taking the SHA-256", (double) offset / input.size);
     size = input.read (input.source, offset, block, HASH_BLOCK_SIZE, error);
-    g_checksum_update (checksum, block, MAX (size, 0));
+    plug_hasher_add (&hasher, block, MAX (size, 0));
   }
   plug_plm_input_clear (&input);
   if (size < 0)
     g_prefix_error (error, "%s: ", path);
-  return size == 0 ? g_strdup (g_checksum_get_string (checksum)) : NULL;
+
+  PlugDigest digest = plug_hasher_get_digest (&hasher);
+
+  return size == 0 ? plug_digest_to_text (&digest) : NULL;
 }
 
 char *
