@@ -256,6 +256,14 @@ def test_a_wav_file_with_no_samples_does_not_cost_its_take(plug, archive, back, 
     assert names_in(back) == ["t1.bvh"]
 
 
+def test_a_stored_wav_file_with_no_samples_comes_back(plug, archive, back):
+    write_voice(archive / "t1.wav", seconds=0)
+    plug("convert", "archive", "--out-dir", "small", "--exact")
+    plug("convert", "small", "--out-dir", back, "--to", "wav")
+
+    assert (back / "t1.wav").read_bytes() == (archive / "t1.wav").read_bytes()
+
+
 @pytest.mark.parametrize("words", [["archive", "--to", "wav"], ["archive/0.wav", "archive/1.wav"]])
 def test_a_wav_file_with_no_samples_is_left_out(plug, archive, small, words):
     for seconds in 0, 1:

@@ -55,17 +55,19 @@ leave_out_if_still (const CliFile *file, CliResult *result)
   return TRUE;
 }
 
-/* A recorder that was stopped at once leaves such a file, and a take cannot hold it. */
+/* A recorder that was stopped at once leaves such a file, and a take cannot hold it. One that is
+ * stored exactly can still be copied, or given back. */
 static gboolean
-has_no_samples (const char *path)
+has_no_samples (const char *path, const CliSettings *settings, const CliFormat *format)
 {
+  gboolean is_kept_whole = settings->copy || g_str_equal (format->form.name, "wav");
   g_auto (PlugPlmInput) input = { 0 };
 
   if (!plug_input_init_file (&input, path, NULL))
     return FALSE;
 
   g_autoptr (PlugOriginal) original =
-      plug_exact_sniff (&input) ? plug_exact_read_original (&input, NULL) : NULL;
+      !is_kept_whole && plug_exact_sniff (&input) ? plug_exact_read_original (&input, NULL) : NULL;
   gboolean is_stored = original != NULL && g_strcmp0 (original->format, "wav") == 0;
   g_autoptr (PlugExactFile) exact = is_stored ? plug_exact_input_unwrap (&input, NULL) : NULL;
   g_autoptr (PlugWav) wav = !is_stored || exact != NULL ? plug_wav_read (&input, NULL) : NULL;
@@ -172,7 +174,7 @@ cli_entry_choose_inputs (
 
     if (file->refusal != NULL) {
       cli_leave_out (file->path, file->refusal, result);
-    } else if (!settings->copy && has_no_samples (file->path)) {
+    } else if (has_no_samples (file->path, settings, format)) {
       cli_leave_out (file->path, "it has no samples", result);
     } else if (leave_out_if_still (file, result)) {
       continue;
