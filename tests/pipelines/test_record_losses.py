@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import socket
+import struct
 import threading
 import time
 import wave
@@ -43,7 +44,20 @@ def count_threads(recorder):
     return len(os.listdir(f"/proc/{recorder.process.pid}/task"))
 
 
+def stamps_on_arrival():
+    """Linux begins to do so a moment after it is first asked. Until then, it stamps on reading."""
+    so_timestampns = 35
+    with bound_socket() as udp:
+        udp.setsockopt(socket.SOL_SOCKET, so_timestampns, 1)
+        udp.sendto(b"", udp.getsockname())
+        sent = time.time_ns()
+        ((_, _, stamp),) = udp.recvmsg(1, 64)[1]
+    seconds, nanoseconds = struct.unpack("ll", stamp)
+    return seconds * 10**9 + nanoseconds < sent
+
+
 def pause(recorder):
+    wait_for(stamps_on_arrival)
     recorder.process.send_signal(signal.SIGSTOP)
     os.waitpid(recorder.process.pid, os.WUNTRACED)
 
