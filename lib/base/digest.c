@@ -40,12 +40,18 @@ plug_digest_equal (const PlugDigest *a, const PlugDigest *b)
   return a->size == b->size && memcmp (a->sha256, b->sha256, PLUG_SHA256_SIZE) == 0;
 }
 
+void
+plug_sha256_print (const guint8 *sha256, char *digits)
+{
+  for (gsize i = 0; i < PLUG_SHA256_SIZE; i++)
+    g_snprintf (digits + 2 * i, 3, "%02x", sha256[i]);
+}
+
 char *
 plug_digest_to_text (const PlugDigest *digest)
 {
-  GString *text = g_string_new (NULL);
+  char digits[PLUG_SHA256_DIGITS + 1];
 
-  for (guint i = 0; i < PLUG_SHA256_SIZE; i++)
-    g_string_append_printf (text, "%02x", digest->sha256[i]);
-  return g_string_free (text, FALSE);
+  plug_sha256_print (digest->sha256, digits);
+  return g_strdup (digits);
 }

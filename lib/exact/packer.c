@@ -23,7 +23,7 @@ struct _PlugPacker {
   PlugCutter cutter;
   GByteArray *window; /* the content from the next piece on */
   PlugDigest expected;
-  gboolean checks; /* unless the caller does */
+  gboolean checks; /* that each piece decodes, and that the file does not change meanwhile */
   PlugHasher hasher;
 
   /* Offsets in the content. They keep a costly trial from being made twice on the same bytes. */

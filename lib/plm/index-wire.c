@@ -5,7 +5,6 @@
 #include "plm/index-records.h"
 #include "plug.pb-c.h"
 
-#define SHA256_SIZE 32
 #define PERMISSIONS 0777
 
 static Plug__Index__Entry *
@@ -51,12 +50,12 @@ pack_stream (const PlugPlmStream *stream, GPtrArray *pool)
 static ProtobufCBinaryData
 pack_sha256 (const char *digits, GPtrArray *pool)
 {
-  guint8 *digest = plug_pool_allocate (pool, SHA256_SIZE, 1);
+  guint8 *digest = plug_pool_allocate (pool, PLUG_SHA256_SIZE, 1);
 
-  for (gsize i = 0; i < SHA256_SIZE; i++)
+  for (gsize i = 0; i < PLUG_SHA256_SIZE; i++)
     digest[i] =
         g_ascii_xdigit_value (digits[2 * i]) * 16 + g_ascii_xdigit_value (digits[2 * i + 1]);
-  return (ProtobufCBinaryData){ SHA256_SIZE, digest };
+  return (ProtobufCBinaryData){ PLUG_SHA256_SIZE, digest };
 }
 
 static Plug__Index__Source *
@@ -171,10 +170,9 @@ unpack_stream (PlugPlmStream *stream, const Plug__Index__Entry *entry)
 static gboolean
 unpack_sha256 (const ProtobufCBinaryData *digest, char *digits)
 {
-  if (digest->len != SHA256_SIZE)
+  if (digest->len != PLUG_SHA256_SIZE)
     return FALSE;
-  for (gsize i = 0; i < SHA256_SIZE; i++)
-    g_snprintf (digits + 2 * i, 3, "%02x", digest->data[i]);
+  plug_sha256_print (digest->data, digits);
   return TRUE;
 }
 

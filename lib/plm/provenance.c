@@ -3,14 +3,14 @@
 #include <string.h>
 
 #define PERMISSIONS 0777
-#define N_DIGITS 64 /* of a SHA-256 */
 
 static gboolean
 parse_sha256 (char *digits, const char *text)
 {
-  if (strlen (text) != N_DIGITS || strspn (text, "0123456789abcdefABCDEF") != N_DIGITS)
+  if (strlen (text) != PLUG_SHA256_DIGITS ||
+      strspn (text, "0123456789abcdefABCDEF") != PLUG_SHA256_DIGITS)
     return FALSE;
-  for (gsize i = 0; i < N_DIGITS; i++)
+  for (gsize i = 0; i < PLUG_SHA256_DIGITS; i++)
     digits[i] = g_ascii_tolower (text[i]);
   return TRUE;
 }

@@ -1,11 +1,12 @@
 /* What a .plm records of a file from which it was converted. */
 #pragma once
 
-#include <glib.h>
+#include "base/digest.h"
 
 typedef struct {
-  char *name;      /* in UTF-8. One that is read from a file may be empty, or hold slashes. */
-  char sha256[65]; /* hexadecimal */
+  /* In UTF-8. One that is read from a file may be empty, or hold slashes. */
+  char *name;
+  char sha256[PLUG_SHA256_DIGITS + 1]; /* hexadecimal */
 
   /* Earlier versions recorded none of the rest. formats/trace.h works around that. */
 
@@ -15,8 +16,9 @@ typedef struct {
   gboolean has_status; /* whether the next two are known */
   gint64 modified;     /* microseconds since 1970 */
   guint mode;          /* permissions */
-  /* In a salvage, sha256 is that of the damaged .plm, and this is the source's. Otherwise "". */
-  char original_sha256[65];
+  /* A salvage is a take that was converted from a damaged .plm. There, sha256 is that of the
+   * damaged file, and this is the source's. Otherwise it is "". */
+  char original_sha256[PLUG_SHA256_DIGITS + 1];
 } PlugPlmSource;
 
 /* Fills in @source, which is all zeros. FALSE if @sha256 is not 64 hexadecimal digits. */

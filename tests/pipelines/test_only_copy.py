@@ -69,7 +69,7 @@ def test_a_salvage_never_replaces_a_whole_take(plug, tmp_path, stored, first, se
 @pytest.mark.parametrize(
     "verb, options", [("convert", ["--copy"]), ("convert", ["--to", "bvh"]), ("restore", [])]
 )
-def test_nor_does_one_that_was_made_earlier(plug, tmp_path, verb, options):
+def test_a_stored_salvage_never_replaces_a_whole_file(plug, tmp_path, verb, options):
     command = verb, "small", "--out-dir", "second", *options, "--force"
     plug("convert", "archive", "--out-dir", "small")
     plug(*command)

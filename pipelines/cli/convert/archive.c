@@ -367,8 +367,8 @@ mark_clashes (const Walk *walk)
   }
 }
 
-/* Links under --out-dir can lead anywhere, as do those that an exact archive keeps. Only in a
- * folder that is converted in place are they known to lead to inputs. */
+/* How much of an output's path may have links: only --out-dir itself, since those under it can lead
+ * anywhere. In a folder that is converted in place they lead to inputs, so all of it may. */
 static gsize
 measure_trusted (const CliSettings *settings)
 {

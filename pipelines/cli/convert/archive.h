@@ -22,7 +22,7 @@ typedef struct {
   /* Private. */
   GHashTable *claims;    /* the outputs of all entries */
   GHashTable *originals; /* the real paths of all inputs */
-  gsize trusted_size;    /* of the start of an output's path, where links are followed */
+  gsize trusted_size;    /* links are followed in this many bytes of an output's path */
 } CliEntry;
 
 /* Returns a CliEntry for every take, and one for every file that is refused, in an order that is

@@ -88,8 +88,8 @@ cli_earlier_check_sources (const CliSource *earlier, char **inputs, GError **err
   return TRUE;
 }
 
-static gboolean
-has_hash (const CliSource *earlier, const char *sha256)
+gboolean
+cli_earlier_has_source (const CliSource *earlier, const char *sha256)
 {
   PLUG_FOR_ELEMENTS (const PlugPlmSource, source, earlier->file->plm->index->sources) {
     if (g_strcmp0 (source->sha256, sha256) == 0)
@@ -105,7 +105,7 @@ is_other_salvage (const CliSource *take, CliSource *earlier)
   PLUG_FOR_ELEMENTS (const PlugPlmSource, source, take->file->plm->index->sources) {
     if (plug_plm_source_is_salvaged (source) &&
         (earlier == NULL ||
-            (!has_hash (earlier, source->sha256) &&
+            (!cli_earlier_has_source (earlier, source->sha256) &&
                 g_strcmp0 (cli_source_get_sha256 (earlier, NULL), source->sha256) != 0)))
       return TRUE;
   }
@@ -121,7 +121,7 @@ may_have_less (CliSource *source, CliSource *earlier)
       source->has_losses || source->file->is_cut || (plm != NULL && plm->faults->len > 0);
 
   return (is_damaged || (plm != NULL && is_other_salvage (source, earlier))) &&
-      (earlier == NULL || !has_hash (earlier, cli_source_get_sha256 (source, NULL)));
+      (earlier == NULL || !cli_earlier_has_source (earlier, cli_source_get_sha256 (source, NULL)));
 }
 
 gboolean

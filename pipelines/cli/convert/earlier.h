@@ -15,8 +15,11 @@ gboolean cli_earlier_is_original (const CliSource *earlier, char **inputs, const
 /* Fails if @earlier is a take of @inputs and of some other source, which has since gone. */
 gboolean cli_earlier_check_sources (const CliSource *earlier, char **inputs, GError **error);
 
+/* Whether @earlier, which is not NULL, records a source with that hash. */
+gboolean cli_earlier_has_source (const CliSource *earlier, const char *sha256);
+
 /* Fails if @plan, which has run, would put what is left of a damaged source in place of a different
- * file, unless that is @earlier and was made after the damage. */
+ * file. It may replace @earlier if that is the damaged file itself, or was made from it. */
 gboolean cli_earlier_check_losses (CliSource *earlier, const CliPlan *plan, GError **error);
 
 /* Whether @exact gives back in full the same file that the exact .plm at @output stores. */

@@ -55,8 +55,17 @@ leave_out_if_still (const CliFile *file, CliResult *result)
   return TRUE;
 }
 
-/* A recorder that was stopped at once leaves such a file, and a take cannot hold it. One that is
- * stored exactly can still be copied, or given back. */
+static gboolean
+stores_wav (const PlugPlmInput *input)
+{
+  g_autoptr (PlugOriginal) original =
+      plug_exact_sniff (input) ? plug_exact_read_original (input, NULL) : NULL;
+
+  return original != NULL && g_strcmp0 (original->format, "wav") == 0;
+}
+
+/* A recorder that was stopped at once leaves such a WAV file, and a take cannot hold it. One that
+ * is stored exactly can still be copied, or given back, and is then not looked into. */
 static gboolean
 has_no_samples (const char *path, const CliSettings *settings, const CliFormat *format)
 {
@@ -65,12 +74,14 @@ has_no_samples (const char *path, const CliSettings *settings, const CliFormat *
 
   if (!plug_input_init_file (&input, path, NULL))
     return FALSE;
+  if (!is_kept_whole && stores_wav (&input)) {
+    g_autoptr (PlugExactFile) exact = plug_exact_input_unwrap (&input, NULL);
 
-  g_autoptr (PlugOriginal) original =
-      !is_kept_whole && plug_exact_sniff (&input) ? plug_exact_read_original (&input, NULL) : NULL;
-  gboolean is_stored = original != NULL && g_strcmp0 (original->format, "wav") == 0;
-  g_autoptr (PlugExactFile) exact = is_stored ? plug_exact_input_unwrap (&input, NULL) : NULL;
-  g_autoptr (PlugWav) wav = !is_stored || exact != NULL ? plug_wav_read (&input, NULL) : NULL;
+    if (exact == NULL)
+      return FALSE;
+  }
+
+  g_autoptr (PlugWav) wav = plug_wav_read (&input, NULL);
 
   return wav != NULL && wav->data_size == 0 && wav->fault == NULL;
 }

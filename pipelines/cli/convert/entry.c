@@ -111,15 +111,13 @@ print_result (const char *names, const CliPlan *plan, const CliFindings *finding
       cli_size (output->size).text, line->str);
 }
 
-/* A .plm records what it was made from. @index has as many sources as @take has inputs. */
+/* A .plm records what it was made from. @earlier has as many sources as @take has inputs. */
 static gboolean
-compare_provenance (const Take *take, const PlugPlmIndex *index, gboolean *is_same, GError **error)
+compare_provenance (const Take *take, const CliSource *earlier, gboolean *is_same, GError **error)
 {
+  const PlugPlmIndex *index = earlier->file->plm->index;
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify) cli_source_free);
-  g_autoptr (GHashTable) recorded = g_hash_table_new (g_str_hash, g_str_equal);
 
-  PLUG_FOR_ELEMENTS (PlugPlmSource, source, index->sources)
-    g_hash_table_add (recorded, source->sha256);
   for (char **path = take->inputs; *path != NULL; path++) {
     g_autoptr (CliSource) source =
         cli_source_open (*path, NULL, take->settings->hints.values, error);
@@ -127,7 +125,7 @@ compare_provenance (const Take *take, const PlugPlmIndex *index, gboolean *is_sa
 
     if (sha256 == NULL)
       return FALSE;
-    if (!g_hash_table_contains (recorded, sha256))
+    if (!cli_earlier_has_source (earlier, sha256))
       return TRUE;
     g_ptr_array_add (sources, g_steal_pointer (&source));
   }
@@ -184,7 +182,7 @@ skip_if_up_to_date (const Take *take, CliSource *earlier, GError **error)
   gboolean is_recorded = index != NULL && index->sources->len == g_strv_length (take->inputs);
   gboolean is_same = FALSE;
 
-  if (is_recorded && !compare_provenance (take, index, &is_same, error))
+  if (is_recorded && !compare_provenance (take, earlier, &is_same, error))
     return FALSE;
   if (is_same)
     return skip_if (cli_source_is_whole (earlier), take, error);
@@ -205,12 +203,6 @@ make_folder (const Take *take, GError **error)
 }
 
 static gboolean
-skip_if_same (gboolean is_same, gboolean is_kept, const Take *take, GError **error)
-{
-  return is_kept && !is_same ? fail_as_original (take, error) : skip_if (is_same, take, error);
-}
-
-static gboolean
 convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim what, GError **error)
 {
   g_autoptr (CliSource) earlier = cli_earlier_open (take->settings, take->output);
@@ -224,7 +216,7 @@ convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim wha
     return FALSE;
   if (is_compared && what == CLI_VERBATIM_ORIGINAL)
     return cli_exact_compare (stored, take->output, &is_same, error) &&
-        skip_if_same (is_same, is_kept, take, error);
+        (is_kept && !is_same ? fail_as_original (take, error) : skip_if (is_same, take, error));
   if (!make_folder (take, error))
     return FALSE;
 
@@ -236,9 +228,10 @@ convert_verbatim (const Take *take, const PlugExactFile *stored, CliVerbatim wha
   if (is_compared) {
     if (!cli_compare_files (take->output, file->partial, &is_same, error))
       return FALSE;
-    is_kept = is_kept && (is_same || !cli_earlier_is_superseded (take->output, stored));
-    if (is_kept || !take->settings->force)
-      return skip_if_same (is_same, is_kept, take, error);
+    if (is_kept && !is_same && !cli_earlier_is_superseded (take->output, stored))
+      return fail_as_original (take, error);
+    if (is_same || !take->settings->force)
+      return skip_if (is_same, take, error);
   }
   if (!cli_outfile_give_name (file, error))
     return FALSE;

@@ -70,11 +70,8 @@ add_records (GArray *records, const CliPlan *plan, const CliOutput *output,
 
     if (record == NULL)
       return FALSE;
-    if (source->file->exact != NULL && source->file->exact->faults->len > 0) {
-      g_autofree char *original = plug_digest_to_text (&source->file->exact->original->file);
-
-      g_strlcpy (record->original_sha256, original, sizeof record->original_sha256);
-    }
+    if (source->file->exact != NULL && source->file->exact->faults->len > 0)
+      plug_sha256_print (source->file->exact->original->file.sha256, record->original_sha256);
     record->format = dup_format (source);
     if (lists_streams)
       record->streams = list_streams (output, source);

@@ -2,29 +2,20 @@
 
 #include "common/report.h"
 #include "common/stored.h"
-
-#define HASH_BLOCK_SIZE (256 << 10)
+#include "exact/content.h"
 
 char *
 cli_file_dup_sha256 (const char *path, GError **error)
 {
-  PlugHasher hasher = plug_hasher ();
-  g_autofree guint8 *block = g_malloc (HASH_BLOCK_SIZE);
-  PlugPlmInput input = { 0 };
-  gssize size = plug_input_init_file (&input, path, error) ? 1 : -1;
+  g_auto (PlugPlmInput) input = { 0 };
+  PlugDigest digest;
 
-  for (guint64 offset = 0; size > 0 && cli_check_not_interrupted (error); offset += size) {
-    cli_progress ("Taking the SHA-256", (double) offset / input.size);
-    size = input.read (input.source, offset, block, HASH_BLOCK_SIZE, error);
-    plug_hasher_add (&hasher, block, MAX (size, 0));
-  }
-  plug_plm_input_clear (&input);
-  if (size < 0)
+  if (cli_input_init (&input, path, "Taking the SHA-256", error) &&
+      plug_content_digest (&input, FALSE, &digest, error))
+    return plug_digest_to_text (&digest);
+  if (cli_check_not_interrupted (NULL))
     g_prefix_error (error, "%s: ", path);
-
-  PlugDigest digest = plug_hasher_get_digest (&hasher);
-
-  return size == 0 ? plug_digest_to_text (&digest) : NULL;
+  return NULL;
 }
 
 char *
