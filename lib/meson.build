@@ -1,4 +1,6 @@
 lib_sources = []
+# Built as plain C, and again for vector instructions: see base/lanes.h.
+dsp_sources = []
 lib_deps = [glib_dep, gio_dep, lz4_dep, protobuf_dep, math_dep]
 
 subdir('base')
@@ -19,8 +21,17 @@ subdir('take')
 
 lib_includes = [include_directories('.', 'include'), proto_include]
 
+lib_simd = static_library('plug-simd', dsp_sources,
+  c_args: ['-DPLUG_BUILD_SIMD'] + (host_machine.cpu_family() == 'x86_64' ? ['-mavx2'] : []),
+  include_directories: lib_includes,
+  dependencies: lib_deps,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+
 # The plugin, the command and the tests link all of it. Applications see only what PLUG_API marks.
-lib_internal = static_library('plug-internal', lib_sources, proto_sources, proto_headers,
+lib_internal = static_library('plug-internal', lib_sources, dsp_sources, proto_sources, proto_headers,
+  link_whole: lib_simd,
   include_directories: lib_includes,
   dependencies: lib_deps,
   gnu_symbol_visibility: 'hidden',

@@ -1,4 +1,5 @@
 lib_sources += files(
+  'cpu.c',
   'deflate.c',
   'digest.c',
   'error.c',

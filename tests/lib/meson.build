@@ -1,6 +1,7 @@
 # Each folder adds {'name': files(...)}, which becomes one program.
 lib_tests = {}
 
+subdir('dsp')
 subdir('model')
 subdir('retarget')
 subdir('codec')

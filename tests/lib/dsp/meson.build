@@ -1,0 +1,1 @@
+check_dsp_sources = files('check-dsp.c')
