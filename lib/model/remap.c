@@ -65,6 +65,19 @@ match_properties (PlugRemap *remap)
   }
 }
 
+static gboolean
+is_identity (const PlugRemap *remap)
+{
+  /* The value of a `parent` is an index of a node, which has to be mapped. */
+  if (remap->to->has_moving_parents)
+    return FALSE;
+  for (guint i = 0; i < remap->to->n_properties; i++) {
+    if (remap->source_properties[i] != (int) i)
+      return FALSE;
+  }
+  return remap->to->n_properties > 0;
+}
+
 PlugRemap *
 plug_remap_new (PlugHeader *from, PlugHeader *to)
 {
@@ -77,6 +90,7 @@ plug_remap_new (PlugHeader *from, PlugHeader *to)
   remap->target_nodes = g_new0 (int, from->n_nodes + 1);
   match_nodes (remap);
   match_properties (remap);
+  remap->is_identity = is_identity (remap);
   return remap;
 }
 
@@ -122,7 +136,9 @@ plug_remap_apply (const PlugRemap *remap, const float *frame, float *out)
 {
   const PlugHeader *to = remap->to;
 
-  memcpy (out, to->defaults, to->n_values * sizeof (float));
+  memcpy (out, remap->is_identity ? frame : to->defaults, to->n_values * sizeof (float));
+  if (remap->is_identity)
+    return;
   for (guint i = 0; i < to->n_properties; i++) {
     int source = remap->source_properties[i];
 

@@ -13,6 +13,7 @@ typedef struct {
   int *source_nodes;      /* for each node of @to: its index in @from, or PLUG_NONE */
   int *source_properties; /* likewise */
   int *target_nodes;      /* for each node of @from: its index in @to, or PLUG_NONE */
+  gboolean is_identity;   /* frames need no change, as when only the metadata differs */
 } PlugRemap;
 
 PlugRemap *plug_remap_new (PlugHeader *from, PlugHeader *to);
