@@ -1,5 +1,6 @@
 lib_sources += files(
   'bone-overrides.c',
+  'digits.c',
   'format.c',
   'frame-store.c',
   'guesses.c',
@@ -20,6 +21,7 @@ lib_sources += files(
   'unread.c',
   'writer.c',
 )
+dsp_sources += files('number-dsp.c')
 
 subdir('audio')
 subdir('wav')

@@ -1,5 +1,7 @@
 #include "formats/number.h"
 
+#include "formats/number-dsp.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -172,6 +174,65 @@ plug_parse_double (const char *text, gboolean allow_comma, double *value, char *
   return end;
 }
 
+static inline gboolean
+is_blank (char character)
+{
+  return character == ' ' || character == '\t';
+}
+
+/* Any decimal that a float can hold and that ends in a blank, or else NaN. */
+static double
+parse_word_slowly (const char *word)
+{
+  PlugDecimal decimal;
+  const char *end = parse_decimal (word, TRUE, &decimal);
+  double value = end != NULL && is_blank (*end) ? plug_decimal_to_double (&decimal) : NAN;
+
+  return fabs (value) <= FLT_MAX ? value : NAN;
+}
+
+/* How much of @text, in whole words, fits in a stretch. */
+static guint
+measure_stretch (const char *text, const char *end)
+{
+  guint length = PLUG_STRETCH_LENGTH;
+
+  if (end - text <= length)
+    return (guint) (end - text);
+  while (length > 0 && !is_blank (text[length]))
+    length--;
+  return length;
+}
+
+guint
+plug_parse_row (const char **text, const char *end, double *values, guint room)
+{
+  const PlugNumberDsp *dsp = plug_number_dsp ();
+  char stretch[PLUG_STRETCH_LENGTH + PLUG_STRETCH_PADDING];
+  PlugWords words;
+  guint n_values = 0;
+
+  for (guint length; (length = measure_stretch (*text, end)) > 0; *text += length) {
+    memcpy (stretch, *text, length);
+    memset (stretch + length, ' ', PLUG_STRETCH_PADDING);
+
+    guint n_words = dsp->parse_words (stretch, length, &words);
+
+    for (guint i = 0; i < n_words; i++) {
+      double value = words.values[i];
+
+      if (G_UNLIKELY (isnan (value)))
+        value = parse_word_slowly (stretch + words.starts[i]);
+      if (G_UNLIKELY (isnan (value) || n_values == room)) {
+        *text += words.starts[i];
+        return n_values;
+      }
+      values[n_values++] = value;
+    }
+  }
+  return n_values;
+}
+
 gboolean
 plug_decimal_to_int (const PlugDecimal *decimal, int shift, gint64 *value)
 {
@@ -190,40 +251,30 @@ plug_decimal_to_int (const PlugDecimal *decimal, int shift, gint64 *value)
   return TRUE;
 }
 
+static void
+append_until (GString *out, const char *text, const char *end)
+{
+  g_string_append_len (out, text, end - text);
+}
+
 void
 plug_append_fixed (GString *out, gint64 value, guint n_decimals)
 {
-  char text[MAX_EXACT_POWER + sizeof "-0."];
-  char *end = text + sizeof text;
-  char *at = end;
-  guint64 size = value < 0 ? 0 - (guint64) value : (guint64) value;
+  char text[PLUG_NUMBER_ROOM];
 
-  for (; n_decimals > 0 && size % 10 == 0; n_decimals--)
-    size /= 10;
-  for (guint i = 0; i < n_decimals; i++, size /= 10)
-    *--at = (char) ('0' + size % 10);
-  if (n_decimals > 0)
-    *--at = '.';
-  do {
-    *--at = (char) ('0' + size % 10);
-    size /= 10;
-  } while (size > 0);
-  if (value < 0)
-    *--at = '-';
-  g_string_append_len (out, at, end - at);
+  append_until (out, text, plug_print_fixed (text, value, n_decimals));
 }
 
-/* Returns FALSE for any other value. */
 static gboolean
-append_zero_or_not_finite (GString *out, double value)
+is_zero_or_not_finite (double value)
 {
-  if (value == 0)
-    g_string_append_c (out, '0');
-  else if (isnan (value))
-    g_string_append (out, "nan");
-  else if (isinf (value))
-    g_string_append (out, value < 0 ? "-inf" : "inf");
   return value == 0 || !isfinite (value);
+}
+
+static char *
+print_zero_or_not_finite (char *at, double value)
+{
+  return g_stpcpy (at, value == 0 ? "0" : isnan (value) ? "nan" : value < 0 ? "-inf" : "inf");
 }
 
 /* Prints @value to @n_digits, and returns what that reads back as. */
@@ -236,18 +287,25 @@ print_digits (char text[G_ASCII_DTOSTR_BUF_SIZE], double value, int n_digits)
   return g_ascii_strtod (g_ascii_formatd (text, G_ASCII_DTOSTR_BUF_SIZE, format, value), NULL);
 }
 
+char *
+plug_print_double (char *at, double value)
+{
+  G_STATIC_ASSERT (PLUG_NUMBER_ROOM >= G_ASCII_DTOSTR_BUF_SIZE);
+  if (is_zero_or_not_finite (value))
+    return print_zero_or_not_finite (at, value);
+  for (int n_digits = DBL_DIG; n_digits <= DBL_DECIMAL_DIG; n_digits++) {
+    if (print_digits (at, value, n_digits) == value)
+      break;
+  }
+  return at + strlen (at);
+}
+
 void
 plug_append_double (GString *out, double value)
 {
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  char text[PLUG_NUMBER_ROOM];
 
-  if (append_zero_or_not_finite (out, value))
-    return;
-  for (int n_digits = DBL_DIG; n_digits <= DBL_DECIMAL_DIG; n_digits++) {
-    if (print_digits (text, value, n_digits) == value)
-      break;
-  }
-  g_string_append (out, text);
+  append_until (out, text, plug_print_double (text, value));
 }
 
 /* The shortest decimal for plug_append_float_in_unit(), as @digits / 10 ^ @n_decimals. FALSE if it
@@ -286,19 +344,26 @@ print_shortest (char text[G_ASCII_DTOSTR_BUF_SIZE], float value, double unit)
   }
 }
 
-void
-plug_append_float_in_unit (GString *out, float value, double unit)
+char *
+plug_print_float_in_unit (char *at, float value, double unit)
 {
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
   gint64 digits;
   guint n_decimals;
 
-  if (find_fixed (value, unit, &digits, &n_decimals)) {
-    plug_append_fixed (out, digits, n_decimals);
-  } else if (!append_zero_or_not_finite (out, value / unit)) {
-    print_shortest (text, value, unit);
-    g_string_append (out, text);
-  }
+  if (find_fixed (value, unit, &digits, &n_decimals))
+    return plug_print_fixed (at, digits, n_decimals);
+  if (is_zero_or_not_finite (value / unit))
+    return print_zero_or_not_finite (at, value / unit);
+  print_shortest (at, value, unit);
+  return at + strlen (at);
+}
+
+void
+plug_append_float_in_unit (GString *out, float value, double unit)
+{
+  char text[PLUG_NUMBER_ROOM];
+
+  append_until (out, text, plug_print_float_in_unit (text, value, unit));
 }
 
 void

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arithmetic.h"
+#include "formats/digits.h"
 
 /* A number as it was written: mantissa x 10 ^ exponent. */
 typedef struct {
@@ -20,6 +21,12 @@ const char *plug_parse_decimal (const char *text, gboolean allow_comma, PlugDeci
  * result is the nearest double for up to 15 digits, and within two steps of it beyond. @mark, which
  * may be NULL, gets the mark. */
 const char *plug_parse_double (const char *text, gboolean allow_comma, double *value, char *mark);
+
+/* Reads up to @room decimals with spaces or tabs between them, and returns how many. They are what
+ * plug_parse_double() gives with @allow_comma, but several times as fast. Moves @text to @end, or
+ * to where it stopped: at a word that is very long, or is not a decimal within the range of a
+ * float. */
+guint plug_parse_row (const char **text, const char *end, double *values, guint room);
 
 double plug_decimal_to_double (const PlugDecimal *decimal);
 
@@ -66,5 +73,9 @@ void plug_append_float_from_origin (GString *out, float value, double origin);
 /* The shortest decimal d for which (float) (d x @unit) is @value. */
 void plug_append_float_in_unit (GString *out, float value, double unit);
 
-/* Exactly @value / 10 ^ @n_decimals, with no trailing zeros. @n_decimals is at most 22. */
+/* Exactly @value / 10 ^ @n_decimals, with no trailing zeros. @n_decimals is at most 18. */
 void plug_append_fixed (GString *out, gint64 value, guint n_decimals);
+
+/* The same into memory: see PLUG_NUMBER_ROOM. */
+char *plug_print_double (char *at, double value);
+char *plug_print_float_in_unit (char *at, float value, double unit);

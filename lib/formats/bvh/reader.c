@@ -85,7 +85,16 @@ static gboolean
 read_numbers (BvhReader *self, const char *line, GError **error)
 {
   guint n_channels = self->hierarchy.n_channels;
+  guint n_stored = MIN (self->n_filled, n_channels);
+  const char *start = line;
 
+  self->n_filled +=
+      plug_parse_row (&line, line + strlen (line), self->row + n_stored, n_channels - n_stored);
+  if (memchr (start, ',', (gsize) (line - start)) != NULL)
+    plug_bvh_hierarchy_note_comma (&self->hierarchy);
+
+  /* What is left begins with something unusual. */
+  line = plug_bvh_skip_spaces (line);
   while (*line != '\0') {
     double value = 0;
     char mark;

@@ -48,6 +48,82 @@ START_TEST (a_number_ends_where_it_should)
 }
 END_TEST
 
+START_TEST (a_row_reads_as_its_numbers_do_one_by_one)
+{
+  static const char *const formats[] = { "%.*f ", "%.*e\t", "%+.*g  ", "%20.*f " };
+  g_autoptr (GRand) random = g_rand_new_with_seed ((guint) _i);
+  g_autoptr (GString) row = g_string_new (NULL);
+  double wanted[500], found[G_N_ELEMENTS (wanted)];
+
+  for (guint i = 0; i < G_N_ELEMENTS (wanted); i++) {
+    gsize start = row->len;
+
+    g_string_append_printf (row, formats[g_rand_int_range (random, 0, G_N_ELEMENTS (formats))],
+        g_rand_int_range (random, 0, 22),
+        g_rand_double_range (random, -1, 1) * pow (10, g_rand_int_range (random, -6, 10)));
+    if (i % 3 == 0)
+      g_strdelimit (row->str + start, ".", ',');
+    plug_parse_double (row->str + start + strspn (row->str + start, " "), TRUE, &wanted[i], NULL);
+  }
+
+  /* With nothing after it, so that a sanitizer sees any read past the end. */
+  gsize length = strlen (g_strchomp (row->str));
+  g_autofree char *text = g_memdup2 (row->str, length);
+  const char *at = text;
+
+  ck_assert_uint_eq (plug_parse_row (&at, text + length, found, 200), 200);
+  ck_assert_uint_eq (plug_parse_row (&at, text + length, found + 200, 301), 300);
+  ck_assert_ptr_eq (at, text + length);
+  ck_assert_mem_eq (found, wanted, sizeof wanted);
+}
+END_TEST
+
+START_TEST (a_row_stops_at_what_is_not_a_decimal)
+{
+  g_autofree char *endless = g_strnfill (5000, '0');
+  const char *const words[] = { "nan", "-", ".", "1.2.3", "1-2", "1e", "1e39", "1.#INF", "1\f2",
+    endless };
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++) {
+    g_autofree char *text = g_strconcat ("1 2 ", words[i], " 3", NULL);
+    const char *at = text;
+    double values[9];
+
+    ck_assert_uint_eq (plug_parse_row (&at, text + strlen (text), values, 9), 2);
+    ck_assert_ptr_eq (at + strspn (at, " "), text + 4);
+  }
+}
+END_TEST
+
+START_TEST (fixed_point_is_printed_as_by_printf)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < N_TRIALS; i++) {
+    int n_decimals = (int) (i % (PLUG_MAX_DECIMALS + 1));
+    guint64 size = ((guint64) g_rand_int (random) << 31 ^ g_rand_int (random)) >>
+        g_rand_int_range (random, 0, 64);
+
+    size -= size % plug_power_of_ten (i % 11);
+
+    gboolean is_negative = size > 0 && g_rand_boolean (random);
+    guint64 one = plug_power_of_ten ((guint) n_decimals);
+    g_autofree char *wanted = g_strdup_printf ("%s%" G_GUINT64_FORMAT ".%0*" G_GUINT64_FORMAT,
+        is_negative ? "-" : "", size / one, n_decimals, size % one);
+    char *end = wanted + strlen (wanted);
+    char found[PLUG_NUMBER_ROOM];
+
+    while (end[-1] == '0')
+      end--;
+    end[end[-1] == '.' ? -1 : 0] = '\0';
+    *plug_print_fixed (found, is_negative ? -(gint64) size : (gint64) size, (guint) n_decimals) =
+        '\0';
+    if (!g_str_equal (found, wanted))
+      ck_abort_msg ("%s was printed as %s", wanted, found);
+  }
+}
+END_TEST
+
 START_TEST (whole_numbers_are_exact_past_a_double)
 {
   PlugDecimal decimal;
@@ -92,9 +168,9 @@ START_TEST (printing_is_short)
   g_string_append_c (text, ' ');
   plug_append_double (text, 0.1 + 0.2);
   g_string_append_c (text, ' ');
-  plug_append_fixed (text, G_MININT64, 22);
+  plug_append_fixed (text, G_MININT64, 18);
   ck_assert_str_eq (text->str,
-      "0.1 0 100 1e-20 16777216 nan -inf -1.70879 0.30000000000000004 -0.0009223372036854775808");
+      "0.1 0 100 1e-20 16777216 nan -inf -1.70879 0.30000000000000004 -9.223372036854775808");
 }
 END_TEST
 
@@ -145,6 +221,9 @@ add_tests (TCase *tests)
 {
   tcase_add_test (tests, parsing_agrees_with_the_c_library);
   tcase_add_test (tests, a_number_ends_where_it_should);
+  tcase_add_loop_test (tests, a_row_reads_as_its_numbers_do_one_by_one, 0, 20);
+  tcase_add_test (tests, a_row_stops_at_what_is_not_a_decimal);
+  tcase_add_test (tests, fixed_point_is_printed_as_by_printf);
   tcase_add_test (tests, whole_numbers_are_exact_past_a_double);
   tcase_add_test (tests, every_float_is_printed_so_that_it_reads_back);
   tcase_add_test (tests, printing_is_short);
