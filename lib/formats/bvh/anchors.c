@@ -103,6 +103,30 @@ needs_anchor (const Joint *joint, const double *degrees)
           (joint->n_axes == 3 && fabs (degrees[1]) > 90 - NEAR_LOCK));
 }
 
+/* The usual case, which is quick to see: three angles are close to the anchor and to the last
+ * row's, and far from gimbal lock. */
+static gboolean
+follow_calm_joint (Joint *joint, const double *row)
+{
+  PlugVec degrees = { row[joint->columns[0]], row[joint->columns[1]], row[joint->columns[2]] };
+  PlugVec from_anchor = { degrees.x - joint->anchor[0], degrees.y - joint->anchor[1],
+    degrees.z - joint->anchor[2] };
+  PlugVec step = { degrees.x - joint->previous[0], degrees.y - joint->previous[1],
+    degrees.z - joint->previous[2] };
+  gboolean is_calm =
+      plug_vec_dot (from_anchor, from_anchor) < PLUG_EULER_CLOSE * PLUG_EULER_CLOSE &&
+      (joint->text != NULL ||
+          (plug_vec_dot (step, step) < PLUG_EULER_CLOSE * PLUG_EULER_CLOSE &&
+              fabs (degrees.y) <= 90 - NEAR_LOCK));
+
+  if (is_calm) {
+    joint->previous[0] = degrees.x;
+    joint->previous[1] = degrees.y;
+    joint->previous[2] = degrees.z;
+  }
+  return is_calm;
+}
+
 static void
 follow_joint (PlugBvhAnchorFinder *finder, Joint *joint, const double *row)
 {
@@ -131,8 +155,10 @@ follow_joint (PlugBvhAnchorFinder *finder, Joint *joint, const double *row)
 gboolean
 plug_bvh_anchor_finder_add (PlugBvhAnchorFinder *finder, const double *row)
 {
-  for (guint i = 0; i < finder->joints->len; i++)
-    follow_joint (finder, &g_array_index (finder->joints, Joint, i), row);
+  PLUG_FOR_ELEMENTS (Joint, joint, finder->joints) {
+    if (joint->n_axes < 3 || !follow_calm_joint (joint, row))
+      follow_joint (finder, joint, row);
+  }
   finder->n_rows++;
   return finder->n_new_bytes < MAX_TEXT_SIZE;
 }

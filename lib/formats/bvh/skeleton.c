@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "formats/bvh/euler.h"
-#include "model/frame.h"
 
 #include <string.h>
 
@@ -154,17 +153,4 @@ plug_bvh_skeleton_describe (
   if (options->up == PLUG_UP_Z)
     plug_up_convert_header (PLUG_Z_UP_TO_Y_UP, copy);
   return plug_header_seal (copy, error) ? g_steal_pointer (&copy) : NULL;
-}
-
-void
-plug_bvh_skeleton_pose (const GArray *joints, const PlugHeader *header,
-    const PlugBvhOptions *options, const double *row, float *frame)
-{
-  for (guint i = 0; i < joints->len; i++) {
-    PlugTransform local = plug_bvh_joint_read (joint_at (joints, i), options, &row);
-
-    plug_frame_set_local (header, frame, (int) i, &local);
-  }
-  if (options->up == PLUG_UP_Z)
-    plug_up_convert_frame (PLUG_Z_UP_TO_Y_UP, header, frame);
 }

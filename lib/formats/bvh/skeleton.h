@@ -1,4 +1,4 @@
-/* The joints of a BVH file, and the header and frames that they stand for. */
+/* The joints of a BVH file, and the header that they stand for. */
 #pragma once
 
 #include "formats/bvh/bvh.h"
@@ -33,7 +33,3 @@ PlugVec plug_bvh_joint_read_position (
 /* Adds the joints to @header, which has no nodes. Returns a sealed copy of the result, or NULL. */
 PlugHeader *plug_bvh_skeleton_describe (
     const GArray *joints, const PlugBvhOptions *options, PlugHeader *header, GError **error);
-
-/* Writes the values of @row into @frame, in Plug's space. */
-void plug_bvh_skeleton_pose (const GArray *joints, const PlugHeader *header,
-    const PlugBvhOptions *options, const double *row, float *frame);

@@ -40,12 +40,12 @@ void
 plug_bvh_stream_clear (PlugBvhStream *stream)
 {
   g_clear_pointer (&stream->anchors, plug_bvh_anchor_finder_free);
+  g_clear_pointer (&stream->poser, plug_bvh_poser_free);
   g_clear_pointer (&stream->header, plug_header_unref);
   g_clear_pointer (&stream->emitted, plug_header_unref);
   g_array_unref (stream->held);
   g_array_unref (stream->lines);
   g_free (stream->frame_time);
-  g_free (stream->frame);
 }
 
 static void
@@ -126,7 +126,7 @@ describe (PlugBvhStream *stream, GError **error)
       plug_bvh_skeleton_describe (stream->hierarchy->joints, &stream->options, header, error);
   if (stream->header == NULL)
     return FALSE;
-  stream->frame = g_new0 (float, stream->header->n_values + 1);
+  stream->poser = plug_bvh_poser_new (stream->hierarchy->joints, &stream->options, stream->header);
   if (stream->n_declared > 0 && stream->n_declared <= G_MAXINT)
     reader->duration = plug_tick_time (rate.n, rate.d, (guint64) stream->n_declared);
   return TRUE;
@@ -207,10 +207,10 @@ emit_held_rows (PlugBvhStream *stream)
     guint64 row = stream->n_rows - stream->lines->len + i;
     guint64 time = plug_tick_time (stream->rate.n, stream->rate.d, row);
     guint64 end = plug_tick_time (stream->rate.n, stream->rate.d, row + 1);
+    const float *frame = plug_bvh_poser_apply (
+        stream->poser, &g_array_index (stream->held, double, (gsize) i * hierarchy->n_channels));
 
-    plug_bvh_skeleton_pose (hierarchy->joints, stream->header, &stream->options,
-        &g_array_index (stream->held, double, (gsize) i * hierarchy->n_channels), stream->frame);
-    plug_reader_emit_frame (hierarchy->reader, time, end - time, stream->frame);
+    plug_reader_emit_frame (hierarchy->reader, time, end - time, frame);
   }
   g_array_set_size (stream->held, 0);
   g_array_set_size (stream->lines, 0);

@@ -7,6 +7,7 @@
 
 #include "formats/bvh/anchors.h"
 #include "formats/bvh/hierarchy.h"
+#include "formats/bvh/poser.h"
 #include "formats/rate.h"
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
   GArray *lines;       /* guint64, by held row */
   PlugHeader *header;  /* without anchors or rounding */
   PlugHeader *emitted; /* the last header that was emitted */
-  float *frame;
+  PlugBvhPoser *poser;
   double rounding; /* in metres: the most of any row so far */
   gboolean has_warned;
   gboolean has_jumped;

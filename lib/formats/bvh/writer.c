@@ -2,8 +2,9 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "formats/bvh/anchors.h"
-#include "formats/bvh/euler.h"
+#include "formats/bvh/euler-batch.h"
 #include "formats/bvh/rebase.h"
+#include "formats/bvh/row-printer.h"
 #include "formats/notes.h"
 #include "formats/rate.h"
 #include "model/difference.h"
@@ -13,10 +14,6 @@
 #include <string.h>
 
 #define DEFAULT_UNIT 0.01
-
-/* A millionth of a degree is under a tenth of a float's step in a quaternion. */
-#define ANGLE_DECIMALS 6
-#define ANGLE_PARTS 1e6
 
 /* Indents stop growing here, so that a long chain does not take quadratic space. */
 #define MAX_INDENT 64
@@ -36,10 +33,9 @@ typedef struct {
   int node;
   PlugBvhChannels channels;
   PlugBvhChannels turns;
-  gboolean is_relative;
-  double offset[3]; /* as written */
-
-  PlugEulerTrack track;
+  gboolean may_lose;     /* it can move or scale in a way that it has no channel for */
+  const float *rotation; /* in the writer's frame, or at rest */
+  PlugEulerJoint euler;
   PlugBvhAnchors anchors;
 } Joint;
 
@@ -51,6 +47,8 @@ typedef struct {
   float *frame;            /* likewise */
   GString *hierarchy;
   GArray *joints; /* in the file's order, without End Sites */
+  PlugEulerBatch *batch;
+  PlugBvhRowPrinter *printer;
   guint64 n_rows;
   guint n_renamed;
 
@@ -143,30 +141,76 @@ open_end_site (BvhWriter *self, guint depth, const float offset[3])
   open_block (self, depth, offset, NULL);
 }
 
+static gboolean
+may_lose (const PlugNode *node, const char *channels)
+{
+  const float *scale = node->rest.scale;
+
+  return node->scale != PLUG_NONE || scale[0] != 1 || scale[1] != 1 || scale[2] != 1 ||
+      (node->translation != PLUG_NONE && strspn (PLUG_BVH_POSITIONS, channels) < 3);
+}
+
+/* Where the values of @property will be for every row. If that is PLUG_NONE they are @rest. */
+static const float *
+find_values (const BvhWriter *self, int property, const float *rest)
+{
+  return property != PLUG_NONE ? self->frame + self->header->properties[property].offset : rest;
+}
+
+/* @offset is as it was written. */
+static void
+add_joint (BvhWriter *self, int index, PlugBvhChannels channels, const double offset[3])
+{
+  const PlugNode *node = &self->header->nodes[index];
+  const float *translation = find_values (self, node->translation, node->rest.translation);
+  const float *scale = find_values (self, node->scale, node->rest.scale);
+  gboolean is_relative = plug_bvh_is_relative (self->options.positions, node->parent == PLUG_NONE);
+  Joint joint = {
+    .node = index,
+    .channels = channels,
+    .turns = plug_bvh_channels_filter (channels.letters, PLUG_BVH_ROTATIONS),
+    .may_lose = may_lose (node, channels.letters),
+    .rotation = find_values (self, node->rotation, node->rest.rotation),
+  };
+  guint n_angles = 0;
+
+  if (joint.turns.letters[0] != '\0')
+    joint.euler = plug_euler_batch_add (self->batch, joint.turns.letters);
+  for (const char *letter = channels.letters; *letter != '\0'; letter++) {
+    if (*letter >= 'x')
+      plug_bvh_row_printer_add_angle (
+          self->printer, plug_euler_joint_angle (&joint.euler, n_angles++));
+    else if (*letter >= 'X')
+      plug_bvh_row_printer_add_float (self->printer, &translation[*letter - 'X'],
+          is_relative ? offset[*letter - 'X'] : 0, self->options.unit);
+    else
+      plug_bvh_row_printer_add_float (self->printer, &scale[*letter - 'U'], 0, 1);
+  }
+  g_array_append_val (self->joints, joint);
+}
+
 static void
 open_node (BvhWriter *self, int index, guint depth, gboolean is_leaf)
 {
   const PlugHeader *header = self->header;
   const PlugNode *node = &header->nodes[index];
   GString *out = self->hierarchy;
-  Joint joint = { .node = index, .channels = plug_bvh_channels_of_node (header, index) };
+  PlugBvhChannels channels = plug_bvh_channels_of_node (header, index);
+  double offset[3];
 
   if (is_leaf && plug_bvh_node_is_end_site (header, index)) {
     open_end_site (self, depth, node->rest.translation);
     return;
   }
 
-  joint.turns = plug_bvh_channels_filter (joint.channels.letters, PLUG_BVH_ROTATIONS);
-  joint.track.noise = MIN (header->bound.distance / PLUG_SHELL, MAX_NOISE);
-  joint.is_relative = plug_bvh_is_relative (self->options.positions, depth == 0);
   begin_line (out, depth, depth == 0 ? "ROOT " : "JOINT ");
   self->n_renamed += !append_name (out, *node->name != '\0' ? node->name : node->label);
   g_string_append_c (out, '\n');
-  open_block (self, depth, node->rest.translation, joint.offset);
-  g_array_append_val (self->joints, joint);
+  open_block (self, depth, node->rest.translation, offset);
+  add_joint (self, index, channels, offset);
   begin_line (out, depth + 1, "CHANNELS ");
-  plug_append_fixed (out, (gint64) strlen (joint.channels.letters), 0);
-  for (const char *letter = joint.channels.letters; *letter != '\0'; letter++)
+  plug_append_fixed (out, (gint64) strlen (channels.letters), 0);
+  for (const char *letter = channels.letters; *letter != '\0'; letter++)
     g_string_append_printf (out, " %s", plug_bvh_channel_word (*letter));
   g_string_append_c (out, '\n');
 
@@ -239,7 +283,6 @@ static gboolean
 begin (PlugWriter *writer, GError **error)
 {
   BvhWriter *self = (BvhWriter *) writer;
-  gboolean has_channels = FALSE;
 
   self->rebaser = plug_bvh_rebaser_new (writer->header);
 
@@ -258,11 +301,10 @@ begin (PlugWriter *writer, GError **error)
   if (!plug_header_seal (self->header, error))
     return FALSE;
   self->frame = g_new (float, self->header->n_values + 1);
+  self->batch = plug_euler_batch_new (self->header->n_nodes);
 
   write_hierarchy (self);
-  for (guint i = 0; i < self->joints->len; i++)
-    has_channels |= g_array_index (self->joints, Joint, i).channels.letters[0] != '\0';
-  if (!has_channels)
+  if (!plug_bvh_row_printer_has_channels (self->printer))
     return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
         "the stream has no moving joints, which are all that BVH holds; write it as CSV");
   warn_of_losses (writer);
@@ -283,20 +325,25 @@ follow_header (PlugWriter *writer, PlugHeader *header)
 
   if (self->rebaser != NULL || header->was_z_up != (self->options.up == PLUG_UP_Z))
     return;
-  PLUG_FOR_ELEMENTS (Joint, joint, self->joints)
+  PLUG_FOR_ELEMENTS (Joint, joint, self->joints) {
+    if (joint->euler.n_axes == 0)
+      continue;
     plug_bvh_anchors_load (
         &joint->anchors, header, self->header->nodes[joint->node].label, joint->turns.letters);
+    plug_euler_joint_set_anchor (&joint->euler, NULL);
+  }
 }
 
 static void
-measure_losses (BvhWriter *self, const Joint *joint, const PlugTransform *local)
+measure_losses (BvhWriter *self, const Joint *joint)
 {
+  PlugTransform local = plug_frame_get_local (self->header, self->frame, joint->node);
   const float *rest = self->header->nodes[joint->node].rest.translation;
   const char *letters = joint->channels.letters;
 
   for (guint axis = 0; axis < 3; axis++) {
-    double moved = fabsf (local->translation[axis] - rest[axis]);
-    double scaled = fabsf (local->scale[axis] - 1);
+    double moved = fabsf (local.translation[axis] - rest[axis]);
+    double scaled = fabsf (local.scale[axis] - 1);
 
     if (moved > self->lost_motion && strchr (letters, PLUG_BVH_POSITIONS[axis]) == NULL) {
       self->lost_motion = moved;
@@ -309,55 +356,21 @@ measure_losses (BvhWriter *self, const Joint *joint, const PlugTransform *local)
   }
 }
 
-/* A relative position has the fewest decimals with which it reads back as @metres. */
-static void
-write_position (BvhWriter *self, const Joint *joint, guint axis, float metres)
+static gboolean
+check_parents (const BvhWriter *self, GError **error)
 {
-  double unit = self->options.unit;
-  double offset = joint->offset[axis];
+  const PlugHeader *header = self->header;
 
-  if (!joint->is_relative || offset == 0) {
-    plug_append_float_in_unit (self->base.out, metres, unit);
-    return;
+  PLUG_FOR_ELEMENTS (Joint, joint, self->joints) {
+    const PlugNode *node = &header->nodes[joint->node];
+
+    if (plug_frame_get_parent (header, self->frame, joint->node) != node->parent &&
+        plug_frame_is_active (header, self->frame, joint->node))
+      return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
+          "%s changes its parent in frame %" G_GUINT64_FORMAT ", which BVH cannot hold",
+          plug_excerpt (node->label, -1).text, self->n_rows);
   }
-
-  double exact = metres / unit - offset;
-  double scale = 1;
-
-  for (guint n_decimals = 0; fabs (exact * scale) < 1e15 && scale < 1e15; n_decimals++) {
-    double digits = rint (exact * scale);
-
-    if ((float) ((digits / scale + offset) * unit) == metres) {
-      plug_append_fixed (self->base.out, (gint64) digits, n_decimals);
-      return;
-    }
-    scale *= 10;
-  }
-  plug_append_double (self->base.out, exact);
-}
-
-static void
-write_joint (BvhWriter *self, Joint *joint, gint64 time, const PlugTransform *local)
-{
-  GString *out = self->base.out;
-  double degrees[3] = { 0 };
-  const double *angle = degrees;
-
-  if (joint->turns.letters[0] != '\0') {
-    joint->track.anchor = plug_bvh_anchors_find (&joint->anchors, time, local->rotation);
-    plug_euler_from_rotation (&joint->track, joint->turns.letters, local->rotation, degrees);
-  }
-  for (const char *letter = joint->channels.letters; *letter != '\0'; letter++) {
-    if (*letter < 'X')
-      plug_append_float (out, local->scale[*letter - 'U']);
-    else if (*letter < 'x')
-      write_position (self, joint, (guint) (*letter - 'X'), local->translation[*letter - 'X']);
-    else if (isfinite (*angle))
-      plug_append_fixed (out, llrint (*angle++ * ANGLE_PARTS), ANGLE_DECIMALS);
-    else
-      plug_append_double (out, *angle++);
-    g_string_append_c (out, ' ');
-  }
+  return TRUE;
 }
 
 static gboolean
@@ -369,23 +382,24 @@ write_frame (
 
   if (self->rebaser != NULL)
     values = plug_bvh_rebaser_apply (self->rebaser, values);
-  if (self->options.up == PLUG_UP_Z) {
-    values = memcpy (self->frame, values, header->n_values * sizeof (float));
+  memcpy (self->frame, values, header->n_values * sizeof (float));
+  if (self->options.up == PLUG_UP_Z)
     plug_up_convert_frame (PLUG_Y_UP_TO_Z_UP, header, self->frame);
-  }
-  PLUG_FOR_ELEMENTS (Joint, joint, self->joints) {
-    const PlugNode *node = &header->nodes[joint->node];
-    PlugTransform local = plug_frame_get_local (header, values, joint->node);
+  if (header->has_moving_parents && !check_parents (self, error))
+    return FALSE;
 
-    if (plug_frame_get_parent (header, values, joint->node) != node->parent &&
-        plug_frame_is_active (header, values, joint->node))
-      return plug_fail (error, PLUG_ERROR_UNSUPPORTED,
-          "%s changes its parent in frame %" G_GUINT64_FORMAT ", which BVH cannot hold",
-          plug_excerpt (node->label, -1).text, self->n_rows);
-    measure_losses (self, joint, &local);
-    write_joint (self, joint, (gint64) time + writer->trimmed, &local);
+  PLUG_FOR_ELEMENTS (Joint, joint, self->joints) {
+    if (joint->may_lose)
+      measure_losses (self, joint);
+    if (joint->euler.n_axes > 0)
+      plug_euler_joint_set_rotation (&joint->euler, joint->rotation);
+    if (joint->anchors.list != NULL)
+      plug_euler_joint_set_anchor (&joint->euler,
+          plug_bvh_anchors_find (
+              &joint->anchors, (gint64) time + writer->trimmed, joint->rotation));
   }
-  writer->out->str[writer->out->len - 1] = '\n';
+  plug_euler_batch_to_angles (self->batch, MIN (header->bound.distance / PLUG_SHELL, MAX_NOISE));
+  plug_bvh_row_printer_print (self->printer, writer->out);
   self->n_rows++;
   return TRUE;
 }
@@ -460,6 +474,8 @@ clear (PlugWriter *writer)
   g_array_unref (self->joints);
   g_clear_pointer (&self->header, plug_header_unref);
   g_clear_pointer (&self->rebaser, plug_bvh_rebaser_free);
+  g_clear_pointer (&self->batch, plug_euler_batch_free);
+  plug_bvh_row_printer_free (self->printer);
   g_free (self->frame);
 }
 
@@ -479,6 +495,7 @@ plug_bvh_writer_new (gconstpointer options)
 
   self->options = *(const PlugBvhOptions *) options;
   self->hierarchy = g_string_new (NULL);
+  self->printer = plug_bvh_row_printer_new ();
   self->joints = plug_array_new (sizeof (Joint), clear_joint);
   return &self->base;
 }

@@ -1,5 +1,6 @@
 check_dsp_sources = files('check-dsp.c')
 
 lib_tests += {
+  'dsp-euler': files('euler.c') + check_dsp_sources,
   'dsp-number': files('number.c') + check_dsp_sources,
 }
