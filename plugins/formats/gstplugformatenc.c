@@ -14,7 +14,7 @@ GST_DEBUG_CATEGORY_STATIC (gst_plug_format_enc_debug);
 #define GST_CAT_DEFAULT gst_plug_format_enc_debug
 
 #define MAX_HELD_SIZE (4 << 20)
-#define BLOCK_SIZE (64 << 10)
+#define BLOCK_SIZE (256 << 10)
 
 typedef enum {
   OUTPUT_HELD,
