@@ -2,21 +2,10 @@
 
 #include "base/deflate.h"
 #include "base/wire.h"
+#include "codec/header/face-names.h"
 
-/* The dictionary is part of the format and can never change, so it has its own copy of each name:
- * the values of Live Link Face, and the bones of Mixamo's and Unity's humanoids. */
-static const char *const face_values[] = { "EyeBlinkLeft", "EyeLookDownLeft", "EyeLookInLeft",
-  "EyeLookOutLeft", "EyeLookUpLeft", "EyeSquintLeft", "EyeWideLeft", "EyeBlinkRight",
-  "EyeLookDownRight", "EyeLookInRight", "EyeLookOutRight", "EyeLookUpRight", "EyeSquintRight",
-  "EyeWideRight", "JawForward", "JawRight", "JawLeft", "JawOpen", "MouthClose", "MouthFunnel",
-  "MouthPucker", "MouthRight", "MouthLeft", "MouthSmileLeft", "MouthSmileRight", "MouthFrownLeft",
-  "MouthFrownRight", "MouthDimpleLeft", "MouthDimpleRight", "MouthStretchLeft", "MouthStretchRight",
-  "MouthRollLower", "MouthRollUpper", "MouthShrugLower", "MouthShrugUpper", "MouthPressLeft",
-  "MouthPressRight", "MouthLowerDownLeft", "MouthLowerDownRight", "MouthUpperUpLeft",
-  "MouthUpperUpRight", "BrowDownLeft", "BrowDownRight", "BrowInnerUp", "BrowOuterUpLeft",
-  "BrowOuterUpRight", "CheekPuff", "CheekSquintLeft", "CheekSquintRight", "NoseSneerLeft",
-  "NoseSneerRight", "TongueOut", "HeadYaw", "HeadPitch", "HeadRoll", "LeftEyeYaw", "LeftEyePitch",
-  "LeftEyeRoll", "RightEyeYaw", "RightEyePitch", "RightEyeRoll", NULL };
+/* The dictionary is part of the format and can never change, so it has its own copy of the bones of
+ * Mixamo's and Unity's humanoids. */
 static const char *const middle_bones[] = { "Root", "Hips", "Spine", "Spine1", "Spine2", "Chest",
   "UpperChest", "Neck", "Head", "Jaw", "mixamorig:", NULL };
 static const char *const side_bones[] = { "Eye", "UpperArm", "LowerArm", "UpperLeg", "LowerLeg",
@@ -62,7 +51,7 @@ make_dictionary (void)
 {
   GByteArray *out = g_byte_array_new ();
 
-  append_names (out, "\x32\x12", 0, "", face_values, "");
+  append_names (out, "\x32\x12", 0, "", plug_frozen_face_names, "");
   append_names (out, "\x2a\x0a", 14, "", middle_bones, "\x1a\x0c");
   append_names (out, "\x2a\x0a", 14, "Left", side_bones, "\x1a\x0c");
   append_names (out, "\x2a\x0a", 14, "Right", side_bones, "\x1a\x0c");

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "codec/exact/exact.h"
+#include "codec/header/header-codec.h"
 #include "plm/fields.h"
 
 /* Up to this size, deflate can be the smaller. */
@@ -77,6 +78,23 @@ plug_plm_put_compressed (
     g_byte_array_set_size (out, start);
   }
   plug_put_bytes (out, columns_number, plug_cursor_from_array (columns));
+}
+
+void
+plug_plm_try_modelled (GByteArray *out, guint start, guint number, PlugCursor header)
+{
+  g_autoptr (GBytes) coded = plug_header_codec_encode (header);
+  gsize size = coded != NULL ? g_bytes_get_size (coded) : 0;
+
+  /* A reader takes an empty field for one that is absent. */
+  if (size == 0 || out->len - start <= 1 + plug_prefixed_size (size))
+    return;
+
+  g_autoptr (GBytes) plain = g_bytes_new_static (header.at, plug_cursor_left (&header));
+  g_autoptr (GBytes) back = plug_header_codec_decode (plug_cursor_from_bytes (coded), NULL);
+
+  if (back != NULL && g_bytes_equal (back, plain))
+    plug_put_bytes (g_byte_array_set_size (out, start), number, plug_cursor_from_bytes (coded));
 }
 
 GBytes *

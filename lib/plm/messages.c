@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "codec/header/header-codec.h"
 #include "plm/compressed.h"
 #include "plm/fields.h"
 #include "plm/scene-hooks.h"
@@ -10,6 +11,10 @@
 
 #define MAX_CHANNELS 255
 #define LINEAR_COLOR_SPACE 2
+
+/* A modelled header takes a millisecond or more to write and to read. A take whose header keeps
+ * changing would be slow to record and to open, so only this many setups may have one. */
+#define MAX_MODELLED_SETUPS 32
 
 /* Field numbers in the .proto files. */
 enum {
@@ -26,6 +31,7 @@ enum {
   STREAM_CODEC_HEADERS,
   STREAM_KIND,
   STREAM_HEADER_COLUMNS,
+  STREAM_HEADER_MODELLED,
   STREAM_TIME_REFERENCE = 20,
 };
 enum {
@@ -90,15 +96,18 @@ plug_plm_setup_message_to_record (PlugCursor message, guint64 time)
 }
 
 static void
-put_animation (GByteArray *message, const PlugSetup *setup)
+put_animation (GByteArray *message, const PlugSetup *setup, guint number)
 {
   PlugCursor plain = plug_cursor_from_bytes (plug_header_get_bytes (setup->header));
+  guint start = message->len;
 
-  /* A scene's header is mostly GUIDs. Others are small, and stay readable by earlier versions. */
+  /* A scene's header is mostly GUIDs, which suit columns. */
   if (plug_plm_header_is_scene (setup->header))
     plug_plm_put_compressed (message, STREAM_HEADER, STREAM_HEADER_COLUMNS, plain);
   else
     plug_plm_put_deflated (message, STREAM_HEADER, plain);
+  if (number < MAX_MODELLED_SETUPS)
+    plug_plm_try_modelled (message, start, STREAM_HEADER_MODELLED, plain);
   plug_put_varint (message, STREAM_KIND, PLUG__STREAM__KIND__ANIMATION);
 }
 
@@ -134,7 +143,10 @@ plug_plm_setup_to_record (const PlugSetup *setup, guint number, guint first)
         message, plug_cursor_from_bytes (setup->description), STREAM_SETUP, STREAM_FIRST_SETUP);
   } else {
     plug_put_nonzero (message, STREAM_ENCODING, stored_encodings[setup->encoding]);
-    (setup->header != NULL ? put_animation : put_audio) (message, setup);
+    if (setup->header != NULL)
+      put_animation (message, setup, number);
+    else
+      put_audio (message, setup);
   }
   return plug_plm_setup_message_to_record (plug_cursor_from_array (message), 0);
 }
@@ -174,8 +186,10 @@ plug_plm_setup_peek_kind (PlugCursor message)
 static PlugHeader *
 parse_header (PlugCursor message, GError **error)
 {
-  g_autoptr (GBytes) plain =
-      plug_plm_find_compressed (message, STREAM_HEADER, STREAM_HEADER_COLUMNS, error);
+  PlugCursor modelled = plug_find_field (message, STREAM_HEADER_MODELLED);
+  g_autoptr (GBytes) plain = plug_cursor_left (&modelled) > 0
+      ? plug_header_codec_decode (modelled, error)
+      : plug_plm_find_compressed (message, STREAM_HEADER, STREAM_HEADER_COLUMNS, error);
 
   if (plain == NULL)
     return NULL;

@@ -8,7 +8,8 @@
 const FuzzTarget *const fuzz_targets[] = { &fuzz_container, &fuzz_index, &fuzz_header, &fuzz_curves,
   &fuzz_delta, &fuzz_plug, &fuzz_avatar, &fuzz_vmc, &fuzz_livelink, &fuzz_bvh, &fuzz_fbx, &fuzz_csv,
   &fuzz_markers, &fuzz_json, &fuzz_gltf, &fuzz_tables, &fuzz_audio, &fuzz_pcm, &fuzz_character,
-  &fuzz_bone_map, &fuzz_humanoid, &fuzz_rows, &fuzz_columns, NULL };
+  &fuzz_bone_map, &fuzz_humanoid, &fuzz_rows, &fuzz_columns, &fuzz_header_codec, &fuzz_transcript,
+  NULL };
 
 const FuzzTarget *
 fuzz_find_target (const char *name)

@@ -15,7 +15,7 @@ typedef struct {
 } FuzzTarget;
 
 extern const FuzzTarget fuzz_bvh, fuzz_csv, fuzz_gltf, fuzz_json, fuzz_markers, fuzz_tables;
-extern const FuzzTarget fuzz_header, fuzz_curves, fuzz_delta;
+extern const FuzzTarget fuzz_header, fuzz_header_codec, fuzz_transcript, fuzz_curves, fuzz_delta;
 extern const FuzzTarget fuzz_container, fuzz_index;
 extern const FuzzTarget fuzz_columns;
 extern const FuzzTarget fuzz_fbx;

@@ -92,6 +92,11 @@ def convert(name: str, content: bytes, *options: str) -> bytes:
     return Path("out.plm").read_bytes()
 
 
+def in_unit(bvh: str, unit: str) -> bytes:
+    Path("in.bvh").write_text(bvh)
+    return mux(plug_0=f"filesrc location=in.bvh ! plugbvhdec unit={unit}")
+
+
 def exact(name: str, content: bytes, *options: str) -> bytes:
     Path(name).write_bytes(content)
     Path(name).chmod(0o640)
@@ -208,6 +213,9 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     "header-described.plm": lambda: coded("plugcurvefit", motion.described()),
     "header-change.plm": lambda: coded("plugcurvefit", motion.jaw(6), motion.skeleton(4)),
     "header-bvh.plm": lambda: convert("in.bvh", SPIN.encode(), "--lossless"),
+    "header-modelled.plm": lambda: coded("identity", motion.described(), motion.skeleton(2)),
+    "header-modelled-bvh.plm": lambda: in_unit(SPIN, "0.0254"),
+    "header-modelled-bytes.plm": lambda: coded("plugdelta", motion.jaw(2)),
     "audio-pcm.plm": lambda: mux(audio_0=tone(400, 44_100, channels=2, width=3)),
     "audio-flac.plm": lambda: mux(audio_0=f"{tone(5000, 16_000)} ! flacenc"),
     "audio-opus.plm": lambda: mux(audio_0=f"{tone(5000, 48_000)} ! {OPUS}"),

@@ -9,7 +9,7 @@ from typing import Iterator, NamedTuple
 
 import lz4.frame
 
-from . import columns
+from . import columns, header_model
 from .header import Header
 from .streams import Encoding, Packet, Setup
 from .wire import Cursor, FormatError, Message, require, unzigzag, varint
@@ -124,7 +124,9 @@ def read_setup(message: Message) -> Setup | None:
         return None
     encoding = Encoding(message.get(3, 0))
     if encoding <= Encoding.RAW:
-        return Setup(encoding, Header(read_compressed(message, 4, 13)))
+        modelled = message.get(14)
+        header = header_model.decode(modelled) if modelled else read_compressed(message, 4, 13)
+        return Setup(encoding, Header(header))
     player_id, rate, channels, mask = (message.get(number, 0) for number in (6, 7, 8, 9))
     name, sample_format, headers = message.text(5), message.text(10), message.all(11)
     form = rate, channels, mask, sample_format

@@ -4,6 +4,7 @@ lib_tests += {
   'pcm': files('pcm.c'),
   'rows': files('rows.c'),
   'columns': files('columns.c'),
+  'header-codec': files('header-codec.c'),
   'curves-bound': files('curves-bound.c', 'roundtrip.c') + measure_sources,
   'curves-extremes': files('curves-extremes.c', 'roundtrip.c') + measure_sources,
   'curves-size': files('curves-size.c', 'roundtrip.c') + measure_sources,
