@@ -416,8 +416,7 @@ plug_plm_metadata_record_new (gint64 start_time)
   message.start_time = &start;
   message.plug_version = PLUG_PLM_VERSION;
   message.has_plug_version = TRUE;
-  return message_to_record (
-      PLUG_NO_TIME, "type.googleapis.com/" PLUG_PLM_TYPE_METADATA, &message.base);
+  return message_to_record (PLUG_NO_TIME, PLUG_PLM_URL (PLUG_PLM_TYPE_METADATA), &message.base);
 }
 
 GBytes *
@@ -432,8 +431,7 @@ plug_plm_graphics_record_new (void)
   message.color_space = LINEAR_COLOR_SPACE;
   message.plug_version = PLUG_PLM_VERSION;
   message.has_color_space = message.has_plug_version = TRUE;
-  return message_to_record (
-      PLUG_NO_TIME, "type.googleapis.com/" PLUG_PLM_TYPE_GRAPHICS, &message.base);
+  return message_to_record (PLUG_NO_TIME, PLUG_PLM_URL (PLUG_PLM_TYPE_GRAPHICS), &message.base);
 }
 
 guint64
