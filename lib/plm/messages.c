@@ -16,6 +16,9 @@
  * changing would be slow to record and to open, so only this many setups may have one. */
 #define MAX_MODELLED_SETUPS 32
 
+/* A scene's header changes whenever an object appears, and its GUIDs are slow to model. */
+#define MAX_MODELLED_SCENE_SIZE (4 << 10)
+
 /* Field numbers in the .proto files. */
 enum {
   STREAM_SETUP = 1,
@@ -99,14 +102,16 @@ static void
 put_animation (GByteArray *message, const PlugSetup *setup, guint number)
 {
   PlugCursor plain = plug_cursor_from_bytes (plug_header_get_bytes (setup->header));
+  gboolean is_scene = plug_plm_header_is_scene (setup->header);
   guint start = message->len;
 
   /* A scene's header is mostly GUIDs, which suit columns. */
-  if (plug_plm_header_is_scene (setup->header))
+  if (is_scene)
     plug_plm_put_compressed (message, STREAM_HEADER, STREAM_HEADER_COLUMNS, plain);
   else
     plug_plm_put_deflated (message, STREAM_HEADER, plain);
-  if (number < MAX_MODELLED_SETUPS)
+  if (number < MAX_MODELLED_SETUPS &&
+      (!is_scene || plug_cursor_left (&plain) <= MAX_MODELLED_SCENE_SIZE))
     plug_plm_try_modelled (message, start, STREAM_HEADER_MODELLED, plain);
   plug_put_varint (message, STREAM_KIND, PLUG__STREAM__KIND__ANIMATION);
 }

@@ -1,5 +1,5 @@
-/* Compresses a plug.Header with a model that knows what headers are like, to well under half of
- * what deflate gives. docs/format-header.md specifies it. */
+/* Compresses a plug.Header with a model that knows what headers are like.
+ * docs/format-header.md specifies it. */
 #pragma once
 
 #include "base/wire.h"
