@@ -175,14 +175,3 @@ plug_affine_get_rotation (const PlugAffine *affine)
       plug_vec_scale (plug_vec_normalize (axis[1]), sign),
       plug_vec_scale (plug_vec_normalize (axis[2]), sign));
 }
-
-void
-plug_mirror_x (PlugKind kind, float *values)
-{
-  if (kind == PLUG_KIND_TRANSLATION) {
-    values[0] = -values[0];
-  } else if (kind == PLUG_KIND_ROTATION) {
-    values[1] = -values[1];
-    values[2] = -values[2];
-  }
-}

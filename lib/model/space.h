@@ -306,4 +306,13 @@ PlugQuat plug_affine_get_rotation (const PlugAffine *affine);
 
 /* Converts between Plug's space and Unity's, either way, by mirroring in X. It flips sign bits and
  * nothing else, so doing it twice gives back every bit. @values holds one property of @kind. */
-void plug_mirror_x (PlugKind kind, float *values);
+static inline void
+plug_mirror_x (PlugKind kind, float *values)
+{
+  if (kind == PLUG_KIND_TRANSLATION) {
+    values[0] = -values[0];
+  } else if (kind == PLUG_KIND_ROTATION) {
+    values[1] = -values[1];
+    values[2] = -values[2];
+  }
+}

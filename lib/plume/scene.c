@@ -266,25 +266,11 @@ plug_plume_scene_set_shape (PlugPlumeScene *scene, int object, guint index, floa
 }
 
 PlugTransform *
-plug_plume_scene_get_local (PlugPlumeScene *scene, int object)
+plug_plume_scene_edit_local (PlugPlumeScene *scene, int object, guint parts)
 {
-  return &g_array_index (scene->locals, PlugTransform, object);
-}
-
-void
-plug_plume_scene_set_part (PlugPlumeScene *scene, int object, guint part, PlugTransform *local)
-{
-  PlugTransform *to = plug_plume_scene_get_local (scene, object);
-
-  /* Copies of a fixed size are inlined, and most of a recording comes through here. */
-  if (part == PLUG_UNITY_POSITION)
-    memcpy (to->translation, local->translation, sizeof to->translation);
-  else if (part == PLUG_UNITY_ROTATION)
-    memcpy (to->rotation, local->rotation, sizeof to->rotation);
-  else
-    memcpy (to->scale, local->scale, sizeof to->scale);
   if (scene->has_loss)
-    get_object (scene, object)->unknown &= ~(1U << part);
+    get_object (scene, object)->unknown &= ~parts;
+  return &g_array_index (scene->locals, PlugTransform, object);
 }
 
 void
@@ -346,7 +332,7 @@ settle_new_objects (PlugPlumeScene *scene)
   for (; scene->n_old < scene->objects->len; scene->n_old++) {
     Object *object = get_object (scene, scene->n_old);
 
-    object->rest = *plug_plume_scene_get_local (scene, (int) scene->n_old);
+    object->rest = g_array_index (scene->locals, PlugTransform, scene->n_old);
     object->rest_parent = object->parent;
     object->has_active = scene->has_given_frame || !is_active (object);
     invalidate_setup (scene);

@@ -22,12 +22,9 @@ void plug_plume_scene_set_name (PlugPlumeScene *scene, int object, PlugCursor na
 void plug_plume_scene_set_parent (PlugPlumeScene *scene, int object, int parent);
 void plug_plume_scene_set_shape (PlugPlumeScene *scene, int object, guint index, float weight);
 
-/* @part is the field of a TransformUpdate that has been read into @local. */
-void plug_plume_scene_set_part (
-    PlugPlumeScene *scene, int object, guint part, PlugTransform *local);
-
-/* Valid until the next plug_plume_scene_mention(). */
-PlugTransform *plug_plume_scene_get_local (PlugPlumeScene *scene, int object);
+/* Where to write the @parts of a pose, which have a bit for each field of a TransformUpdate. Valid
+ * until the next plug_plume_scene_mention(). */
+PlugTransform *plug_plume_scene_edit_local (PlugPlumeScene *scene, int object, guint parts);
 
 /* Says that Frames are lost. Until an object is created, or all its state is set again, it is
  * untracked: neither it nor its descendants are active. */

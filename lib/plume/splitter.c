@@ -6,20 +6,32 @@
 
 /* Past this, the templates are forgotten and numbered from 0 again. */
 #define MAX_TEMPLATES_SIZE (64 << 20)
+#define TEMPLATE_OVERHEAD 80
 
 #define NOT_SENT G_MAXUINT
 
+/* For the few functions that every transform update goes through. */
+#define ALWAYS_INLINE __attribute__ ((always_inline)) static inline
+
+/* An item with its poses or weights taken out. */
 typedef struct Template {
-  GBytes *any;
-  PlugCursor url;
-  PlugCursor value;
+  /* The template that came next last time. The order seldom changes, so this saves most
+   * look-ups. */
+  struct Template *successor;
   guint number; /* in SceneFrames, or NOT_SENT */
   int object;
   int parent;
   gboolean sets_parent;
-  /* The template that came next last time. The order seldom changes, so this saves most
-   * look-ups. */
-  struct Template *successor;
+
+  /* A bit for each pose field of a transform update, if they come last and in order. Otherwise 0.
+   */
+  guint last_parts;
+  guint head_size; /* of the value, without those fields */
+
+  guint url_size; /* with its tag and length */
+  guint value_start;
+  guint size;
+  guint8 any[];
 } Template;
 
 typedef struct {
@@ -29,11 +41,17 @@ typedef struct {
   PlugUnityKind kind;
 } Item;
 
+/* The contents of the pose fields of a transform update. */
+typedef struct {
+  guint parts; /* a bit for each field that is there */
+  PlugCursor vectors[3];
+} Poses;
+
 /* The item that last set the position, rotation or scale of an object. */
 typedef struct {
-  guint64 frame; /* 1 + its Frame's place, or 0 */
-  guint place;
-  PlugCursor any;
+  guint64 count; /* of the items up to and including it, or 0 */
+  guint start;   /* in its Frame */
+  guint size;
 } Setter;
 
 typedef struct {
@@ -42,28 +60,51 @@ typedef struct {
   guint64 number;       /* of the last Frame */
   guint64 longest_step; /* from one Frame's number to the next, with nothing lost between them */
 
-  GHashTable *templates; /* by their bytes */
+  GHashTable *templates; /* a set, by their bytes */
   gsize templates_size;
   guint n_sent;
   GArray *setters; /* by object, then part */
-  Template start;  /* its successor is the first template of a Frame */
+  Template *first; /* of the last Frame */
+  guint64 n_items;
 
   /* While a Frame is split. */
   Item item;
-  guint place; /* of the item */
-  Template *last;
+  const guint8 *payload;
+  guint64 n_earlier_items; /* in the Frames before */
+  Template **expected;     /* where the next template is remembered */
   GByteArray *stripped;
+  GByteArray *key; /* a Template to look up */
   gboolean keeps_rest;
   guint last_number;
   GByteArray *message;
   GByteArray *steps;
+  guint n_in_order; /* steps to the template with the next number, not yet in @steps */
 } Splitter;
 
-static void
-free_template (gpointer template)
+static guint
+hash_template (gconstpointer key)
 {
-  g_bytes_unref (((Template *) template)->any);
-  g_free (template);
+  const Template *template = key;
+  guint64 hash = template->size;
+  guint i = template->value_start;
+
+  /* Identifiers are long, so take eight bytes at a time. */
+  for (guint64 word; i + sizeof word <= template->size; i += sizeof word) {
+    memcpy (&word, template->any + i, sizeof word);
+    hash = (hash ^ hash >> 32 ^ word) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
+  }
+  for (; i < template->size; i++)
+    hash = hash * 33 + template->any[i];
+  return (guint) (hash ^ hash >> 32);
+}
+
+static gboolean
+are_templates_equal (gconstpointer first, gconstpointer second)
+{
+  const Template *a = first;
+  const Template *b = second;
+
+  return a->size == b->size && memcmp (a->any, b->any, a->size) == 0;
 }
 
 static gpointer
@@ -73,9 +114,10 @@ splitter_new (gconstpointer scanned)
 
   splitter->scene =
       plug_plume_scene_new (scanned != NULL ? ((const Splitter *) scanned)->scene : NULL);
-  splitter->templates = g_hash_table_new_full (g_bytes_hash, g_bytes_equal, NULL, free_template);
+  splitter->templates = g_hash_table_new_full (hash_template, are_templates_equal, g_free, NULL);
   splitter->setters = g_array_new (FALSE, TRUE, sizeof (Setter));
   splitter->stripped = g_byte_array_new ();
+  splitter->key = g_byte_array_new ();
   splitter->message = g_byte_array_new ();
   splitter->steps = g_byte_array_new ();
   return splitter;
@@ -90,6 +132,7 @@ splitter_free (gpointer state)
   g_hash_table_unref (splitter->templates);
   g_array_unref (splitter->setters);
   g_byte_array_unref (splitter->stripped);
+  g_byte_array_unref (splitter->key);
   g_byte_array_unref (splitter->message);
   g_byte_array_unref (splitter->steps);
   g_free (splitter);
@@ -103,11 +146,31 @@ is_same (PlugCursor a, PlugCursor b)
 }
 
 static void
+flush_steps (Splitter *splitter)
+{
+  GByteArray *steps = splitter->steps;
+  guint n_steps = splitter->n_in_order;
+
+  if (n_steps == 0)
+    return;
+  g_byte_array_set_size (steps, steps->len + n_steps);
+  memset (steps->data + steps->len - n_steps, PLUG_STEP_KNOWN_TEMPLATE, n_steps);
+  splitter->n_in_order = 0;
+}
+
+static void
+add_step (Splitter *splitter, guint64 step)
+{
+  flush_steps (splitter);
+  plug_append_varint (splitter->steps, step);
+}
+
+static void
 keep_item (Splitter *splitter, guint step, PlugCursor any)
 {
   if (!splitter->keeps_rest)
     return;
-  plug_append_varint (splitter->steps, step);
+  add_step (splitter, step);
   plug_put_bytes (splitter->message, PLUG_SCENE_FRAME_ITEMS, any);
 }
 
@@ -121,103 +184,173 @@ mention_subject (Splitter *splitter)
   return plug_plume_scene_mention (splitter->scene, guid);
 }
 
+static PlugCursor
+get_template_value (const Template *template)
+{
+  return plug_cursor (
+      template->any + template->value_start, template->size - template->value_start);
+}
+
+static void
+find_last_parts (Template *template)
+{
+  PlugCursor value = get_template_value (template);
+  const guint8 *start = value.at;
+  guint parts = 0;
+
+  for (PlugField field; plug_cursor_field (&value, &field);) {
+    gboolean is_pose = plug_unity_is_pose (&field);
+
+    if (parts != 0 && (!is_pose || parts >> field.number != 0))
+      return;
+    if (is_pose)
+      parts |= 1U << field.number;
+    else
+      template->head_size = value.at - start;
+  }
+  template->last_parts = parts;
+}
+
+/* The template of the current item, with only its bytes filled in. It lasts until the next call. */
+static const Template *
+make_key (Splitter *splitter, PlugCursor value)
+{
+  const guint start = offsetof (Template, any);
+  GByteArray *bytes = g_byte_array_set_size (splitter->key, start);
+
+  plug_put_bytes (bytes, PLUG_UNITY_ANY_URL, splitter->item.url);
+
+  guint url_size = bytes->len - start;
+
+  plug_put_bytes (bytes, PLUG_UNITY_ANY_VALUE, value);
+
+  guint size = bytes->len - start;
+  Template key = {
+    .url_size = url_size, .value_start = size - plug_cursor_left (&value), .size = size
+  };
+
+  return memcpy (bytes->data, &key, start);
+}
+
 static Template *
 look_up_template (Splitter *splitter, PlugCursor value)
 {
-  GByteArray *bytes = g_byte_array_new ();
+  const Template *key = make_key (splitter, value);
+  Template *template = *splitter->expected;
   PlugUnityGuid parent;
 
-  plug_put_bytes (bytes, PLUG_UNITY_ANY_URL, splitter->item.url);
-  plug_put_bytes (bytes, PLUG_UNITY_ANY_VALUE, value);
-
-  g_autoptr (GBytes) any = g_byte_array_free_to_bytes (bytes);
-  Template *template = g_hash_table_lookup (splitter->templates, any);
-
+  if (template == NULL || !are_templates_equal (template, key))
+    template = g_hash_table_lookup (splitter->templates, key);
   if (template != NULL)
     return template;
-  template = g_new0 (Template, 1);
-  template->any = plug_cursor_dup_bytes (plug_cursor_from_bytes (any));
-  template->url = plug_find_field (plug_cursor_from_bytes (template->any), PLUG_UNITY_ANY_URL);
-  template->value = plug_find_field (plug_cursor_from_bytes (template->any), PLUG_UNITY_ANY_VALUE);
+
+  template = g_memdup2 (key, splitter->key->len);
   template->number = NOT_SENT;
   template->object = mention_subject (splitter);
-  template->sets_parent =
-      splitter->item.kind == PLUG_UNITY_TRANSFORM_UPDATE &&plug_unity_find_parent (value, parent);
+  if (splitter->item.kind == PLUG_UNITY_TRANSFORM_UPDATE) {
+    find_last_parts (template);
+    template->sets_parent = plug_unity_find_parent (value, parent);
+  }
   if (template->sets_parent)
     template->parent = plug_plume_scene_mention (splitter->scene, parent);
-  g_hash_table_insert (splitter->templates, template->any, template);
-  splitter->templates_size += g_bytes_get_size (any) + sizeof *template;
+  g_hash_table_add (splitter->templates, template);
+  splitter->templates_size += template->size + TEMPLATE_OVERHEAD;
   return template;
-}
-
-/* @value is the message of the current item, with its poses or weights taken out. */
-static const Template *
-use_template (Splitter *splitter, PlugCursor value)
-{
-  Template *template = splitter->last->successor;
-
-  if (template == NULL || !is_same (template->value, value) ||
-      !is_same (template->url, splitter->item.url))
-    template = splitter->last->successor = look_up_template (splitter, value);
-  splitter->last = template;
-  if (!splitter->keeps_rest)
-    return template;
-
-  if (template->number == NOT_SENT) {
-    template->number = splitter->n_sent++;
-    keep_item (splitter, PLUG_STEP_NEW_TEMPLATE, plug_cursor_from_bytes (template->any));
-  } else {
-    gint32 jump = (gint32) (template->number - (splitter->last_number + 1));
-
-    plug_append_varint (splitter->steps, PLUG_STEP_KNOWN_TEMPLATE + plug_zigzag (jump));
-  }
-  splitter->last_number = template->number;
-  return template;
-}
-
-/* If two items of a Frame set one value, the raw frame holds only the last. So the earlier item is
- * stored whole. */
-static void
-note_setter (Splitter *splitter, guint slot, gboolean changes_value)
-{
-  if (slot >= splitter->setters->len)
-    g_array_set_size (splitter->setters, slot + 1);
-
-  Setter *setter = &g_array_index (splitter->setters, Setter, slot);
-
-  if (setter->frame == splitter->n_frames + 1 && changes_value) {
-    guint mark = plug_begin_field (splitter->message, PLUG_SCENE_FRAME_OVERRULED);
-
-    plug_put_varint (splitter->message, PLUG_OVERRULED_PLACE, setter->place);
-    plug_put_bytes (splitter->message, PLUG_OVERRULED_ITEM, setter->any);
-    plug_end_field (splitter->message, mark);
-  }
-  *setter = (Setter){ splitter->n_frames + 1, splitter->place, splitter->item.any };
 }
 
 static inline void
-set_part (Splitter *splitter, int object, guint part, PlugTransform *read)
+use_template (Splitter *splitter, Template *template)
 {
-  if (splitter->keeps_rest) {
-    const float *values =
-        plug_unity_pose_part (plug_plume_scene_get_local (splitter->scene, object), part);
-    const float *new_values = plug_unity_pose_part (read, part);
-    gsize size = plug_kind_width (plug_unity_pose_kind (part)) * sizeof (float);
+  *splitter->expected = template;
+  splitter->expected = &template->successor;
+  if (!splitter->keeps_rest)
+    return;
 
-    note_setter (
-        splitter, 3 * object + part - PLUG_UNITY_POSITION, memcmp (values, new_values, size) != 0);
+  gint32 jump = (gint32) (template->number - (splitter->last_number + 1));
+
+  if (template->number == NOT_SENT) {
+    template->number = splitter->n_sent++;
+    keep_item (splitter, PLUG_STEP_NEW_TEMPLATE, plug_cursor (template->any, template->size));
+  } else if (jump == 0) {
+    splitter->n_in_order++;
+  } else {
+    add_step (splitter, PLUG_STEP_KNOWN_TEMPLATE + plug_zigzag (jump));
   }
-  plug_plume_scene_set_part (splitter->scene, object, part, read);
+  splitter->last_number = template->number;
 }
 
-/* Most items are of this type, so this must be fast. FALSE if the item is malformed. */
+/* If two items of a Frame set one value, the raw frame holds only the last. So the earlier item,
+ * @setter, is stored whole if @vector changes @local. */
+static void
+keep_if_overruled (
+    Splitter *splitter, const Setter *setter, guint part, PlugCursor vector, PlugTransform local)
+{
+  PlugTransform changed = local;
+
+  plug_unity_read_pose (part, vector, &changed);
+  if (plug_floats_are_same (plug_unity_pose_part (&local, part),
+          plug_unity_pose_part (&changed, part), plug_unity_pose_width (part)))
+    return;
+
+  guint mark = plug_begin_field (splitter->message, PLUG_SCENE_FRAME_OVERRULED);
+
+  plug_put_varint (
+      splitter->message, PLUG_OVERRULED_PLACE, setter->count - splitter->n_earlier_items - 1);
+  plug_put_bytes (splitter->message, PLUG_OVERRULED_ITEM,
+      plug_cursor (splitter->payload + setter->start, setter->size));
+  plug_end_field (splitter->message, mark);
+}
+
+ALWAYS_INLINE void
+set_part (Splitter *splitter, PlugCursor any, int object, guint part, const Poses *poses,
+    PlugTransform *local)
+{
+  if (!(poses->parts & 1U << part))
+    return;
+
+  PlugCursor vector = poses->vectors[part - PLUG_UNITY_POSITION];
+
+  if (splitter->keeps_rest) {
+    guint slot = 3 * object + part - PLUG_UNITY_POSITION;
+
+    if (slot >= splitter->setters->len)
+      g_array_set_size (splitter->setters, slot + 1);
+
+    Setter *setter = &g_array_index (splitter->setters, Setter, slot);
+
+    if (setter->count > splitter->n_earlier_items)
+      keep_if_overruled (splitter, setter, part, vector, *local);
+    *setter = (Setter){ splitter->n_items, any.at - splitter->payload, plug_cursor_left (&any) };
+  }
+  plug_unity_read_pose (part, vector, local);
+}
+
+/* The item @any is @template with @poses. */
+ALWAYS_INLINE void
+apply_update (Splitter *splitter, PlugCursor any, Template *template, const Poses *poses)
+{
+  int object = template->object;
+
+  use_template (splitter, template);
+  if (object == PLUG_NONE)
+    return;
+  if (template->sets_parent)
+    plug_plume_scene_set_parent (splitter->scene, object, template->parent);
+
+  PlugTransform *local = plug_plume_scene_edit_local (splitter->scene, object, poses->parts);
+
+  set_part (splitter, any, object, PLUG_UNITY_POSITION, poses, local);
+  set_part (splitter, any, object, PLUG_UNITY_ROTATION, poses, local);
+  set_part (splitter, any, object, PLUG_UNITY_SCALE, poses, local);
+}
+
+/* FALSE if the item is malformed. */
 static gboolean
 split_transform_update (Splitter *splitter)
 {
   PlugCursor cursor = splitter->item.value;
   gsize size = plug_cursor_left (&cursor);
-  PlugTransform read;
-  guint parts = 0;
+  Poses poses = { 0 };
   PlugField field;
 
   if (splitter->stripped->len <= size)
@@ -229,8 +362,9 @@ split_transform_update (Splitter *splitter)
     if (!plug_unity_is_pose (&field)) {
       memcpy (out, start, cursor.at - start);
       out += cursor.at - start;
-    } else if (plug_unity_read_pose (&field, &read)) {
-      parts |= 1U << field.number;
+    } else if (plug_unity_check_pose (field.number, field.content)) {
+      poses.parts |= 1U << field.number;
+      poses.vectors[field.number - PLUG_UNITY_POSITION] = field.content;
       *out++ = field.number << 3 | PLUG_WIRE_BYTES;
       *out++ = 0;
     } else {
@@ -240,20 +374,61 @@ split_transform_update (Splitter *splitter)
   if (cursor.failed)
     return FALSE;
 
-  const Template *template =
-      use_template (splitter, (PlugCursor){ splitter->stripped->data, out, FALSE });
+  PlugCursor stripped = { splitter->stripped->data, out, FALSE };
 
-  if (template->object == PLUG_NONE)
+  apply_update (splitter, splitter->item.any, look_up_template (splitter, stripped), &poses);
+  return TRUE;
+}
+
+static inline gboolean
+skip_same (PlugCursor *cursor, const guint8 *expected, gsize size)
+{
+  const guint8 *found = plug_cursor_read (cursor, size);
+
+  return found != NULL && memcmp (found, expected, size) == 0;
+}
+
+/* Finds the field @part, if @poses should have it. */
+ALWAYS_INLINE gboolean
+find_expected_part (PlugCursor *cursor, guint part, Poses *poses)
+{
+  if (!(poses->parts & 1U << part))
     return TRUE;
-  if (template->sets_parent)
-    plug_plume_scene_set_parent (splitter->scene, template->object, template->parent);
 
-  if (parts & 1U << PLUG_UNITY_POSITION)
-    set_part (splitter, template->object, PLUG_UNITY_POSITION, &read);
-  if (parts & 1U << PLUG_UNITY_ROTATION)
-    set_part (splitter, template->object, PLUG_UNITY_ROTATION, &read);
-  if (parts & 1U << PLUG_UNITY_SCALE)
-    set_part (splitter, template->object, PLUG_UNITY_SCALE, &read);
+  const guint8 *head = plug_cursor_read (cursor, 2);
+
+  if (head == NULL || head[0] != (part << 3 | PLUG_WIRE_BYTES) ||
+      plug_cursor_read (cursor, head[1]) == NULL)
+    return FALSE;
+
+  PlugCursor vector = { head + 2, cursor->at, FALSE };
+
+  poses->vectors[part - PLUG_UNITY_POSITION] = vector;
+  return plug_unity_check_pose (part, vector);
+}
+
+/* Most items are transform updates that differ from the expected template only in their poses, and
+ * comparing is faster than parsing. FALSE if @any is anything else. */
+ALWAYS_INLINE gboolean
+split_expected_update (Splitter *splitter, PlugCursor any)
+{
+  Template *template = *splitter->expected;
+  Poses poses = { .parts = template != NULL ? template->last_parts : 0 };
+  PlugCursor cursor = any;
+
+  /* The URL, and the tag of the value. */
+  if (poses.parts == 0 || !skip_same (&cursor, template->any, template->url_size + 1))
+    return FALSE;
+
+  guint64 value_size = plug_cursor_varint (&cursor);
+
+  if (value_size != plug_cursor_left (&cursor) ||
+      !skip_same (&cursor, template->any + template->value_start, template->head_size) ||
+      !find_expected_part (&cursor, PLUG_UNITY_POSITION, &poses) ||
+      !find_expected_part (&cursor, PLUG_UNITY_ROTATION, &poses) ||
+      !find_expected_part (&cursor, PLUG_UNITY_SCALE, &poses) || cursor.at != cursor.end)
+    return FALSE;
+  apply_update (splitter, any, template, &poses);
   return TRUE;
 }
 
@@ -281,7 +456,7 @@ split_shapes (Splitter *splitter)
   g_byte_array_set_size (splitter->stripped, 0);
   plug_unity_map_weights (
       splitter->item.kind, splitter->item.value, extract_weight, &target, splitter->stripped);
-  use_template (splitter, plug_cursor_from_array (splitter->stripped));
+  use_template (splitter, look_up_template (splitter, plug_cursor_from_array (splitter->stripped)));
   return TRUE;
 }
 
@@ -331,6 +506,10 @@ split_item (Splitter *splitter, PlugCursor any)
 {
   gboolean is_template = FALSE;
 
+  splitter->n_items++;
+  if (split_expected_update (splitter, any))
+    return;
+
   parse_item (&splitter->item, any);
   if (splitter->item.kind == PLUG_UNITY_TRANSFORM_UPDATE)
     is_template = split_transform_update (splitter);
@@ -340,20 +519,21 @@ split_item (Splitter *splitter, PlugCursor any)
     apply_to_object (splitter);
   if (!is_template)
     keep_item (splitter, PLUG_STEP_ITEM, any);
-  splitter->place++;
 }
 
 static void
-begin_frame (Splitter *splitter, gboolean keeps_rest)
+begin_frame (Splitter *splitter, const PlugPlmSample *frame, gboolean keeps_rest)
 {
   if (splitter->templates_size > MAX_TEMPLATES_SIZE) {
     g_hash_table_remove_all (splitter->templates);
-    splitter->start.successor = NULL;
+    splitter->first = NULL;
     splitter->templates_size = splitter->n_sent = 0;
   }
   splitter->item = (Item){ .url = plug_cursor (NULL, 0), .kind = PLUG_UNITY_OTHER };
-  splitter->place = 0;
-  splitter->last = &splitter->start;
+  splitter->payload = frame->payload.at;
+  splitter->n_earlier_items = splitter->n_items;
+  splitter->expected = &splitter->first;
+  splitter->n_in_order = 0;
   splitter->last_number = G_MAXUINT;
   splitter->keeps_rest = keeps_rest;
   g_byte_array_set_size (splitter->message, 0);
@@ -366,6 +546,7 @@ finish_scene_frame (
 {
   GByteArray *message = splitter->message;
 
+  flush_steps (splitter);
   if (rest->len > 0)
     plug_put_bytes (message, PLUG_SCENE_FRAME_REST, plug_cursor_from_array (rest));
   if (splitter->steps->len > 0)
@@ -386,16 +567,14 @@ needs_history (const PlugPlmSample *frame)
 {
   PlugCursor cursor = frame->payload;
 
-  if (plug_find_varint (cursor, PLUG_UNITY_FRAME_REPEATS_STATE) == 0 ||
-      plug_find_varint (cursor, PLUG_UNITY_FRAME_NUMBER) == 1)
-    return FALSE;
   for (PlugField field; plug_cursor_field (&cursor, &field);) {
     if (plug_field_is (&field, PLUG_UNITY_FRAME_ITEM, PLUG_WIRE_BYTES) &&
         plug_unity_kind (plug_find_field (field.content, PLUG_UNITY_ANY_URL)) ==
             PLUG_UNITY_OBJECT_CREATE)
       return FALSE;
   }
-  return TRUE;
+  return plug_find_varint (frame->payload, PLUG_UNITY_FRAME_REPEATS_STATE) != 0 &&
+      plug_find_varint (frame->payload, PLUG_UNITY_FRAME_NUMBER) != 1;
 }
 
 /* Frame numbers can show that none is lost. PLUME does not record every frame, so in a mere pause
@@ -433,7 +612,7 @@ split_frame (
 
   if (follows_lost_frames (splitter, frame, before))
     plug_plume_scene_forget (splitter->scene);
-  begin_frame (splitter, rest != NULL);
+  begin_frame (splitter, frame, rest != NULL);
 
   guint first_template = splitter->n_sent;
 

@@ -90,26 +90,6 @@ plug_unity_find_parent (PlugCursor update, PlugUnityGuid guid)
   return is_set;
 }
 
-gboolean
-plug_unity_read_pose (const PlugField *field, PlugTransform *local)
-{
-  PlugKind kind = plug_unity_pose_kind (field->number);
-  guint width = plug_kind_width (kind);
-  float *values = plug_unity_pose_part (local, field->number);
-  PlugCursor vector = field->content;
-
-  /* Every protobuf writer gives the components in order, so any other form is refused. */
-  for (guint i = 0; i < width; i++) {
-    values[i] = 0;
-    if (plug_cursor_left (&vector) >= 5 && *vector.at == ((i + 1) << 3 | PLUG_WIRE_FIXED32)) {
-      memcpy (&values[i], vector.at + 1, sizeof (float));
-      vector.at += 5;
-    }
-  }
-  plug_mirror_x (kind, values);
-  return vector.at == vector.end;
-}
-
 void
 plug_unity_put_pose (GByteArray *out, guint number, PlugTransform local)
 {

@@ -1,6 +1,7 @@
 /* The items of PLUME's Frames, as far as they concern motion. proto/plume.proto describes them. */
 #pragma once
 
+#include "model/space.h"
 #include "plm/fields.h"
 
 #include <plug/header.h>
@@ -102,6 +103,12 @@ plug_unity_pose_kind (guint number)
   return (PlugKind) (PLUG_KIND_TRANSLATION + number - PLUG_UNITY_POSITION);
 }
 
+static inline guint
+plug_unity_pose_width (guint number)
+{
+  return number == PLUG_UNITY_ROTATION ? 4 : 3;
+}
+
 static inline gboolean
 plug_unity_is_pose (const PlugField *field)
 {
@@ -109,9 +116,57 @@ plug_unity_is_pose (const PlugField *field)
       field->type == PLUG_WIRE_BYTES;
 }
 
-/* These convert between Unity's space and Plug's. The first writes the part of @local that @field
- * holds, and fails if that is anything but a plain vector or quaternion. */
-gboolean plug_unity_read_pose (const PlugField *field, PlugTransform *local);
+/* Steps over component @index of a vector and gives its bytes, unless it is left out as 0. */
+static inline const guint8 *
+plug_unity_next_component (PlugCursor *vector, guint index)
+{
+  if (plug_cursor_left (vector) < 5 || *vector->at != ((index + 1) << 3 | PLUG_WIRE_FIXED32))
+    return NULL;
+  vector->at += 5;
+  return vector->at - 4;
+}
+
+/* Whether @vector, the content of the pose field @number, is a plain vector or quaternion. Every
+ * protobuf writer gives the components in order, so any other form is refused. */
+static inline gboolean
+plug_unity_check_pose (guint number, PlugCursor vector)
+{
+  guint width = plug_unity_pose_width (number);
+
+  /* With no component left out, no check has to wait for the one before. */
+  if (plug_cursor_left (&vector) == 5 * width) {
+    guint difference = 0;
+
+    for (guint i = 0; i < width; i++)
+      difference |= vector.at[5 * i] ^ ((i + 1) << 3 | PLUG_WIRE_FIXED32);
+    return difference == 0;
+  }
+  for (guint i = 0; i < width; i++)
+    plug_unity_next_component (&vector, i);
+  return vector.at == vector.end;
+}
+
+/* These two convert between Unity's space and Plug's. The first writes a part of @local from such a
+ * @vector. */
+static inline void
+plug_unity_read_pose (guint number, PlugCursor vector, PlugTransform *local)
+{
+  float *part = plug_unity_pose_part (local, number);
+  gboolean is_full = plug_cursor_left (&vector) == 5 * plug_unity_pose_width (number);
+  float values[4] = { 0 };
+
+  for (guint i = 0; i < plug_unity_pose_width (number); i++) {
+    const guint8 *bytes = is_full ? vector.at + 5 * i + 1 : plug_unity_next_component (&vector, i);
+
+    if (bytes != NULL)
+      memcpy (&values[i], bytes, sizeof (float));
+  }
+  plug_mirror_x (plug_unity_pose_kind (number), values);
+  /* One at a time, so that the values stay in registers. */
+  for (guint i = 0; i < plug_unity_pose_width (number); i++)
+    part[i] = values[i];
+}
+
 void plug_unity_put_pose (GByteArray *out, guint number, PlugTransform local);
 
 typedef float (*PlugUnityWeightFunc) (guint index, float weight, gpointer user_data);
