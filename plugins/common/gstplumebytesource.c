@@ -2,11 +2,15 @@
 
 #include "gstplugstream.h"
 
+#include <gst/base/gstbasesrc.h>
+
 /* Reading through this much is cheaper than a seek. */
 #define MAX_SKIP (256 << 10)
 
 struct _GstPlumeByteSource {
   GstPad *sinkpad;
+  guint64 size;          /* of the file when it was opened, if it can seek */
+  gboolean has_base_src; /* directly upstream */
 
   GMutex lock;
   GCond changed;
@@ -185,17 +189,37 @@ read_pushed (gpointer source, guint64 offset, guint8 *out, gsize size, GError **
   return self->flow == GST_FLOW_OK ? 0 : fail_to_read (offset, error);
 }
 
+/* Having upstream fill our buffer saves a copy. But GstBaseTransform cannot do that, and GstBaseSrc
+ * does not shorten the buffer at the end of the file. */
+static gboolean
+can_fill (GstPlumeByteSource *self, guint64 offset, gsize size)
+{
+  return self->has_base_src && self->is_seekable && offset + size < self->size;
+}
+
+static gboolean
+is_peer_base_src (GstPad *sinkpad)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
+  g_autoptr (GstElement) element = peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
+
+  return GST_IS_BASE_SRC (element);
+}
+
 static gssize
 read_pulled (gpointer source, guint64 offset, guint8 *out, gsize size, GError **error)
 {
   GstPlumeByteSource *self = source;
-  g_autoptr (GstBuffer) buffer = NULL;
+  gboolean fills = can_fill (self, offset, size);
+  g_autoptr (GstBuffer) buffer =
+      fills ? gst_buffer_new_wrapped_full (0, out, size, 0, size, NULL, NULL) : NULL;
   GstFlowReturn flow = gst_plume_byte_source_get_flow (self);
 
   if (flow == GST_FLOW_OK)
     flow = gst_pad_pull_range (self->sinkpad, offset, size, &buffer);
   if (flow == GST_FLOW_OK)
-    return (gssize) gst_buffer_extract (buffer, 0, out, size);
+    return (
+        gssize) (fills ? gst_buffer_get_size (buffer) : gst_buffer_extract (buffer, 0, out, size));
   if (flow == GST_FLOW_EOS)
     return 0;
   gst_plume_byte_source_set_flow (self, flow);
@@ -219,7 +243,8 @@ gst_plume_byte_source_open (GstPlumeByteSource *self, PlugPlmInput *input, GErro
 
   self->is_seekable = (pulls || gst_plug_peer_can_seek_bytes (self->sinkpad)) &&
       gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) && size >= 0;
-  *input = (PlugPlmInput){ pulls ? read_pulled : read_pushed, self, NULL,
-    self->is_seekable ? (guint64) size : PLUG_PLM_UNSEEKABLE, NULL };
+  self->has_base_src = is_peer_base_src (self->sinkpad);
+  self->size = self->is_seekable ? (guint64) size : PLUG_PLM_UNSEEKABLE;
+  *input = (PlugPlmInput){ pulls ? read_pulled : read_pushed, self, NULL, self->size, NULL };
   return TRUE;
 }

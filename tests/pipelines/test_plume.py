@@ -108,6 +108,56 @@ def test_objects_come_go_and_regroup(plug, tmp_path, pack):
     assert numbers(columns(tmp_path / "world.csv"), "Child.tx") == [3, 3, 7, 7, 5]
 
 
+def test_updates_that_nearly_repeat_the_last_are_read_in_full(plug, launch, tmp_path):
+    def update(guid, position, *more, kind="TransformUpdate"):
+        return item(kind, (1, component(guid)), (4, message(*position)), *more)
+
+    def usual(x):
+        return update(PARENT, [(1, x), (2, 1.0), (3, 1.0)])
+
+    scale = (6, message((1, 2.0), (2, 2.0), (3, 2.0)))
+    # Each follows a usual update, with the x and y that the frame must then have.
+    variants = [
+        ([update(PARENT, [(2, 5.0)])], (0, 5)),
+        ([update(PARENT, [(1, 6.0), (2, 6.0), (3, 6.0)], scale)], (-6, 6)),
+        ([update(PARENT, [(1, 7.0)], (9, 3))], (-7, 0)),
+        ([item("TransformUpdate", (1, component(PARENT)), scale, (4, message((2, 8.0))))], (0, 8)),
+        ([update(PARENT, [(2, 9.0), (1, 9.0), (3, 9.0)])], (-1, 1)),
+        ([update(CHILD, [(1, 9.0), (2, 9.0), (3, 9.0)])], (-1, 1)),
+        ([update(PARENT, [(1, 9.0), (2, 9.0), (3, 9.0)], kind="TransformUpdatf")], (-1, 1)),
+        ([usual(2.0), usual(3.0), usual(4.0)], (-4, 1)),
+    ]
+    frames, expected = [[named(PARENT, "Parent"), usual(1.0)]], [(-1, 1)]
+    for items, place in variants:
+        frames += [[usual(1.0)], [usual(1.0)], items]
+        expected += [(-1, 1), (-1, 1), place]
+    content = b"".join(frame(10 * i, *items) for i, items in enumerate(frames))
+    (tmp_path / "scene.plm").write_bytes(lz4.frame.compress(content))
+
+    plug("convert", "scene.plm", "-o", "scene.csv")
+    table = columns(tmp_path / "scene.csv")
+    assert list(zip(numbers(table, "Parent.tx"), numbers(table, "Parent.ty"))) == expected
+    launch(
+        "filesrc location=scene.plm ! plumedemux name=d d.sample_0 ! queue ! m.sample_0"
+        " d.plug_0 ! queue ! plumemux name=m layout=plume ! filesink location=back.plm"
+    )
+    assert plume.content(tmp_path / "back.plm") == content
+
+
+@pytest.mark.parametrize("between", ["", "identity !"])
+def test_pulling_gives_the_file_and_nothing_after_it(launch, tmp_path, between):
+    source = "plugtestsrc pattern=objects num-buffers=30"
+    launch(f"{source} ! plumemux layout=plume ! filesink location=a.plm")
+    for name, line in [("pulled", f"filesrc location=a.plm ! {between}"), ("piped", "fdsrc !")]:
+        result = launch(
+            f"{line} plumedemux name=d d.plug_0 ! filesink location={name}.raw",
+            input=(tmp_path / "a.plm").read_bytes(),
+            text=False,
+        )
+        assert b"WARNING" not in result.stdout + result.stderr
+    assert (tmp_path / "pulled.raw").read_bytes() == (tmp_path / "piped.raw").read_bytes() != b""
+
+
 @pytest.mark.parametrize("source", ["filesrc location=scene.plm", "fdsrc"])
 def test_every_byte_comes_back_through_lossless_curves(launch, scene, tmp_path, source):
     both = "plumedemux name=d d.sample_0 ! queue ! m.sample_0 d.plug_0 ! queue !"
