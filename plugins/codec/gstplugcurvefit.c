@@ -14,15 +14,14 @@
  */
 #include "codec/bound.h"
 #include "codec/chunker.h"
+#include "codec/curves.h"
 #include "gstplugfields.h"
-#include "gstplugfilter.h"
-#include "gstplugfitqueue.h"
+#include "gstplugjobqueue.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_plug_curve_fit_debug);
 #define GST_CAT_DEFAULT gst_plug_curve_fit_debug
 
 #define MAX_CHUNK_DURATION (GST_SECOND * 24 * 3600)
-#define MAX_THREADS 1024
 
 /* Far beyond any real stream, and small enough that their sum fits a signed number. */
 #define MAX_TIME (G_MAXINT64 / 2)
@@ -44,8 +43,8 @@ struct _GstPlugCurveFit {
   PlugHeader *header; /* of the frames that are held */
   PlugBound bound;
   PlugChunker chunker;
-  GstPlugFitQueue *queue; /* made at the first frame, when liveness is known */
-  gboolean is_live;
+  GQueue spare_clips;     /* to be filled again, since new memory costs page faults */
+  GstPlugJobQueue *queue; /* made at the first frame, when liveness is known */
   GstClockTime next_time; /* for a frame with no timestamp */
   GstFlowReturn flow;
 };
@@ -54,18 +53,52 @@ G_DEFINE_TYPE (GstPlugCurveFit, gst_plug_curve_fit, GST_TYPE_PLUG_FILTER)
 GST_ELEMENT_REGISTER_DECLARE (plugcurvefit);
 GST_ELEMENT_REGISTER_DEFINE (plugcurvefit, "plugcurvefit", GST_RANK_NONE, GST_TYPE_PLUG_CURVE_FIT);
 
+typedef struct {
+  PlugHeader *header;
+  PlugBound bound; /* limits may be unset */
+  PlugClip *clip;
+  PlugCurvesStats stats;
+  GstBuffer *chunk;
+} FitJob;
+
+static void
+fit_job_run (gpointer data)
+{
+  FitJob *job = data;
+  g_autoptr (GBytes) bytes =
+      plug_curves_encode_full (job->header, plug_bound_or_default (job->bound),
+          plug_bound_follows_range (job->bound), job->clip, &job->stats);
+
+  job->chunk = gst_buffer_new_wrapped_bytes (bytes);
+  GST_BUFFER_PTS (job->chunk) = plug_clip_start (job->clip);
+  GST_BUFFER_DURATION (job->chunk) = job->clip->end - plug_clip_start (job->clip);
+}
+
+static void
+fit_job_free (gpointer data)
+{
+  FitJob *job = data;
+
+  plug_header_unref (job->header);
+  g_clear_pointer (&job->clip, plug_clip_free);
+  gst_clear_buffer (&job->chunk);
+  g_free (job);
+}
+
 static void
 gst_plug_curve_fit_push_chunks (GstPlugCurveFit *self, gboolean drain)
 {
-  while (self->queue != NULL) {
-    PlugCurvesStats stats = { 0 };
-    GstBuffer *chunk = gst_plug_fit_queue_pop (self->queue, drain, &stats);
+  FitJob *job;
 
-    if (chunk == NULL)
-      break;
+  while (self->queue != NULL && (job = gst_plug_job_queue_pop (self->queue, drain)) != NULL) {
+    GstBuffer *chunk = g_steal_pointer (&job->chunk);
+
     GST_OBJECT_LOCK (self);
-    plug_curves_stats_add (&self->stats, &stats);
+    plug_curves_stats_add (&self->stats, &job->stats);
     GST_OBJECT_UNLOCK (self);
+    plug_clip_clear (job->clip);
+    g_queue_push_head (&self->spare_clips, g_steal_pointer (&job->clip));
+    fit_job_free (job);
 
     GST_LOG_OBJECT (self, "pushing %" GST_PTR_FORMAT, chunk);
 
@@ -83,8 +116,12 @@ gst_plug_curve_fit_end_chunk (GstPlugCurveFit *self, gboolean drain)
   PlugClip *clip = plug_chunker_pop (&self->chunker);
 
   gst_plug_filter_stop_timer (&self->parent);
-  if (clip != NULL)
-    gst_plug_fit_queue_add (self->queue, self->header, self->bound, clip);
+  if (clip != NULL) {
+    FitJob job = { .header = plug_header_ref (self->header), .bound = self->bound, .clip = clip };
+
+    gst_plug_job_queue_add (self->queue, g_memdup2 (&job, sizeof job),
+        (gsize) clip->n_frames * clip->n_values * sizeof (float));
+  }
   gst_plug_curve_fit_push_chunks (self, drain);
 }
 
@@ -106,27 +143,16 @@ gst_plug_curve_fit_reset (GstPlugFilter *filter)
   GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (filter);
 
   g_clear_pointer (&self->chunker.clip, plug_clip_free);
-  g_clear_pointer (&self->queue, gst_plug_fit_queue_free);
+  g_queue_clear_full (&self->spare_clips, (GDestroyNotify) plug_clip_free);
+  g_clear_pointer (&self->queue, gst_plug_job_queue_free);
   self->next_time = 0;
   self->flow = GST_FLOW_OK;
 }
 
-/* Pushes finished chunks without waiting for the next frame. */
 static void
-gst_plug_curve_fit_catch_up (GstElement *element, gpointer unused)
+gst_plug_curve_fit_catch_up (GstPlugFilter *filter)
 {
-  GstPlugCurveFit *self = GST_PLUG_CURVE_FIT (element);
-
-  GST_PAD_STREAM_LOCK (self->parent.sinkpad);
-  gst_plug_curve_fit_push_chunks (self, FALSE);
-  GST_PAD_STREAM_UNLOCK (self->parent.sinkpad);
-}
-
-/* A worker must not wait for the stream lock, so it leaves the work to GStreamer's own pool. */
-static void
-gst_plug_curve_fit_on_fitted (gpointer self)
-{
-  gst_element_call_async (self, gst_plug_curve_fit_catch_up, NULL, NULL);
+  gst_plug_curve_fit_push_chunks (GST_PLUG_CURVE_FIT (filter), FALSE);
 }
 
 /* A live source that stalls would otherwise leave its last frames here for good. */
@@ -139,22 +165,17 @@ gst_plug_curve_fit_time_out (GstPlugFilter *filter)
 static void
 gst_plug_curve_fit_start (GstPlugCurveFit *self, GstClockTime time)
 {
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-
-  self->is_live = FALSE;
-  if (gst_pad_peer_query (self->parent.sinkpad, query))
-    gst_query_parse_latency (query, &self->is_live, NULL, NULL);
+  static const GstPlugJobFuncs funcs = { fit_job_run, fit_job_free, gst_plug_curve_fit_catch_up };
 
   GST_OBJECT_LOCK (self);
-  guint n_threads = self->n_threads > 0 ? self->n_threads : g_get_num_processors ();
+  guint n_threads = self->n_threads;
   GST_OBJECT_UNLOCK (self);
 
-  GST_DEBUG_OBJECT (self, "live: %d, threads: %u", self->is_live, n_threads);
-  self->queue =
-      gst_plug_fit_queue_new (self->is_live ? 1 : n_threads, gst_plug_curve_fit_on_fitted, self);
+  GST_DEBUG_OBJECT (self, "threads: %u", n_threads);
+  self->queue = gst_plug_job_queue_new (&self->parent, n_threads, &funcs);
 
   /* Let sinks preroll now: the queues of other branches may fill up before the first chunk. */
-  if (!self->is_live)
+  if (!gst_plug_job_queue_is_live (self->queue))
     gst_pad_push_event (self->parent.srcpad, gst_plug_event_new_filler (time, 0));
 }
 
@@ -172,8 +193,11 @@ gst_plug_curve_fit_add (
     gst_plug_curve_fit_start (self, time);
   if (plug_chunker_ends_before (&self->chunker, time))
     gst_plug_curve_fit_end_chunk (self, FALSE);
-  if (self->is_live && self->chunker.clip == NULL)
-    gst_plug_filter_start_timer (&self->parent, self->chunker.max_duration);
+  if (self->chunker.clip == NULL) {
+    self->chunker.clip = g_queue_pop_head (&self->spare_clips);
+    if (gst_plug_job_queue_is_live (self->queue))
+      gst_plug_filter_start_timer (&self->parent, self->chunker.max_duration);
+  }
 
   plug_chunker_add (&self->chunker, time, self->next_time - time, values);
   if (plug_chunker_ends_before (&self->chunker, self->next_time))
@@ -201,6 +225,7 @@ gst_plug_curve_fit_set_setup (GstPlugFilter *filter, GError **error)
     return TRUE;
 
   gst_plug_curve_fit_end_chunk (self, TRUE);
+  g_queue_clear_full (&self->spare_clips, (GDestroyNotify) plug_clip_free);
   g_clear_pointer (&self->header, plug_header_unref);
 
   GST_OBJECT_LOCK (self);
@@ -295,6 +320,23 @@ gst_plug_curve_fit_set_property (GObject *object, guint id, const GValue *value,
     gst_plug_filter_set_latency (GST_PLUG_FILTER (object), g_value_get_uint64 (value));
 }
 
+static GstStructure *
+stats_to_structure (const PlugCurvesStats *stats)
+{
+  GstStructure *structure = gst_structure_new ("application/x-plug-curves-stats", "chunks",
+      G_TYPE_UINT64, stats->n_chunks, "frames", G_TYPE_UINT64, stats->n_frames, "bytes",
+      G_TYPE_UINT64, stats->bytes, "timing-bytes", G_TYPE_UINT64, stats->timing_bits / 8, NULL);
+
+  for (guint i = 0; i < PLUG_N_CHOICES; i++) {
+    g_autofree char *chunks = g_strconcat (plug_choice_name (i), "-chunks", NULL);
+    g_autofree char *bytes = g_strconcat (plug_choice_name (i), "-bytes", NULL);
+
+    gst_structure_set (structure, chunks, G_TYPE_UINT64, stats->counts[i], bytes, G_TYPE_UINT64,
+        stats->bits[i] / 8, NULL);
+  }
+  return structure;
+}
+
 static void
 gst_plug_curve_fit_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
@@ -303,7 +345,7 @@ gst_plug_curve_fit_get_property (GObject *object, guint id, GValue *value, GPara
     return;
   }
   GST_OBJECT_LOCK (object);
-  g_value_take_boxed (value, gst_plug_fit_stats_to_structure (&GST_PLUG_CURVE_FIT (object)->stats));
+  g_value_take_boxed (value, stats_to_structure (&GST_PLUG_CURVE_FIT (object)->stats));
   GST_OBJECT_UNLOCK (object);
 }
 
@@ -345,7 +387,7 @@ gst_plug_curve_fit_class_init (GstPlugCurveFitClass *klass)
       g_param_spec_uint ("threads", "Threads",
           "How many chunks to fit at once when the input is not live (0: one for each core). "
           "The output is the same for any number",
-          0, MAX_THREADS, 0, GST_PLUG_FIELD_READY));
+          0, GST_PLUG_MAX_THREADS, 0, GST_PLUG_FIELD_READY));
   gst_plug_class_add_stats (klass,
       "Chunks, frames and bytes so far; and for each way of storing a property (omitted, "
       "constant, linear, tangents, predicted, exact), how often a chunk chose it and its bytes");

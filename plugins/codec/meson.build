@@ -1,5 +1,5 @@
 plugin_sources += files(
   'gstplugcurvefit.c',
   'gstplugdec.c',
-  'gstplugfitqueue.c',
+  'gstplugjobqueue.c',
 )

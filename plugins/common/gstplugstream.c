@@ -38,10 +38,9 @@ gst_plug_frame_new (
     const PlugHeader *header, const float *values, GstClockTime pts, GstClockTime duration)
 {
   gsize size = header->n_values * sizeof (float);
-  GstBuffer *buffer = gst_buffer_new_allocate (NULL, size, NULL);
+  /* Filling an allocated buffer would map it, which costs more than copying a small frame. */
+  GstBuffer *buffer = size > 0 ? gst_buffer_new_memdup (values, size) : gst_buffer_new ();
 
-  if (size > 0)
-    gst_buffer_fill (buffer, 0, values, size);
   GST_BUFFER_PTS (buffer) = pts;
   GST_BUFFER_DURATION (buffer) = duration;
   return buffer;

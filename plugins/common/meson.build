@@ -14,5 +14,6 @@ plugin_common_dep = declare_dependency(
 plugin_deps += plugin_common_dep
 filter_base_sources = files('gstplugfilter.c', 'gstplugpacket.c')
 plugin_sources += filter_base_sources + files(
-  'gstplugpacker.c', 'gstplumebytesource.c', 'gstplumedemuxoutput.c', 'gstplumepad.c',
+  'gstplugframering.c', 'gstplugpacker.c', 'gstplumebytesource.c', 'gstplumedemuxoutput.c',
+  'gstplumepad.c',
 )
