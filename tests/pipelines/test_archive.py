@@ -174,3 +174,13 @@ def test_recipe_for_slurm_given_its_variables(run, tmp_path):
             env=dict(array, SLURM_ARRAY_TASK_ID=str(task)),
         )
         assert len(names_in(tmp_path / "out")) == count
+
+
+@pytest.mark.parametrize(("jobs", "n_threads"), [(1, 1), (len(RESULTS), 1), (3 * len(RESULTS), 3)])
+def test_decoders_get_the_same_share_of_threads_as_encoders(plug, jobs, n_threads):
+    plug("convert", "in", "--out-dir", "coded")
+    debug = os.environ | {"GST_DEBUG": "plugdec:5,plugcurvefit:5"}
+    result = plug("convert", "coded", "--out-dir", "out", "--rate", 7, "--jobs", jobs, env=debug)
+    lines = [line for line in result.stderr.splitlines() if "threads: " in line]
+    for element in "plugdec", "plugcurvefit":
+        assert max(int(line.split()[-1]) for line in lines if element in line) == n_threads

@@ -20,6 +20,7 @@ struct _CliPipeline {
 
   /* The rest is optional. Hooks are called in the thread that runs the pipeline. */
   gboolean is_quiet; /* print no warnings or notes */
+  guint n_threads;   /* for each decoder; 0 for as many as there are cores */
   /* SIGINT and SIGTERM send EOS, where they would otherwise fail the run. A second one fails it if
    * it has not ended 2 s after the first. */
   gboolean finishes_on_signal;

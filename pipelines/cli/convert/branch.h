@@ -8,7 +8,7 @@ typedef struct {
   const CliPlan *plan;
   CliPipeline *pipeline;
   CliFeed *feed;
-  guint n_threads;         /* for each encoder; 0 for as many as there are cores */
+  guint n_threads;         /* for each codec; 0 for as many as there are cores */
   gboolean has_met_damage; /* in an input, once the pipeline has run */
 } CliBuild;
 

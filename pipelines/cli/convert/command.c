@@ -13,7 +13,7 @@
 
 typedef struct {
   const CliSettings *settings;
-  guint n_threads; /* for each encoder */
+  guint n_threads; /* for each codec */
   CliResult total;
 } Batch;
 

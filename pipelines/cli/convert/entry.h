@@ -4,7 +4,7 @@
 #include "convert/entry-inputs.h"
 #include "convert/planner.h"
 
-/* Prints what becomes of each of its files. @n_threads is for each encoder. */
+/* Prints what becomes of each of its files. @n_threads is for each codec. */
 CliResult cli_entry_convert (const CliEntry *entry, const CliSettings *settings, guint n_threads);
 
 /* Adds to @effects what the options would do to it, and opens no output. FALSE if it cannot be

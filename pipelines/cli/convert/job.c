@@ -152,6 +152,7 @@ run_pipeline (CliPlan *plan, guint n_threads, GError **error)
   g_autoptr (CliPipeline) pipeline = cli_pipeline_new ();
   CliBuild build = { plan, pipeline, cli_feed_new (pipeline), n_threads, FALSE };
 
+  pipeline->n_threads = n_threads;
   cli_plan_note_map_guess (plan);
   PLUG_FOR_POINTERS (CliOutput, output, plan->outputs) {
     /* A muxer with no input would never end. */

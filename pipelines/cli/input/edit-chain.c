@@ -43,7 +43,7 @@ append_decoder (CliPipeline *pipeline, GstElement *tail, const CliStream *stream
   if (stream->info->kind == PLUG_STREAM_AUDIO)
     return cli_pipeline_adopt (pipeline, tail, cli_audio_coder_new (CLI_AUDIO_PCM));
   if (stream->info->kind == PLUG_STREAM_ANIMATION && stream->info->stored != NULL)
-    return cli_pipeline_append (pipeline, tail, "plugdec", NULL);
+    return cli_pipeline_append (pipeline, tail, "plugdec", "threads", pipeline->n_threads, NULL);
   return tail;
 }
 

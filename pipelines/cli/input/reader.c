@@ -56,6 +56,8 @@ cli_reader_new (CliStream *stream, CliReadFlags flags, GError **error)
 
   reader->pipeline = pipeline;
   pipeline->is_quiet = (flags & CLI_READ_QUIET) != 0;
+  /* The caller works beside the pipeline already, and may be one of several jobs. */
+  pipeline->n_threads = 1;
   cli_pipeline_set_subject (pipeline, stream->source->label);
   reader->feed = cli_feed_new (pipeline);
 
