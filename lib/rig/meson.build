@@ -25,3 +25,4 @@ lib_sources += files(
   'presets.c',
   'roles.c',
 )
+dsp_sources += files('patterns/drift-dsp.c')

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/header.h"
+#include "rig/patterns/drift-dsp.h"
 
 #include <math.h>
 
@@ -11,11 +12,8 @@ void plug_walk_fill (const PlugHeader *header, double seconds, float *frame);
 void plug_talk_describe (PlugHeader *header);
 void plug_talk_fill (double seconds, float *frame);
 
-typedef struct _PlugDrifter PlugDrifter;
-
-/* Returns the path of each object, to be freed with g_free(). */
-PlugDrifter *plug_drift_describe (PlugHeader *header, guint n_objects);
-void plug_drift_fill (const PlugDrifter *drifters, guint n_objects, double seconds, float *frame);
+/* Returns the paths of the objects, to be freed with g_free(). plug_drift_dsp() fills frames. */
+PlugDrifters *plug_drift_describe (PlugHeader *header, guint n_objects);
 
 /* Wanders smoothly between -1 and 1 at about @hertz, and never repeats. */
 static inline double

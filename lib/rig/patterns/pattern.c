@@ -5,7 +5,7 @@
 struct _PlugPattern {
   PlugPatternKind kind;
   PlugHeader *header;
-  PlugDrifter *drifters;
+  PlugDrifters *drifters;
 };
 
 PlugPattern *
@@ -50,5 +50,5 @@ plug_pattern_fill (const PlugPattern *pattern, double seconds, float *frame)
   else if (pattern->kind == PLUG_PATTERN_FACE)
     plug_talk_fill (seconds, frame);
   else
-    plug_drift_fill (pattern->drifters, pattern->header->n_nodes, seconds, frame);
+    plug_drift_dsp ()->fill (pattern->drifters, pattern->header->n_nodes, seconds, frame);
 }
