@@ -4,7 +4,7 @@ shared_module(
   'glib-locks.c',
   c_args: '-fno-sanitize=thread',
   gnu_symbol_visibility: 'default',
-  dependencies: glib_dep,
+  dependencies: gst_dep,
   build_by_default: false,
 )
 executable(

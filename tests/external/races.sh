@@ -12,7 +12,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 [[ -d $build ]] || meson setup "$build" "$root" -Db_sanitize=thread -Dbuildtype=debug -Db_lundef=false
-suites=(plumemux plugcurvefit plugaudiosync every-element)
+suites=(plumemux plugcurvefit plugdec plugaudiosync every-element)
 suites=("${suites[@]/#/tests/elements/}")
 tools=tests/external
 ninja -C "$build" plugins/libgstplug.so pipelines/cli/plug "${suites[@]}" \
