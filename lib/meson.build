@@ -22,7 +22,7 @@ subdir('take')
 lib_includes = [include_directories('.', 'include'), proto_include]
 
 lib_simd = static_library('plug-simd', dsp_sources,
-  c_args: ['-DPLUG_BUILD_SIMD'] + (host_machine.cpu_family() == 'x86_64' ? ['-mavx2'] : []),
+  c_args: ['-DPLUG_BUILD_SIMD'] + (host_machine.cpu_family() == 'x86_64' ? ['-mavx2', '-mbmi2'] : []),
   include_directories: lib_includes,
   dependencies: lib_deps,
   gnu_symbol_visibility: 'hidden',

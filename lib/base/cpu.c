@@ -4,7 +4,7 @@ static gboolean
 has_simd (void)
 {
 #if defined(__x86_64__)
-  return __builtin_cpu_supports ("avx2") != 0;
+  return __builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("bmi2");
 #elif defined(__aarch64__)
   /* Every 64-bit ARM processor has NEON. */
   return TRUE;

@@ -13,7 +13,8 @@ plug_pad_to_lanes (gsize count)
   return (count + PLUG_MAX_LANES - 1) / PLUG_MAX_LANES * PLUG_MAX_LANES;
 }
 
-/* Whether this processor has AVX2 or NEON, and PLUG_SIMD is not "none" in the environment. */
+/* Whether this processor has AVX2 and BMI2, or NEON, and PLUG_SIMD is not "none" in the
+ * environment. */
 gboolean plug_cpu_uses_simd (void);
 
 /* A table @name is built as name_c and as name_simd. Where Plug has no vector instructions for the

@@ -52,7 +52,8 @@ typedef LANES_OF (double, N_DOUBLES) Doubles;
 typedef LANES_OF (gint64, N_DOUBLES) DoublesMask;
 typedef LANES_OF (float, N_DOUBLES) NarrowDoubles;
 typedef LANES_OF (float, N_FLOATS) Floats;
-typedef LANES_OF (gint32, N_FLOATS) Ints; /* also a mask of Floats */
+typedef LANES_OF (gint32, N_FLOATS) Ints;   /* also a mask of Floats */
+typedef LANES_OF (guint32, N_FLOATS) Words; /* for sums that wrap */
 
 /* Loads and stores need no alignment. */
 #define DEFINE_ACCESS(Type, name, type) \
@@ -191,11 +192,117 @@ doubles_store_floats (float *to, Doubles lanes)
   memcpy (to, &narrow, sizeof narrow);
 }
 
+/* Floats that are @stride apart. */
+PLUG_LANES_INLINE Floats
+floats_gather (const float *from, gsize stride)
+{
+  return BY_TARGET (*from,
+      ((Floats){ from[0], from[stride], from[2 * stride], from[3 * stride], from[4 * stride],
+          from[5 * stride], from[6 * stride], from[7 * stride] }),
+      ((Floats){ from[0], from[stride], from[2 * stride], from[3 * stride] }));
+}
+
+PLUG_LANES_INLINE Doubles
+doubles_gather (const float *from, gsize stride)
+{
+  return BY_TARGET (*from,
+      _mm256_cvtps_pd (
+          ((NarrowDoubles){ from[0], from[stride], from[2 * stride], from[3 * stride] })),
+      ((Doubles){ from[0], from[stride] }));
+}
+
+PLUG_LANES_INLINE void
+doubles_scatter (float *to, gsize stride, Doubles lanes)
+{
+  NarrowDoubles narrow = LANES_CONVERT (NarrowDoubles, lanes);
+
+  for (gsize i = 0; i < N_DOUBLES; i++)
+    to[i * stride] = LANE (narrow, i);
+}
+
+/* The same three for groups of four adjacent floats, such as quaternions. */
+PLUG_LANES_INLINE void
+floats_gather_four (const float *from, gsize stride, Floats lanes[4])
+{
+#if N_FLOATS == 8
+  __m256 rows[4];
+
+  for (gsize i = 0; i < 4; i++)
+    rows[i] = _mm256_loadu2_m128 (from + (4 + i) * stride, from + i * stride);
+
+  __m256 low[2] = { _mm256_unpacklo_ps (rows[0], rows[1]), _mm256_unpacklo_ps (rows[2], rows[3]) };
+  __m256 high[2] = { _mm256_unpackhi_ps (rows[0], rows[1]), _mm256_unpackhi_ps (rows[2], rows[3]) };
+
+  lanes[0] = _mm256_shuffle_ps (low[0], low[1], 0x44);
+  lanes[1] = _mm256_shuffle_ps (low[0], low[1], 0xee);
+  lanes[2] = _mm256_shuffle_ps (high[0], high[1], 0x44);
+  lanes[3] = _mm256_shuffle_ps (high[0], high[1], 0xee);
+#else
+  for (gsize i = 0; i < 4; i++)
+    lanes[i] = floats_gather (from + i, stride);
+#endif
+}
+
+PLUG_LANES_INLINE void
+doubles_gather_four (const float *from, gsize stride, Doubles lanes[4])
+{
+#if N_DOUBLES == 4
+  __m128 rows[4];
+
+  for (gsize i = 0; i < 4; i++)
+    rows[i] = _mm_loadu_ps (from + i * stride);
+  _MM_TRANSPOSE4_PS (rows[0], rows[1], rows[2], rows[3]);
+  for (gsize i = 0; i < 4; i++)
+    lanes[i] = _mm256_cvtps_pd (rows[i]);
+#else
+  for (gsize i = 0; i < 4; i++)
+    lanes[i] = doubles_gather (from + i, stride);
+#endif
+}
+
+PLUG_LANES_INLINE void
+doubles_scatter_four (float *to, gsize stride, const Doubles lanes[4])
+{
+#if N_DOUBLES == 4
+  __m128 rows[4];
+
+  for (gsize i = 0; i < 4; i++)
+    rows[i] = _mm256_cvtpd_ps (lanes[i]);
+  _MM_TRANSPOSE4_PS (rows[0], rows[1], rows[2], rows[3]);
+  for (gsize i = 0; i < 4; i++)
+    _mm_storeu_ps (to + i * stride, rows[i]);
+#else
+  for (gsize i = 0; i < 4; i++)
+    doubles_scatter (to + i, stride, lanes[i]);
+#endif
+}
+
 PLUG_LANES_INLINE Ints
 ints_load_shorts (const gint16 *from)
 {
   return (Ints) BY_TARGET (*from, _mm256_cvtepi16_epi32 (_mm_loadu_si128 ((const __m128i *) from)),
       vmovl_s16 (vld1_s16 (from)));
+}
+
+/* Keeps the low 16 bits. */
+PLUG_LANES_INLINE void
+ints_store_shorts (gint16 *to, Ints lanes)
+{
+#if N_FLOATS == 8
+  __m256i low = (__m256i) (lanes & 0xffff);
+
+  _mm_storeu_si128 ((__m128i *) to,
+      _mm_packus_epi32 (_mm256_castsi256_si128 (low), _mm256_extracti128_si256 (low, 1)));
+#else
+  for (gsize i = 0; i < N_FLOATS; i++)
+    to[i] = (gint16) LANE (lanes, i);
+#endif
+}
+
+PLUG_LANES_INLINE Ints
+ints_select (Ints mask, Ints yes, Ints no)
+{
+  return BY_TARGET (mask ? yes : no, (mask & yes) | (~mask & no), (mask & yes) | (~mask & no));
 }
 
 /* The angle of the point (@x, @y), within 1e-15, for finite numbers. As with atan2(), the signs of

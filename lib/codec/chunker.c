@@ -3,10 +3,10 @@
 #include "codec/curves.h"
 
 PlugChunker
-plug_chunker_init (const PlugHeader *header, guint64 max_duration)
+plug_chunker_init (const PlugHeader *header, guint64 max_duration, guint max_entries)
 {
   return (PlugChunker){ .n_values = header->n_values,
-    .max_entries = plug_curves_max_entries (header),
+    .max_entries = MIN (max_entries, plug_curves_max_entries (header)),
     .max_duration = max_duration };
 }
 

@@ -13,7 +13,11 @@ typedef struct {
   guint last_n_frames;
 } PlugChunker;
 
-PlugChunker plug_chunker_init (const PlugHeader *header, guint64 max_duration);
+/* Chunks of more frames than this save little, and a chunk is what damage costs. */
+#define PLUG_CHUNK_FRAMES 2048
+
+/* @max_entries counts frames and gaps. The format may allow fewer. */
+PlugChunker plug_chunker_init (const PlugHeader *header, guint64 max_duration, guint max_entries);
 
 /* Whether the clip must be popped before an entry at @time is added: it is full, it would pass
  * @max_duration, or time is going backwards. */

@@ -30,6 +30,12 @@
  * the frames of a chunk. */
 #define PLUG_KEY_KEYFRAMED "keyframed"
 
+/* How hard the encoder looks for a small chunk. The bound and the decoder are the same for both. */
+typedef enum {
+  PLUG_EFFORT_NORMAL,
+  PLUG_EFFORT_FAST,
+} PlugEffort;
+
 /* The ways in which a chunk can hold a property. */
 typedef enum {
   PLUG_CHOICE_OMITTED,
@@ -73,11 +79,24 @@ GBytes *plug_curves_encode (
 
 /* The same. With @follows_range, scalars also keep to plug_tolerance_for_range(). */
 GBytes *plug_curves_encode_full (PlugHeader *header, PlugBound bound, gboolean follows_range,
-    const PlugClip *clip, PlugCurvesStats *stats);
+    PlugEffort effort, const PlugClip *clip, PlugCurvesStats *stats);
 
 /* Replaces what @clip holds with a chunk that begins at @start. @stats may be NULL. */
 gboolean plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size,
     guint64 start, PlugClip *clip, PlugCurvesStats *stats, GError **error);
+
+/* The same, with working memory that one thread at a time keeps from chunk to chunk. Getting new
+ * memory from the system would take a fifth of the time. */
+typedef struct _PlugCurvesMemory PlugCurvesMemory;
+
+PlugCurvesMemory *plug_curves_memory_new (void);
+void plug_curves_memory_free (PlugCurvesMemory *memory);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugCurvesMemory, plug_curves_memory_free)
+
+gboolean plug_curves_decode_in (PlugCurvesMemory *memory, const PlugHeader *header,
+    const guint8 *data, gsize size, guint64 start, PlugClip *clip, PlugCurvesStats *stats,
+    GError **error);
 
 /* Codes what plug_clip_cut() keeps of a chunk that begins at @start, and puts that in @kept. Every
  * value and time comes back bit for bit. Gives NULL in @result if nothing is kept. */

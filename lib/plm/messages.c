@@ -13,7 +13,8 @@
 #define LINEAR_COLOR_SPACE 2
 
 /* A modelled header takes a millisecond or more to write and to read. A take whose header keeps
- * changing would be slow to record and to open, so only this many setups may have one. */
+ * changing, or that has very many streams, would be slow to record and to open. So only the first
+ * setup of a stream may have one, and only among this many setups. */
 #define MAX_MODELLED_SETUPS 32
 
 /* A scene's header changes whenever an object appears, and its GUIDs are slow to model. */
@@ -99,7 +100,7 @@ plug_plm_setup_message_to_record (PlugCursor message, guint64 time)
 }
 
 static void
-put_animation (GByteArray *message, const PlugSetup *setup, guint number)
+put_animation (GByteArray *message, const PlugSetup *setup, gboolean may_model)
 {
   PlugCursor plain = plug_cursor_from_bytes (plug_header_get_bytes (setup->header));
   gboolean is_scene = plug_plm_header_is_scene (setup->header);
@@ -110,8 +111,7 @@ put_animation (GByteArray *message, const PlugSetup *setup, guint number)
     plug_plm_put_compressed (message, STREAM_HEADER, STREAM_HEADER_COLUMNS, plain);
   else
     plug_plm_put_deflated (message, STREAM_HEADER, plain);
-  if (number < MAX_MODELLED_SETUPS &&
-      (!is_scene || plug_cursor_left (&plain) <= MAX_MODELLED_SCENE_SIZE))
+  if (may_model && (!is_scene || plug_cursor_left (&plain) <= MAX_MODELLED_SCENE_SIZE))
     plug_plm_try_modelled (message, start, STREAM_HEADER_MODELLED, plain);
   plug_put_varint (message, STREAM_KIND, PLUG__STREAM__KIND__ANIMATION);
 }
@@ -149,7 +149,7 @@ plug_plm_setup_to_record (const PlugSetup *setup, guint number, guint first)
   } else {
     plug_put_nonzero (message, STREAM_ENCODING, stored_encodings[setup->encoding]);
     if (setup->header != NULL)
-      put_animation (message, setup, number);
+      put_animation (message, setup, number == first && number < MAX_MODELLED_SETUPS);
     else
       put_audio (message, setup);
   }

@@ -10,6 +10,7 @@ struct _PlugDecoder {
   PlugHeader *header;
   GError *setup_error; /* why nothing decodes under the setup, or NULL */
   PlugDeltaDecoder *delta;
+  PlugCurvesMemory *memory;
   PlugCurvesStats stats;
 
   /* The last packet: a chunk in @clip, or else one frame or gap in @entry. */
@@ -23,7 +24,10 @@ struct _PlugDecoder {
 PlugDecoder *
 plug_decoder_new (void)
 {
-  return g_new0 (PlugDecoder, 1);
+  PlugDecoder *decoder = g_new0 (PlugDecoder, 1);
+
+  decoder->memory = plug_curves_memory_new ();
+  return decoder;
 }
 
 static void
@@ -33,7 +37,6 @@ forget_setup (PlugDecoder *decoder)
   g_clear_pointer (&decoder->header, plug_header_unref);
   g_clear_error (&decoder->setup_error);
   g_clear_pointer (&decoder->delta, plug_delta_decoder_free);
-  g_clear_pointer (&decoder->clip, plug_clip_free);
   g_clear_pointer (&decoder->frame, g_free);
   decoder->is_chunk = decoder->has_entry = FALSE;
 }
@@ -42,6 +45,8 @@ void
 plug_decoder_free (PlugDecoder *decoder)
 {
   forget_setup (decoder);
+  g_clear_pointer (&decoder->clip, plug_clip_free);
+  plug_curves_memory_free (decoder->memory);
   g_free (decoder);
 }
 
@@ -68,7 +73,10 @@ plug_decoder_set_setup (PlugDecoder *decoder, PlugSetup *setup, GError **error)
     forget_setup (decoder);
     decoder->setup = plug_setup_ref (setup);
     decoder->header = dup_raw_header (setup->header);
-    decoder->clip = plug_clip_new (setup->header->n_values);
+    if (decoder->clip == NULL || decoder->clip->n_values != setup->header->n_values) {
+      g_clear_pointer (&decoder->clip, plug_clip_free);
+      decoder->clip = plug_clip_new (setup->header->n_values);
+    }
     decoder->frame = g_new0 (float, setup->header->n_values + 1);
     if (setup->encoding == PLUG_ENCODING_DELTA)
       decoder->delta = plug_delta_decoder_new (setup->header, &decoder->setup_error);
@@ -114,8 +122,8 @@ plug_decoder_push (PlugDecoder *decoder, const PlugPacket *packet, GError **faul
   const guint8 *data = g_bytes_get_data (packet->data, &size);
 
   if (packet->setup->encoding == PLUG_ENCODING_CURVES) {
-    decoder->is_chunk = plug_curves_decode (
-        packet->setup->header, data, size, packet->time, decoder->clip, &decoder->stats, fault);
+    decoder->is_chunk = plug_curves_decode_in (decoder->memory, packet->setup->header, data, size,
+        packet->time, decoder->clip, &decoder->stats, fault);
     return decoder->is_chunk;
   }
   if (decode_frame (decoder, data, size, fault))

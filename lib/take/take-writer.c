@@ -121,7 +121,7 @@ plug_take_writer_add_stream (
     return PLUG_NONE;
   }
   stream.header = plug_header_ref (header);
-  stream.chunker = plug_chunker_init (header, CHUNK_DURATION);
+  stream.chunker = plug_chunker_init (header, CHUNK_DURATION, PLUG_CHUNK_FRAMES);
   g_array_append_val (writer->streams, stream);
   return (int) writer->streams->len - 1;
 }

@@ -35,7 +35,9 @@ struct _GstPlugCurveFit {
 
   /* Under the object lock. */
   PlugBound wanted_bound; /* limits may be unset, here and below */
+  PlugEffort effort;
   GstClockTime chunk_duration;
+  guint chunk_frames;
   guint n_threads;
   PlugCurvesStats stats;
 
@@ -56,6 +58,7 @@ GST_ELEMENT_REGISTER_DEFINE (plugcurvefit, "plugcurvefit", GST_RANK_NONE, GST_TY
 typedef struct {
   PlugHeader *header;
   PlugBound bound; /* limits may be unset */
+  PlugEffort effort;
   PlugClip *clip;
   PlugCurvesStats stats;
   GstBuffer *chunk;
@@ -67,7 +70,7 @@ fit_job_run (gpointer data)
   FitJob *job = data;
   g_autoptr (GBytes) bytes =
       plug_curves_encode_full (job->header, plug_bound_or_default (job->bound),
-          plug_bound_follows_range (job->bound), job->clip, &job->stats);
+          plug_bound_follows_range (job->bound), job->effort, job->clip, &job->stats);
 
   job->chunk = gst_buffer_new_wrapped_bytes (bytes);
   GST_BUFFER_PTS (job->chunk) = plug_clip_start (job->clip);
@@ -119,6 +122,9 @@ gst_plug_curve_fit_end_chunk (GstPlugCurveFit *self, gboolean drain)
   if (clip != NULL) {
     FitJob job = { .header = plug_header_ref (self->header), .bound = self->bound, .clip = clip };
 
+    GST_OBJECT_LOCK (self);
+    job.effort = self->effort;
+    GST_OBJECT_UNLOCK (self);
     gst_plug_job_queue_add (self->queue, g_memdup2 (&job, sizeof job),
         (gsize) clip->n_frames * clip->n_values * sizeof (float));
   }
@@ -230,7 +236,7 @@ gst_plug_curve_fit_set_setup (GstPlugFilter *filter, GError **error)
 
   GST_OBJECT_LOCK (self);
   self->bound = plug_bound_inherit (self->wanted_bound, header);
-  self->chunker = plug_chunker_init (header, self->chunk_duration);
+  self->chunker = plug_chunker_init (header, self->chunk_duration, self->chunk_frames);
   GST_OBJECT_UNLOCK (self);
 
   g_autoptr (PlugHeader) coded = plug_header_copy (header);
@@ -355,6 +361,11 @@ gst_plug_curve_fit_class_init (GstPlugCurveFitClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstPlugFilterClass *filter_class = GST_PLUG_FILTER_CLASS (klass);
+  static const GEnumValue efforts[] = {
+    { PLUG_EFFORT_FAST, "About twice as fast, and a few percent larger", "fast" },
+    { PLUG_EFFORT_NORMAL, "The smallest chunks", "normal" },
+    { 0, NULL, NULL },
+  };
 
   object_class->set_property = gst_plug_curve_fit_set_property;
   object_class->get_property = gst_plug_curve_fit_get_property;
@@ -379,10 +390,19 @@ gst_plug_curve_fit_class_init (GstPlugCurveFitClass *klass)
           "in metres (0 keeps every bit). Until it is set, tighter for frames that were coded more "
           "tightly",
           0, G_MAXFLOAT, PLUG_DEFAULT_DISTANCE, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugCurveFit, effort),
+      g_param_spec_enum ("effort", "Effort",
+          "How hard to look for small chunks. The error bound is the same for both",
+          g_enum_register_static ("GstPlugCurveFitEffort", efforts), PLUG_EFFORT_NORMAL,
+          GST_PLUG_FIELD_PLAYING));
   gst_plug_class_add_field (klass, offsetof (GstPlugCurveFit, chunk_duration),
       g_param_spec_uint64 ("chunk-duration", "Chunk duration",
           "The longest that a frame is held, in nanoseconds. Longer chunks make smaller files", 0,
           MAX_CHUNK_DURATION, GST_SECOND, GST_PLUG_FIELD_READY));
+  gst_plug_class_add_field (klass, offsetof (GstPlugCurveFit, chunk_frames),
+      g_param_spec_uint ("chunk-frames", "Chunk frames",
+          "The most frames and gaps in a chunk. Beyond the default, longer chunks save little", 1,
+          PLUG_CURVES_MAX_ENTRIES, PLUG_CHUNK_FRAMES, GST_PLUG_FIELD_READY));
   gst_plug_class_add_field (klass, offsetof (GstPlugCurveFit, n_threads),
       g_param_spec_uint ("threads", "Threads",
           "How many chunks to fit at once when the input is not live (0: one for each core). "

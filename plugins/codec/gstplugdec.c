@@ -38,7 +38,7 @@ struct _GstPlugDec {
 
   /* Under the stream lock, which the workers' calls take too. */
   GstPlugJobQueue *queue; /* made at the first chunk, when liveness is known */
-  GQueue spare_jobs;      /* delta frames have only one, whose decoder holds their history */
+  GQueue spare_jobs;      /* delta frames use only the first, which holds their history */
   GstFlowReturn flow;     /* not yet returned to upstream */
   gboolean is_flowing;    /* downstream took the last buffer's frames */
   GstPlugFrameRing frames;
@@ -288,7 +288,6 @@ gst_plug_dec_set_setup (GstPlugFilter *filter, GError **error)
 {
   GstPlugDec *self = GST_PLUG_DEC (filter);
 
-  g_queue_clear_full (&self->spare_jobs, decode_job_free);
   self->is_flowing = FALSE;
 
   DecodeJob *job = gst_plug_dec_acquire_job (self);

@@ -6,6 +6,14 @@ plug_bits_put_number (PlugBitWriter *writer, guint64 value, guint order)
   guint64 high = (value >> order) + 1;
   guint length = plug_log2 (high);
 
+  /* Most codes fit one write. */
+  if (G_LIKELY (2 * length + order < 32)) {
+    guint64 low = value & ((1u << order) - 1);
+    guint64 rest = low << length | (high - (1u << length));
+
+    plug_bits_put (writer, (guint32) ((rest * 2 + 1) << length), 2 * length + 1 + order);
+    return;
+  }
   plug_bits_put_long (writer, 0, length);
   plug_bits_put (writer, 1, 1);
   plug_bits_put_long (writer, high, length);

@@ -69,6 +69,13 @@ plug_bits_get_long (PlugBitReader *reader, guint n_bits)
   return n_bits > 32 ? low | (guint64) plug_bits_get (reader, n_bits - 32) << 32 : low;
 }
 
+static inline void
+plug_bits_put_floats (PlugBitWriter *writer, const float *values, guint n_values)
+{
+  for (guint i = 0; i < n_values; i++)
+    plug_bits_put (writer, plug_float_to_bits (values[i]), 32);
+}
+
 static inline gboolean
 plug_bits_ran_out (const PlugBitReader *reader)
 {

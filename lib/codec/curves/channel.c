@@ -1,9 +1,8 @@
 #include "codec/curves/channel.h"
 
-#include "codec/curves/predictor.h"
+#include "codec/curves/predictor-fit.h"
 #include "model/space.h"
 
-#define VALUE_ORDER 5
 #define METHOD_BITS 3 /* at most */
 
 /* A truncated binary code takes about this many bits more than the logarithm of its range. */
@@ -12,6 +11,11 @@
 /* Keys must be smaller by one part in this many, since a predicted channel also helps later ones.
  */
 #define KEYS_MARGIN 10
+
+/* With little effort, cubics are kept without trying prediction if they take fewer bits than this.
+ */
+#define FAST_BITS_PER_FRAME 2
+#define FAST_BITS 64
 
 typedef enum {
   METHOD_PREDICTED,
@@ -28,14 +32,14 @@ static const PlugChoice choices[N_METHODS] = { PLUG_CHOICE_PREDICTED, PLUG_CHOIC
 static void
 write_method (PlugChunkWriter *writer, Method method)
 {
-  plug_bits_put_choice (&writer->bits, method, N_METHODS);
+  plug_bits_put_choice (writer->bits, method, N_METHODS);
   writer->choice = MAX (writer->choice, choices[method]);
 }
 
 static Method
 read_method (PlugChunkReader *reader)
 {
-  Method method = plug_bits_get_choice (&reader->bits, N_METHODS);
+  Method method = plug_bits_get_choice (reader->bits, N_METHODS);
 
   reader->choice = MAX (reader->choice, choices[method]);
   return method;
@@ -45,14 +49,14 @@ static void
 write_packed (PlugChunkWriter *writer, const gint32 *values, gint32 lowest, guint32 range)
 {
   write_method (writer, METHOD_PACKED);
-  plug_bits_put_signed (&writer->bits, lowest, VALUE_ORDER);
-  plug_bits_put_number (&writer->bits, range, VALUE_ORDER);
+  plug_bits_put_signed (writer->bits, lowest, PLUG_VALUE_ORDER);
+  plug_bits_put_number (writer->bits, range, PLUG_VALUE_ORDER);
   for (guint i = 0; i < writer->n_frames; i++)
-    plug_bits_put_choice (&writer->bits, (guint32) plug_change (lowest, values[i]), range + 1ull);
+    plug_bits_put_choice (writer->bits, (guint32) plug_change (lowest, values[i]), range + 1ull);
 }
 
-void
-plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
+static void
+write_whole (PlugChunkWriter *writer, const gint32 *values, PlugEffort effort)
 {
   PlugChunkMark start = plug_chunk_mark (writer);
   gint32 lowest = values[0];
@@ -63,14 +67,15 @@ plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
     highest = MAX (highest, values[i]);
   }
   write_method (writer, lowest == highest ? METHOD_CONSTANT : METHOD_PREDICTED);
-  plug_bits_put_signed (&writer->bits, values[0], VALUE_ORDER);
+  plug_bits_put_signed (writer->bits, values[0], PLUG_VALUE_ORDER);
   if (lowest == highest)
     return;
 
-  PlugPredictor predictor = plug_predictor_fit (writer, values);
+  PlugPredictor predictor = plug_predictor_fit (writer, values, effort);
   guint32 range = (guint32) plug_change (lowest, highest);
   double packed_bits = writer->n_frames * (log2 (range + 1.0) + PACKING_LOSS) + METHOD_BITS +
-      plug_number_size (plug_zigzag (lowest), VALUE_ORDER) + plug_number_size (range, VALUE_ORDER);
+      plug_number_size (plug_zigzag (lowest), PLUG_VALUE_ORDER) +
+      plug_number_size (range, PLUG_VALUE_ORDER);
 
   plug_predictor_write (writer, &predictor, values);
   if (packed_bits < (double) plug_chunk_bits_since (writer, &start)) {
@@ -80,60 +85,106 @@ plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
 }
 
 void
+plug_channel_write_whole (PlugChunkWriter *writer, const gint32 *values)
+{
+  write_whole (writer, values, writer->effort);
+}
+
+void
 plug_channel_write_keys (PlugChunkWriter *writer, const PlugKeys *keys, double *values)
 {
   write_method (writer, keys->has_tangents ? METHOD_CUBICS : METHOD_LINES);
-  plug_keys_write (&writer->bits, keys);
+  plug_keys_write (writer->bits, keys);
   plug_keys_evaluate (keys, writer->times, values);
 }
 
-/* Replaces what was written since @start with keys, if they are smaller by the margin. */
-static void
-try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, const double *targets,
-    double *values)
+/* Replaces what was written since @start with keys, if they are smaller than @budget by the margin.
+ */
+static gboolean
+try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, guint64 budget,
+    const double *targets, double *values)
 {
   g_autoptr (GArray) spans = g_array_new (FALSE, FALSE, sizeof (PlugSpan));
   PlugKeys keys = { method == METHOD_CUBICS, 0, spans };
-  guint64 budget = plug_chunk_bits_since (writer, start);
 
-  if (!plug_keys_fit (&keys, targets, writer->times, writer->n_frames, budget) ||
+  if (!plug_keys_fit (&keys, targets, writer->times, writer->n_frames, budget, writer->effort) ||
       plug_keys_size (&keys) * (KEYS_MARGIN + 1) / KEYS_MARGIN + METHOD_BITS >= budget)
-    return;
+    return FALSE;
   plug_chunk_rewind (writer, start);
   plug_channel_write_keys (writer, &keys, values);
+  return TRUE;
+}
+
+/* Writes @whole, and then tries both kinds of keys in its place. Returns whether one is kept. */
+static gboolean
+write_smallest (PlugChunkWriter *writer, const gint32 *whole, PlugEffort effort,
+    const double *targets, double *values)
+{
+  PlugChunkMark start = plug_chunk_mark (writer);
+  gboolean has_keys = FALSE;
+
+  write_whole (writer, whole, effort);
+  for (Method method = METHOD_CUBICS; method >= METHOD_LINES; method--)
+    has_keys |=
+        try_keys (writer, &start, method, plug_chunk_bits_since (writer, &start), targets, values);
+  return has_keys;
+}
+
+/* Where keys are all but sure to win, they need not beat the best prediction. */
+static gboolean
+try_very_smooth (
+    PlugChunkWriter *writer, const gint32 *whole, const double *targets, double *values)
+{
+  PlugChunkMark start = plug_chunk_mark (writer);
+
+  if (writer->effort == PLUG_EFFORT_FAST)
+    return try_keys (writer, &start, METHOD_CUBICS,
+        FAST_BITS + FAST_BITS_PER_FRAME * (guint64) writer->n_frames, targets, values);
+  if (write_smallest (writer, whole, PLUG_EFFORT_FAST, targets, values))
+    return TRUE;
+  plug_chunk_rewind (writer, &start);
+  return FALSE;
 }
 
 void
 plug_channel_write (
     PlugChunkWriter *writer, const double *targets, gboolean allow_keys, double *values)
 {
-  PlugChunkMark start = plug_chunk_mark (writer);
-  g_autofree gint32 *whole = g_new0 (gint32, writer->n_frames);
+  gsize n_frames = writer->n_frames;
+  g_autofree gint32 *whole = g_new0 (gint32, n_frames);
+  gint32 differences = 0;
 
-  for (guint i = 0; i < writer->n_frames; i++) {
-    whole[i] = (gint32) plug_round (targets[i]);
-    values[i] = whole[i];
+  for (gsize i = 0; i < n_frames; i++) {
+    values[i] = plug_round (targets[i]);
+    whole[i] = (gint32) values[i];
   }
-  plug_channel_write_whole (writer, whole);
-  if (allow_keys) {
-    try_keys (writer, &start, METHOD_CUBICS, targets, values);
-    try_keys (writer, &start, METHOD_LINES, targets, values);
-  }
+  for (gsize i = 1; i < n_frames; i++)
+    differences |= whole[i] ^ whole[0];
+
+  PlugSmoothness smoothness =
+      allow_keys && differences != 0 ? plug_keys_judge (targets, writer->n_frames, 1) : PLUG_ROUGH;
+
+  if (smoothness == PLUG_VERY_SMOOTH && try_very_smooth (writer, whole, targets, values))
+    return;
+  if (smoothness == PLUG_SMOOTH && writer->effort != PLUG_EFFORT_FAST)
+    write_smallest (writer, whole, writer->effort, targets, values);
+  else
+    plug_channel_write_whole (writer, whole);
 }
 
 static void
 read_whole (PlugChunkReader *reader, Method method, gint32 *values)
 {
-  gint32 first = plug_bits_get_signed (&reader->bits, VALUE_ORDER);
+  gint32 first = plug_bits_get_signed (reader->bits, PLUG_VALUE_ORDER);
 
   if (method == METHOD_PREDICTED) {
     values[0] = first;
     plug_predictor_read (reader, values);
   } else if (method == METHOD_PACKED) {
-    guint64 count = (guint32) plug_bits_get_number (&reader->bits, VALUE_ORDER) + 1ull;
+    guint64 count = (guint32) plug_bits_get_number (reader->bits, PLUG_VALUE_ORDER) + 1ull;
 
     for (guint i = 0; i < reader->n_frames; i++)
-      values[i] = (gint32) ((guint32) first + plug_bits_get_choice (&reader->bits, count));
+      values[i] = (gint32) ((guint32) first + plug_bits_get_choice (reader->bits, count));
   } else {
     reader->failed |= method != METHOD_CONSTANT;
     for (guint i = 0; i < reader->n_frames; i++)
@@ -156,7 +207,7 @@ plug_channel_read (PlugChunkReader *reader, double *values, PlugKeys *found)
     g_autoptr (GArray) spans = g_array_new (FALSE, FALSE, sizeof (PlugSpan));
     PlugKeys keys = { method == METHOD_CUBICS, 0, spans };
 
-    if (plug_keys_read (&reader->bits, reader->n_frames, &keys))
+    if (plug_keys_read (reader->bits, reader->n_frames, &keys))
       plug_keys_evaluate (&keys, reader->times, values);
     else
       reader->failed = TRUE;

@@ -3,35 +3,26 @@
 
 #include "codec/curves.h"
 #include "codec/curves/entropy.h"
+#include "codec/curves/rows.h"
+#include "codec/curves/traces.h"
 
-#define PLUG_CURVES_VERSION 1
+#define PLUG_CURVES_VERSION 2
 
-/* A predicted channel can refer to this many earlier channels. */
-#define PLUG_MAX_REFERENCE_DISTANCE 120
+/* Each channel of a joint has a bit stream and a symbol stream of its own, so that a processor can
+ * work on all three at once. The first pair also holds everything else. */
+#define PLUG_N_STREAMS 3
 
-#define PLUG_TRACE_ONE 16
-#define PLUG_SPARE_TRACES 8
-
-/* The trace of a predicted channel is its residual in each frame, in 16ths: the change that its own
- * past did not predict. Later channels are predicted from it. The ring is a little longer than
- * references reach, so that the channels of one property can be rewound and written again. */
-typedef struct {
-  guint n_frames;
-  guint n_channels;
-  gint16 *ring[PLUG_MAX_REFERENCE_DISTANCE + PLUG_SPARE_TRACES];
-} PlugTraces;
-
-/* The trace of the channel @distance before the next one. At 0 it is the one to fill in. It has
- * a zero before the first frame and after the last. */
-gint16 *plug_traces_get (PlugTraces *traces, guint distance);
-void plug_traces_clear (PlugTraces *traces);
+/* A reader may load this many bytes from beyond the end of a stream. */
+#define PLUG_STREAM_PADDING 64
 
 typedef struct {
   guint n_frames;
   double *times; /* by frame, as they will be decoded, but strictly rising */
-  PlugBitWriter bits;
-  PlugSymbolWriter symbols;
+  PlugBitWriter bits[PLUG_N_STREAMS];
+  PlugSymbolWriter symbols[PLUG_N_STREAMS];
   PlugTraces traces;
+  PlugEffort effort;
+  PlugRows workspace;    /* for fitting predictors; its rows are NULL until they are needed */
   guint search_distance; /* how far back to look for channels that move alike */
   guint32 last_step;     /* the code of the last step written */
   int last_property;
@@ -40,10 +31,11 @@ typedef struct {
 } PlugChunkWriter;
 
 typedef struct {
+  guint version;
   guint n_frames;
   double *times;
-  PlugBitReader bits;
-  PlugSymbolReader symbols;
+  PlugBitReader bits[PLUG_N_STREAMS];
+  PlugSymbolReader symbols[PLUG_N_STREAMS];
   PlugTraces traces;
   guint32 last_step;
   PlugChoice choice;
@@ -52,9 +44,9 @@ typedef struct {
 
 /* A position that the writer can be rewound to. */
 typedef struct {
-  guint64 n_bits;
-  gsize n_symbols;
-  guint64 symbol_cost;
+  guint64 n_bits[PLUG_N_STREAMS];
+  gsize n_symbols[PLUG_N_STREAMS];
+  guint64 symbol_costs[PLUG_N_STREAMS];
   guint n_channels;
   guint32 last_step;
   int last_property;

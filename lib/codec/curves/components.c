@@ -122,7 +122,7 @@ plug_components_write (PlugChunkWriter *writer, PlugTrack *track, const float *w
     if (grid.steps[i] > 0)
       write_channel (writer, track, wanted, i, grid.steps[i], !is_coarse[i]);
   }
-  return (int) plug_track_write_patches (writer, track, &grid, check);
+  return (int) plug_patches_write (writer, track, &grid, check);
 }
 
 /* Marks each run of an end value (see plug_is_end_value()) that the channel misses, to be stored
@@ -156,7 +156,7 @@ try_grid (PlugChunkWriter *writer, PlugTrack *track, double step, gboolean allow
 
   gboolean has_missed = mark_missed_ends (track, step);
 
-  plug_track_write_patches (writer, track, &grid, NULL);
+  plug_patches_write (writer, track, &grid, NULL);
   return has_missed;
 }
 

@@ -1,7 +1,7 @@
 /* Grids with a channel for each component: scalars, translations and scales. */
 #pragma once
 
-#include "codec/curves/track.h"
+#include "codec/curves/patches.h"
 
 /* Writes a scalar or discrete property, within @tolerance or, if it @follows_range, within
  * what plug_tolerance_for_range() makes of that. */

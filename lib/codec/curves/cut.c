@@ -1,9 +1,12 @@
 /* Cuts a chunk without adding error. Each property keeps its grid, and the part of its channels
  * that lies within the cut is coded again, so the result costs about what those frames did. */
+#include "base/float-mode.h"
 #include "codec/curves/channel.h"
 #include "codec/curves/decode.h"
 #include "codec/curves/encode.h"
-#include "codec/curves/track.h"
+#include "codec/curves/joint-fit.h"
+#include "codec/curves/lineage.h"
+#include "codec/curves/patches.h"
 
 /* With patches for more than one frame in this many, storing all of them exactly may cost less. */
 #define FEW_PATCHES 16
@@ -14,6 +17,7 @@ typedef struct {
   guint first; /* the first kept frame's place in the whole chunk */
   PlugChunkWriter writer;
   PlugTrack *track;
+  PlugLineage lineage; /* in the kept frames */
 } Cut;
 
 static void
@@ -78,12 +82,36 @@ write_channel (Cut *cut, const PlugStoredProperty *stored, guint channel)
   plug_channel_write_keys (&cut->writer, &keys, values);
 }
 
+static void
+write_joint (Cut *cut, const PlugStoredProperty *stored)
+{
+  const PlugGrid *grid = &stored->grid;
+  g_auto (PlugJointFit) fit = { &cut->writer, grid, .channels = cut->track->channels };
+
+  for (guint i = 0; i < 3; i++)
+    memcpy (
+        fit.channels[i], stored->unpatched[i] + cut->first, cut->kept->n_frames * sizeof (double));
+  if (grid->is_guided)
+    fit.place = plug_lineage_get_place (&cut->lineage, grid->property->node);
+  plug_joint_fit (&fit);
+  plug_joint_fit (&fit);
+  plug_joint_write (&cut->writer, grid, fit.place, fit.predictors, fit.channels);
+}
+
 static gboolean
-is_source (gpointer data, guint frame, const float *value)
+is_source (const PlugTrack *track, guint frame)
+{
+  return plug_floats_are_same (track->decoded + (gsize) frame * track->width,
+      plug_track_source (track, frame), track->width);
+}
+
+static void
+accept_source (gpointer data, guint first, guint end)
 {
   const PlugTrack *track = data;
 
-  return plug_floats_are_same (value, plug_track_source (track, frame), track->width);
+  for (guint frame = first; frame < end; frame++)
+    track->is_accepted[frame] = is_source (track, frame);
 }
 
 static void
@@ -113,8 +141,7 @@ plan_patches (const Cut *cut, const PlugStoredProperty *stored)
   }
   plug_grid_evaluate (grid, track->targets, track->n_frames, track->decoded, track->width);
   for (guint frame = 0; frame < track->n_frames; frame++) {
-    track->is_exact[frame] =
-        !is_source (track, frame, track->decoded + (gsize) frame * track->width);
+    track->is_exact[frame] = !is_source (track, frame);
     n_exact += track->is_exact[frame];
   }
   return n_exact;
@@ -124,17 +151,19 @@ plan_patches (const Cut *cut, const PlugStoredProperty *stored)
 static guint
 write_grid (Cut *cut, const PlugStoredProperty *stored)
 {
-  const PlugFrameCheck check = { is_source, give_source, cut->track };
+  const PlugFrameCheck check = { accept_source, give_source, cut->track };
 
   plug_track_begin_grid (&cut->writer, cut->track, &stored->grid);
-  for (guint i = 0; i < stored->grid.n_channels; i++) {
+  if (stored->grid.is_joint)
+    write_joint (cut, stored);
+  for (guint i = 0; i < stored->grid.n_channels && !stored->grid.is_joint; i++) {
     if (stored->grid.steps[i] > 0)
       write_channel (cut, stored, i);
   }
 
   guint n_exact = plan_patches (cut, stored);
 
-  plug_track_write_patches (&cut->writer, cut->track, &stored->grid, &check);
+  plug_patches_write (&cut->writer, cut->track, &stored->grid, &check);
   return n_exact;
 }
 
@@ -179,12 +208,14 @@ gboolean
 plug_curves_cut (const PlugHeader *header, GBytes *chunk, guint64 start, guint64 from, guint64 to,
     PlugClip *kept, GBytes **result, GError **error)
 {
+  g_auto (PlugFloatMode) mode = plug_float_mode_use_default ();
+  g_autoptr (PlugCurvesMemory) memory = plug_curves_memory_new ();
   g_autoptr (PlugClip) whole = plug_clip_new (header->n_values);
   gsize size = 0;
   const guint8 *data = g_bytes_get_data (chunk, &size);
 
   *result = NULL;
-  if (!plug_curves_decode (header, data, size, start, whole, NULL, error))
+  if (!plug_curves_decode_in (memory, header, data, size, start, whole, NULL, error))
     return FALSE;
 
   Cut cut = { .header = header, .kept = kept, .first = plug_clip_cut (whole, from, to, kept) };
@@ -197,7 +228,9 @@ plug_curves_cut (const PlugHeader *header, GBytes *chunk, guint64 start, guint64
 
     /* It has been read once, so this cannot fail. */
     cut.track = track;
-    plug_chunk_read (header, data, size, start, whole, NULL, write_property, &cut, NULL);
+    plug_lineage_reset (&cut.lineage, header, kept, NULL);
+    plug_chunk_read (memory, header, data, size, start, whole, NULL, write_property, &cut, NULL);
+    plug_lineage_clear (&cut.lineage);
   }
   *result = plug_chunk_finish (&cut.writer, kept, NULL);
   return TRUE;

@@ -2,8 +2,16 @@
 #include "codec/curves/decode.h"
 
 #include "base/error.h"
+#include "base/float-mode.h"
 #include "codec/curves/channel.h"
+#include "codec/curves/joint.h"
+#include "codec/curves/lineage.h"
 #include "codec/curves/timing.h"
+
+struct _PlugCurvesMemory {
+  PlugTraces traces;
+  PlugLineage lineage;
+};
 
 /* Where one property goes: its floats in the first frame, and the distance to the next. */
 typedef struct {
@@ -12,7 +20,8 @@ typedef struct {
   float *values;
   gsize stride;
   double *channels[PLUG_MAX_CHANNELS]; /* working space */
-  PlugStoredProperty *stored;          /* to be filled in, or NULL */
+  PlugLineage *lineage;
+  PlugStoredProperty *stored; /* to be filled in, or NULL */
 } Destination;
 
 static void
@@ -21,7 +30,7 @@ read_run (PlugChunkReader *reader, const Destination *to, guint first, guint n_f
   guint32 bits[4];
 
   for (guint i = 0; i < to->width; i++)
-    bits[i] = plug_bits_get (&reader->bits, 32);
+    bits[i] = plug_bits_get (reader->bits, 32);
   for (guint frame = first; frame < first + n_frames; frame++)
     memcpy (to->values + frame * to->stride, bits, to->width * sizeof (float));
 }
@@ -33,7 +42,7 @@ read_held (PlugChunkReader *reader, const Destination *to)
   for (guint frame = 0; frame < reader->n_frames && !reader->failed;) {
     guint length = reader->n_frames - frame;
 
-    if (!plug_bits_get (&reader->bits, 1)) {
+    if (!plug_bits_get (reader->bits, 1)) {
       length = plug_chunk_read_count (reader, length - 1, PLUG_RUN_ORDER) + 1;
       reader->choice = PLUG_CHOICE_EXACT;
     }
@@ -66,10 +75,10 @@ read_nudge (PlugChunkReader *reader, const PlugGrid *grid, const Destination *to
     if (grid->steps[i] == 0)
       continue;
     if (kind == PLUG_PATCH_THIRDS)
-      to->channels[i][frame] += ((int) plug_bits_get_choice (&reader->bits, 3) - 1) / 3.0;
+      to->channels[i][frame] += ((int) plug_bits_get_choice (reader->bits, 3) - 1) / 3.0;
     else
       to->channels[i][frame] +=
-          plug_bits_get_signed (&reader->bits, PLUG_FINE_ORDER) / (double) PLUG_FINE_PARTS;
+          plug_bits_get_signed (reader->bits, PLUG_FINE_ORDER) / (double) PLUG_FINE_PARTS;
   }
 }
 
@@ -86,13 +95,27 @@ evaluate_frames (const PlugGrid *grid, const Destination *to, guint first, guint
 }
 
 static void
+read_joint (PlugChunkReader *reader, const PlugGrid *grid, const Destination *to)
+{
+  PlugRows place = { 0 };
+
+  if (grid->is_guided) {
+    place = plug_lineage_get_place (to->lineage, to->property->node);
+    reader->failed |= place.first == NULL;
+  }
+  plug_joint_read (reader, grid, place, to->channels);
+}
+
+static void
 read_grid (PlugChunkReader *reader, const Destination *to)
 {
   PlugGrid grid = plug_grid_read (reader, to->property);
   guint n_evaluated = 0;
   guint frame = 0;
 
-  for (guint i = 0; i < grid.n_channels && !reader->failed; i++) {
+  if (grid.is_joint)
+    read_joint (reader, &grid, to);
+  for (guint i = 0; i < grid.n_channels && !grid.is_joint && !reader->failed; i++) {
     if (grid.steps[i] > 0)
       plug_channel_read (reader, to->channels[i], to->stored != NULL ? &to->stored->keys[i] : NULL);
   }
@@ -114,7 +137,7 @@ read_grid (PlugChunkReader *reader, const Destination *to)
     }
     frame += plug_chunk_read_count (reader, reader->n_frames - frame - 1, order);
 
-    PlugPatchKind kind = plug_bits_get_choice (&reader->bits, PLUG_N_PATCHES);
+    PlugPatchKind kind = plug_bits_get_choice (reader->bits, PLUG_N_PATCHES);
 
     if (kind == PLUG_PATCH_EXACT) {
       guint length = plug_chunk_read_count (reader, reader->n_frames - frame - 1, 0) + 1;
@@ -133,9 +156,23 @@ read_grid (PlugChunkReader *reader, const Destination *to)
 static guint64
 bits_read (const PlugChunkReader *reader)
 {
+  guint64 n_bits = 0;
+
   /* The coder's state holds bits that have been fetched but not yet used. */
-  return reader->bits.position - plug_cursor_left (&reader->symbols.input) * 8 -
-      plug_log2 (reader->symbols.state | 1);
+  for (guint i = 0; i < PLUG_N_STREAMS; i++)
+    n_bits += reader->bits[i].position - plug_cursor_left (&reader->symbols[i].input) * 8 -
+        plug_log2 (reader->symbols[i].state | 1);
+  return n_bits;
+}
+
+static gboolean
+ran_out (const PlugChunkReader *reader)
+{
+  gboolean is_past_end = FALSE;
+
+  for (guint i = 0; i < PLUG_N_STREAMS; i++)
+    is_past_end |= plug_bits_ran_out (&reader->bits[i]) || reader->symbols[i].input.failed;
+  return is_past_end;
 }
 
 static void
@@ -148,16 +185,18 @@ clear_stored (PlugStoredProperty *stored)
 }
 
 static void
-read_properties (PlugChunkReader *reader, const PlugHeader *header, PlugClip *clip,
-    PlugCurvesStats *stats, PlugStoredPropertyFunc func, gpointer user_data)
+read_properties (PlugChunkReader *reader, PlugLineage *lineage, const PlugHeader *header,
+    PlugClip *clip, PlugCurvesStats *stats, PlugStoredPropertyFunc func, gpointer user_data)
 {
   g_autofree double *channels = g_new0 (double, PLUG_MAX_CHANNELS *(gsize) reader->n_frames);
   g_autofree guint8 *seen = g_new0 (guint8, header->n_properties);
   guint n_listed = 0;
 
+  /* A property that guides have used counts as seen, since it may no longer change. */
+  plug_lineage_reset (lineage, header, clip, seen);
   for (gint64 index = -1; !reader->failed; n_listed++) {
     guint64 start = bits_read (reader);
-    gint64 move = plug_bits_get_signed (&reader->bits, 0) + G_GINT64_CONSTANT (1);
+    gint64 move = plug_bits_get_signed (reader->bits, 0) + G_GINT64_CONSTANT (1);
 
     if (move == 0)
       break;
@@ -168,11 +207,11 @@ read_properties (PlugChunkReader *reader, const PlugHeader *header, PlugClip *cl
     }
 
     const PlugProperty *property = &header->properties[index];
-    PlugForm form = plug_bits_get_choice (&reader->bits, PLUG_N_FORMS);
+    PlugForm form = plug_bits_get_choice (reader->bits, PLUG_N_FORMS);
     PlugStoredProperty stored = { .index = (int) index, .is_grid = form == PLUG_FORM_GRID };
     Destination to = { property, plug_kind_width (property->kind), clip->values + property->offset,
       header->n_values, { channels, channels + reader->n_frames, channels + 2 * reader->n_frames },
-      func != NULL ? &stored : NULL };
+      lineage, func != NULL ? &stored : NULL };
 
     reader->choice = PLUG_CHOICE_CONSTANT;
     if (form == PLUG_FORM_HELD)
@@ -181,7 +220,7 @@ read_properties (PlugChunkReader *reader, const PlugHeader *header, PlugClip *cl
       read_exact (reader, &to);
     else
       read_grid (reader, &to);
-    reader->failed |= plug_bits_ran_out (&reader->bits) || reader->symbols.input.failed;
+    reader->failed |= ran_out (reader);
     stats->counts[reader->choice]++;
     stats->bits[reader->choice] += bits_read (reader) - start;
     if (func != NULL && !reader->failed)
@@ -212,6 +251,42 @@ read_preamble (PlugCursor *cursor, PlugChunkInfo *info, GError **error)
   return TRUE;
 }
 
+static PlugCursor
+read_sized (PlugCursor *cursor)
+{
+  guint64 size = plug_cursor_varint (cursor);
+  const guint8 *start = cursor->at;
+
+  plug_cursor_read (cursor, size);
+  return (PlugCursor){ start, cursor->at, FALSE };
+}
+
+static PlugBitReader
+read_bit_stream (PlugCursor *cursor)
+{
+  PlugCursor bits = read_sized (cursor);
+
+  return (PlugBitReader){ bits.at, plug_cursor_left (&bits), 0 };
+}
+
+static gboolean
+open_streams (PlugChunkReader *reader, PlugCursor cursor)
+{
+  gboolean has_more = reader->version > 1;
+
+  reader->bits[0] = read_bit_stream (&cursor);
+  for (guint i = 1; i < PLUG_N_STREAMS; i++) {
+    PlugCursor symbols =
+        has_more ? read_sized (&cursor) : (PlugCursor){ cursor.at, cursor.at, FALSE };
+
+    has_more = plug_cursor_left (&symbols) > 0;
+    reader->symbols[i] = plug_symbols_open (symbols);
+    reader->bits[i] = has_more ? read_bit_stream (&cursor) : (PlugBitReader){ cursor.at, 0, 0 };
+  }
+  reader->symbols[0] = plug_symbols_open (cursor);
+  return !cursor.failed;
+}
+
 gboolean
 plug_curves_peek (const guint8 *data, gsize size, PlugChunkInfo *info, GError **error)
 {
@@ -224,16 +299,40 @@ gboolean
 plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size, guint64 start,
     PlugClip *clip, PlugCurvesStats *stats, GError **error)
 {
-  return plug_chunk_read (header, data, size, start, clip, stats, NULL, NULL, error);
+  g_autoptr (PlugCurvesMemory) memory = plug_curves_memory_new ();
+
+  return plug_curves_decode_in (memory, header, data, size, start, clip, stats, error);
+}
+
+PlugCurvesMemory *
+plug_curves_memory_new (void)
+{
+  return g_new0 (PlugCurvesMemory, 1);
+}
+
+void
+plug_curves_memory_free (PlugCurvesMemory *memory)
+{
+  plug_traces_clear (&memory->traces);
+  plug_lineage_clear (&memory->lineage);
+  g_free (memory);
 }
 
 gboolean
-plug_chunk_read (const PlugHeader *header, const guint8 *data, gsize size, guint64 start,
-    PlugClip *clip, PlugCurvesStats *stats, PlugStoredPropertyFunc func, gpointer user_data,
-    GError **error)
+plug_curves_decode_in (PlugCurvesMemory *memory, const PlugHeader *header, const guint8 *data,
+    gsize size, guint64 start, PlugClip *clip, PlugCurvesStats *stats, GError **error)
+{
+  return plug_chunk_read (memory, header, data, size, start, clip, stats, NULL, NULL, error);
+}
+
+gboolean
+plug_chunk_read (PlugCurvesMemory *memory, const PlugHeader *header, const guint8 *data, gsize size,
+    guint64 start, PlugClip *clip, PlugCurvesStats *stats, PlugStoredPropertyFunc func,
+    gpointer user_data, GError **error)
 {
   PlugCursor cursor = plug_cursor (data, size);
   PlugCurvesStats unwanted = { 0 };
+  g_auto (PlugFloatMode) mode = plug_float_mode_use_default ();
   PlugChunkInfo info;
 
   plug_clip_clear (clip);
@@ -242,25 +341,28 @@ plug_chunk_read (const PlugHeader *header, const guint8 *data, gsize size, guint
   if (info.n_frames > plug_curves_max_entries (header))
     return plug_fail (error, PLUG_ERROR_LIMIT, "a chunk decodes to more than the limit of 64 MiB");
 
-  guint64 bits_size = plug_cursor_varint (&cursor);
-  const guint8 *bits = plug_cursor_read (&cursor, bits_size);
+  gsize streams_size = plug_cursor_left (&cursor);
+  g_autofree guint8 *streams = g_malloc (streams_size + PLUG_STREAM_PADDING);
+  PlugChunkReader reader = { .version = data[0], .traces = memory->traces };
 
-  if (cursor.failed)
+  memcpy (streams, cursor.at, streams_size);
+  memset (streams + streams_size, 0, PLUG_STREAM_PADDING);
+  if (!open_streams (&reader, (PlugCursor){ streams, streams + streams_size, FALSE }))
     return plug_fail (error, PLUG_ERROR_INVALID, "a chunk of curves is cut short");
 
-  PlugChunkReader reader = { .bits = { bits, bits_size, 0 },
-    .symbols = plug_symbols_open (cursor) };
   guint64 before_timing = bits_read (&reader);
 
   stats = stats != NULL ? stats : &unwanted;
   plug_timing_read (&reader, header, &info, start, clip);
   stats->timing_bits += bits_read (&reader) - before_timing;
   if (info.n_frames > 0 && !reader.failed)
-    read_properties (&reader, header, clip, stats, func, user_data);
-  plug_traces_clear (&reader.traces);
+    read_properties (&reader, &memory->lineage, header, clip, stats, func, user_data);
+  memory->traces = reader.traces;
   g_free (reader.times);
 
-  if (reader.failed || plug_bits_ran_out (&reader.bits) || !plug_symbols_ended (&reader.symbols)) {
+  for (guint i = 0; i < PLUG_N_STREAMS; i++)
+    reader.failed |= !plug_symbols_ended (&reader.symbols[i]);
+  if (reader.failed || ran_out (&reader)) {
     plug_clip_clear (clip);
     return plug_fail (error, PLUG_ERROR_INVALID,
         "a chunk of curves is damaged, or does not belong to its header");

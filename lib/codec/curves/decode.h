@@ -16,7 +16,7 @@ typedef struct {
 
 typedef void (*PlugStoredPropertyFunc) (const PlugStoredProperty *stored, gpointer user_data);
 
-/* As plug_curves_decode(). @func, unless it is NULL, gets each property that the chunk lists. */
-gboolean plug_chunk_read (const PlugHeader *header, const guint8 *data, gsize size, guint64 start,
-    PlugClip *clip, PlugCurvesStats *stats, PlugStoredPropertyFunc func, gpointer user_data,
-    GError **error);
+/* As plug_curves_decode_in(). @func, unless it is NULL, gets each property that the chunk lists. */
+gboolean plug_chunk_read (PlugCurvesMemory *memory, const PlugHeader *header, const guint8 *data,
+    gsize size, guint64 start, PlugClip *clip, PlugCurvesStats *stats, PlugStoredPropertyFunc func,
+    gpointer user_data, GError **error);

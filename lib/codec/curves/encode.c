@@ -1,6 +1,7 @@
 /* Writes a chunk. */
 #include "codec/curves/encode.h"
 
+#include "base/float-mode.h"
 #include "base/limits.h"
 #include "codec/bound.h"
 #include "codec/curves/components.h"
@@ -62,8 +63,39 @@ clear_writer (PlugChunkWriter *writer)
 {
   plug_traces_clear (&writer->traces);
   g_free (writer->times);
-  g_free (writer->bits.data);
-  g_free (writer->symbols.ranges);
+  plug_rows_clear (&writer->workspace);
+  for (guint i = 0; i < PLUG_N_STREAMS; i++) {
+    g_free (writer->bits[i].data);
+    g_free (writer->symbols[i].ranges);
+  }
+}
+
+static void
+append_sized (GByteArray *out, const guint8 *data, gsize size)
+{
+  plug_append_varint (out, size);
+  g_byte_array_append (out, data, (guint) size);
+}
+
+static void
+append_bits (GByteArray *out, const PlugBitWriter *bits)
+{
+  append_sized (out, bits->data, (bits->n_bits + 7) / 8);
+}
+
+/* The streams after the first pair. In a chunk with no joints, one empty stream stands for all. */
+static void
+append_joint_streams (GByteArray *out, const PlugChunkWriter *writer)
+{
+  for (guint i = 1; i < PLUG_N_STREAMS; i++) {
+    g_autoptr (GByteArray) symbols = g_byte_array_new ();
+
+    plug_symbols_finish (&writer->symbols[i], symbols);
+    append_sized (out, symbols->data, symbols->len);
+    if (symbols->len == 0)
+      break;
+    append_bits (out, &writer->bits[i]);
+  }
 }
 
 GBytes *
@@ -71,18 +103,17 @@ plug_chunk_finish (PlugChunkWriter *writer, const PlugClip *clip, PlugCurvesStat
 {
   /* Naming the last property again ends the list. */
   if (clip->n_frames > 0)
-    plug_bits_put_signed (&writer->bits, -1, 0);
+    plug_bits_put_signed (writer->bits, -1, 0);
 
   GByteArray *out = g_byte_array_new ();
-  guint bits_size = (guint) ((writer->bits.n_bits + 7) / 8);
 
   plug_append_u8 (out, PLUG_CURVES_VERSION);
   plug_append_varint (out, clip->n_frames);
   plug_append_varint (out, clip->n_gaps);
   plug_append_varint (out, clip->end - plug_clip_start (clip));
-  plug_append_varint (out, bits_size);
-  g_byte_array_append (out, writer->bits.data, bits_size);
-  plug_symbols_finish (&writer->symbols, out);
+  append_bits (out, &writer->bits[0]);
+  append_joint_streams (out, writer);
+  plug_symbols_finish (&writer->symbols[0], out);
 
   writer->stats.n_chunks = 1;
   writer->stats.n_frames = clip->n_frames;
@@ -115,15 +146,17 @@ GBytes *
 plug_curves_encode (
     PlugHeader *header, PlugBound bound, const PlugClip *clip, PlugCurvesStats *stats)
 {
-  return plug_curves_encode_full (header, bound, FALSE, clip, stats);
+  return plug_curves_encode_full (header, bound, FALSE, PLUG_EFFORT_NORMAL, clip, stats);
 }
 
 GBytes *
 plug_curves_encode_full (PlugHeader *header, PlugBound bound, gboolean follows_range,
-    const PlugClip *clip, PlugCurvesStats *stats)
+    PlugEffort effort, const PlugClip *clip, PlugCurvesStats *stats)
 {
+  g_auto (PlugFloatMode) mode = plug_float_mode_use_default ();
   PlugChunkWriter writer = plug_chunk_begin (header, clip, plug_bound_is_lossless (bound));
 
+  writer.effort = effort;
   if (clip->n_frames > 0)
     write_properties (&writer, header, bound, follows_range, clip);
   return plug_chunk_finish (&writer, clip, stats);

@@ -57,6 +57,12 @@ score (guint width, int lean, guint symbol)
   return (gint16) (plug_octaves (3 * mean + size) - plug_octaves (4 * mean));
 }
 
+static guint16
+find_cost (guint n_slots)
+{
+  return (guint16) (PLUG_BIT * log2 ((double) PLUG_N_SLOTS / n_slots) + 0.5);
+}
+
 static void
 build_distribution (PlugDistribution *distribution, guint width, guint64 spread, int lean)
 {
@@ -87,8 +93,7 @@ build_distribution (PlugDistribution *distribution, guint width, guint64 spread,
       distribution->symbols[n_groups] = (guint8) symbol;
     distribution->scores[symbol] = score (width, lean, symbol);
     if (size > 0)
-      distribution->costs[symbol] =
-          (guint16) (PLUG_BIT * log2 ((double) PLUG_N_SLOTS / size) + 0.5);
+      distribution->costs[symbol] = find_cost (size);
   }
 }
 
@@ -117,6 +122,13 @@ plug_symbols_reserve (PlugSymbolWriter *writer, gsize n_more)
     return;
   writer->capacity = 2 * writer->n_symbols + n_more;
   writer->ranges = g_renew (PlugSlotRange, writer->ranges, writer->capacity);
+}
+
+void
+plug_symbols_put_range (PlugSymbolWriter *writer, PlugSlotRange range)
+{
+  writer->ranges[writer->n_symbols++] = range;
+  writer->cost += find_cost (range.size);
 }
 
 void

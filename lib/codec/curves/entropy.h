@@ -6,7 +6,7 @@
 
 #define PLUG_PROBABILITY_BITS 12
 #define PLUG_N_SLOTS (1 << PLUG_PROBABILITY_BITS)
-#define PLUG_SLOTS_IN_GROUP 16
+#define PLUG_SLOTS_IN_GROUP 8
 
 /* Symbols 1 to 63 stand for the errors -31 to 31. The escape stands for any other. */
 #define PLUG_N_SYMBOLS 64
@@ -50,6 +50,16 @@ plug_octaves (guint64 value)
   return (int) ((whole - 1) * PLUG_OCTAVE + (value * PLUG_OCTAVE >> whole));
 }
 
+/* The slots of every symbol from the first after the escape to @last. */
+static inline PlugSlotRange
+plug_range_up_to (const PlugDistribution *distribution, guint last)
+{
+  guint16 start = distribution->ranges[PLUG_SYMBOL_ESCAPE].size;
+
+  return (PlugSlotRange){ start,
+    (guint16) (distribution->ranges[last].start + distribution->ranges[last].size - start) };
+}
+
 /* All of them, at width * PLUG_N_LEANS + lean. */
 const PlugDistribution *plug_distributions (void);
 
@@ -75,24 +85,56 @@ plug_symbols_put (PlugSymbolWriter *writer, const PlugDistribution *distribution
   writer->cost += distribution->costs[symbol];
 }
 
+/* The same for a range that is no single symbol's. */
+void plug_symbols_put_range (PlugSymbolWriter *writer, PlugSlotRange range);
+
 /* Appends nothing if there are no symbols. */
 void plug_symbols_finish (const PlugSymbolWriter *writer, GByteArray *out);
 
 PlugSymbolReader plug_symbols_open (PlugCursor input);
 
+/* The symbol that a reader's @state is at. */
 static inline guint
-plug_symbols_get (PlugSymbolReader *reader, const PlugDistribution *distribution)
+plug_symbols_peek (guint64 state, const PlugDistribution *distribution)
 {
-  guint slot = reader->state % PLUG_N_SLOTS;
+  guint slot = state % PLUG_N_SLOTS;
   guint symbol = distribution->symbols[slot / PLUG_SLOTS_IN_GROUP];
-  PlugSlotRange range = distribution->ranges[symbol];
 
-  while (G_UNLIKELY (slot - range.start >= range.size))
-    range = distribution->ranges[++symbol];
-  reader->state = range.size * (reader->state / PLUG_N_SLOTS) + slot - range.start;
-  if (G_UNLIKELY (reader->state < PLUG_RANS_LOW))
-    reader->state = reader->state << 32 | plug_cursor_u32 (&reader->input);
+  while (
+      G_UNLIKELY (slot - distribution->ranges[symbol].start >= distribution->ranges[symbol].size))
+    symbol++;
   return symbol;
+}
+
+/* The state after the symbol with @range. It may take a word from @at, where there must be one. */
+static inline guint64
+plug_rans_advance (guint64 state, PlugSlotRange range, const guint8 **at)
+{
+  guint32 word;
+
+  memcpy (&word, *at, sizeof word);
+  state = range.size * (state / PLUG_N_SLOTS) + (guint) (state % PLUG_N_SLOTS - range.start);
+
+  /* A word is due every few symbols, which a branch could not predict. */
+  guint64 is_low = (guint64) ((gint64) (state - PLUG_RANS_LOW) >> 63);
+
+  *at += is_low & sizeof word;
+  return state << (is_low & 32) | (GUINT32_FROM_LE (word) & is_low);
+}
+
+/* Moves on past the symbol with @range. */
+static inline void
+plug_symbols_skip (PlugSymbolReader *reader, PlugSlotRange range)
+{
+  static const guint8 no_word[sizeof (guint32)];
+  const guint8 *at = no_word;
+
+  if (G_LIKELY (plug_cursor_left (&reader->input) >= sizeof no_word)) {
+    reader->state = plug_rans_advance (reader->state, range, &reader->input.at);
+  } else {
+    reader->state = plug_rans_advance (reader->state, range, &at);
+    reader->input.failed |= at != no_word;
+  }
 }
 
 /* Whether exactly the symbols that were written have been read. */

@@ -4,8 +4,8 @@
 
 /* The fractions of the tolerance that are the limit and the target for the origin of a freely
  * rotating node. The rest is left for the node's own rotation. */
-#define ORIGIN_LIMIT 0.8
-#define ORIGIN_TARGET 0.6
+#define ORIGIN_LIMIT 0.9
+#define ORIGIN_TARGET 0.58
 
 /* The fraction of a limit that the closed-loop parts on a path withhold from their ancestors. */
 #define CLOSED_RESERVE 0.05

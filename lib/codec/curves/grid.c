@@ -1,5 +1,7 @@
 #include "codec/curves/grid.h"
 
+#include "codec/curves/rotation-dsp.h"
+
 /* A step is stored as the top bits of a positive float32. */
 #define STEP_SHIFT 14
 #define STEP_BITS 17
@@ -8,8 +10,16 @@
 
 #define PRECISION_BITS 4
 
-/* Frames are evaluated in batches of this many, first into a block that stays in the cache. */
-#define BATCH 64
+/* A joint's steps are coded as 16 to the octave, from 2^-20 radians. */
+#define JOINT_STEP_SHIFT 19
+#define LEAST_JOINT_STEP ((127 - 20) << 4)
+#define N_JOINT_STEPS (20 << 4)
+
+/* The distance between the rows of a hexagonal grid, near the square root of 3, over 2. */
+#define ROW_SPACING 0.875
+
+#define LEVER_BITS 4
+#define LEAST_LEVER (-8)
 
 PlugGrid
 plug_grid_init (const PlugProperty *property)
@@ -40,6 +50,37 @@ plug_grid_round_step (double step)
   guint32 code = step_to_code (step);
 
   return step_from_code (step_from_code (code) > step ? code - 1 : code);
+}
+
+static guint32
+joint_step_to_code (double step)
+{
+  guint32 nearest = ((plug_float_to_bits ((float) step) >> (JOINT_STEP_SHIFT - 1)) + 1) / 2;
+
+  return CLAMP (nearest, LEAST_JOINT_STEP, LEAST_JOINT_STEP + N_JOINT_STEPS - 1) - LEAST_JOINT_STEP;
+}
+
+static void
+set_joint_steps (PlugGrid *grid, guint32 swing_code, guint32 twist_code)
+{
+  grid->steps[0] = plug_float_from_bits ((LEAST_JOINT_STEP + swing_code) << JOINT_STEP_SHIFT);
+  grid->steps[1] = grid->steps[0] * ROW_SPACING;
+  grid->steps[2] = plug_float_from_bits ((LEAST_JOINT_STEP + twist_code) << JOINT_STEP_SHIFT);
+}
+
+void
+plug_grid_make_joint (PlugGrid *grid, double swing_step, double twist_step)
+{
+  grid->is_joint = TRUE;
+  set_joint_steps (grid, joint_step_to_code (swing_step), joint_step_to_code (twist_step));
+}
+
+void
+plug_grid_add_guides (PlugGrid *grid, double length)
+{
+  grid->is_guided = TRUE;
+  grid->lever = isnormal (length) ? ilogb (length) : 0;
+  grid->lever = CLAMP (grid->lever, LEAST_LEVER, LEAST_LEVER + (1 << LEVER_BITS) - 1);
 }
 
 PlugPackedQuat
@@ -89,24 +130,70 @@ read_quat (PlugBitReader *bits, guint precision)
   return packed;
 }
 
-void
-plug_grid_write (PlugChunkWriter *writer, const PlugGrid *grid)
+static void
+write_steps (PlugChunkWriter *writer, const PlugGrid *grid)
 {
   for (guint i = 0; i < grid->n_channels; i++) {
     guint32 code = step_to_code (grid->steps[i]);
 
-    plug_bits_put (&writer->bits, code == writer->last_step, 1);
+    plug_bits_put (writer->bits, code == writer->last_step, 1);
     if (code != writer->last_step)
-      plug_bits_put (&writer->bits, code, STEP_BITS);
+      plug_bits_put (writer->bits, code, STEP_BITS);
     if (code == 0)
-      plug_bits_put (&writer->bits, plug_float_to_bits (grid->fixed[i]), 32);
+      plug_bits_put (writer->bits, plug_float_to_bits (grid->fixed[i]), 32);
     writer->last_step = code;
   }
+}
+
+static void
+write_joint (PlugBitWriter *bits, const PlugGrid *grid)
+{
+  plug_bits_put_choice (bits, joint_step_to_code (grid->steps[0]), N_JOINT_STEPS);
+  plug_bits_put_choice (bits, joint_step_to_code (grid->steps[2]), N_JOINT_STEPS);
+  plug_bits_put (bits, grid->is_guided, 1);
+  if (grid->is_guided)
+    plug_bits_put (bits, (guint32) (grid->lever - LEAST_LEVER), LEVER_BITS);
+}
+
+void
+plug_grid_write (PlugChunkWriter *writer, const PlugGrid *grid)
+{
+  if (plug_grid_is_free_rotation (grid))
+    plug_bits_put (writer->bits, grid->is_joint, 1);
+  if (grid->is_joint)
+    write_joint (writer->bits, grid);
+  else
+    write_steps (writer, grid);
   if (plug_grid_is_free_rotation (grid)) {
-    plug_bits_put (&writer->bits, grid->precision, PRECISION_BITS);
-    write_quat (&writer->bits, &grid->outer, grid->precision);
-    write_quat (&writer->bits, &grid->inner, grid->precision);
+    plug_bits_put (writer->bits, grid->precision, PRECISION_BITS);
+    write_quat (writer->bits, &grid->outer, grid->precision);
+    write_quat (writer->bits, &grid->inner, grid->precision);
   }
+}
+
+static void
+read_steps (PlugChunkReader *reader, PlugGrid *grid)
+{
+  for (guint i = 0; i < grid->n_channels; i++) {
+    if (!plug_bits_get (reader->bits, 1))
+      reader->last_step = plug_bits_get (reader->bits, STEP_BITS);
+    if (reader->last_step == 0)
+      grid->fixed[i] = plug_float_from_bits (plug_bits_get (reader->bits, 32));
+    grid->steps[i] = step_from_code (reader->last_step);
+    reader->failed |= !isfinite (grid->steps[i]);
+    reader->failed |= reader->last_step == 0 && grid->property->kind == PLUG_KIND_ROTATION;
+  }
+}
+
+static void
+read_joint (PlugBitReader *bits, PlugGrid *grid)
+{
+  guint32 swing_code = plug_bits_get_choice (bits, N_JOINT_STEPS);
+
+  set_joint_steps (grid, swing_code, plug_bits_get_choice (bits, N_JOINT_STEPS));
+  grid->is_guided = (gboolean) plug_bits_get (bits, 1);
+  if (grid->is_guided)
+    grid->lever = LEAST_LEVER + (int) plug_bits_get (bits, LEVER_BITS);
 }
 
 PlugGrid
@@ -114,49 +201,18 @@ plug_grid_read (PlugChunkReader *reader, const PlugProperty *property)
 {
   PlugGrid grid = plug_grid_init (property);
 
-  for (guint i = 0; i < grid.n_channels; i++) {
-    if (!plug_bits_get (&reader->bits, 1))
-      reader->last_step = plug_bits_get (&reader->bits, STEP_BITS);
-    if (reader->last_step == 0)
-      grid.fixed[i] = plug_float_from_bits (plug_bits_get (&reader->bits, 32));
-    grid.steps[i] = step_from_code (reader->last_step);
-    reader->failed |= !isfinite (grid.steps[i]);
-    reader->failed |= reader->last_step == 0 && property->kind == PLUG_KIND_ROTATION;
-  }
+  if (plug_grid_is_free_rotation (&grid) && reader->version > 1)
+    grid.is_joint = (gboolean) plug_bits_get (reader->bits, 1);
+  if (grid.is_joint)
+    read_joint (reader->bits, &grid);
+  else
+    read_steps (reader, &grid);
   if (plug_grid_is_free_rotation (&grid)) {
-    grid.precision = plug_bits_get (&reader->bits, PRECISION_BITS);
-    grid.outer = read_quat (&reader->bits, grid.precision);
-    grid.inner = read_quat (&reader->bits, grid.precision);
+    grid.precision = plug_bits_get (reader->bits, PRECISION_BITS);
+    grid.outer = read_quat (reader->bits, grid.precision);
+    grid.inner = read_quat (reader->bits, grid.precision);
   }
   return grid;
-}
-
-/* The reciprocals of factorials, by the power of x that each goes with. */
-static const double taylor[] = { 1, 1, 1 / 2.0, 1 / 6.0, 1 / 24.0, 1 / 120.0, 1 / 720.0, 1 / 5040.0,
-  1 / 40320.0, 1 / 362880.0, 1 / 3628800.0, 1 / 39916800.0, 1 / 479001600.0 };
-
-/* Every other term from @lowest to @highest, with alternating signs, by Horner's rule. */
-static inline double
-sum_series (double squared, guint lowest, guint highest)
-{
-  double sum = taylor[highest];
-
-  for (guint power = highest; power > lowest; power -= 2)
-    sum = taylor[power - 2] - squared * sum;
-  return sum;
-}
-
-/* A rotation by @angle about X. The C library's sine differs between machines, so this sums a
- * Taylor series, for a quarter of the angle so that few terms are needed. */
-static inline PlugQuat
-twist (double angle)
-{
-  double turns = angle * (1 / (4 * G_PI));
-  double x = (turns - plug_round (turns)) * G_PI;
-  double sine = x * sum_series (x * x, 1, 11);
-  double cosine = sum_series (x * x, 0, 12);
-
-  return (PlugQuat){ 2 * sine * cosine, 0, 0, cosine * cosine - sine * sine };
 }
 
 static void
@@ -167,56 +223,12 @@ evaluate_free_rotation (
     { 0, 0, 0, 1 } };
   PlugQuat outer = plug_quat_unpack (&grid->outer, grid->precision);
   PlugQuat inner = plug_quat_conjugate (plug_quat_unpack (&grid->inner, grid->precision));
-  PlugQuat to[4];
+  PlugQuat images[4];
 
   /* Both products together are one 4 x 4 matrix. */
   for (guint i = 0; i < 4; i++)
-    to[i] = plug_quat_multiply (plug_quat_multiply (outer, units[i]), inner);
-
-  for (gsize first = 0; first < n_frames; first += BATCH) {
-    gsize n_batched = MIN (n_frames - first, BATCH);
-    float batch[4][BATCH];
-
-    for (gsize i = 0; i < n_batched; i++) {
-      PlugQuat s = plug_swing (
-          channels[0][first + i] * grid->steps[0], channels[1][first + i] * grid->steps[1]);
-      PlugQuat t = twist (channels[2][first + i] * grid->steps[2]);
-      PlugQuat q = { s.w * t.x, s.y * t.w + s.z * t.x, s.z * t.w - s.y * t.x, s.w * t.w };
-
-      batch[0][i] = (float) (q.x * to[0].x + q.y * to[1].x + q.z * to[2].x + q.w * to[3].x);
-      batch[1][i] = (float) (q.x * to[0].y + q.y * to[1].y + q.z * to[2].y + q.w * to[3].y);
-      batch[2][i] = (float) (q.x * to[0].z + q.y * to[1].z + q.z * to[2].z + q.w * to[3].z);
-      batch[3][i] = (float) (q.x * to[0].w + q.y * to[1].w + q.z * to[2].w + q.w * to[3].w);
-    }
-    for (gsize i = 0; i < n_batched; i++) {
-      for (guint part = 0; part < 4; part++)
-        out[(first + i) * stride + part] = batch[part][i];
-    }
-  }
-}
-
-static PlugQuat
-turn_about (char axis, double angle)
-{
-  PlugQuat turn = twist (angle);
-
-  return (PlugQuat){ axis == 'x' ? turn.x : 0, axis == 'y' ? turn.x : 0, axis == 'z' ? turn.x : 0,
-    turn.w };
-}
-
-static void
-evaluate_hinges (
-    const PlugGrid *grid, double *const *channels, guint n_frames, float *out, gsize stride)
-{
-  const char *axes = grid->property->axes;
-
-  for (guint frame = 0; frame < n_frames; frame++) {
-    PlugQuat q = turn_about (axes[0], channels[0][frame] * grid->steps[0]);
-
-    if (grid->n_channels > 1)
-      q = plug_quat_multiply (q, turn_about (axes[1], channels[1][frame] * grid->steps[1]));
-    plug_quat_store (q, out + frame * stride);
-  }
+    images[i] = plug_quat_multiply (plug_quat_multiply (outer, units[i]), inner);
+  plug_rotation_dsp ()->evaluate (images, grid->steps, channels, n_frames, out, stride);
 }
 
 void
@@ -226,7 +238,8 @@ plug_grid_evaluate (
   if (plug_grid_is_free_rotation (grid)) {
     evaluate_free_rotation (grid, channels, n_frames, out, stride);
   } else if (grid->property->kind == PLUG_KIND_ROTATION) {
-    evaluate_hinges (grid, channels, n_frames, out, stride);
+    plug_rotation_dsp ()->evaluate_hinges (
+        grid->property->axes, grid->steps, channels, n_frames, out, stride);
   } else {
     for (guint i = 0; i < grid->n_channels; i++) {
       for (guint frame = 0; frame < n_frames; frame++)
@@ -234,4 +247,12 @@ plug_grid_evaluate (
             grid->steps[i] > 0 ? (float) (channels[i][frame] * grid->steps[i]) : grid->fixed[i];
     }
   }
+}
+
+void
+plug_grid_split (const PlugGrid *grid, const float *rotations, guint n_frames,
+    double *const *angles, PlugRows slopes)
+{
+  plug_rotation_dsp ()->split (plug_quat_unpack (&grid->outer, grid->precision),
+      plug_quat_unpack (&grid->inner, grid->precision), rotations, n_frames, angles, slopes);
 }

@@ -50,6 +50,12 @@ typedef struct {
   guint precision; /* of the packed rotations, in bits */
   PlugPackedQuat outer;
   PlugPackedQuat inner;
+
+  /* A free rotation may be a joint: see joint.h. Its swings then lie on a hexagonal grid, whose
+   * cells fill a bone's round allowance better than squares. */
+  gboolean is_joint;
+  gboolean is_guided;
+  int lever; /* log2 of the bone's length, for its guides */
 } PlugGrid;
 
 PlugGrid plug_grid_init (const PlugProperty *property);
@@ -66,15 +72,11 @@ double plug_grid_round_step (double step);
 PlugPackedQuat plug_quat_pack (PlugQuat q, guint precision);
 PlugQuat plug_quat_unpack (const PlugPackedQuat *packed, guint precision);
 
-/* The swing whose two channels come to @y and @z, which for small swings are radians. */
-static inline PlugQuat
-plug_swing (double y, double z)
-{
-  double squared = (y * y + z * z) / 16;
-  double factor = 1 / (1 + squared);
+/* Makes @grid a joint, with steps near these. */
+void plug_grid_make_joint (PlugGrid *grid, double swing_step, double twist_step);
 
-  return (PlugQuat){ 0, y / 2 * factor, z / 2 * factor, (1 - squared) * factor };
-}
+/* Gives a joint guides, with a lever of about @length. */
+void plug_grid_add_guides (PlugGrid *grid, double length);
 
 void plug_grid_write (PlugChunkWriter *writer, const PlugGrid *grid);
 PlugGrid plug_grid_read (PlugChunkReader *reader, const PlugProperty *property);
@@ -82,6 +84,10 @@ PlugGrid plug_grid_read (PlugChunkReader *reader, const PlugProperty *property);
 /* Turns @n_frames values of each channel into the property's floats, @stride apart in @out. */
 void plug_grid_evaluate (
     const PlugGrid *grid, double *const *channels, guint n_frames, float *out, gsize stride);
+
+/* The other way, for a free rotation: see PlugRotationDsp. */
+void plug_grid_split (const PlugGrid *grid, const float *rotations, guint n_frames,
+    double *const *angles, PlugRows slopes);
 
 /* Orders floats as whole numbers, so that near values have near numbers. It is its own inverse. */
 static inline guint32

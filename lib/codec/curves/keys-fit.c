@@ -13,15 +13,29 @@
 #define LARGEST_NUMBER (1 << 30)
 
 /* A cubic is fitted to about this many of its frames, since more would change it little. */
-#define N_SAMPLES 16
+#define N_SAMPLES 8
 /* Keeps the fit solvable when there are fewer frames than unknowns. */
 #define RIDGE 1e-9
 
 /* The search for a cubic's length, in frames, ends within one part in SEARCH_PARTS of the longest.
  */
-#define FIRST_GUESS 16
+#define FIRST_GUESS 24
 #define LEAST_GUESS 4
 #define SEARCH_PARTS 8
+#define FAST_SEARCH_PARTS 3
+
+/* A cubic has no fourth difference. Values are smooth if theirs, over frames STRIDE apart, is
+ * mostly this many steps or fewer. */
+#define STRIDE 3
+#define SMALL_DIFFERENCE 2
+#define MOSTLY 0.6
+/* They are smooth too if most of their second differences are below this, as between far keys that
+ * were joined by straight lines. */
+#define STRAIGHT 0.05
+/* They are very smooth if the first holds nearly always, and between adjacent frames it is then
+ * also below NOISE. */
+#define NEARLY_ALWAYS 0.9
+#define NOISE 2
 
 /* The frames from the latest key on. */
 typedef struct {
@@ -29,7 +43,36 @@ typedef struct {
   const double *times;
   guint n_frames; /* after the key */
   double from;    /* the key's value, in half steps */
+  guint search_parts;
 } Stretch;
+
+static inline double
+fourth_difference (const double *values, gsize stride)
+{
+  return fabs (values[0] + values[4 * stride] - 4 * (values[stride] + values[3 * stride]) +
+      6 * values[2 * stride]);
+}
+
+PlugSmoothness
+plug_keys_judge (const double *values, guint n_frames, double step)
+{
+  guint n_samples = 0;
+  guint n_cubic = 0;
+  guint n_straight = 0;
+  guint n_quiet = 0;
+
+  for (gsize frame = 0; frame + 4 * STRIDE < n_frames; frame += STRIDE + 1) {
+    const double *at = values + frame;
+
+    n_samples++;
+    n_cubic += fourth_difference (at, STRIDE) < SMALL_DIFFERENCE * step;
+    n_straight += fabs (at[0] - 2 * at[1] + at[2]) < STRAIGHT * step;
+    n_quiet += fourth_difference (at, 1) < NOISE * step;
+  }
+  if (n_samples > 0 && MIN (n_cubic, n_quiet) >= NEARLY_ALWAYS * n_samples)
+    return PLUG_VERY_SMOOTH;
+  return MAX (n_cubic, n_straight) >= MOSTLY * n_samples ? PLUG_SMOOTH : PLUG_ROUGH;
+}
 
 static PlugSpan
 shortest_span (const Stretch *stretch)
@@ -113,7 +156,7 @@ fit_cubic (const Stretch *stretch, guint guess)
   guint too_long = stretch->n_frames + 1;
 
   guess = MAX (guess, LEAST_GUESS);
-  while (span.n_frames + 1 + span.n_frames / SEARCH_PARTS < too_long ||
+  while (span.n_frames + 1 + span.n_frames / stretch->search_parts < too_long ||
       (too_long > stretch->n_frames && span.n_frames < stretch->n_frames)) {
     guint length = CLAMP (guess, span.n_frames + 1, too_long - 1);
 
@@ -125,10 +168,11 @@ fit_cubic (const Stretch *stretch, guint guess)
 }
 
 gboolean
-plug_keys_fit (
-    PlugKeys *keys, const double *targets, const double *times, guint n_frames, guint64 budget)
+plug_keys_fit (PlugKeys *keys, const double *targets, const double *times, guint n_frames,
+    guint64 budget, PlugEffort effort)
 {
-  Stretch stretch = { targets, times, n_frames - 1, plug_round (2 * targets[0]) };
+  Stretch stretch = { targets, times, n_frames - 1, plug_round (2 * targets[0]),
+    effort == PLUG_EFFORT_FAST ? FAST_SEARCH_PARTS : SEARCH_PARTS };
   PlugSpan span = { .n_frames = FIRST_GUESS };
   guint64 n_bits = 0;
 

@@ -27,10 +27,19 @@ plug_span_evaluate (const PlugSpan *span, double from, double position)
       plug_cubic_bulge (position, span->start_bend, span->end_bend);
 }
 
+typedef enum {
+  PLUG_ROUGH,       /* keys are not worth trying */
+  PLUG_SMOOTH,      /* they may well be smaller than prediction */
+  PLUG_VERY_SMOOTH, /* they are unlikely to be much larger */
+} PlugSmoothness;
+
+/* A quick look at @values, to be stored in steps of @step. */
+PlugSmoothness plug_keys_judge (const double *values, guint n_frames, double step);
+
 /* Fills in @keys, which are empty, to pass within half a step of each target. Gives up and returns
  * FALSE once they look like taking more than @budget bits. */
-gboolean plug_keys_fit (
-    PlugKeys *keys, const double *targets, const double *times, guint n_frames, guint64 budget);
+gboolean plug_keys_fit (PlugKeys *keys, const double *targets, const double *times, guint n_frames,
+    guint64 budget, PlugEffort effort);
 
 guint64 plug_keys_size (const PlugKeys *keys);
 void plug_keys_write (PlugBitWriter *bits, const PlugKeys *keys);

@@ -13,19 +13,19 @@
  * So a keyframed stream is also measured at this many even moments between each two. */
 #define N_BETWEEN 3
 
-/* A node's world transform by frame, and then by moment between frames. It is freed once its last
- * child has been written. */
+/* World transforms by frame, and then by moment between frames. */
 typedef struct {
-  PlugAffine *original;
-  PlugAffine *decoded;
-  guint n_waiting;
-} WorldTrack;
+  PlugAffineBlock *original;
+  PlugAffineBlock *decoded;
+  PlugRows place; /* as a decoder's guides have it; its rows are NULL if they are not needed */
+} World;
 
 typedef struct {
   PlugChunkWriter *writer;
   PlugBudget *budget;
-  WorldTrack *worlds;
-  guint n_moments; /* in a WorldTrack, frames included */
+  guint n_moments; /* in a World, frames included */
+  World root;      /* where the nodes without a parent start from */
+  World *worlds;   /* by node; each is freed once its last child has been written */
 } Pass;
 
 static void
@@ -42,57 +42,128 @@ write_exactly (PlugChunkWriter *writer, const PlugHeader *header, const PlugClip
 }
 
 static void
-clear_world_track (WorldTrack *world)
+clear_world (World *world)
 {
   g_clear_pointer (&world->original, g_free);
   g_clear_pointer (&world->decoded, g_free);
+  plug_rows_clear (&world->place);
+}
+
+static World
+make_root (const Pass *pass)
+{
+  gsize n_blocks = plug_count_blocks (pass->n_moments);
+  World root = { .original = g_new0 (PlugAffineBlock, n_blocks) };
+
+  for (gsize frame = 0; frame < n_blocks * PLUG_BLOCK_FRAMES; frame++) {
+    for (guint axis = 0; axis < 3; axis++)
+      root.original[frame / PLUG_BLOCK_FRAMES].numbers[4 * axis][frame % PLUG_BLOCK_FRAMES] = 1;
+  }
+  root.decoded = g_memdup2 (root.original, n_blocks * sizeof (PlugAffineBlock));
+  if (!pass->budget->header->has_moving_parents && !pass->budget->is_sparse)
+    root.place = plug_place_new_world (pass->budget->clip->n_frames);
+  return root;
+}
+
+static const World *
+get_world (const Pass *pass, int node)
+{
+  return node != PLUG_NONE ? &pass->worlds[node] : &pass->root;
 }
 
 static void
+copy_frame (PlugAffineBlock *to, const PlugAffineBlock *from, gsize frame)
+{
+  gsize block = frame / PLUG_BLOCK_FRAMES;
+  gsize lane = frame % PLUG_BLOCK_FRAMES;
+
+  for (guint i = 0; i < G_N_ELEMENTS (to->numbers); i++)
+    to[block].numbers[i][lane] = from[block].numbers[i][lane];
+}
+
+static gboolean
+inherits_error (const PlugNodeBudget *own, guint part)
+{
+  guint n_above = own->n_lossy;
+
+  for (; part < PLUG_N_PARTS; part++)
+    n_above -= own->loops[part] != PLUG_LOOP_EXACT;
+  return n_above > 0;
+}
+
+/* Guides help a rotation that makes up for the errors above it. A root's own translation is hardly
+ * worth their time. */
+static gboolean
+is_guided (const Pass *pass, guint node)
+{
+  const PlugNodeBudget *own = &pass->budget->nodes[node];
+
+  return own->loops[PLUG_PART_ROTATION] == PLUG_LOOP_CLOSED &&
+      inherits_error (own, PLUG_PART_ROTATION) &&
+      (own->depth > 1 || pass->writer->effort != PLUG_EFFORT_FAST);
+}
+
+/* Allocates the world of @node, and returns the one that its translation starts from. */
+static const World *
 start_at_parent (Pass *pass, guint node)
 {
   const PlugHeader *header = pass->budget->header;
   const PlugClip *clip = pass->budget->clip;
-  WorldTrack *world = &pass->worlds[node];
+  gsize size = plug_count_blocks (pass->n_moments) * sizeof (PlugAffineBlock);
+  World *world = &pass->worlds[node];
 
-  world->original = g_new (PlugAffine, pass->n_moments);
-  world->decoded = g_new (PlugAffine, pass->n_moments);
-  for (guint frame = 0; frame < pass->n_moments; frame++) {
-    int parent = frame < clip->n_frames
-        ? plug_frame_get_parent (header, plug_clip_frame (clip, frame), (int) node)
-        : header->nodes[node].parent;
-    gboolean is_root = parent == PLUG_NONE;
+  if (header->nodes[node].moving_parent == PLUG_NONE) {
+    const World *parent = get_world (pass, header->nodes[node].parent);
 
-    world->original[frame] = is_root ? PLUG_AFFINE_IDENTITY : pass->worlds[parent].original[frame];
-    world->decoded[frame] = is_root ? PLUG_AFFINE_IDENTITY : pass->worlds[parent].decoded[frame];
+    world->original = g_malloc (size);
+    world->decoded = g_malloc (size);
+    if (parent->place.first != NULL && pass->budget->nodes[node].depth <= PLUG_MAX_GUIDED_DEPTH &&
+        (is_guided (pass, node) || pass->budget->hierarchy->n_children[node] > 0))
+      world->place = plug_rows_new (PLUG_N_PLACE_ROWS, clip->n_frames);
+    return parent;
   }
+  world->original = g_malloc0 (size);
+  world->decoded = g_malloc0 (size);
+  for (guint frame = 0; frame < clip->n_frames; frame++) {
+    const World *parent =
+        get_world (pass, plug_frame_get_parent (header, plug_clip_frame (clip, frame), (int) node));
+
+    copy_frame (world->original, parent->original, frame);
+    copy_frame (world->decoded, parent->decoded, frame);
+  }
+  return world;
 }
 
 static void
-apply_between (PlugAffine *affines, PlugKind kind, const float *from, const float *to)
+apply_part (const Pass *pass, PlugAffineBlock *to, const PlugAffineBlock *from, PlugKind kind,
+    PlugPartValues part)
 {
-  for (guint i = 0; i < N_BETWEEN; i++) {
-    float value[4];
+  guint n_frames = pass->budget->clip->n_frames;
+  g_autofree float *moments = NULL;
 
-    plug_value_interpolate (kind, from, to, (i + 1.0) / (N_BETWEEN + 1), value);
-    affines[i] = plug_part_apply (&affines[i], kind, value);
+  if (part.stride > 0 && pass->n_moments > n_frames) {
+    moments = g_new0 (float, plug_pad_to_lanes (pass->n_moments) * part.stride);
+    memcpy (moments, part.values, n_frames * part.stride * sizeof (float));
+    for (gsize i = 0; i < pass->n_moments - n_frames; i++) {
+      const float *before = part.values + i / N_BETWEEN * part.stride;
+
+      plug_value_interpolate (kind, before, before + part.stride,
+          (double) (i % N_BETWEEN + 1) / (N_BETWEEN + 1), moments + (n_frames + i) * part.stride);
+    }
+    part.values = moments;
   }
+  plug_geometry_dsp ()->apply (to, from, kind, part.values, part.stride, pass->n_moments);
 }
 
-/* @stride is 0 for a value that stays the same. */
-static void
-apply_part (const Pass *pass, PlugAffine *affines, PlugKind kind, const float *values, gsize stride)
+static gboolean
+is_neutral (PlugKind kind, PlugPartValues part)
 {
-  guint n_frames = stride > 0 ? pass->budget->clip->n_frames : pass->n_moments;
   static const float neutral[][4] = { { 0, 0, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 } };
-  gboolean is_neutral = stride == 0;
+  gboolean is_same = part.stride == 0;
 
   for (guint i = 0; i < plug_kind_width (kind); i++)
-    is_neutral &= values[i] == neutral[kind - PLUG_KIND_TRANSLATION][i];
-  for (guint frame = 0; frame < n_frames && !is_neutral; frame++)
-    affines[frame] = plug_part_apply (&affines[frame], kind, values + frame * stride);
-  for (guint at = n_frames; at < pass->n_moments; at += N_BETWEEN, values += stride)
-    apply_between (affines + at, kind, values, values + stride);
+    is_same &= part.values[i] == neutral[kind - PLUG_KIND_TRANSLATION][i];
+  return is_same;
 }
 
 /* In a sparse stream a track's last value may stay in use through later chunks, whose errors are
@@ -107,51 +178,43 @@ mark_last_run (PlugTrack *track)
   memset (track->is_exact + last, TRUE, track->n_frames - last);
 }
 
+/* Takes the world of @node from @from through one of its parts. */
 static void
-write_part (Pass *pass, guint node, guint index, const PlugProbes *probes)
+write_part (Pass *pass, guint node, guint index, const PlugProbes *probes, const World *from)
 {
   const PlugBudget *budget = pass->budget;
   const PlugNode *described = &budget->header->nodes[node];
-  WorldTrack *world = &pass->worlds[node];
+  World *world = &pass->worlds[node];
   PlugKind kind = plug_part_kind (index);
-  PlugTransformPart part = { budget->tracks[index], budget->nodes[node].loops[index], probes,
-    budget->nodes[node].extent, world->original, world->decoded };
-  PlugTrack *track = part.track;
-  guint n_frames = track->n_frames;
-
-  if (plug_part_property (described, index) == PLUG_NONE) {
-    apply_part (pass, world->original, kind, plug_part_rest (described, index), 0);
-    apply_part (pass, world->decoded, kind, plug_part_rest (described, index), 0);
-    return;
-  }
-
-  g_autofree PlugAffine *error_free = NULL;
-  gsize stride = plug_track_end_of_run (track, 0) < n_frames ? track->width : 0;
+  PlugTrack *track =
+      plug_part_property (described, index) != PLUG_NONE ? budget->tracks[index] : NULL;
+  PlugTransformPart part = { track, budget->nodes[node].loops[index],
+    inherits_error (&budget->nodes[node], index), budget->nodes[node].extent,
+    { kind, from->decoded, world->original, probes },
+    is_guided (pass, node) ? world->place : (PlugRows){ 0 } };
+  PlugPartValues values = { track != NULL ? track->source : plug_part_rest (described, index),
+    track != NULL && plug_track_end_of_run (track, 0) < track->n_frames ? track->width : 0 };
+  gboolean has_effect = from != world || !is_neutral (kind, values);
+  g_autofree PlugAffineBlock *error_free = NULL;
 
   /* In a sparse stream each part is checked on its own, as if those above it had no error. */
   if (budget->is_sparse && part.loop != PLUG_LOOP_EXACT) {
-    error_free = g_memdup2 (world->original, n_frames * sizeof (PlugAffine));
-    part.reached = error_free;
+    part.geometry.reached = error_free =
+        g_memdup2 (from->original, plug_count_blocks (track->n_frames) * sizeof *error_free);
     mark_last_run (track);
   }
-  apply_part (pass, world->original, kind, track->source, stride);
-  if (part.loop == PLUG_LOOP_EXACT)
-    plug_track_write_exact (pass->writer, track);
-  else
+  if (has_effect)
+    apply_part (pass, world->original, from->original, kind, values);
+  if (part.loop != PLUG_LOOP_EXACT) {
     plug_transform_encode (pass->writer, &part);
-  apply_part (pass, world->decoded, kind, track->decoded, stride);
-}
-
-static gboolean
-is_within_bound (
-    const PlugHeader *header, const WorldTrack *world, guint n_moments, double tolerance)
-{
-  gboolean is_within = TRUE;
-
-  for (guint frame = 0; frame < n_moments; frame++)
-    is_within &=
-        plug_node_distance (header, &world->original[frame], &world->decoded[frame]) <= tolerance;
-  return is_within;
+    values.values = track->decoded;
+  } else if (track != NULL) {
+    plug_track_write_exact (pass->writer, track);
+  }
+  if (has_effect)
+    apply_part (pass, world->decoded, from->decoded, kind, values);
+  if (world->place.first != NULL)
+    plug_place_apply (world->place, from->place, kind, values, budget->clip->n_frames);
 }
 
 static gboolean
@@ -172,11 +235,15 @@ write_node (Pass *pass, guint node)
   }
 
   plug_error_split_load (budget, node, probes);
-  start_at_parent (pass, node);
-  for (guint part = 0; part < PLUG_N_PARTS; part++)
-    write_part (pass, node, part, &probes[part]);
+
+  const World *from = start_at_parent (pass, node);
+  const World *world = &pass->worlds[node];
+
+  for (guint part = 0; part < PLUG_N_PARTS; part++, from = world)
+    write_part (pass, node, part, &probes[part], from);
   return own->n_lossy == 0 ||
-      is_within_bound (budget->header, &pass->worlds[node], pass->n_moments, own->tolerance);
+      plug_geometry_dsp ()->is_within (world->original, world->decoded, budget->header->was_z_up,
+          own->tolerance, pass->n_moments);
 }
 
 static guint
@@ -193,10 +260,14 @@ static gboolean
 write_pass (PlugChunkWriter *writer, PlugBudget *budget, double next_strictness)
 {
   const PlugHierarchy *hierarchy = budget->hierarchy;
-  g_autofree WorldTrack *worlds = g_new0 (WorldTrack, budget->header->n_nodes + 1);
-  Pass pass = { writer, budget, worlds, count_moments (budget->header, budget->clip->n_frames) };
+  guint n_nodes = budget->header->n_nodes;
+  g_autofree World *worlds = g_new0 (World, n_nodes + 1);
+  g_autofree guint *n_waiting = g_memdup2 (hierarchy->n_children, (n_nodes + 1) * sizeof (guint));
+  Pass pass = { writer, budget, count_moments (budget->header, budget->clip->n_frames),
+    .worlds = worlds };
   gboolean is_within = TRUE;
 
+  pass.root = make_root (&pass);
   plug_error_split_gather (budget);
   for (guint i = 0; i < budget->header->n_nodes; i++) {
     guint node = hierarchy->order[i];
@@ -205,14 +276,14 @@ write_pass (PlugChunkWriter *writer, PlugBudget *budget, double next_strictness)
       budget->nodes[node].strictness = next_strictness;
       is_within = FALSE;
     }
-    worlds[node].n_waiting = hierarchy->n_children[node];
-    if (worlds[node].n_waiting == 0)
-      clear_world_track (&worlds[node]);
+    if (n_waiting[node] == 0)
+      clear_world (&worlds[node]);
     for (guint j = hierarchy->first_parent[node]; j < hierarchy->first_parent[node + 1]; j++) {
-      if (--worlds[hierarchy->parents[j]].n_waiting == 0)
-        clear_world_track (&worlds[hierarchy->parents[j]]);
+      if (--n_waiting[hierarchy->parents[j]] == 0)
+        clear_world (&worlds[hierarchy->parents[j]]);
     }
   }
+  clear_world (&pass.root);
   return is_within;
 }
 

@@ -14,8 +14,9 @@ largest_finite_size (const float *values, gsize n_values)
   float largest = 0;
 
   for (gsize i = 0; i < n_values; i++) {
-    if (fabsf (values[i]) > largest && isfinite (values[i]))
-      largest = fabsf (values[i]);
+    float size = isfinite (values[i]) ? fabsf (values[i]) : 0;
+
+    largest = MAX (largest, size);
   }
   return largest;
 }
@@ -49,9 +50,22 @@ plug_outliers_find (const PlugTrack *track)
   if (n_large == 0)
     return NULL;
 
+  /* The usual size is no less than the smallest, which is quicker to find. */
+  float largest = 0;
+  float smallest = INFINITY;
+
+  for (guint frame = 0; frame < track->n_frames; frame++) {
+    float size = frame_size (track, frame);
+
+    largest = MAX (largest, size);
+    smallest = MIN (smallest, size);
+  }
+  if (largest <= OUTLIER_FACTOR * (double) smallest)
+    return NULL;
+
   double limit = OUTLIER_FACTOR * fmax (find_usual_size (track), 1);
 
-  if (largest_finite_size (track->source, n_values) <= limit)
+  if (largest <= limit)
     return NULL;
 
   guint8 *flags = g_new (guint8, track->n_frames);

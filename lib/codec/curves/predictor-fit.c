@@ -1,26 +1,22 @@
-/* Finds a channel's predictor by weighted least squares, taking one term at a time for as long as
- * each saves more bits than it costs to store. */
-#include "codec/curves/predictor.h"
+#include "codec/curves/predictor-fit.h"
+
+#include "codec/curves/least-squares.h"
+#include "codec/curves/series-dsp.h"
 
 #include <math.h>
 
-/* Of the earlier channels, only this many best matches enter the fit. */
-#define N_CANDIDATES 14
-/* This many of them also enter it shifted by one frame, each way. */
-#define N_WITH_LEADS 2
-#define N_TERMS (PLUG_N_TAPS + N_CANDIDATES)
-#define TARGET N_TERMS
+/* About what each kind of term takes to store. A reference also has its distance. */
+#define BITS_PER_TAP 7
+#define BITS_PER_JOINT_TERM 10
+#define BITS_PER_REFERENCE 9
 
-/* Frames that are less rough than this, in steps, count as equally calm. */
-#define CALM 4
-/* The weight of each frame in the running mean of roughness. */
-#define SMOOTHING 0.25f
+/* Errors smaller than these, in steps, count as equally calm: at first, when they are only guessed
+ * from the changes, and once they are those of a predictor. */
+#define CALM_GUESS 1.0F
+#define CALM_ERROR 0.3F
 
 /* A squared error this small, in steps, is only rounding, and not worth a term to explain. */
 #define ROUNDING_ERROR 0.02
-/* A term is skipped if the others explain all but this fraction of it, since the fit would be
- * unstable. */
-#define LEAST_NOVELTY 1e-5
 /* A match must be this many times what chance gives on average. */
 #define BEYOND_CHANCE 4
 
@@ -29,286 +25,322 @@
 /* 128ths, times the square root of 2, so that the logarithm is rounded to the nearest. */
 #define FIRST_ERROR_SCALE 180
 
-#define BITS_PER_TAP 7
-#define BITS_PER_REFERENCE 14
+/* A channel has a floor if it is 0 this often, and never negative. */
+#define LEAST_ZEROS 3
 
-/* Sums are kept in this many lanes, which lets them vectorise with no change in the result. */
-#define N_LANES 8
+/* Weights that are not to be stored are rounded to this. */
+#define FINE_UNIT (1.0F / 4096)
+
+/* The search for references goes in rounds, each against the errors that the last one left. */
+typedef struct {
+  guint n_rounds;
+  guint reach;      /* how many earlier channels are matched */
+  guint n_channels; /* of which the best are offered, for the same frame */
+  guint n_whole;    /* and the very best, for the frames around it too */
+} Plan;
+
+static const Plan plans[] = {
+  [PLUG_EFFORT_NORMAL] = { 2, PLUG_MAX_REFERENCE_DISTANCE, 6, 2 },
+  [PLUG_EFFORT_FAST] = { 1, 12, 2, 0 },
+};
+
+/* Only this many terms are taken ahead of a round, to leave room for better ones that it may find.
+ */
+#define TERMS_PER_ROUND 4
+
+enum {
+  ROW_ERRORS,
+  ROW_WEIGHTS,
+  ROW_TRACE_WEIGHTS, /* the same, for series in 16ths */
+  ROW_TARGET,
+  ROW_TERMS,
+};
+
+/* What a term is. With a distance of 0 it is a tap, or the joint term @kind. */
+typedef struct {
+  guint distance;
+  guint kind;
+} Candidate;
 
 typedef struct {
+  const PlugFitInput *input;
+  const PlugSeriesDsp *dsp;
+  PlugTraces *traces;
   guint n_frames;
-  guint length; /* of each row: n_frames, padded with zeros to whole lanes */
-  float *changes;
-  float *weights;
-  float *errors;
-  float *rows[N_TERMS + 1]; /* weighted: the taps, the candidates, then the target */
-  PlugReference candidates[N_CANDIDATES];
-  guint n_terms;
-  double products[N_TERMS + 1][N_TERMS + 1];
-  double floor; /* the weighted error that rounding alone leaves */
+  PlugRows rows;
+  PlugLeastSquares *squares;
+  Candidate candidates[PLUG_MAX_TERMS];
+  guint8 offered[PLUG_MAX_REFERENCE_DISTANCE + 1]; /* by distance: a bit for each kind */
 } Fit;
 
-static float
-dot (const float *a, const float *b, guint length)
+static float *
+next_row (const Fit *fit)
 {
-  float lanes[N_LANES] = { 0 };
-  float sum = 0;
-
-  for (gsize i = 0; i < length; i += N_LANES) {
-    for (gsize lane = 0; lane < N_LANES; lane++)
-      lanes[lane] += a[i + lane] * b[i + lane];
-  }
-  for (guint lane = 0; lane < N_LANES; lane++)
-    sum += lanes[lane];
-  return sum;
+  return plug_row (fit->rows, ROW_TERMS + fit->squares->n_terms);
 }
 
 static void
-multiply_rows (Fit *fit, guint first_new)
+add_row (Fit *fit, Candidate candidate, double cost)
 {
-  for (guint i = first_new; i < fit->n_terms; i++) {
-    for (guint j = 0; j <= i; j++)
-      fit->products[i][j] = fit->products[j][i] = dot (fit->rows[i], fit->rows[j], fit->length);
-    fit->products[i][TARGET] = fit->products[TARGET][i] =
-        dot (fit->rows[i], fit->rows[TARGET], fit->length);
-  }
+  fit->candidates[fit->squares->n_terms] = candidate;
+  plug_least_squares_add (fit->squares, next_row (fit), cost);
+}
+
+static void
+add_series (Fit *fit, PlugJointTerm term, double cost)
+{
+  fit->dsp->weigh (next_row (fit), term.series, term.is_difference,
+      plug_row (fit->rows, ROW_WEIGHTS), fit->n_frames);
+  add_row (fit, (Candidate){ 0, term.index }, cost);
+}
+
+static void
+add_reference (Fit *fit, guint distance, PlugReferenceKind kind)
+{
+  if (fit->offered[distance] >> kind & 1 || fit->squares->n_terms == PLUG_MAX_TERMS)
+    return;
+  fit->offered[distance] |= 1 << kind;
+  fit->dsp->weigh_shorts (next_row (fit),
+      plug_reference_series (plug_traces_get (fit->traces, distance), kind),
+      plug_row (fit->rows, ROW_TRACE_WEIGHTS), fit->n_frames);
+  add_row (fit, (Candidate){ distance, kind },
+      BITS_PER_REFERENCE + plug_number_size (distance - 1, PLUG_DISTANCE_ORDER));
 }
 
 /* The coder adapts to the size of errors, so a rough stretch matters no more than a calm one.
- * Weighting frames by how calm they are fits that, and keeps a jump from deciding everything. */
-static void
+ * Weighting each frame by how small the errors are around it fits that, and keeps a jump from
+ * deciding everything. Returns how many frames have a weight. */
+static guint
 weigh_frames (Fit *fit)
 {
-  const float *changes = fit->changes;
-  float *roughness = fit->errors;
-  float level = 0;
+  const PlugFitInput *input = fit->input;
+  gsize length = plug_pad_to_lanes (fit->n_frames);
+  float *errors = plug_row (fit->rows, ROW_ERRORS);
+  float *weights = plug_row (fit->rows, ROW_WEIGHTS);
+  guint n_counted = fit->n_frames - 1;
 
-  for (gint i = (gint) fit->n_frames - 1; i > 0; i--) {
-    roughness[i] = fabsf (changes[i] - changes[i - 1]);
-    level += (roughness[i] - level) * SMOOTHING;
-    fit->weights[i] = level;
+  memcpy (errors, input->earlier != NULL ? input->errors : input->changes, length * sizeof *errors);
+  if (input->earlier == NULL)
+    fit->dsp->subtract (errors, input->changes - 1, 1, fit->n_frames);
+  fit->dsp->find_weights (
+      weights, errors, input->earlier != NULL ? CALM_ERROR : CALM_GUESS, fit->n_frames);
+  weights[0] = 0;
+  memset (weights + fit->n_frames, 0, (length - fit->n_frames) * sizeof *weights);
+
+  /* At the floor, a prediction that is too low is raised and does no harm. */
+  for (gsize i = 1; i < fit->n_frames && input->floored != NULL; i++) {
+    gboolean is_resting = (input->floored[i] | input->floored[i - 1]) == 0;
+
+    weights[i] = is_resting ? 0 : weights[i];
+    n_counted -= (guint) is_resting;
   }
-  for (guint i = 1; i < fit->n_frames; i++) {
-    level += (roughness[i] - level) * SMOOTHING;
-    fit->weights[i] = 1 / (fit->weights[i] + level + CALM);
-  }
-  roughness[0] = 0;
-  fit->floor = dot (fit->weights, fit->weights, fit->length) * ROUNDING_ERROR;
+  for (gsize i = 0; i < length; i++)
+    plug_row (fit->rows, ROW_TRACE_WEIGHTS)[i] = weights[i] / PLUG_TRACE_ONE;
+  return n_counted;
 }
 
 static void
-add_taps (Fit *fit)
+fit_taps (Fit *fit)
 {
-  for (guint term = 0; term <= PLUG_N_TAPS; term++) {
-    float *row = fit->rows[term == 0 ? TARGET : term - 1];
-    const float *changes = fit->changes - term;
+  guint n_counted = weigh_frames (fit);
+  const float *weights = plug_row (fit->rows, ROW_WEIGHTS);
+  float *target = plug_row (fit->rows, ROW_TARGET);
+  float total_weight;
 
-    for (guint i = 0; i < fit->length; i++)
-      row[i] = changes[i] * fit->weights[i];
+  fit->dsp->weigh (target, fit->input->changes, FALSE, weights, fit->n_frames);
+  fit->dsp->dot (weights, &weights, 1, fit->n_frames, &total_weight);
+  plug_least_squares_init (
+      fit->squares, target, fit->n_frames, n_counted, total_weight * ROUNDING_ERROR);
+  for (guint i = 0; i < PLUG_N_TAPS; i++)
+    add_series (fit, (PlugJointTerm){ i, fit->input->changes - 1 - i, FALSE }, BITS_PER_TAP);
+  plug_least_squares_select (fit->squares, PLUG_N_TAPS);
+}
+
+/* What the terms taken leave of the weighted target, in the first @n_frames. */
+static const float *
+find_weighted_errors (Fit *fit, const gint32 *weights, float unit, guint n_frames)
+{
+  float *errors = plug_row (fit->rows, ROW_ERRORS);
+
+  memcpy (errors, fit->squares->target, plug_pad_to_lanes (n_frames) * sizeof *errors);
+  for (guint i = 0; i < fit->squares->n_taken; i++) {
+    guint term = fit->squares->taken[i];
+
+    fit->dsp->subtract (errors, fit->squares->rows[term], (float) weights[term] * unit, n_frames);
   }
-  fit->n_terms = PLUG_N_TAPS;
-  fit->products[TARGET][TARGET] = dot (fit->rows[TARGET], fit->rows[TARGET], fit->length);
-  multiply_rows (fit, 0);
+  return errors;
 }
 
-/* The bits saved by removing a small @fraction of the squared error. */
-static double
-count_bits (const Fit *fit, double fraction)
-{
-  return fit->n_frames * fraction / (2 * G_LN2);
-}
-
-/* Gauss-Jordan elimination of one term, after which the last column holds the weights of the terms
- * taken, and the corner the error that is left. */
+/* Offers the earlier channels whose residuals best match the errors that are left. */
 static void
-eliminate_term (double matrix[N_TERMS + 1][N_TERMS + 1], guint n_terms, guint term)
+add_best_matches (Fit *fit, const Plan *plan)
 {
-  double inverse = 1 / matrix[term][term];
+  /* The first stands for no channel. */
+  float matches[PLUG_MAX_REFERENCE_DISTANCE + 1];
+  gint32 weights[PLUG_MAX_TERMS];
 
-  for (guint j = 0; j <= N_TERMS; j++)
-    matrix[term][j] *= inverse;
-  for (guint i = 0; i <= N_TERMS; i++) {
-    double factor = matrix[i][term];
+  plug_least_squares_solve (fit->squares, FINE_UNIT, G_MAXINT32, weights);
 
-    if (i == term || (i >= n_terms && i != TARGET))
-      continue;
-    for (guint j = 0; j <= N_TERMS; j++)
-      matrix[i][j] -= factor * matrix[term][j];
+  const float *errors = find_weighted_errors (fit, weights, FINE_UNIT, fit->n_frames);
+
+  matches[0] = (float) (BEYOND_CHANCE * MAX (fit->squares->error, 0) / fit->n_frames);
+  for (guint distance = 1; distance <= plan->reach; distance++) {
+    matches[distance] = fit->offered[distance] >> PLUG_RESIDUAL_AFTER & 1
+        ? 0
+        : fit->dsp->match (plug_traces_get (fit->traces, distance).residuals,
+              plug_row (fit->rows, ROW_WEIGHTS), errors, fit->n_frames);
+  }
+  for (guint n_added = 0; n_added < plan->n_channels; n_added++) {
+    guint best = 0;
+
+    for (guint distance = 1; distance <= plan->reach; distance++)
+      best = matches[distance] > matches[best] ? distance : best;
+    if (best == 0)
+      break;
+    matches[best] = 0;
+    for (PlugReferenceKind kind = 0; kind < PLUG_N_REFERENCE_KINDS; kind++) {
+      if (n_added < plan->n_whole || plug_reference_lag (kind) == 0)
+        add_reference (fit, best, kind);
+    }
   }
 }
 
-/* Rounding a weight adds a twelfth of its squared step to the error. Each bit dropped from the
- * weights saves a bit a term, and quadruples that. */
+static void
+fit_other_terms (Fit *fit, guint search_distance)
+{
+  const PlugFitInput *input = fit->input;
+  PlugLeastSquares *squares = fit->squares;
+  Plan plan = plans[input->effort];
+
+  plan.reach = MIN (plan.reach, MIN (fit->traces->n_channels, search_distance));
+  for (guint i = 0; i < input->n_joint_terms; i++)
+    add_series (fit, input->joint_terms[i], BITS_PER_JOINT_TERM);
+  for (guint i = 0; input->earlier != NULL && i < input->earlier->n_references; i++)
+    add_reference (fit, input->earlier->references[i].distance, input->earlier->references[i].kind);
+
+  for (guint round = 0; round < plan.n_rounds && plan.reach > 0; round++) {
+    plug_least_squares_select (squares, squares->n_taken + TERMS_PER_ROUND);
+    add_best_matches (fit, &plan);
+  }
+  plug_least_squares_select (squares, PLUG_MAX_REFERENCES);
+}
+
+/* Each bit dropped from the weights saves a bit a term, and quadruples what rounding them costs. */
 static guint
-choose_coarseness (const Fit *fit, const gboolean taken[N_TERMS], double left)
+choose_coarseness (const PlugLeastSquares *squares)
 {
-  double loss = 0;
-  guint n_taken = 0;
+  double cost = plug_least_squares_rounding_cost (squares, 1.0 / PLUG_WEIGHT_ONE);
   guint coarseness = 0;
 
-  for (guint i = 0; i < fit->n_terms; i++) {
-    loss += taken[i] ? fit->products[i][i] / (12 * PLUG_WEIGHT_ONE * PLUG_WEIGHT_ONE) : 0;
-    n_taken += taken[i];
-  }
-  for (loss = count_bits (fit, loss / left);
-       coarseness < PLUG_MAX_COARSENESS && 3 * loss <= n_taken; loss *= 4)
+  for (; coarseness < PLUG_MAX_COARSENESS && 3 * cost <= squares->n_taken; cost *= 4)
     coarseness++;
   return coarseness;
 }
 
-/* Gives each term's weight in 64ths, 0 for those not taken, and returns their coarseness. */
-static guint
-solve (const Fit *fit, gint32 weights[N_TERMS])
-{
-  double matrix[N_TERMS + 1][N_TERMS + 1];
-  gboolean taken[N_TERMS] = { FALSE };
-  guint n_references = 0;
-
-  memcpy (matrix, fit->products, sizeof matrix);
-  for (;;) {
-    double left = MAX (matrix[TARGET][TARGET], 0) + fit->floor;
-    double best_gain = 0;
-    guint best = TARGET;
-
-    for (guint i = 0; i < (n_references < PLUG_MAX_REFERENCES ? fit->n_terms : PLUG_N_TAPS); i++) {
-      if (taken[i] || !(matrix[i][i] > LEAST_NOVELTY * fit->products[i][i]))
-        continue;
-
-      double explained = matrix[i][TARGET] * matrix[i][TARGET] / matrix[i][i] / left;
-      double gain =
-          count_bits (fit, explained) - (i < PLUG_N_TAPS ? BITS_PER_TAP : BITS_PER_REFERENCE);
-
-      if (gain > best_gain) {
-        best_gain = gain;
-        best = i;
-      }
-    }
-    if (best == TARGET)
-      break;
-    eliminate_term (matrix, fit->n_terms, best);
-    taken[best] = TRUE;
-    n_references += best >= PLUG_N_TAPS;
-  }
-
-  guint coarseness = choose_coarseness (fit, taken, MAX (matrix[TARGET][TARGET], 0) + fit->floor);
-  int unit = 1 << coarseness;
-
-  for (guint i = 0; i < N_TERMS; i++) {
-    double weight = taken[i] ? matrix[i][TARGET] * PLUG_WEIGHT_ONE : 0;
-
-    weights[i] =
-        fabs (weight) < PLUG_WEIGHT_LIMIT - unit ? (gint32) lrint (weight / unit) * unit : 0;
-  }
-  return coarseness;
-}
-
+/* Sets the first @n_frames of @out to the errors in steps. */
 static void
-find_errors (Fit *fit, const gint32 weights[N_TERMS], guint length)
+find_errors (Fit *fit, const gint32 *weights, guint n_frames, float *out)
 {
-  memcpy (fit->errors, fit->rows[TARGET], length * sizeof (float));
-  for (guint term = 0; term < fit->n_terms; term++) {
-    float weight = (float) weights[term] / PLUG_WEIGHT_ONE;
+  const float *errors = find_weighted_errors (fit, weights, 1.0F / PLUG_WEIGHT_ONE, n_frames);
+  const float *frame_weights = plug_row (fit->rows, ROW_WEIGHTS);
 
-    for (guint i = 0; i < length && weights[term] != 0; i++)
-      fit->errors[i] -= weight * fit->rows[term][i];
-  }
-}
-
-static void
-fill_row (const Fit *fit, const gint16 *trace, float *row)
-{
-  for (guint i = 0; i < fit->n_frames; i++)
-    row[i] = (float) trace[i] * fit->weights[i] * (1.0f / PLUG_TRACE_ONE);
-}
-
-/* Adds the channels whose traces best match the errors that the taps leave. */
-static void
-add_candidates (Fit *fit, PlugChunkWriter *writer)
-{
-  guint reach = MIN (writer->traces.n_channels, writer->search_distance);
-  float matches[PLUG_MAX_REFERENCE_DISTANCE];
-  float chance =
-      BEYOND_CHANCE * dot (fit->errors, fit->errors, fit->length) / (float) fit->n_frames;
-  float *row = fit->rows[PLUG_N_TAPS];
-
-  for (guint i = 0; i < reach; i++) {
-    fill_row (fit, plug_traces_get (&writer->traces, i + 1), row);
-
-    float product = dot (row, fit->errors, fit->length);
-
-    matches[i] = product * product / (dot (row, row, fit->length) + 1e-9f);
-  }
-
-  for (guint n_added = 0; fit->n_terms < N_TERMS && reach > 0; n_added++) {
-    guint best = 0;
-
-    for (guint i = 1; i < reach; i++)
-      best = matches[i] > matches[best] ? i : best;
-    if (!(matches[best] > chance))
-      break;
-    matches[best] = 0;
-
-    int most_lead = n_added < N_WITH_LEADS;
-
-    for (int lead = -most_lead; lead <= most_lead; lead++) {
-      fit->candidates[fit->n_terms - PLUG_N_TAPS] = (PlugReference){ best + 1, lead, 0 };
-      fill_row (fit, plug_traces_get (&writer->traces, best + 1) + lead, fit->rows[fit->n_terms++]);
-    }
-  }
-  multiply_rows (fit, PLUG_N_TAPS);
+  for (gsize i = 0; i < n_frames; i++)
+    out[i] = errors[i] / (frame_weights[i] > 0 ? frame_weights[i] : 1);
 }
 
 /* The first frames have no history to predict from, so this measures the ones just after them. */
 static guint
-estimate_first_error (Fit *fit, const gint32 weights[N_TERMS])
+estimate_first_error (Fit *fit, const gint32 *weights)
 {
   guint end = MIN (fit->n_frames, FIRST_FRAMES);
   guint start = MIN (PLUG_N_TAPS + 2, end - 1);
+  float errors[FIRST_FRAMES];
   double sum = 0;
 
-  find_errors (fit, weights, end);
+  find_errors (fit, weights, end, errors);
   for (guint i = start; i < end; i++)
-    sum += fabsf (fit->errors[i]) / fit->weights[i];
+    sum += fabsf (errors[i]);
 
   double mean = fmin (sum / (end - start), G_MAXUINT32);
 
   return MIN (plug_log2 ((guint64) (mean * FIRST_ERROR_SCALE) + 1), PLUG_MAX_FIRST_ERROR);
 }
 
-PlugPredictor
-plug_predictor_fit (PlugChunkWriter *writer, const gint32 *values)
+static PlugPredictor
+make_predictor (Fit *fit)
 {
-  Fit fit = { .n_frames = writer->n_frames };
-  PlugPredictor predictor = { 0 };
-  gint32 weights[N_TERMS];
+  PlugPredictor predictor = { .coarseness = choose_coarseness (fit->squares),
+    .has_floor = fit->input->floored != NULL };
+  gint32 unit = 1 << predictor.coarseness;
+  gint32 weights[PLUG_MAX_TERMS];
 
-  fit.length = (fit.n_frames + N_LANES - 1) / N_LANES * N_LANES;
+  plug_least_squares_solve (
+      fit->squares, (double) unit / PLUG_WEIGHT_ONE, PLUG_WEIGHT_LIMIT / unit, weights);
+  for (guint i = 0; i < fit->squares->n_taken; i++) {
+    guint term = fit->squares->taken[i];
+    Candidate candidate = fit->candidates[term];
 
-  g_autofree float *memory = g_new0 (float, PLUG_N_TAPS + (gsize) fit.length * (N_TERMS + 4));
-
-  fit.changes = memory + PLUG_N_TAPS;
-  fit.weights = fit.changes + fit.length;
-  fit.errors = fit.weights + fit.length;
-  for (guint i = 0; i <= N_TERMS; i++)
-    fit.rows[i] = fit.errors + (gsize) (i + 1) * fit.length;
-  for (guint i = 1; i < fit.n_frames; i++)
-    fit.changes[i] = (float) plug_change (values[i - 1], values[i]);
-
-  weigh_frames (&fit);
-  add_taps (&fit);
-  predictor.coarseness = solve (&fit, weights);
-  find_errors (&fit, weights, fit.length);
-  add_candidates (&fit, writer);
-  if (fit.n_terms > PLUG_N_TAPS)
-    predictor.coarseness = solve (&fit, weights);
-
-  memcpy (predictor.taps, weights, sizeof predictor.taps);
-  for (guint term = PLUG_N_TAPS; term < fit.n_terms; term++) {
-    if (weights[term] == 0)
-      continue;
-    predictor.references[predictor.n_references] = fit.candidates[term - PLUG_N_TAPS];
-    predictor.references[predictor.n_references++].weight = weights[term];
+    weights[term] *= unit;
+    if (term < PLUG_N_TAPS)
+      predictor.taps[term] = weights[term];
+    else if (candidate.distance == 0)
+      predictor.joint_terms[candidate.kind] = weights[term];
+    else if (weights[term] != 0)
+      predictor.references[predictor.n_references++] =
+          (PlugReference){ candidate.distance, candidate.kind, weights[term] };
   }
-  predictor.first_error = estimate_first_error (&fit, weights);
+  predictor.first_error = estimate_first_error (fit, weights);
+  if (fit->input->errors != NULL)
+    find_errors (fit, weights, fit->n_frames, fit->input->errors);
   return predictor;
+}
+
+PlugPredictor
+plug_predictor_fit_changes (PlugChunkWriter *writer, const PlugFitInput *input)
+{
+  PlugLeastSquares squares;
+  Fit fit = { input, plug_series_dsp (), &writer->traces, writer->n_frames, .squares = &squares };
+
+  if (writer->workspace.first == NULL)
+    writer->workspace = plug_rows_new (ROW_TERMS + PLUG_MAX_TERMS, writer->n_frames);
+  fit.rows = writer->workspace;
+  fit_taps (&fit);
+  fit_other_terms (&fit, writer->search_distance);
+  return make_predictor (&fit);
+}
+
+static gboolean
+has_floor (const gint32 *values, guint n_frames)
+{
+  gint32 lowest = 0;
+  guint n_zeros = 0;
+
+  for (gsize i = 0; i < n_frames; i++) {
+    lowest = MIN (lowest, values[i]);
+    n_zeros += values[i] == 0;
+  }
+  return lowest == 0 && n_zeros >= LEAST_ZEROS;
+}
+
+PlugPredictor
+plug_predictor_fit (PlugChunkWriter *writer, const gint32 *values, PlugEffort effort)
+{
+  g_auto (PlugRows) rows = plug_rows_new (2, writer->n_frames);
+  float *changes = plug_row (rows, 0);
+  PlugFitInput input = { changes, has_floor (values, writer->n_frames) ? values : NULL,
+    .effort = PLUG_EFFORT_FAST };
+
+  for (gsize i = 1; i < writer->n_frames; i++)
+    changes[i] = (float) plug_change (values[i - 1], values[i]);
+  if (effort == PLUG_EFFORT_FAST)
+    return plug_predictor_fit_changes (writer, &input);
+
+  /* The errors of a first predictor say better than the changes how much each frame matters. */
+  input.errors = plug_row (rows, 1);
+
+  PlugPredictor first = plug_predictor_fit_changes (writer, &input);
+
+  input.earlier = &first;
+  input.effort = effort;
+  return plug_predictor_fit_changes (writer, &input);
 }

@@ -34,19 +34,3 @@ plug_probes_add (PlugProbes *probes, PlugProbe probe)
   else
     probes->probes[probes->n_probes++] = probe;
 }
-
-gboolean
-plug_probes_accept (const PlugProbes *probes, const PlugAffine *original, const PlugAffine *decoded)
-{
-  PlugPoseError pose_error = plug_pose_error (original, decoded);
-  gboolean accepted = TRUE;
-
-  for (guint i = 0; i < probes->n_probes; i++) {
-    const PlugProbe *probe = &probes->probes[i];
-    PlugVec error = plug_affine_apply (&pose_error.change, probe->centre);
-    double room = probe->limit - pose_error.turn * probe->radius;
-
-    accepted &= (room >= 0) & (plug_vec_dot (error, error) <= room * room);
-  }
-  return accepted;
-}

@@ -22,10 +22,6 @@ typedef struct {
 /* When there are too many, the probe is merged with its nearest. */
 void plug_probes_add (PlugProbes *probes, PlugProbe probe);
 
-/* Whether every probe is within its limit in a node that should be at @original. */
-gboolean plug_probes_accept (
-    const PlugProbes *probes, const PlugAffine *original, const PlugAffine *decoded);
-
 /* The difference between two world transforms of a node, from which its probes' errors follow. */
 typedef struct {
   PlugAffine change;

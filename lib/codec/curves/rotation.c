@@ -1,327 +1,201 @@
 #include "codec/curves/rotation.h"
 
+#include "codec/curves/axes.h"
 #include "codec/curves/channel.h"
+#include "codec/curves/joint-encode.h"
+#include "codec/curves/rotation-dsp.h"
 
-/* Limits on a step, in radians. Below the first, rounding to float dominates. Above the second,
- * small-angle approximations fail. */
+/* In radians. Below this, rounding to float dominates. */
 #define SMALLEST_STEP 1e-6
-#define LARGEST_STEP 0.25
-
-/* The twist is about the bone if that allows steps this many times as large. */
-#define WORTHWHILE_TWIST 1.5
-/* At a swing of half a turn the twist is undefined, so the bone must stay within this cosine of its
- * usual direction. */
-#define WIDEST_SWING (-0.7)
-
-/* Axes need to be stored finely only where the motion keeps to one of them. */
-#define USUAL_PRECISION 6
-#define HIGHEST_PRECISION 14
-
-/* A joint is a hinge if less than this fraction of its rotation is about other axes. */
-#define HINGE_OFF_AXIS 1e-3
 
 /* A quaternion with this squared length or more is taken to be garbage. */
 #define FAR_FROM_UNIT 2
 
-#define N_SAMPLES 128
-#define N_SQUARINGS 6
+/* A joint's steps may be smaller than the grid's first ones, but not by this factor. */
+#define STEP_RANGE 4
 
-static const PlugVec x_axis = { 1, 0, 0 };
-
-static PlugVec
-to_unit (PlugVec v, PlugVec otherwise)
-{
-  double length = plug_vec_length (v);
-
-  return length > 1e-100 && isfinite (length) ? plug_vec_scale (v, 1 / length) : otherwise;
-}
-
-static PlugVec
-across (PlugVec v, PlugVec axis)
-{
-  return plug_vec_subtract (v, plug_vec_scale (axis, plug_vec_dot (v, axis)));
-}
-
-static PlugVec
-any_across (PlugVec axis)
-{
-  return to_unit (across (fabs (axis.y) < 0.9 ? (PlugVec){ 0, 1, 0 } : x_axis, axis), x_axis);
-}
-
-static void
-add_outer_product (PlugAffine *sum, PlugVec v)
-{
-  sum->axis[0] = plug_vec_add (sum->axis[0], plug_vec_scale (v, v.x));
-  sum->axis[1] = plug_vec_add (sum->axis[1], plug_vec_scale (v, v.y));
-  sum->axis[2] = plug_vec_add (sum->axis[2], plug_vec_scale (v, v.z));
-}
-
-static double
-trace (const PlugAffine *matrix)
-{
-  return matrix->axis[0].x + matrix->axis[1].y + matrix->axis[2].z;
-}
-
-/* The direction of greatest spread, by squaring the matrix until little else is left in it. */
-static PlugVec
-principal_axis (PlugAffine matrix, PlugVec otherwise)
-{
-  for (guint round = 0; round < N_SQUARINGS && trace (&matrix) > 0; round++) {
-    double factor = 1 / trace (&matrix);
-
-    for (guint i = 0; i < 3; i++)
-      matrix.axis[i] = plug_vec_scale (matrix.axis[i], factor);
-    matrix = plug_affine_multiply (&matrix, &matrix);
-  }
-
-  PlugVec longest = matrix.axis[0];
-
-  for (guint i = 1; i < 3; i++) {
-    if (plug_vec_dot (matrix.axis[i], matrix.axis[i]) > plug_vec_dot (longest, longest))
-      longest = matrix.axis[i];
-  }
-  return to_unit (longest, otherwise);
-}
-
-/* The largest step about @axis, or about any axis if it is NULL. */
-static double
-find_step (const PlugProbes *allowances, const PlugVec *axis, double factor)
-{
-  double step = LARGEST_STEP;
-
-  for (guint i = 0; i < allowances->n_probes; i++) {
-    const PlugProbe *probe = &allowances->probes[i];
-    double lever =
-        plug_vec_length (axis ? across (probe->centre, *axis) : probe->centre) + probe->radius;
-
-    if (step * lever > factor * probe->target)
-      step = factor * probe->target / lever;
-  }
-  return plug_grid_round_step (step);
-}
-
-static PlugQuat
-load_rotation (const float *rotations, guint frame)
-{
-  return plug_quat_normalize (plug_quat_load (rotations + (gsize) frame * 4));
-}
-
-/* A few frames from all over the track, and the small turns that follow them. */
+/* A free rotation on its way to being written. */
 typedef struct {
-  guint n_samples;
-  PlugQuat rotations[N_SAMPLES];
-  PlugVec turns[N_SAMPLES];
-} Samples;
+  PlugChunkWriter *writer;
+  const PlugTransformPart *part;
+  const PlugFrameCheck *check;
+  PlugGrid grid;
+  const float *rotations;
+  double *angles[3]; /* in radians */
+  PlugRows slopes;
+} FreeRotation;
 
+/* Adds whole turns to keep each angle near the one before, as far as a channel can count. */
 static void
-collect_samples (const PlugTrack *track, double step, Samples *samples)
+unwrap (double *angles, guint n_frames, double step)
 {
-  samples->n_samples = MIN (track->n_frames / 4 + 1, N_SAMPLES);
-  for (guint i = 0; i < samples->n_samples; i++) {
-    guint frame = (2 * i + 1) * (track->n_frames - 1) / (2 * samples->n_samples);
-    PlugQuat q = samples->rotations[i] = load_rotation (track->source, frame);
-    PlugQuat turn =
-        plug_quat_multiply (plug_quat_conjugate (q), load_rotation (track->source, frame + 1));
-    PlugVec axis = { turn.x, turn.y, turn.z };
+  double most = step * PLUG_CHANNEL_LIMIT / STEP_RANGE - 4 * G_PI;
+  double last = angles[0];
+  double turns = 0;
 
-    /* Normalised, so that one large jump cannot decide the axes. */
-    samples->turns[i] = plug_vec_scale (axis, 1 / (plug_vec_length (axis) + step));
-  }
-}
-
-/* The sample nearest to the mean. Unlike the mean, it lies on the path of a hinge. */
-static PlugQuat
-find_central_sample (const Samples *samples)
-{
-  PlugQuat sum = { 0, 0, 0, 0 };
-  PlugQuat middle = PLUG_QUAT_IDENTITY;
-  double nearest = -1;
-
-  for (guint i = 0; i < samples->n_samples; i++) {
-    PlugQuat q = samples->rotations[i];
-
-    q = plug_quat_scale (q, plug_quat_dot (q, sum) < 0 ? -1 : 1);
-    sum = (PlugQuat){ sum.x + q.x, sum.y + q.y, sum.z + q.z, sum.w + q.w };
-  }
-  for (guint i = 0; i < samples->n_samples; i++) {
-    double nearness = fabs (plug_quat_dot (samples->rotations[i], sum));
-
-    if (nearness > nearest) {
-      nearest = nearness;
-      middle = samples->rotations[i];
+  for (guint frame = 0; frame < n_frames; frame++) {
+    if (fabs (angles[frame] - last) > G_PI) {
+      turns += 2 * G_PI * plug_round ((last - angles[frame]) / (2 * G_PI));
+      turns = fabs (turns) < most ? turns : 0;
     }
+    last = angles[frame];
+    angles[frame] += turns;
   }
-  return middle;
-}
-
-static gboolean
-find_bone (const PlugProbes *allowances, const Samples *samples, PlugQuat middle, PlugVec *bone)
-{
-  PlugAffine spread = { 0 };
-
-  for (guint i = 0; i < allowances->n_probes; i++)
-    add_outer_product (
-        &spread, plug_vec_scale (allowances->probes[i].centre, 1 / allowances->probes[i].target));
-  *bone = principal_axis (spread, x_axis);
-  if (find_step (allowances, bone, 1) < WORTHWHILE_TWIST * find_step (allowances, NULL, 1))
-    return FALSE;
-
-  PlugVec usual = plug_quat_rotate (middle, *bone);
-
-  for (guint i = 0; i < samples->n_samples; i++) {
-    if (plug_vec_dot (plug_quat_rotate (samples->rotations[i], *bone), usual) < WIDEST_SWING)
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* Lays the grid along the bone and the axes about which the node turns most. Returns the axis of
- * the twist. */
-static PlugVec
-choose_axes (PlugGrid *grid, const PlugTrack *track, const PlugProbes *allowances, double step)
-{
-  PlugAffine all = { 0 };
-  PlugAffine swings = { 0 };
-  PlugAffine axes = { 0 };
-  Samples samples;
-
-  collect_samples (track, step, &samples);
-  for (guint i = 0; i < samples.n_samples; i++)
-    add_outer_product (&all, samples.turns[i]);
-
-  PlugQuat middle = find_central_sample (&samples);
-  PlugVec main_axis = principal_axis (all, x_axis);
-
-  if (!find_bone (allowances, &samples, middle, &axes.axis[0]))
-    axes.axis[0] = main_axis;
-  for (guint i = 0; i < samples.n_samples; i++)
-    add_outer_product (&swings, across (samples.turns[i], axes.axis[0]));
-
-  PlugVec spare = any_across (axes.axis[0]);
-
-  axes.axis[1] = to_unit (across (principal_axis (swings, spare), axes.axis[0]), spare);
-  axes.axis[2] = plug_vec_cross (axes.axis[0], axes.axis[1]);
-
-  double off_axis = trace (&all) - plug_vec_dot (main_axis, plug_affine_turn (&all, main_axis));
-  gboolean is_hinge = off_axis < HINGE_OFF_AXIS * trace (&all);
-  PlugTransform frame = plug_affine_to_transform (&axes);
-
-  grid->precision = is_hinge ? (guint) CLAMP (ilogb (2 / step), USUAL_PRECISION, HIGHEST_PRECISION)
-                             : USUAL_PRECISION;
-  grid->inner = plug_quat_pack (plug_quat_load (frame.rotation), grid->precision);
-
-  PlugQuat inner = plug_quat_unpack (&grid->inner, grid->precision);
-
-  grid->outer = plug_quat_pack (plug_quat_multiply (middle, inner), grid->precision);
-  return plug_quat_rotate (inner, x_axis);
-}
-
-/* Sets a target from its angle. Adding whole turns keeps it near the one before. */
-static void
-set_angle (double *targets, guint frame, double angle, double step)
-{
-  double target = angle / step;
-  double turn = 2 * G_PI / step;
-
-  if (frame > 0)
-    target += turn * plug_round ((targets[frame - 1] - target) / turn);
-  targets[frame] = fabs (target) < PLUG_CHANNEL_LIMIT ? target : angle / step;
 }
 
 static void
-write_free_channels (
-    PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid, const PlugQuat *rotations)
+to_steps (double *targets, const double *angles, guint n_frames, double step)
 {
-  PlugQuat outer = plug_quat_conjugate (plug_quat_unpack (&grid->outer, grid->precision));
-  PlugQuat inner = plug_quat_unpack (&grid->inner, grid->precision);
-  g_autofree PlugQuat *turns = g_new (PlugQuat, track->n_frames);
-
-  for (guint frame = 0; frame < track->n_frames; frame++) {
-    PlugQuat q = turns[frame] =
-        plug_quat_multiply (plug_quat_multiply (outer, rotations[frame]), inner);
-    double cosine = sqrt (q.x * q.x + q.w * q.w);
-    PlugQuat twist =
-        cosine > 1e-9 ? (PlugQuat){ q.x / cosine, 0, 0, q.w / cosine } : PLUG_QUAT_IDENTITY;
-    double factor = 4 / ((1 + cosine) * grid->steps[0]);
-
-    track->targets[0][frame] = (q.y * twist.w - q.z * twist.x) * factor;
-    track->targets[1][frame] = (q.z * twist.w + q.y * twist.x) * factor;
-  }
-  plug_channel_write (writer, track->targets[0], TRUE, track->channels[0]);
-  plug_channel_write (writer, track->targets[1], TRUE, track->channels[1]);
-
-  /* The twist follows the swing as decoded, whose error would otherwise leak into it. */
-  for (guint frame = 0; frame < track->n_frames; frame++) {
-    PlugQuat swing = plug_swing (
-        track->channels[0][frame] * grid->steps[0], track->channels[1][frame] * grid->steps[1]);
-    PlugQuat twist = plug_quat_multiply (plug_quat_conjugate (swing), turns[frame]);
-
-    set_angle (track->targets[2], frame, 2 * atan2 (twist.x, twist.w), grid->steps[2]);
-  }
-  plug_channel_write (writer, track->targets[2], TRUE, track->channels[2]);
+  for (gsize frame = 0; frame < n_frames; frame++)
+    targets[frame] = angles[frame] * (1 / step);
 }
 
-static void
-write_hinge_channels (
-    PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid, const PlugQuat *rotations)
+/* These two return the number of patches. */
+static int
+write_apart (const FreeRotation *rotation)
 {
-  for (guint frame = 0; frame < track->n_frames; frame++) {
+  PlugTrack *track = rotation->part->track;
+  const PlugGrid *grid = &rotation->grid;
+
+  for (guint i = 0; i < 3; i++)
+    to_steps (track->targets[i], rotation->angles[i], track->n_frames, grid->steps[i]);
+  plug_track_begin_grid (rotation->writer, track, grid);
+  for (guint i = 0; i < 2; i++) {
+    const float *slopes = plug_row (rotation->slopes, PLUG_SLOPE_XA + i);
+    double ratio = grid->steps[i] / grid->steps[2];
+
+    plug_channel_write (rotation->writer, track->targets[i], TRUE, track->channels[i]);
+    /* The twist follows the swing as decoded, whose error would otherwise leak into it. */
+    for (gsize frame = 0; frame < track->n_frames; frame++)
+      track->targets[2][frame] -=
+          (track->channels[i][frame] - track->targets[i][frame]) * slopes[frame] * ratio;
+  }
+  plug_channel_write (rotation->writer, track->targets[2], TRUE, track->channels[2]);
+  return (int) plug_patches_write (rotation->writer, track, grid, rotation->check);
+}
+
+static int
+write_joint (const FreeRotation *rotation)
+{
+  PlugGrid grid = rotation->grid;
+
+  plug_joint_encode (rotation->writer, rotation->part, &grid, rotation->rotations, rotation->angles,
+      rotation->slopes);
+  return (int) plug_patches_write (rotation->writer, rotation->part->track, &grid, rotation->check);
+}
+
+/* A joint is usually the smaller, but only channels that are coded apart can be keys. */
+static int
+write_smaller (const FreeRotation *rotation)
+{
+  PlugChunkWriter *writer = rotation->writer;
+  PlugChunkMark start = plug_chunk_mark (writer);
+  PlugSmoothness least = PLUG_VERY_SMOOTH;
+
+  for (guint i = 0; i < 3 && least != PLUG_ROUGH; i++) {
+    PlugSmoothness own =
+        plug_keys_judge (rotation->angles[i], writer->n_frames, rotation->grid.steps[i]);
+
+    least = MIN (least, own);
+  }
+  if (writer->effort == PLUG_EFFORT_FAST)
+    return least == PLUG_VERY_SMOOTH ? write_apart (rotation) : write_joint (rotation);
+  if (least == PLUG_ROUGH)
+    return write_joint (rotation);
+
+  int n_patches = write_apart (rotation);
+  guint64 apart_bits = plug_chunk_bits_since (writer, &start);
+
+  if (least == PLUG_VERY_SMOOTH && writer->choice < PLUG_CHOICE_PREDICTED)
+    return n_patches;
+  plug_chunk_rewind (writer, &start);
+  n_patches = write_joint (rotation);
+  if (plug_chunk_bits_since (writer, &start) < apart_bits)
+    return n_patches;
+  plug_chunk_rewind (writer, &start);
+  return write_apart (rotation);
+}
+
+static int
+write_free (FreeRotation *rotation)
+{
+  const PlugGrid *grid = &rotation->grid;
+  guint n_frames = rotation->part->track->n_frames;
+  g_autofree double *angles = g_new (double, 3 * plug_pad_to_lanes (n_frames));
+  g_auto (PlugRows) slopes = plug_rows_new (PLUG_N_SLOPES, n_frames);
+
+  for (guint i = 0; i < 3; i++)
+    rotation->angles[i] = angles + i * plug_pad_to_lanes (n_frames);
+  rotation->slopes = slopes;
+  plug_grid_split (grid, rotation->rotations, n_frames, rotation->angles, slopes);
+  unwrap (rotation->angles[2], n_frames, grid->steps[2]);
+  return write_smaller (rotation);
+}
+
+static int
+write_hinges (PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid,
+    const float *rotations, const PlugFrameCheck *check)
+{
+  for (gsize frame = 0; frame < track->n_frames; frame++) {
     double angles[2];
 
-    plug_quat_to_hinge_angles (rotations[frame], track->property->axes, angles);
-    for (guint i = 0; i < MIN (grid->n_channels, 2); i++)
-      set_angle (track->targets[i], frame, angles[i], grid->steps[i]);
+    plug_quat_to_hinge_angles (
+        plug_quat_load (rotations + 4 * frame), track->property->axes, angles);
+    track->targets[0][frame] = angles[0];
+    track->targets[1][frame] = angles[1];
   }
-  for (guint i = 0; i < grid->n_channels; i++)
+  plug_track_begin_grid (writer, track, grid);
+  for (guint i = 0; i < grid->n_channels; i++) {
+    unwrap (track->targets[i], track->n_frames, grid->steps[i]);
+    to_steps (track->targets[i], track->targets[i], track->n_frames, grid->steps[i]);
     plug_channel_write (writer, track->targets[i], TRUE, track->channels[i]);
+  }
+  return (int) plug_patches_write (writer, track, grid, check);
 }
 
-/* Normalises @wanted. Frames that hold no valid rotation are marked to be stored exactly. In the
- * result they repeat the frame before, and so do outliers. */
-static PlugQuat *
-load_rotations (PlugTrack *track, const float *wanted)
+/* Frames of @wanted that hold no valid rotation are marked to be stored exactly. In the result they
+ * repeat the frame before, and so do outliers. */
+static float *
+dup_valid_rotations (PlugTrack *track, const float *wanted)
 {
-  PlugQuat *rotations = g_new (PlugQuat, track->n_frames);
-  PlugQuat last = PLUG_QUAT_IDENTITY;
+  static const float identity[4] = { 0, 0, 0, 1 };
+  float *rotations = g_memdup2 (wanted, plug_pad_to_lanes (track->n_frames) * sizeof identity);
 
-  for (guint frame = 0; frame < track->n_frames; frame++) {
-    PlugQuat q = plug_quat_load (wanted + (gsize) frame * 4);
-    double squared = plug_quat_dot (q, q);
+  for (gsize frame = 0; frame < track->n_frames; frame++) {
+    float *rotation = rotations + frame * 4;
+    double squared = plug_quat_dot (plug_quat_load (rotation), plug_quat_load (rotation));
+    gboolean is_valid = squared > 0 && isfinite (squared);
 
-    if (!(squared > 0 && isfinite (squared)))
-      track->is_exact[frame] = TRUE;
-    else if (!track->is_exact[frame] || squared < FAR_FROM_UNIT)
-      last = plug_quat_scale (q, 1 / sqrt (squared));
-    rotations[frame] = last;
+    if (is_valid && (!track->is_exact[frame] || squared < FAR_FROM_UNIT))
+      continue;
+    track->is_exact[frame] = TRUE;
+    memcpy (rotation, frame > 0 ? rotation - 4 : identity, sizeof identity);
   }
   return rotations;
 }
 
 int
-plug_rotation_write (PlugChunkWriter *writer, PlugTrack *track, const float *wanted,
+plug_rotation_write (PlugChunkWriter *writer, const PlugTransformPart *part, const float *wanted,
     const PlugProbes *allowances, double factor, const PlugFrameCheck *check)
 {
+  PlugTrack *track = part->track;
   PlugGrid grid = plug_grid_init (track->property);
-  double step = find_step (allowances, NULL, factor);
+  double step = plug_find_turn_step (allowances, NULL, factor);
 
   if (step < SMALLEST_STEP)
     return -1;
 
-  g_autofree PlugQuat *rotations = load_rotations (track, wanted);
+  g_autofree float *rotations = dup_valid_rotations (track, wanted);
 
   if (plug_track_has_too_many_exact (track))
     return -1;
 
   grid.steps[0] = grid.steps[1] = step;
-  if (plug_grid_is_free_rotation (&grid)) {
-    PlugVec twist_axis = choose_axes (&grid, track, allowances, step);
+  if (!plug_grid_is_free_rotation (&grid))
+    return write_hinges (writer, track, &grid, rotations, check);
 
-    grid.steps[2] = find_step (allowances, &twist_axis, factor);
-    plug_track_begin_grid (writer, track, &grid);
-    write_free_channels (writer, track, &grid, rotations);
-  } else {
-    plug_track_begin_grid (writer, track, &grid);
-    write_hinge_channels (writer, track, &grid, rotations);
-  }
-  return (int) plug_track_write_patches (writer, track, &grid, check);
+  PlugVec twist_axis = plug_choose_axes (&grid, track, allowances, step);
+
+  grid.steps[2] = plug_find_turn_step (allowances, &twist_axis, factor);
+  return write_free (&(FreeRotation){ writer, part, check, grid, .rotations = rotations });
 }

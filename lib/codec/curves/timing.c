@@ -178,8 +178,8 @@ write_times (PlugChunkWriter *writer, const PlugHeader *header, guint64 *times, 
   guint64 phase;
 
   if (find_phase (header, times, n_entries, &phase)) {
-    plug_bits_put_choice (&writer->bits, TIMING_NOMINAL, N_TIMINGS);
-    plug_bits_put_number (&writer->bits, phase, PHASE_ORDER);
+    plug_bits_put_choice (writer->bits, TIMING_NOMINAL, N_TIMINGS);
+    plug_bits_put_number (writer->bits, phase, PHASE_ORDER);
     return;
   }
 
@@ -190,15 +190,15 @@ write_times (PlugChunkWriter *writer, const PlugHeader *header, guint64 *times, 
 
   if (find_steps (times, n_entries, interval, unit, &steps) ||
       (!exact && find_steps (times, n_entries, interval, COARSE_UNIT, &steps))) {
-    plug_bits_put_choice (&writer->bits, TIMING_OFFSETS, N_TIMINGS);
-    plug_bits_put_number (&writer->bits, steps.interval, INTERVAL_ORDER);
-    plug_bits_put_number (&writer->bits, steps.unit, UNIT_ORDER);
+    plug_bits_put_choice (writer->bits, TIMING_OFFSETS, N_TIMINGS);
+    plug_bits_put_number (writer->bits, steps.interval, INTERVAL_ORDER);
+    plug_bits_put_number (writer->bits, steps.unit, UNIT_ORDER);
     plug_channel_write_whole (writer, offsets);
     apply_offsets (times, n_entries, steps.interval, steps.unit, offsets);
   } else {
-    plug_bits_put_choice (&writer->bits, TIMING_LISTED, N_TIMINGS);
+    plug_bits_put_choice (writer->bits, TIMING_LISTED, N_TIMINGS);
     for (guint i = 1; i < n_entries; i++)
-      plug_bits_put_number (&writer->bits, times[i] - times[i - 1], INTERVAL_ORDER);
+      plug_bits_put_number (writer->bits, times[i] - times[i - 1], INTERVAL_ORDER);
   }
 }
 
@@ -206,20 +206,20 @@ static void
 read_times (PlugChunkReader *reader, const PlugHeader *header, guint64 *times)
 {
   guint n_entries = reader->n_frames;
-  Timing timing = plug_bits_get_choice (&reader->bits, N_TIMINGS);
+  Timing timing = plug_bits_get_choice (reader->bits, N_TIMINGS);
 
   if (timing == TIMING_NOMINAL) {
-    guint64 phase = plug_bits_get_number (&reader->bits, PHASE_ORDER);
+    guint64 phase = plug_bits_get_number (reader->bits, PHASE_ORDER);
 
     reader->failed |= phase >= header->rate_n;
     for (guint i = 0; i < n_entries && !reader->failed; i++)
       times[i] = nominal_time (header, phase, i);
   } else if (timing == TIMING_LISTED) {
     for (guint i = 1; i < n_entries; i++)
-      times[i] = times[i - 1] + plug_bits_get_number (&reader->bits, INTERVAL_ORDER);
+      times[i] = times[i - 1] + plug_bits_get_number (reader->bits, INTERVAL_ORDER);
   } else {
     g_autofree gint32 *offsets = g_new0 (gint32, n_entries);
-    guint64 interval = plug_bits_get_number (&reader->bits, INTERVAL_ORDER);
+    guint64 interval = plug_bits_get_number (reader->bits, INTERVAL_ORDER);
     guint unit = plug_chunk_read_count (reader, G_MAXINT32, UNIT_ORDER);
 
     plug_channel_read_whole (reader, offsets);
@@ -267,14 +267,16 @@ plug_timing_write (
   for (guint i = 0; plug_clip_next (clip, &entry); i++)
     times[i] = entry.time - start;
   times[n_entries] = clip->end - start;
-  write_gaps (&writer->bits, clip, times);
+  write_gaps (writer->bits, clip, times);
 
-  writer->n_frames = writer->traces.n_frames = n_entries;
+  writer->n_frames = n_entries;
+  plug_traces_reset (&writer->traces, n_entries);
   write_times (writer, header, times, exact);
   keep_in_order (times, n_entries, clip->end - start);
-  plug_traces_clear (&writer->traces);
+  plug_rows_clear (&writer->workspace);
 
-  writer->n_frames = writer->traces.n_frames = clip->n_frames;
+  writer->n_frames = clip->n_frames;
+  plug_traces_reset (&writer->traces, clip->n_frames);
   writer->times = g_new (double, clip->n_frames);
   entry = PLUG_CLIP_ENTRY_INIT;
   for (guint i = 0, frame = 0; plug_clip_next (clip, &entry); i++) {
@@ -289,16 +291,16 @@ read_gaps (PlugChunkReader *reader, const PlugChunkInfo *info, PlugGap *gaps)
   guint next_frame = 0;
 
   for (guint i = 0; i < info->n_gaps; i++) {
-    guint64 n_skipped = plug_bits_get_number (&reader->bits, 0);
+    guint64 n_skipped = plug_bits_get_number (reader->bits, 0);
 
     if (n_skipped > info->n_frames - next_frame) {
       reader->failed = TRUE;
       return;
     }
     gaps[i].next_frame = next_frame += (guint) n_skipped;
-    gaps[i].duration = plug_bits_get (&reader->bits, 1)
+    gaps[i].duration = plug_bits_get (reader->bits, 1)
         ? SEAMLESS
-        : plug_bits_get_number (&reader->bits, INTERVAL_ORDER) & G_MAXINT64;
+        : plug_bits_get_number (reader->bits, INTERVAL_ORDER) & G_MAXINT64;
   }
 }
 
@@ -311,15 +313,16 @@ plug_timing_read (PlugChunkReader *reader, const PlugHeader *header, const PlugC
   g_autofree PlugGap *gaps = g_new0 (PlugGap, info->n_gaps + 1);
 
   read_gaps (reader, info, gaps);
-  reader->n_frames = reader->traces.n_frames = n_entries;
+  reader->n_frames = n_entries;
+  plug_traces_reset (&reader->traces, n_entries);
   read_times (reader, header, times);
   keep_in_order (times, n_entries, info->duration);
   times[n_entries] = info->duration;
-  plug_traces_clear (&reader->traces);
   if (reader->failed)
     return;
 
-  reader->n_frames = reader->traces.n_frames = info->n_frames;
+  reader->n_frames = info->n_frames;
+  plug_traces_reset (&reader->traces, info->n_frames);
   reader->times = g_new (double, info->n_frames);
   plug_clip_reserve (clip, info->n_frames);
   for (guint i = 0; i < n_entries; i++) {

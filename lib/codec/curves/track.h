@@ -6,6 +6,7 @@
 /* A property with no more runs of equal values than this is stored as those values. */
 #define PLUG_MAX_HELD_RUNS 3
 
+/* Its arrays are padded to lanes. */
 typedef struct {
   int index;
   const PlugProperty *property;
@@ -16,18 +17,11 @@ typedef struct {
   float *decoded; /* likewise, once written */
 
   /* For a grid. */
-  guint8 *is_exact; /* by frame: whether it must be stored exactly, in a patch */
+  guint8 *is_exact;    /* by frame: whether it must be stored exactly, in a patch */
+  guint8 *is_accepted; /* by frame: what a PlugFrameCheck last found */
   double *targets[PLUG_MAX_CHANNELS];
   double *channels[PLUG_MAX_CHANNELS]; /* as they will be decoded */
 } PlugTrack;
-
-/* Tests whether a decoded frame is within the bound. */
-typedef struct {
-  gboolean (*accepts) (gpointer data, guint frame, const float *value);
-  /* Gives the value to store exactly when no smaller patch is accepted. */
-  void (*fall_back) (gpointer data, guint frame, float *value);
-  gpointer data;
-} PlugFrameCheck;
 
 /* A track is made once for a clip and then loaded with one property after another. */
 PlugTrack *plug_track_new (guint n_frames);
@@ -46,6 +40,9 @@ plug_track_source (const PlugTrack *track, guint frame)
 /* The first frame after @frame whose bits differ from it, or the number of frames. */
 guint plug_track_end_of_run (const PlugTrack *track, guint frame);
 
+/* The same for a run of exact frames, which one patch can hold. */
+guint plug_track_end_of_exact_run (const PlugTrack *track, guint frame);
+
 /* The number of runs of equal values, counting no further than @most. */
 guint plug_track_count_runs (const PlugTrack *track, guint most);
 
@@ -58,11 +55,7 @@ gboolean plug_track_has_too_many_exact (const PlugTrack *track);
 /* Stores every bit, in whichever form suits. A property at its default takes no room at all. */
 void plug_track_write_exact (PlugChunkWriter *writer, PlugTrack *track);
 
-/* To write a grid: begin it, write its channels, write its patches, and end the track.
- * plug_track_write_patches() patches each frame that is marked exact or that fails @check, which
- * may be NULL. It returns how many failed. */
+/* To write a grid: begin it, write its channels, write its patches, and end the track. */
 PlugChunkMark plug_track_begin_grid (
     PlugChunkWriter *writer, const PlugTrack *track, const PlugGrid *grid);
-guint plug_track_write_patches (
-    PlugChunkWriter *writer, PlugTrack *track, const PlugGrid *grid, const PlugFrameCheck *check);
 void plug_track_end (PlugChunkWriter *writer, const PlugTrack *track, const PlugChunkMark *start);

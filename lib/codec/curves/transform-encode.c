@@ -13,34 +13,28 @@
 #define SHRINK 0.8
 #define MOST_TRIES 4
 
-/* The error inherited from ancestors is sampled on this many frames, and given this weight. */
+/* The error inherited from ancestors is sampled on up to this many frames, and given this weight.
+ */
 #define N_SAMPLES 16
+#define FRAMES_PER_SAMPLE 8
 #define INHERITED_WEIGHT 1.5
 /* However large that error is, this fraction of a probe's target is left as its allowance. */
 #define LEAST_ALLOWANCE 0.35
 
 /* A joint rotates to correct this fraction of the error in its origin. Correcting all of it would
  * add more noise to its channels than the larger steps would save. */
-#define ORIGIN_CORRECTION (2.0 / 3)
-
-/* For the least-squares fit of the small rotation that brings the probes nearest to where they
- * should be. These sums depend on the probes alone, so they serve every frame. */
-typedef struct {
-  PlugVec centre;     /* the weighted sum of their positions */
-  PlugAffine moments; /* and of the positions' outer products */
-  PlugAffine inverse_inertia;
-} Corrector;
+#define ORIGIN_CORRECTION 0.5
 
 typedef struct {
   const PlugTransformPart *part;
-  Corrector corrector;
+  PlugCorrector corrector;
   float *wanted; /* by frame: the value that the channels should come near */
 } Coder;
 
-static Corrector
+static PlugCorrector
 make_corrector (const PlugProbes *probes)
 {
-  Corrector corrector = { 0 };
+  PlugCorrector corrector = { 0 };
   PlugVec *moments = corrector.moments.axis;
 
   for (guint i = 0; i < probes->n_probes; i++) {
@@ -67,48 +61,13 @@ make_corrector (const PlugProbes *probes)
   return corrector;
 }
 
-/* With a @strength of 0 the node only regains its orientation in the world. With 1 it also rotates
- * to correct, at its probes, the error in its origin. */
 static void
-correct_rotation (const Coder *coder, guint frame, double strength, float *value)
-{
-  const PlugTransformPart *part = coder->part;
-  const float *source = plug_track_source (part->track, frame);
-  PlugAffine reached = plug_part_apply (&part->reached[frame], PLUG_KIND_ROTATION, source);
-  PlugAffine inverse = plug_affine_invert (&reached);
-  PlugAffine wanted = plug_affine_multiply (&inverse, &part->original[frame]);
-  PlugVec torque =
-      plug_vec_scale (plug_vec_cross (coder->corrector.centre, wanted.origin), strength);
-
-  for (guint i = 0; i < 3; i++)
-    torque =
-        plug_vec_add (torque, plug_vec_cross (coder->corrector.moments.axis[i], wanted.axis[i]));
-
-  PlugVec turn = plug_vec_scale (plug_affine_turn (&coder->corrector.inverse_inertia, torque), 0.5);
-  PlugQuat correction = { turn.x, turn.y, turn.z, 1 };
-
-  plug_quat_store (
-      plug_quat_normalize (plug_quat_multiply (plug_quat_load (source), correction)), value);
-}
-
-static void
-correct_translation (const PlugTransformPart *part, guint frame, float *value)
-{
-  const float *source = plug_track_source (part->track, frame);
-  PlugAffine inverse = plug_affine_invert (&part->reached[frame]);
-  PlugVec miss = plug_vec_subtract (part->original[frame].origin,
-      plug_affine_apply (&part->reached[frame], plug_vec_load (source)));
-
-  plug_vec_store (plug_vec_add (plug_vec_load (source), plug_affine_turn (&inverse, miss)), value);
-}
-
-static gboolean
-accepts (gpointer data, guint frame, const float *value)
+test_frames (gpointer data, guint first, guint end)
 {
   const PlugTransformPart *part = ((const Coder *) data)->part;
-  PlugAffine decoded = plug_part_apply (&part->reached[frame], part->track->property->kind, value);
 
-  return plug_probes_accept (part->probes, &part->original[frame], &decoded);
+  plug_geometry_dsp ()->check (&part->geometry, part->track->decoded, part->track->is_accepted,
+      first - first % PLUG_BLOCK_FRAMES, end);
 }
 
 static void
@@ -116,11 +75,16 @@ fall_back (gpointer data, guint frame, float *value)
 {
   const Coder *coder = data;
   const PlugTrack *track = coder->part->track;
+  const float *chosen = plug_track_source (track, frame);
+  float block[PLUG_BLOCK_FRAMES][4];
 
-  if (coder->part->loop == PLUG_LOOP_CLOSED && track->property->kind == PLUG_KIND_ROTATION)
-    correct_rotation (coder, frame, 0, value);
-  else
-    memcpy (value, plug_track_source (track, frame), track->width * sizeof (float));
+  if (coder->part->loop == PLUG_LOOP_CLOSED && coder->part->inherits_error &&
+      track->property->kind == PLUG_KIND_ROTATION) {
+    plug_geometry_dsp ()->correct_rotations (&coder->part->geometry, &coder->corrector, 0,
+        track->source, block[0], frame - frame % PLUG_BLOCK_FRAMES, frame + 1);
+    chosen = block[frame % PLUG_BLOCK_FRAMES];
+  }
+  memcpy (value, chosen, track->width * sizeof (float));
 }
 
 static void
@@ -128,21 +92,23 @@ find_wanted (Coder *coder)
 {
   const PlugTransformPart *part = coder->part;
   const PlugTrack *track = part->track;
+  gsize length = plug_pad_to_lanes (track->n_frames);
+  gsize frame_size = track->width * sizeof (float);
 
-  coder->wanted =
-      g_memdup2 (track->source, (gsize) track->n_frames * track->width * sizeof (float));
-  if (part->loop != PLUG_LOOP_CLOSED)
+  coder->wanted = g_memdup2 (track->source, length * frame_size);
+  if (part->loop != PLUG_LOOP_CLOSED || !part->inherits_error)
     return;
-  coder->corrector = make_corrector (part->probes);
-  for (guint frame = 0; frame < track->n_frames; frame++) {
-    float *wanted = coder->wanted + (gsize) frame * track->width;
-
+  if (track->property->kind == PLUG_KIND_ROTATION) {
+    coder->corrector = make_corrector (part->geometry.probes);
+    plug_geometry_dsp ()->correct_rotations (&part->geometry, &coder->corrector, ORIGIN_CORRECTION,
+        track->source, coder->wanted, 0, length);
+  } else {
+    plug_geometry_dsp ()->correct_translations (
+        &part->geometry, track->source, coder->wanted, track->n_frames);
+  }
+  for (gsize frame = 0; frame < track->n_frames; frame++) {
     if (track->is_exact[frame])
-      continue;
-    if (track->property->kind == PLUG_KIND_ROTATION)
-      correct_rotation (coder, frame, ORIGIN_CORRECTION, wanted);
-    else
-      correct_translation (part, frame, wanted);
+      memcpy (coder->wanted + frame * track->width, plug_track_source (track, frame), frame_size);
   }
 }
 
@@ -152,10 +118,10 @@ find_allowances (const Coder *coder)
 {
   const PlugTransformPart *part = coder->part;
   const PlugTrack *track = part->track;
-  PlugProbes allowances = *part->probes;
+  PlugProbes allowances = *part->geometry.probes;
   double squares[PLUG_MAX_PROBES] = { 0 };
-  guint n_samples = MIN (track->n_frames, N_SAMPLES);
-  double scale = 0;
+  guint n_samples = MIN (track->n_frames / FRAMES_PER_SAMPLE + 1, N_SAMPLES);
+  double squared_scale = 0;
 
   for (guint i = 0; i < n_samples; i++) {
     guint frame = (2 * i + 1) * track->n_frames / (2 * n_samples);
@@ -163,26 +129,32 @@ find_allowances (const Coder *coder)
     if (track->is_exact[frame])
       continue;
 
-    const PlugAffine *reached = &part->reached[frame];
-    PlugAffine decoded = plug_part_apply (
-        reached, track->property->kind, coder->wanted + (gsize) frame * track->width);
-    PlugPoseError pose_error = plug_pose_error (&part->original[frame], &decoded);
+    PlugAffine reached = plug_affine_block_get (part->geometry.reached, frame);
+
+    for (guint j = 0; j < 3; j++)
+      squared_scale = MAX (squared_scale, plug_vec_dot (reached.axis[j], reached.axis[j]));
+    if (!part->inherits_error)
+      continue;
+
+    PlugAffine original = plug_affine_block_get (part->geometry.original, frame);
+    PlugAffine own =
+        plug_part_affine (track->property->kind, coder->wanted + (gsize) frame * track->width);
+    PlugAffine decoded = plug_affine_multiply (&reached, &own);
+    PlugPoseError pose_error = plug_pose_error (&original, &decoded);
 
     for (guint j = 0; j < allowances.n_probes; j++) {
       double error = plug_probe_error (&allowances.probes[j], &pose_error);
 
       squares[j] += error * error / n_samples;
     }
-    for (guint j = 0; j < 3; j++)
-      scale = MAX (scale, plug_vec_length (reached->axis[j]));
   }
 
   for (guint j = 0; j < allowances.n_probes; j++) {
     PlugProbe *probe = &allowances.probes[j];
     double left = probe->target * probe->target - INHERITED_WEIGHT * squares[j];
 
-    probe->target =
-        MAX (sqrt (MAX (left, 0)), LEAST_ALLOWANCE * probe->target) / (scale > 0 ? scale : 1);
+    probe->target = MAX (sqrt (MAX (left, 0)), LEAST_ALLOWANCE * probe->target) /
+        (squared_scale > 0 ? sqrt (squared_scale) : 1);
   }
   return allowances;
 }
@@ -216,7 +188,7 @@ find_component_step (const PlugTransformPart *part, const PlugProbes *allowances
     /* Probes stop at the joints below, but those cannot correct a scaled limb by rotating. */
     if (is_scale && part->extent > 0)
       step = MIN (step, probe->target / part->extent);
-    least_target = MIN (least_target, part->probes->probes[i].target);
+    least_target = MIN (least_target, part->geometry.probes->probes[i].target);
   }
   /* A node that is scaled down is still measured at full distance. */
   if (is_scale)
@@ -231,11 +203,11 @@ write_with_steps (
     PlugChunkWriter *writer, Coder *coder, const PlugProbes *allowances, double shrink)
 {
   PlugTrack *track = coder->part->track;
-  PlugFrameCheck check = { accepts, fall_back, coder };
+  PlugFrameCheck check = { test_frames, fall_back, coder };
 
   if (track->property->kind == PLUG_KIND_ROTATION)
     return plug_rotation_write (
-        writer, track, coder->wanted, allowances, STEP_PER_ALLOWANCE * shrink, &check);
+        writer, coder->part, coder->wanted, allowances, STEP_PER_ALLOWANCE * shrink, &check);
   return plug_components_write (
       writer, track, coder->wanted, find_component_step (coder->part, allowances) * shrink, &check);
 }

@@ -99,6 +99,18 @@ parse_limit (const char *option, const char *text, gpointer data, GError **error
 }
 
 static gboolean
+parse_effort (const char *option, const char *text, gpointer data, GError **error)
+{
+  CliCoding *coding = data;
+  int index = 0;
+
+  if (!cli_parse_choice (option, text, (const char *[]){ "fast", "normal", NULL }, &index, error))
+    return FALSE;
+  coding->is_fast = index == 0;
+  return TRUE;
+}
+
+static gboolean
 parse_audio_codec (const char *option, const char *text, gpointer data, GError **error)
 {
   CliCoding *coding = data;
@@ -133,6 +145,12 @@ cli_set_tolerances (gpointer encoder, PlugBound asked)
     g_object_set (encoder, "distance-tolerance", asked.distance, NULL);
 }
 
+void
+cli_set_effort (gpointer encoder, const CliCoding *coding)
+{
+  gst_util_set_object_arg (encoder, "effort", coding->is_fast ? "fast" : "normal");
+}
+
 GOptionContext *
 cli_coding_options_new (CliCoding *coding, const char *synopsis, const GOptionEntry *own_entries)
 {
@@ -144,6 +162,8 @@ cli_coding_options_new (CliCoding *coding, const char *synopsis, const GOptionEn
         "The largest error of a joint in world space, in metres (0.0001)", "M" },
     { "lossless", 0, 0, G_OPTION_ARG_NONE, &coding->lossless,
         "Keep every bit of the float32 frames (not the source's text)", NULL },
+    { "effort", 0, 0, G_OPTION_ARG_CALLBACK, parse_effort,
+        "normal, or fast, which takes about half the time and is a little larger", "EFFORT" },
     { "audio-codec", 0, 0, G_OPTION_ARG_CALLBACK, parse_audio_codec,
         "flac, opus or pcm (FLAC for 16 and 24 bits, other audio unchanged)", "CODEC" },
     G_OPTION_ENTRY_NULL,

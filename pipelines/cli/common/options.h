@@ -28,6 +28,7 @@ typedef struct {
   PlugBound asked;    /* PLUG_LIMIT_UNSET where no option gave a limit */
   PlugBound bound;    /* the same, with the defaults */
   gboolean has_bound; /* an option gave it */
+  gboolean is_fast;   /* --effort fast */
   CliAudioCodec audio_codec;
 
   /* Private. */
@@ -37,8 +38,12 @@ typedef struct {
 /* Sets those of an encoder's two tolerances that @asked has. It chooses the others itself. */
 void cli_set_tolerances (gpointer encoder, PlugBound asked);
 
+/* For a plugcurvefit. */
+void cli_set_effort (gpointer encoder, const CliCoding *coding);
+
 /* Sets @coding to the defaults. Returns a context with @own_entries and the options that change
- * @coding: --tolerance, --distance-tolerance, --lossless and --audio-codec. Callbacks get @coding
- * as their data, so a command that has some makes it the first member of its own options. */
+ * @coding: --tolerance, --distance-tolerance, --lossless, --effort and --audio-codec. Callbacks get
+ * @coding as their data, so a command that has some makes it the first member of its own options.
+ */
 GOptionContext *cli_coding_options_new (
     CliCoding *coding, const char *synopsis, const GOptionEntry *own_entries);

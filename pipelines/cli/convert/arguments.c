@@ -198,6 +198,7 @@ static const CliOutputOption own_options[] = {
   { "tolerance", .argument = "X" },
   { "distance-tolerance", .argument = "M" },
   { .name = "lossless" },
+  { "effort", .argument = "EFFORT" },
   { "audio-codec", .argument = "CODEC" },
 };
 

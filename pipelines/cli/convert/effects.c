@@ -1,6 +1,7 @@
 #include "convert/effects.h"
 
 #include "convert/casting.h"
+#include "convert/coding.h"
 #include "convert/edit-table.h"
 #include "convert/exporter.h"
 #include "sync/lip-sync.h"
@@ -26,6 +27,13 @@ is_coded (const CliPlan *plan, const CliOutput *output, const CliStream *stream)
   return stream->info->kind == PLUG_STREAM_ANIMATION &&
       ((output->format->form.flags & PLUG_FORM_FITS_KEYS) ||
           (output->format->is_container && !plan->settings->plume_layout));
+}
+
+static gboolean
+is_fitted (const CliPlan *plan, const CliOutput *output, const CliStream *stream)
+{
+  return stream->info->kind == PLUG_STREAM_ANIMATION && output->format->is_container &&
+      !plan->settings->plume_layout && !cli_stream_can_be_copied (plan->settings, stream);
 }
 
 static gboolean
@@ -97,6 +105,8 @@ static const struct {
   { "tolerance", is_coded, NOT_CODED },
   { "distance-tolerance", is_coded, NOT_CODED },
   { "lossless", can_be_lossless, "Opus and video are always lossy" },
+  { "effort", is_fitted,
+      "it is for animation that is coded into a .plm, and not for what is copied or exported" },
   { "audio-codec", has_audio_codec, "it is for audio in a .plm, and no output has any" },
 };
 

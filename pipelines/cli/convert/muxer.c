@@ -4,8 +4,9 @@
 #include "convert/provenance.h"
 #include "plm/messages.h"
 
-/* Longer chunks are smaller, and shorter ones are quicker to seek in. */
-#define CHUNK_DURATION (10 * GST_SECOND)
+/* Longer chunks are smaller, but a chunk is what damage costs. At 70 frames a second and more,
+ * plugcurvefit's limit on frames comes first. */
+#define CHUNK_DURATION (30 * GST_SECOND)
 
 static GstElement *
 add_stored_animation (const CliBuild *build, CliOutput *output, CliStream *stream)
@@ -23,6 +24,7 @@ add_stored_animation (const CliBuild *build, CliOutput *output, CliStream *strea
           "plugcurvefit", "chunk-duration", CHUNK_DURATION, "threads", build->n_threads, NULL);
 
   cli_set_tolerances (encoder, cli_stream_choose_bound (settings, stream));
+  cli_set_effort (encoder, &settings->coding);
   return encoder;
 }
 

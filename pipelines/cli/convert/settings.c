@@ -169,6 +169,7 @@ cli_settings_dup_description (const CliSettings *settings)
   describe (out, "copy", NULL, settings->copy);
   describe_number (out, "tolerance", coding->bound.tolerance, coding->has_bound);
   describe_number (out, "distance-tolerance", coding->bound.distance, coding->has_bound);
+  describe (out, "effort", "fast", coding->is_fast);
   if (coding->audio_codec != CLI_AUDIO_AUTO)
     describe_text (out, "audio-codec", cli_audio_codec_names[coding->audio_codec]);
   describe (out, "layout", "plume", settings->plume_layout);

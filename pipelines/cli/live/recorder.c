@@ -133,6 +133,7 @@ make_coder (const CliCoding *coding, const GstCaps *caps, gboolean is_voice)
   g_autoptr (GstElement) fitter = gst_bin_get_by_name (GST_BIN (bin), "fit");
 
   cli_set_tolerances (fitter, coding->asked);
+  cli_set_effort (fitter, coding);
   return bin;
 }
 

@@ -123,7 +123,7 @@ END_TEST
 START_TEST (a_clip_ends_by_time_by_size_or_when_time_goes_back)
 {
   g_autoptr (PlugHeader) header = make_scalar_header (1);
-  PlugChunker chunker = plug_chunker_init (header, SECOND);
+  PlugChunker chunker = plug_chunker_init (header, SECOND, G_MAXUINT);
 
   ck_assert (!plug_chunker_ends_before (&chunker, 9 * SECOND));
   plug_chunker_add (&chunker, 5 * SECOND, 0, NULL);

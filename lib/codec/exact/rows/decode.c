@@ -1,6 +1,6 @@
 #include "base/error.h"
+#include "base/float-mode.h"
 #include "codec/exact/exact.h"
-#include "codec/exact/rows/float-mode.h"
 #include "codec/exact/rows/layout.h"
 #include "codec/exact/rows/model.h"
 

@@ -1,5 +1,5 @@
+#include "base/float-mode.h"
 #include "codec/exact/exact.h"
-#include "codec/exact/rows/float-mode.h"
 #include "codec/exact/rows/layout.h"
 #include "codec/exact/rows/model.h"
 #include "codec/exact/rows/plan-fit.h"
