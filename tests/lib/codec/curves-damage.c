@@ -43,11 +43,11 @@ END_TEST
 
 START_TEST (a_later_version_is_named)
 {
-  static const guint8 chunk[] = { 2, 1, 0, 0, 1, 0xff };
+  static const guint8 chunk[] = { 3, 1, 0, 0, 1, 0xff };
   g_autoptr (PlugHeader) header = make_scalar_header (1);
   g_autoptr (GError) error = decode (header, chunk, sizeof chunk);
 
-  assert_error (error, PLUG_ERROR_UNSUPPORTED, "version 2");
+  assert_error (error, PLUG_ERROR_UNSUPPORTED, "version 3");
 }
 END_TEST
 

@@ -174,7 +174,8 @@ START_TEST (the_decoder_finds_the_same_figures)
     n_properties += read.counts[i];
   }
   ck_assert_uint_eq (n_properties, header->n_properties);
-  ck_assert_double_eq_tol (n_bits / 8.0, g_bytes_get_size (chunk), 24);
+  /* No property owns the preamble, nor the sizes and states of the two further pairs of streams. */
+  ck_assert_double_eq_tol (n_bits / 8.0, g_bytes_get_size (chunk), 24 + 2 * (2 + 2 + 4));
   g_rand_free (rand);
 }
 END_TEST
