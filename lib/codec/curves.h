@@ -6,9 +6,14 @@
  *   motion, transform-encode          all nodes from the roots down, and one property of one node
  *   budget, error-split, probes       how much error each of those properties may add
  *   hierarchy, value-range, outliers  what the budget needs to know about a clip
- *   rotation, components              a property as channels, through a grid and a track
+ *   rotation, axes, components        a property as channels, through a grid and a track
+ *   patches                           frames that the grid leaves outside the bound
+ *   joint, guides, lineage            a rotation's three channels together, led by its parents
  *   channel, keys, predictor          one number in each frame
- *   chunk, entropy, bits              the output: a stream of rANS symbols and one of plain bits
+ *   traces, least-squares             the channels that a predictor can refer to, and its weights
+ *   chunk, error-model, entropy, bits the output: streams of rANS symbols and of plain bits
+ *
+ * The inner loops are in the files named *-dsp.c: see base/lanes.h.
  */
 #pragma once
 

@@ -10,7 +10,7 @@ set -euo pipefail -o noclobber
 gst-launch-1.0 -q 3<"$1" 4<"$2" 5<"$3" 6>"$4" \
   plumemux name=mux ! filesink location=/dev/fd/6 \
   filesrc location=/dev/fd/3 ! plugbvhdec stream-name=body unit="${UNIT:-0}" \
-  ! plugcurvefit chunk-duration=10000000000 ! mux.plug_0 \
+  ! plugcurvefit chunk-duration=30000000000 ! mux.plug_0 \
   filesrc location=/dev/fd/4 ! plugcsvdec stream-name=face \
-  ! plugcurvefit chunk-duration=10000000000 ! mux.plug_1 \
+  ! plugcurvefit chunk-duration=30000000000 ! mux.plug_1 \
   plugwavsrc location=/dev/fd/5 ! plugaudiotranscode ! mux.audio_0
