@@ -146,6 +146,18 @@ def test_a_stuck_stream_cannot_hold_up_the_file(stall, record, plug, element):
     assert (stored_frames(plug)["phone"], printed_loss(recorder, "stuck")) == (30 - n_lost, n_lost)
 
 
+def test_audio_that_gets_stuck_at_its_end_cannot_hold_up_the_file(stall, record, plug):
+    # This is less than a frame of FLAC, so the encoder pushes nothing until it is drained.
+    stall("flacenc")
+    recorder = record(audio=TONE.replace("!", "num-buffers=1 samplesperbuffer=100 !", 1))
+    recorder.wait_for("warning: the audio ended")
+    send(recorder.port, face(10))
+    wait_for_frames(plug, "phone", 10)
+    recorder.finish()
+
+    assert info(plug, "take.plm")["complete"] and "audio: the stream was stuck" in recorder.said
+
+
 def test_a_stalled_disk_is_explained_and_can_be_left(stall, record, plug):
     recorder = record()
     send(recorder.port, face(10))

@@ -252,16 +252,41 @@ cli_microphone_start (CliMicrophone *microphone, GstClockTime base_time)
   enter_phase (microphone, PHASE_PLAYING);
 }
 
+static gboolean
+is_held_up_downstream (CliMicrophone *microphone)
+{
+  if (!GST_PAD_STREAM_TRYLOCK (microphone->pad))
+    return TRUE;
+  GST_PAD_STREAM_UNLOCK (microphone->pad);
+  return FALSE;
+}
+
+/* Takes the reference to @pad. */
+static gpointer
+push_eos (gpointer pad)
+{
+  gst_pad_push_event (pad, gst_event_new_eos ());
+  gst_object_unref (pad);
+  return NULL;
+}
+
 gboolean
 cli_microphone_close (CliMicrophone *microphone)
 {
   microphone->is_closed = TRUE;
   if (microphone->has_sent_eos)
     return TRUE;
-  if (!GST_PAD_STREAM_TRYLOCK (microphone->pad))
+  if (is_held_up_downstream (microphone))
     return FALSE;
-  gst_pad_push_event (microphone->pad, gst_event_new_eos ());
-  GST_PAD_STREAM_UNLOCK (microphone->pad);
+
+  /* An encoder that holds audio pushes it at EOS, which can get stuck like any other push. */
+  GstPad *pad = gst_object_ref (microphone->pad);
+  g_autoptr (GThread) thread = GST_CLOCK_TIME_IS_VALID (microphone->position)
+      ? cli_thread_new ("microphone-eos", push_eos, pad, NULL)
+      : NULL;
+
+  if (thread == NULL)
+    push_eos (pad);
   microphone->has_sent_eos = TRUE;
   enter_phase (microphone, PHASE_CLOSING);
   return TRUE;
@@ -334,15 +359,6 @@ handle_messages (CliMicrophone *microphone)
       break;
     handle_message (microphone, message);
   }
-}
-
-static gboolean
-is_held_up_downstream (CliMicrophone *microphone)
-{
-  if (!GST_PAD_STREAM_TRYLOCK (microphone->pad))
-    return TRUE;
-  GST_PAD_STREAM_UNLOCK (microphone->pad);
-  return FALSE;
 }
 
 static void
