@@ -192,6 +192,12 @@ static PlugHeader *
 parse_header (PlugCursor message, GError **error)
 {
   PlugCursor modelled = plug_find_field (message, STREAM_HEADER_MODELLED);
+
+  if (plug_cursor_left (&modelled) > 0 &&
+      plug_plm_setup_peek_number (message) >= MAX_MODELLED_SETUPS)
+    return plug_fail_null (error, PLUG_ERROR_LIMIT,
+        "only the first 32 descriptions of streams can have a modelled header");
+
   g_autoptr (GBytes) plain = plug_cursor_left (&modelled) > 0
       ? plug_header_codec_decode (modelled, error)
       : plug_plm_find_compressed (message, STREAM_HEADER, STREAM_HEADER_COLUMNS, error);

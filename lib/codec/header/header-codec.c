@@ -1,6 +1,7 @@
 #include "codec/header/header-codec.h"
 
 #include "base/error.h"
+#include "base/float-mode.h"
 #include "codec/header/model.h"
 #include "codec/header/transcript.h"
 
@@ -29,6 +30,7 @@ plug_header_codec_encode (PlugCursor header)
   if (plug_cursor_left (&header) > PLUG_MAX_MODELLED_HEADER_SIZE)
     return NULL;
 
+  g_auto (PlugFloatMode) mode = plug_float_mode_use_default ();
   g_autoptr (GString) text = plug_transcript_write (header);
 
   if (text->len >= PLUG_MAX_TRANSCRIPT_SIZE)
@@ -68,6 +70,7 @@ decode_transcript (PlugCursor coded, GString *text)
 GBytes *
 plug_header_codec_decode (PlugCursor coded, GError **error)
 {
+  g_auto (PlugFloatMode) mode = plug_float_mode_use_default ();
   g_autoptr (GString) text = g_string_new (NULL);
   GBytes *header = NULL;
 

@@ -8,6 +8,8 @@
 #include "plm/fields.h"
 #include "plm/messages.h"
 
+#include <fenv.h>
+
 enum {
   STREAM_HEADER = 4,
   STREAM_HEADER_MODELLED = 14
@@ -103,6 +105,25 @@ START_TEST (offsets_are_decimals_and_twins_are_cheap)
 }
 END_TEST
 
+/* A rest pose that is off by one bit would put the guides of every joint below it out of step. */
+START_TEST (the_rounding_mode_makes_no_difference)
+{
+  g_autoptr (PlugHeader) header = make_skeleton (2, 30);
+  g_autoptr (GBytes) usual = plug_header_codec_encode (bytes_of (header));
+
+  fesetround (FE_TOWARDZERO);
+
+  g_autoptr (GBytes) coded = plug_header_codec_encode (bytes_of (header));
+  g_autoptr (GBytes) back = plug_header_codec_decode (plug_cursor_from_bytes (usual), NULL);
+  int mode = fegetround ();
+
+  fesetround (FE_TONEAREST);
+  ck_assert_int_eq (mode, FE_TOWARDZERO);
+  ck_assert (g_bytes_equal (coded, usual));
+  ck_assert (g_bytes_equal (back, plug_header_get_bytes (header)));
+}
+END_TEST
+
 START_TEST (the_dictionary_is_as_specified)
 {
   g_autoptr (GString) text = plug_header_dictionary_new ();
@@ -179,6 +200,26 @@ START_TEST (large_and_late_headers_are_deflated)
 }
 END_TEST
 
+START_TEST (a_late_modelled_header_is_refused)
+{
+  g_autoptr (PlugHeader) header = make_skeleton (2, 5);
+  g_autoptr (PlugSetup) setup = plug_setup_new (PLUG_ENCODING_RAW, header);
+  g_autoptr (GBytes) record = plug_plm_setup_to_record (setup, 31, 31);
+  g_autoptr (GError) error = NULL;
+  PlugPlmSample sample;
+
+  ck_assert (plug_plm_sample_parse_bytes (record, &sample));
+
+  gsize size = plug_cursor_left (&sample.payload);
+  g_autofree guint8 *message = g_memdup2 (sample.payload.at, size);
+
+  /* The setup's number is its first field. */
+  ck_assert_uint_eq (message[1]++, 31);
+  ck_assert_ptr_null (plug_plm_setup_parse (plug_cursor (message, size), &error));
+  assert_error (error, PLUG_ERROR_LIMIT, "first 32");
+}
+END_TEST
+
 START_TEST (a_long_transcript_is_declined)
 {
   g_autofree guint8 *zeros = g_malloc0 (PLUG_MAX_MODELLED_HEADER_SIZE);
@@ -195,6 +236,8 @@ add_tests (TCase *tests)
   tcase_add_test (tests, any_bytes_come_back);
   tcase_add_test (tests, a_face_is_tiny);
   tcase_add_test (tests, offsets_are_decimals_and_twins_are_cheap);
+  tcase_add_test (tests, the_rounding_mode_makes_no_difference);
+  tcase_add_test (tests, a_late_modelled_header_is_refused);
   tcase_add_test (tests, the_dictionary_is_as_specified);
   tcase_add_test (tests, damage_is_refused);
   tcase_add_test (tests, malformed_transcripts_are_refused);
