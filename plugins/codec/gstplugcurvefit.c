@@ -362,8 +362,8 @@ gst_plug_curve_fit_class_init (GstPlugCurveFitClass *klass)
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstPlugFilterClass *filter_class = GST_PLUG_FILTER_CLASS (klass);
   static const GEnumValue efforts[] = {
-    { PLUG_EFFORT_FAST, "About twice as fast, and a few percent larger", "fast" },
-    { PLUG_EFFORT_NORMAL, "The smallest chunks", "normal" },
+    { PLUG_EFFORT_FAST, "Up to twice as fast, with larger chunks", "fast" },
+    { PLUG_EFFORT_NORMAL, "Searches for small chunks", "normal" },
     { 0, NULL, NULL },
   };
 

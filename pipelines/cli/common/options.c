@@ -163,7 +163,7 @@ cli_coding_options_new (CliCoding *coding, const char *synopsis, const GOptionEn
     { "lossless", 0, 0, G_OPTION_ARG_NONE, &coding->lossless,
         "Keep every bit of the float32 frames (not the source's text)", NULL },
     { "effort", 0, 0, G_OPTION_ARG_CALLBACK, parse_effort,
-        "normal, or fast, which takes about half the time and is a little larger", "EFFORT" },
+        "normal, or fast, which fits curves sooner and makes a larger file", "EFFORT" },
     { "audio-codec", 0, 0, G_OPTION_ARG_CALLBACK, parse_audio_codec,
         "flac, opus or pcm (FLAC for 16 and 24 bits, other audio unchanged)", "CODEC" },
     G_OPTION_ENTRY_NULL,

@@ -106,7 +106,8 @@ static const struct {
   { "distance-tolerance", is_coded, NOT_CODED },
   { "lossless", can_be_lossless, "Opus and video are always lossy" },
   { "effort", is_fitted,
-      "it is for animation that is coded into a .plm, and not for what is copied or exported" },
+      "it is for animation that is coded in Plug's layout of a .plm, and not for what is copied or "
+      "exported" },
   { "audio-codec", has_audio_codec, "it is for audio in a .plm, and no output has any" },
 };
 

@@ -8,8 +8,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-/* A file interleaves chunks of up to 10 s, and one thread reads them for every stream. */
-#define QUEUE_TIME (30 * GST_SECOND)
+/* A file interleaves chunks of up to 30 s, and one thread reads them for every stream. */
+#define QUEUE_TIME (90 * GST_SECOND)
 #define SEEK_STEP ((gint64) (5 * GST_SECOND))
 
 typedef struct {
