@@ -40,6 +40,7 @@ VALUES = {
     "--tolerance": "0.1",
     "--distance-tolerance": "0.01",
     "--lossless": "",
+    "--effort": "fast",
     "--audio-codec": "opus",
     "--unit": "0.0254",
     "--up": "z",
@@ -83,6 +84,7 @@ ALREADY_SO = {
     "--force": "",  # there is nothing to replace
     "--jobs": "",  # results never depend on it
     "--lossless": r"a\.(bvh|csv|json|wav)|(voice\.wav|take\.plm) -o a\.plm",
+    "--effort": r"phone\.csv",  # its weights are straight lines, which leave nothing to search
     "--audio-codec": r"a\.opus",
     "--stream": r"face\.csv",
     "--copy": r"take\.plm",

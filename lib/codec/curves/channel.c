@@ -115,19 +115,27 @@ try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, gu
   return TRUE;
 }
 
-/* Writes @whole, and then tries both kinds of keys in its place. Returns whether one is kept. */
+/* Tries both kinds of keys, as try_keys() does. Returns whether one is kept. */
+static gboolean
+try_both_keys (PlugChunkWriter *writer, const PlugChunkMark *start, guint64 budget,
+    const double *targets, double *values)
+{
+  gboolean has_cubics = try_keys (writer, start, METHOD_CUBICS, budget, targets, values);
+
+  if (has_cubics)
+    budget = plug_chunk_bits_since (writer, start);
+  return try_keys (writer, start, METHOD_LINES, budget, targets, values) || has_cubics;
+}
+
+/* Writes @whole, and then tries keys in its place. Returns whether they are kept. */
 static gboolean
 write_smallest (PlugChunkWriter *writer, const gint32 *whole, PlugEffort effort,
     const double *targets, double *values)
 {
   PlugChunkMark start = plug_chunk_mark (writer);
-  gboolean has_keys = FALSE;
 
   write_whole (writer, whole, effort);
-  for (Method method = METHOD_CUBICS; method >= METHOD_LINES; method--)
-    has_keys |=
-        try_keys (writer, &start, method, plug_chunk_bits_since (writer, &start), targets, values);
-  return has_keys;
+  return try_both_keys (writer, &start, plug_chunk_bits_since (writer, &start), targets, values);
 }
 
 /* Where keys are all but sure to win, they need not beat the best prediction. */
@@ -138,7 +146,7 @@ try_very_smooth (
   PlugChunkMark start = plug_chunk_mark (writer);
 
   if (writer->effort == PLUG_EFFORT_FAST)
-    return try_keys (writer, &start, METHOD_CUBICS,
+    return try_both_keys (writer, &start,
         FAST_BITS + FAST_BITS_PER_FRAME * (guint64) writer->n_frames, targets, values);
   if (write_smallest (writer, whole, PLUG_EFFORT_FAST, targets, values))
     return TRUE;
@@ -166,7 +174,7 @@ plug_channel_write (
 
   if (smoothness == PLUG_VERY_SMOOTH && try_very_smooth (writer, whole, targets, values))
     return;
-  if (smoothness == PLUG_SMOOTH && writer->effort != PLUG_EFFORT_FAST)
+  if (smoothness == PLUG_SMOOTH || smoothness == PLUG_STRAIGHT)
     write_smallest (writer, whole, writer->effort, targets, values);
   else
     plug_channel_write_whole (writer, whole);

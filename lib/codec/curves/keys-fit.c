@@ -16,6 +16,8 @@
 #define N_SAMPLES 8
 /* Keeps the fit solvable when there are fewer frames than unknowns. */
 #define RIDGE 1e-9
+/* Outweighs all the frames of a fit. */
+#define PIN_WEIGHT 1e12
 
 /* The search for a cubic's length, in frames, ends within one part in SEARCH_PARTS of the longest.
  */
@@ -29,15 +31,16 @@
 #define STRIDE 3
 #define SMALL_DIFFERENCE 2
 #define MOSTLY 0.6
-/* They are smooth too if most of their second differences are below this, as between far keys that
- * were joined by straight lines. */
-#define STRAIGHT 0.05
-/* They are very smooth if the first holds nearly always, and between adjacent frames it is then
- * also below NOISE. */
+/* They are very smooth if that holds nearly always, and between adjacent frames it is then also
+ * below NOISE. */
 #define NEARLY_ALWAYS 0.9
 #define NOISE 2
+/* Between far keys that are held or joined by lines, second differences are mostly below STRAIGHT.
+ * Under a coded parent they are only below NOISE, but the keys still raise their mean to SPIKY. */
+#define STRAIGHT 0.05
+#define SPIKY 10
 
-/* The frames from the latest key on. */
+/* The frames from the latest key to the next one that must be a key. */
 typedef struct {
   const double *targets;
   const double *times;
@@ -45,6 +48,13 @@ typedef struct {
   double from;    /* the key's value, in half steps */
   guint search_parts;
 } Stretch;
+
+/* Weights rest at 0, and must come back exactly there. A key costs less than a patch. */
+static inline gboolean
+is_pinned (const Stretch *stretch, guint frame)
+{
+  return stretch->targets[frame] == 0;
+}
 
 static inline double
 fourth_difference (const double *values, gsize stride)
@@ -60,18 +70,27 @@ plug_keys_judge (const double *values, guint n_frames, double step)
   guint n_cubic = 0;
   guint n_straight = 0;
   guint n_quiet = 0;
+  guint n_level = 0;
+  double total_bend = 0;
 
   for (gsize frame = 0; frame + 4 * STRIDE < n_frames; frame += STRIDE + 1) {
     const double *at = values + frame;
+    double bend = fabs (at[0] - 2 * at[1] + at[2]);
 
     n_samples++;
     n_cubic += fourth_difference (at, STRIDE) < SMALL_DIFFERENCE * step;
-    n_straight += fabs (at[0] - 2 * at[1] + at[2]) < STRAIGHT * step;
+    n_straight += bend < STRAIGHT * step;
+    n_level += MIN (bend, fabs (at[1] - at[0])) < NOISE * step;
+    total_bend += bend;
     n_quiet += fourth_difference (at, 1) < NOISE * step;
   }
-  if (n_samples > 0 && MIN (n_cubic, n_quiet) >= NEARLY_ALWAYS * n_samples)
+  if (n_samples == 0)
+    return PLUG_SMOOTH;
+  if (MIN (n_cubic, n_quiet) >= NEARLY_ALWAYS * n_samples)
     return PLUG_VERY_SMOOTH;
-  return MAX (n_cubic, n_straight) >= MOSTLY * n_samples ? PLUG_SMOOTH : PLUG_ROUGH;
+  if ((total_bend > SPIKY * step * n_samples ? n_level : n_straight) >= MOSTLY * n_samples)
+    return PLUG_STRAIGHT;
+  return n_cubic >= MOSTLY * n_samples ? PLUG_SMOOTH : PLUG_ROUGH;
 }
 
 static PlugSpan
@@ -103,7 +122,7 @@ fit_line (const Stretch *stretch)
     double rise = plug_round (CLAMP (wanted, low, high));
 
     rise += (rise < low) - (rise > high);
-    if (rise >= low && rise <= high)
+    if (rise >= low && rise <= high && (rise == wanted || !is_pinned (stretch, i)))
       span = (PlugSpan){ i, (gint32) rise, 0, 0 };
   }
   return span;
@@ -118,6 +137,11 @@ try_cubic (const Stretch *stretch, guint n_frames, PlugSpan *span)
   PlugAffine normal = { { { RIDGE, 0, 0 }, { 0, RIDGE, 0 }, { 0, 0, RIDGE } }, { 0, 0, 0 } };
   PlugVec moments = { 0, 0, 0 };
 
+  /* The rise alone decides where the span ends. */
+  if (is_pinned (stretch, n_frames)) {
+    normal.axis[0].x = PIN_WEIGHT;
+    moments.x = -stretch->from * PIN_WEIGHT;
+  }
   for (gint i = (gint) n_frames; i > 0; i -= (gint) stride) {
     double at = (stretch->times[i] - stretch->times[0]) * per_time;
     PlugVec basis = { at / 2, at * (1 - at) * (1 - at), -at * at * (1 - at) };
@@ -167,30 +191,48 @@ fit_cubic (const Stretch *stretch, guint guess)
   return span;
 }
 
+/* The frames of @stretch up to the next that is pinned or, if that follows a pinned key, the whole
+ * run of them. */
+static guint
+count_to_pin (const Stretch *stretch)
+{
+  gboolean is_resting = is_pinned (stretch, 0) && is_pinned (stretch, 1);
+  guint end = 1;
+
+  while (end < stretch->n_frames &&
+      (is_resting ? is_pinned (stretch, end + 1) : !is_pinned (stretch, end)))
+    end++;
+  return end;
+}
+
 gboolean
 plug_keys_fit (PlugKeys *keys, const double *targets, const double *times, guint n_frames,
     guint64 budget, PlugEffort effort)
 {
-  Stretch stretch = { targets, times, n_frames - 1, plug_round (2 * targets[0]),
+  Stretch stretch = { targets, times, 0, plug_round (2 * targets[0]),
     effort == PLUG_EFFORT_FAST ? FAST_SEARCH_PARTS : SEARCH_PARTS };
   PlugSpan span = { .n_frames = FIRST_GUESS };
   guint64 n_bits = 0;
 
   keys->first = (gint32) stretch.from;
-  while (stretch.n_frames > 0) {
+  for (guint n_left = n_frames - 1; n_left > 0;) {
+    if (stretch.n_frames == 0) {
+      stretch.n_frames = n_left;
+      stretch.n_frames = count_to_pin (&stretch);
+    }
     span = keys->has_tangents ? fit_cubic (&stretch, span.n_frames) : fit_line (&stretch);
     g_array_append_val (keys->spans, span);
     stretch.targets += span.n_frames;
     stretch.times += span.n_frames;
     stretch.n_frames -= span.n_frames;
     stretch.from += span.rise;
+    n_left -= span.n_frames;
 
     /* Gives up if bits are being spent too fast. A rough start may be followed by a calm stretch,
      * so it may run ahead by a quarter of the budget. */
     n_bits += plug_log2 (span.n_frames) +
         (keys->has_tangents ? BITS_PER_CUBIC : BITS_PER_LINE + plug_log2 (ABS (span.rise) + 1));
-    if (n_bits > budget ||
-        n_bits * n_frames > budget * (n_frames / 4 + n_frames - stretch.n_frames))
+    if (n_bits > budget || n_bits * n_frames > budget * (n_frames / 4 + n_frames - n_left))
       return FALSE;
   }
   return TRUE;

@@ -217,6 +217,12 @@ fit_other_terms (Fit *fit, guint search_distance)
     add_series (fit, input->joint_terms[i], BITS_PER_JOINT_TERM);
   for (guint i = 0; input->earlier != NULL && i < input->earlier->n_references; i++)
     add_reference (fit, input->earlier->references[i].distance, input->earlier->references[i].kind);
+  /* A channel that is taken leaves nothing to match, so its other frames are offered unasked. */
+  for (guint i = 0; input->earlier != NULL && i < MIN (input->earlier->n_references, plan.n_whole);
+       i++) {
+    for (PlugReferenceKind kind = 0; kind < PLUG_N_REFERENCE_KINDS; kind++)
+      add_reference (fit, input->earlier->references[i].distance, kind);
+  }
 
   for (guint round = 0; round < plan.n_rounds && plan.reach > 0; round++) {
     plug_least_squares_select (squares, squares->n_taken + TERMS_PER_ROUND);

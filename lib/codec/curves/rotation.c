@@ -99,14 +99,14 @@ write_smaller (const FreeRotation *rotation)
     least = MIN (least, own);
   }
   if (writer->effort == PLUG_EFFORT_FAST)
-    return least == PLUG_VERY_SMOOTH ? write_apart (rotation) : write_joint (rotation);
+    return least >= PLUG_STRAIGHT ? write_apart (rotation) : write_joint (rotation);
   if (least == PLUG_ROUGH)
     return write_joint (rotation);
 
   int n_patches = write_apart (rotation);
   guint64 apart_bits = plug_chunk_bits_since (writer, &start);
 
-  if (least == PLUG_VERY_SMOOTH && writer->choice < PLUG_CHOICE_PREDICTED)
+  if (least >= PLUG_STRAIGHT && writer->choice < PLUG_CHOICE_PREDICTED)
     return n_patches;
   plug_chunk_rewind (writer, &start);
   n_patches = write_joint (rotation);

@@ -93,6 +93,19 @@ GST_START_TEST (chunks_leave_when_they_are_full_and_at_the_end)
 }
 GST_END_TEST
 
+GST_START_TEST (a_chunk_is_also_full_at_a_number_of_frames)
+{
+  GstHarness *harness = start ("plugcurvefit chunk-frames=4");
+
+  push_frames (harness, 0, 9);
+  gst_harness_push_event (harness, gst_event_new_eos ());
+  expect_buffer (harness, 0, 4 * FRAME, NULL);
+  expect_buffer (harness, 4 * FRAME, 4 * FRAME, NULL);
+  expect_buffer (harness, 8 * FRAME, FRAME, NULL);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
 GST_START_TEST (a_live_source_that_stalls_loses_nothing)
 {
   GstHarness *harness = gst_harness_new ("plugcurvefit");
@@ -287,6 +300,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, chunks_leave_when_they_are_full_and_at_the_end);
+  tcase_add_test (tests, a_chunk_is_also_full_at_a_number_of_frames);
   tcase_add_test (tests, a_live_source_that_stalls_loses_nothing);
   tcase_add_test (tests, gaps_come_back_and_fillers_only_move_time_on);
   tcase_add_test (tests, a_new_header_follows_the_frames_of_the_old_one);

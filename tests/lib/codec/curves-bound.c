@@ -32,27 +32,15 @@ START_TEST (random_takes_stay_within_the_bound)
     g_autoptr (PlugHeader) header = make_random_header (rand, &recipes[_i]);
     g_autoptr (PlugClip) clip = make_random_clip (rand, &recipes[_i], header);
     g_autoptr (PlugClip) decoded = round_trip (header, bound, clip, NULL);
+    g_autoptr (PlugClip) fast =
+        round_trip_with_effort (header, bound, PLUG_EFFORT_FAST, clip, NULL);
 
     assert_within_bound (header, bound, clip, decoded);
+    assert_within_bound (header, bound, clip, fast);
     g_rand_free (rand);
   }
 }
 END_TEST
-
-/* A chain of @n_nodes that turn, each @length along Y from its parent. */
-static PlugHeader *
-make_chain (guint n_nodes, float length)
-{
-  PlugHeader *header = plug_header_new ("chain");
-  PlugTransform rest = PLUG_TRANSFORM_IDENTITY;
-
-  rest.translation[1] = length;
-  for (int i = 0; i < (int) n_nodes; i++) {
-    plug_header_add_node (header, "link", i - 1, &rest);
-    plug_header_add_motion (header, i, PLUG_KIND_ROTATION);
-  }
-  return header;
-}
 
 static PlugClip *
 assert_round_trip (PlugHeader *header, const PlugClip *clip)

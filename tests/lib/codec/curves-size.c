@@ -10,7 +10,7 @@ static const PlugBound bound = { 0.001, 0.0001 };
 typedef double (*Signal) (double seconds, guint channel, GRand *rand);
 
 static PlugCurvesStats
-compile (Signal signal, guint n_channels)
+compile_with_effort (Signal signal, guint n_channels, PlugEffort effort)
 {
   g_autoptr (PlugHeader) header = make_scalar_header (n_channels);
   g_autoptr (PlugClip) clip = make_still_clip (header, N_FRAMES);
@@ -23,10 +23,16 @@ compile (Signal signal, guint n_channels)
   }
   g_rand_free (rand);
 
-  g_autoptr (PlugClip) decoded = round_trip (header, bound, clip, &stats);
+  g_autoptr (PlugClip) decoded = round_trip_with_effort (header, bound, effort, clip, &stats);
 
   assert_within_bound (header, bound, clip, decoded);
   return stats;
+}
+
+static PlugCurvesStats
+compile (Signal signal, guint n_channels)
+{
+  return compile_with_effort (signal, n_channels, PLUG_EFFORT_NORMAL);
 }
 
 static double
@@ -80,6 +86,44 @@ twins (double seconds, guint channel, GRand *rand)
   return (1 + channel * 0.1) * (sin (seconds) + 0.05 * sin (seconds * seconds * 977));
 }
 
+/* A tracker's weight, which is cut off at 0 for about half of the time. */
+static double
+resting_at_0 (double seconds, guint channel, GRand *rand)
+{
+  return fmax (0.2 * sin (9 * seconds) + g_rand_double_range (rand, -0.01, 0.01), 0);
+}
+
+static double
+resting_above_0 (double seconds, guint channel, GRand *rand)
+{
+  return 0.3 + resting_at_0 (seconds, channel, rand);
+}
+
+/* Keys that are joined by lines, with rests at 0 between the peaks. */
+static double
+keyed_lines (double seconds, guint channel, GRand *rand)
+{
+  return fmax (0.9 * fabs (fmod (seconds, 4) - 2) - 0.93, 0);
+}
+
+/* A new level every 7 frames, as in stepped animation. */
+static double
+stepped (double seconds, guint channel, GRand *rand)
+{
+  return sin (floor (seconds * 30 / 7 + 0.01) * 2.4);
+}
+
+/* The second channel has the noise of the first, and an echo of it a frame later. */
+static double
+echoes (double seconds, guint channel, GRand *rand)
+{
+  double frame = round (seconds * 30);
+  double now = fmod (sin (frame * frame) * 1e4, 0.02);
+  double before = fmod (sin ((frame - 1) * (frame - 1)) * 1e4, 0.02);
+
+  return sin (seconds) + now + 0.7 * channel * before;
+}
+
 static const struct {
   Signal signal;
   PlugChoice choice;
@@ -87,15 +131,19 @@ static const struct {
   { near_default, PLUG_CHOICE_OMITTED },
   { constant, PLUG_CHOICE_CONSTANT },
   { ramp, PLUG_CHOICE_LINEAR },
+  { keyed_lines, PLUG_CHOICE_LINEAR },
+  { stepped, PLUG_CHOICE_LINEAR },
   { wave, PLUG_CHOICE_TANGENTS },
   { noisy_wave, PLUG_CHOICE_PREDICTED },
 };
 
 START_TEST (each_signal_gets_its_choice)
 {
-  PlugCurvesStats stats = compile (expected_choices[_i].signal, 1);
+  for (PlugEffort effort = PLUG_EFFORT_NORMAL; effort <= PLUG_EFFORT_FAST; effort++) {
+    PlugCurvesStats stats = compile_with_effort (expected_choices[_i].signal, 1, effort);
 
-  ck_assert_uint_eq (stats.counts[expected_choices[_i].choice], 1);
+    ck_assert_uint_eq (stats.counts[expected_choices[_i].choice], 1);
+  }
 }
 END_TEST
 
@@ -153,6 +201,18 @@ START_TEST (channels_that_move_together_are_stored_about_once)
 }
 END_TEST
 
+START_TEST (an_echo_of_another_channel_costs_little)
+{
+  ck_assert_double_lt (compile (echoes, 2).bytes, 1.5 * compile (echoes, 1).bytes);
+}
+END_TEST
+
+START_TEST (a_weight_that_rests_at_0_is_not_predicted_below_it)
+{
+  ck_assert_double_lt (compile (resting_at_0, 1).bytes, 0.9 * compile (resting_above_0, 1).bytes);
+}
+END_TEST
+
 START_TEST (the_decoder_finds_the_same_figures)
 {
   static const Recipe recipe = { .n_nodes = 20, .n_frames = 200, .branching = 0.3, .sliding = 0.2 };
@@ -189,5 +249,7 @@ add_tests (TCase *tests)
   tcase_add_loop_test (tests, noisy_motion_is_no_larger_than_quantised_frames, 0, 3);
   tcase_add_test (tests, outliers_cost_only_themselves);
   tcase_add_test (tests, channels_that_move_together_are_stored_about_once);
+  tcase_add_test (tests, an_echo_of_another_channel_costs_little);
+  tcase_add_test (tests, a_weight_that_rests_at_0_is_not_predicted_below_it);
   tcase_add_test (tests, the_decoder_finds_the_same_figures);
 }

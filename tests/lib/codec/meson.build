@@ -8,6 +8,7 @@ lib_tests += {
   'curves-bound': files('curves-bound.c', 'roundtrip.c') + measure_sources,
   'curves-extremes': files('curves-extremes.c', 'roundtrip.c') + measure_sources,
   'curves-size': files('curves-size.c', 'roundtrip.c') + measure_sources,
+  'curves-joints': files('curves-joints.c', 'roundtrip.c') + measure_sources,
   'curves-timing': files('curves-timing.c', 'roundtrip.c') + measure_sources,
   'curves-damage': files('curves-damage.c', 'roundtrip.c') + measure_sources,
 }

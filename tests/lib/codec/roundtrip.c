@@ -196,10 +196,31 @@ make_still_clip (const PlugHeader *header, guint n_frames)
   return clip;
 }
 
+PlugHeader *
+make_chain (guint n_nodes, float length)
+{
+  PlugHeader *header = plug_header_new ("chain");
+  PlugTransform rest = PLUG_TRANSFORM_IDENTITY;
+
+  rest.translation[1] = length;
+  for (int i = 0; i < (int) n_nodes; i++) {
+    plug_header_add_node (header, "link", i - 1, &rest);
+    plug_header_add_motion (header, i, PLUG_KIND_ROTATION);
+  }
+  return header;
+}
+
 PlugClip *
 round_trip (PlugHeader *header, PlugBound bound, const PlugClip *clip, PlugCurvesStats *stats)
 {
-  g_autoptr (GBytes) chunk = plug_curves_encode (header, bound, clip, stats);
+  return round_trip_with_effort (header, bound, PLUG_EFFORT_NORMAL, clip, stats);
+}
+
+PlugClip *
+round_trip_with_effort (PlugHeader *header, PlugBound bound, PlugEffort effort,
+    const PlugClip *clip, PlugCurvesStats *stats)
+{
+  g_autoptr (GBytes) chunk = plug_curves_encode_full (header, bound, FALSE, effort, clip, stats);
   g_autoptr (GError) error = NULL;
   PlugClip *decoded = plug_clip_new (header->n_values);
 

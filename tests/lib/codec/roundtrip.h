@@ -26,9 +26,14 @@ PlugClip *make_random_clip (GRand *rand, const Recipe *recipe, const PlugHeader 
 PlugHeader *make_scalar_header (guint n_values);
 PlugClip *make_still_clip (const PlugHeader *header, guint n_frames);
 
+/* An unsealed chain of @n_nodes that turn, each @length along Y from its parent. */
+PlugHeader *make_chain (guint n_nodes, float length);
+
 /* Codes and decodes @clip. @stats may be NULL. */
 PlugClip *round_trip (
     PlugHeader *header, PlugBound bound, const PlugClip *clip, PlugCurvesStats *stats);
+PlugClip *round_trip_with_effort (PlugHeader *header, PlugBound bound, PlugEffort effort,
+    const PlugClip *clip, PlugCurvesStats *stats);
 
 /* Checks every promise about values, in every frame. */
 void assert_within_bound (
