@@ -99,6 +99,9 @@ void plug_curves_memory_free (PlugCurvesMemory *memory);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugCurvesMemory, plug_curves_memory_free)
 
+/* About the most bytes that decoding @n_frames takes: the frames, and the working memory. */
+gsize plug_curves_decoded_size (const PlugHeader *header, guint n_frames);
+
 gboolean plug_curves_decode_in (PlugCurvesMemory *memory, const PlugHeader *header,
     const guint8 *data, gsize size, guint64 start, PlugClip *clip, PlugCurvesStats *stats,
     GError **error);

@@ -19,8 +19,8 @@
 GST_DEBUG_CATEGORY_STATIC (gst_plug_dec_debug);
 #define GST_CAT_DEFAULT gst_plug_dec_debug
 
-/* For a chunk that decodes to fewer bytes, waking a worker would be much of the cost. */
-#define MIN_WORKER_SIZE (64 << 10)
+/* For a chunk that needs fewer bytes, waking a worker would be much of the cost. */
+#define MIN_WORKER_SIZE (256 << 10)
 
 /* The decoding of one buffer. Jobs are used again, since new memory costs page faults. */
 typedef struct {
@@ -78,7 +78,7 @@ decode_job_free (gpointer data)
   g_free (job);
 }
 
-/* The bytes of the frames in the job's chunk, as far as its first bytes tell. */
+/* The memory that the job's chunk needs, as far as its first bytes tell. */
 static gsize
 decode_job_get_size (const DecodeJob *job)
 {
@@ -87,8 +87,7 @@ decode_job_get_size (const DecodeJob *job)
 
   if (!plug_curves_peek (job->map.data, job->map.size, &info, NULL))
     return 0;
-  return (gsize) MIN (info.n_frames, plug_curves_max_entries (header)) * header->n_values *
-      sizeof (float);
+  return plug_curves_decoded_size (header, MIN (info.n_frames, plug_curves_max_entries (header)));
 }
 
 static DecodeJob *

@@ -318,6 +318,17 @@ plug_curves_memory_free (PlugCurvesMemory *memory)
   g_free (memory);
 }
 
+gsize
+plug_curves_decoded_size (const PlugHeader *header, guint n_frames)
+{
+  gsize n_places = MIN (header->n_nodes, PLUG_MAX_GUIDED_DEPTH);
+  gsize n_traces = MIN (header->n_values, PLUG_MAX_REFERENCE_DISTANCE);
+
+  return n_frames *
+      ((header->n_values + n_places * PLUG_N_PLACE_ROWS) * sizeof (float) +
+          n_traces * 3 * sizeof (gint16));
+}
+
 gboolean
 plug_curves_decode_in (PlugCurvesMemory *memory, const PlugHeader *header, const guint8 *data,
     gsize size, guint64 start, PlugClip *clip, PlugCurvesStats *stats, GError **error)
