@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* For the parts of an inner loop, where a call would spill vectors and hide constant arguments. */
+#define PLUG_ALWAYS_INLINE __attribute__ ((always_inline)) static inline
+
 /* Arrays that vector routines work on have room for a multiple of this many numbers, so that no
  * routine needs a loop for the last few. */
 #define PLUG_MAX_LANES 8

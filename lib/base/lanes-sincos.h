@@ -7,7 +7,7 @@
 #define MAX_REDUCIBLE 1e6
 
 /* Within two steps of what sin() and cos() give, for any number of @radians. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 doubles_sincos (Doubles radians, Doubles *sine, Doubles *cosine)
 {
   /* pi / 2 in parts of 33 bits, for Cody and Waite's reduction. */

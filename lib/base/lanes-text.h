@@ -10,7 +10,7 @@ typedef guint8 OctetBytes __attribute__ ((vector_size (sizeof (Octets))));
 #define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
 
 /* From numbers that hold characters as memory does. */
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 octets_load (const void *from)
 {
   Octets lanes;
@@ -19,7 +19,7 @@ octets_load (const void *from)
   return BY_TARGET (GUINT64_FROM_LE (lanes), lanes, lanes);
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 octets_store (void *to, Octets lanes)
 {
   lanes = BY_TARGET (GUINT64_TO_LE (lanes), lanes, lanes);
@@ -27,14 +27,14 @@ octets_store (void *to, Octets lanes)
 }
 
 /* All bytes set in the lanes of @mask, and none in the others. */
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 octets_from_mask (DoublesMask mask)
 {
   return (Octets) BY_TARGET (-mask, mask, mask);
 }
 
 /* The bits of a whole number from 0 to 2^32. Anything else gives garbage. */
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 octets_from_whole (Doubles number)
 {
   Doubles shifted = number + 0x1p52;
@@ -45,19 +45,19 @@ octets_from_whole (Doubles number)
 }
 
 /* These two give 0xff for each byte that passes, and 0 for the others. */
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 octets_match (Octets octets, guint8 byte)
 {
   return (Octets) ((OctetBytes) octets == byte);
 }
 
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 octets_match_up_to (Octets octets, guint8 byte)
 {
   return (Octets) ((OctetBytes) octets <= byte);
 }
 
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 octets_count_matches (Octets matches)
 {
   Octets ones = matches & EACH_BYTE (1);
@@ -68,7 +68,7 @@ octets_count_matches (Octets matches)
 }
 
 /* A bit for each byte of @matches, from the lowest up. */
-PLUG_LANES_INLINE guint32
+PLUG_ALWAYS_INLINE guint32
 octets_match_bits (Octets matches)
 {
 #if N_DOUBLES == 4
@@ -85,7 +85,7 @@ octets_match_bits (Octets matches)
 }
 
 /* The number whose eight decimal digits are the bytes of @digits, each from 0 to 9. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 octets_join_digits (Octets digits)
 {
 #if N_DOUBLES == 4
@@ -106,7 +106,7 @@ octets_join_digits (Octets digits)
 
 /* The reverse, from @fours, whose low 32 bits are the number of the first four digits and whose
  * high 32 bits are that of the last four. */
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 octets_split_digits (Octets fours)
 {
   /* Each division is a product and a shift, which is exact in this range. */

@@ -20,8 +20,6 @@
 #define PLUG_DSP(name) name##_c
 #endif
 
-#define PLUG_LANES_INLINE __attribute__ ((always_inline)) static inline
-
 #if defined(PLUG_BUILD_SIMD) && defined(__x86_64__)
 #include <immintrin.h>
 #define N_DOUBLES 4
@@ -57,17 +55,17 @@ typedef LANES_OF (guint32, N_FLOATS) Words; /* for sums that wrap */
 
 /* Loads and stores need no alignment. */
 #define DEFINE_ACCESS(Type, name, type) \
-  PLUG_LANES_INLINE Type name##_load (const type *from) \
+  PLUG_ALWAYS_INLINE Type name##_load (const type *from) \
   { \
     Type lanes; \
     memcpy (&lanes, from, sizeof lanes); \
     return lanes; \
   } \
-  PLUG_LANES_INLINE void name##_store (type *to, Type lanes) \
+  PLUG_ALWAYS_INLINE void name##_store (type *to, Type lanes) \
   { \
     memcpy (to, &lanes, sizeof lanes); \
   } \
-  PLUG_LANES_INLINE Type name##_all (type value) \
+  PLUG_ALWAYS_INLINE Type name##_all (type value) \
   { \
     return value - (Type){ 0 }; \
   }
@@ -76,14 +74,14 @@ DEFINE_ACCESS (Doubles, doubles, double)
 DEFINE_ACCESS (Floats, floats, float)
 DEFINE_ACCESS (Ints, ints, gint32)
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_select (DoublesMask mask, Doubles yes, Doubles no)
 {
   return BY_TARGET (mask ? yes : no, _mm256_blendv_pd (no, yes, (Doubles) mask),
       vbslq_f64 ((uint64x2_t) mask, yes, no));
 }
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 floats_select (Ints mask, Floats yes, Floats no)
 {
   return BY_TARGET (mask ? yes : no, _mm256_blendv_ps (no, yes, (Floats) mask),
@@ -91,14 +89,14 @@ floats_select (Ints mask, Floats yes, Floats no)
 }
 
 /* A bit for each lane, from the lowest up. */
-PLUG_LANES_INLINE guint
+PLUG_ALWAYS_INLINE guint
 doubles_mask_bits (DoublesMask mask)
 {
   return (guint) BY_TARGET (
       mask, _mm256_movemask_pd ((Doubles) mask), (mask[0] & 1) | (mask[1] & 2));
 }
 
-PLUG_LANES_INLINE guint
+PLUG_ALWAYS_INLINE guint
 floats_mask_bits (Ints mask)
 {
   return (guint) BY_TARGET (mask, _mm256_movemask_ps ((Floats) mask),
@@ -106,44 +104,44 @@ floats_mask_bits (Ints mask)
 }
 
 /* These four give @b if either is NaN. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_min (Doubles a, Doubles b)
 {
   return BY_TARGET (a < b ? a : b, _mm256_min_pd (a, b), doubles_select (a < b, a, b));
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_max (Doubles a, Doubles b)
 {
   return BY_TARGET (a > b ? a : b, _mm256_max_pd (a, b), doubles_select (a > b, a, b));
 }
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 floats_min (Floats a, Floats b)
 {
   return BY_TARGET (a < b ? a : b, _mm256_min_ps (a, b), floats_select (a < b, a, b));
 }
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 floats_max (Floats a, Floats b)
 {
   return BY_TARGET (a > b ? a : b, _mm256_max_ps (a, b), floats_select (a > b, a, b));
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_abs (Doubles a)
 {
   return BY_TARGET (fabs (a), (Doubles) ((DoublesMask) a & G_MAXINT64), vabsq_f64 (a));
 }
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 floats_abs (Floats a)
 {
   return BY_TARGET (fabsf (a), (Floats) ((Ints) a & G_MAXINT32), vabsq_f32 (a));
 }
 
 /* The size of @a with the sign of @b. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_copy_sign (Doubles a, Doubles b)
 {
 #if N_DOUBLES > 1
@@ -153,38 +151,38 @@ doubles_copy_sign (Doubles a, Doubles b)
 #endif
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_sqrt (Doubles a)
 {
   return BY_TARGET (sqrt, _mm256_sqrt_pd, vsqrtq_f64) (a);
 }
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 floats_sqrt (Floats a)
 {
   return BY_TARGET (sqrtf, _mm256_sqrt_ps, vsqrtq_f32) (a);
 }
 
 /* The nearest whole number, or the even one of two, for sizes below 2^51 and 2^22. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_round (Doubles a)
 {
   return (a + 0x1.8p52) - 0x1.8p52;
 }
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 floats_round (Floats a)
 {
   return (a + 0x1.8p23F) - 0x1.8p23F;
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_load_floats (const float *from)
 {
   return BY_TARGET (*from, _mm256_cvtps_pd (_mm_loadu_ps (from)), vcvt_f64_f32 (vld1_f32 (from)));
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 doubles_store_floats (float *to, Doubles lanes)
 {
   NarrowDoubles narrow = LANES_CONVERT (NarrowDoubles, lanes);
@@ -193,7 +191,7 @@ doubles_store_floats (float *to, Doubles lanes)
 }
 
 /* Floats that are @stride apart. */
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 floats_gather (const float *from, gsize stride)
 {
   return BY_TARGET (*from,
@@ -202,7 +200,7 @@ floats_gather (const float *from, gsize stride)
       ((Floats){ from[0], from[stride], from[2 * stride], from[3 * stride] }));
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_gather (const float *from, gsize stride)
 {
   return BY_TARGET (*from,
@@ -211,7 +209,7 @@ doubles_gather (const float *from, gsize stride)
       ((Doubles){ from[0], from[stride] }));
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 doubles_scatter (float *to, gsize stride, Doubles lanes)
 {
   NarrowDoubles narrow = LANES_CONVERT (NarrowDoubles, lanes);
@@ -221,7 +219,7 @@ doubles_scatter (float *to, gsize stride, Doubles lanes)
 }
 
 /* The same three for groups of four adjacent floats, such as quaternions. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 floats_gather_four (const float *from, gsize stride, Floats lanes[4])
 {
 #if N_FLOATS == 8
@@ -243,7 +241,7 @@ floats_gather_four (const float *from, gsize stride, Floats lanes[4])
 #endif
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 doubles_gather_four (const float *from, gsize stride, Doubles lanes[4])
 {
 #if N_DOUBLES == 4
@@ -260,7 +258,7 @@ doubles_gather_four (const float *from, gsize stride, Doubles lanes[4])
 #endif
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 doubles_scatter_four (float *to, gsize stride, const Doubles lanes[4])
 {
 #if N_DOUBLES == 4
@@ -277,7 +275,7 @@ doubles_scatter_four (float *to, gsize stride, const Doubles lanes[4])
 #endif
 }
 
-PLUG_LANES_INLINE Ints
+PLUG_ALWAYS_INLINE Ints
 ints_load_shorts (const gint16 *from)
 {
   return (Ints) BY_TARGET (*from, _mm256_cvtepi16_epi32 (_mm_loadu_si128 ((const __m128i *) from)),
@@ -285,7 +283,7 @@ ints_load_shorts (const gint16 *from)
 }
 
 /* Keeps the low 16 bits. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 ints_store_shorts (gint16 *to, Ints lanes)
 {
 #if N_FLOATS == 8
@@ -299,7 +297,7 @@ ints_store_shorts (gint16 *to, Ints lanes)
 #endif
 }
 
-PLUG_LANES_INLINE Ints
+PLUG_ALWAYS_INLINE Ints
 ints_select (Ints mask, Ints yes, Ints no)
 {
   return BY_TARGET (mask ? yes : no, (mask & yes) | (~mask & no), (mask & yes) | (~mask & no));
@@ -307,7 +305,7 @@ ints_select (Ints mask, Ints yes, Ints no)
 
 /* The angle of the point (@x, @y), within 1e-15, for finite numbers. As with atan2(), the signs of
  * zeros count. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 doubles_atan2 (Doubles y, Doubles x)
 {
   /* Interpolates atan (t) / t at the Chebyshev nodes of t^2, for t up to tan (pi / 8). */

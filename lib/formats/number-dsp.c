@@ -2,14 +2,14 @@
 
 #include "base/lanes-text.h"
 
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 match_blanks (Octets text)
 {
   return octets_match (text, ' ') | octets_match (text, '\t');
 }
 
 /* A bit for each of 64 characters. */
-PLUG_LANES_INLINE guint64
+PLUG_ALWAYS_INLINE guint64
 find_blanks (const char *text)
 {
   guint64 bits = 0;
@@ -20,7 +20,7 @@ find_blanks (const char *text)
 }
 
 /* All the bytes ahead of the first of @matches. */
-PLUG_LANES_INLINE Octets
+PLUG_ALWAYS_INLINE Octets
 ahead_of (Octets matches)
 {
   return (matches - 1) & ~matches;
@@ -29,7 +29,7 @@ ahead_of (Octets matches)
 /* @heads and @tails are the 16 characters from the start of a word. They become 16 digits: a zero,
  * those ahead of the mark, those after it, and more zeros. Returns what to divide that number by,
  * or NaN. Both are exact, so the quotient is rounded correctly. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 extract_digits (guint64 *heads, guint64 *tails)
 {
   Octets head = octets_load (heads);
@@ -59,7 +59,7 @@ extract_digits (guint64 *heads, guint64 *tails)
       is_unfit | has_no_digit, nan, doubles_select (has_only_digits, divisor, nan));
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 join_digits (const guint64 *heads, const guint64 *tails)
 {
   return octets_join_digits (octets_load (heads)) * 1e8 + octets_join_digits (octets_load (tails));
@@ -97,7 +97,7 @@ parse_words (const char *text, guint length, PlugWords *words)
 }
 
 /* @number / @divisor, rounded down. Both are whole, and @number is below 10^12. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 divide (Doubles number, double divisor)
 {
   return doubles_round ((number - (divisor - 1) / 2) * (1 / divisor));
@@ -105,7 +105,7 @@ divide (Doubles number, double divisor)
 
 /* Sixteen digits in fours: two zeros and six whole digits; then a zero in place of the point, six
  * decimals and a zero. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 split_in_fours (Doubles value, PlugHalfText *heads, PlugHalfText *tails)
 {
   Doubles millionths = doubles_round (doubles_abs (value) * 1e6);
@@ -121,7 +121,7 @@ split_in_fours (Doubles value, PlugHalfText *heads, PlugHalfText *tails)
 }
 
 /* Makes text of those digits, without leading and trailing zeros. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 trim_digits (Doubles value, PlugHalfText *heads, PlugHalfText *tails)
 {
   Octets fits = octets_from_mask (doubles_abs (value * 1e6) < 1e12 - 0.5);

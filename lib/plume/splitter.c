@@ -1,5 +1,6 @@
 #include "plume/splitter.h"
 
+#include "base/cpu.h"
 #include "base/error.h"
 #include "plm/messages.h"
 #include "plume/scene.h"
@@ -9,9 +10,6 @@
 #define TEMPLATE_OVERHEAD 80
 
 #define NOT_SENT G_MAXUINT
-
-/* For the few functions that every transform update goes through. */
-#define ALWAYS_INLINE __attribute__ ((always_inline)) static inline
 
 /* An item with its poses or weights taken out. */
 typedef struct Template {
@@ -301,7 +299,7 @@ keep_if_overruled (
   plug_end_field (splitter->message, mark);
 }
 
-ALWAYS_INLINE void
+PLUG_ALWAYS_INLINE void
 set_part (Splitter *splitter, PlugCursor any, int object, guint part, const Poses *poses,
     PlugTransform *local)
 {
@@ -326,7 +324,7 @@ set_part (Splitter *splitter, PlugCursor any, int object, guint part, const Pose
 }
 
 /* The item @any is @template with @poses. */
-ALWAYS_INLINE void
+PLUG_ALWAYS_INLINE void
 apply_update (Splitter *splitter, PlugCursor any, Template *template, const Poses *poses)
 {
   int object = template->object;
@@ -389,7 +387,7 @@ skip_same (PlugCursor *cursor, const guint8 *expected, gsize size)
 }
 
 /* Finds the field @part, if @poses should have it. */
-ALWAYS_INLINE gboolean
+PLUG_ALWAYS_INLINE gboolean
 find_expected_part (PlugCursor *cursor, guint part, Poses *poses)
 {
   if (!(poses->parts & 1U << part))
@@ -409,7 +407,7 @@ find_expected_part (PlugCursor *cursor, guint part, Poses *poses)
 
 /* Most items are transform updates that differ from the expected template only in their poses, and
  * comparing is faster than parsing. FALSE if @any is anything else. */
-ALWAYS_INLINE gboolean
+PLUG_ALWAYS_INLINE gboolean
 split_expected_update (Splitter *splitter, PlugCursor any)
 {
   Template *template = *splitter->expected;

@@ -2,9 +2,8 @@
  * the size of the errors so far. It is all inline, since it is most of a decoder's time. */
 #pragma once
 
-#include "codec/curves/predictor.h"
-
-#define PLUG_MODEL_INLINE __attribute__ ((always_inline)) static inline
+#include "base/cpu.h"
+#include "codec/curves/chunk.h"
 
 #define PLUG_HIGHEST_LEVEL (38 * PLUG_OCTAVE)
 #define PLUG_MOST_SHIFT 28
@@ -44,20 +43,28 @@ typedef struct {
   int score;
 } PlugCodedFrame;
 
-static inline PlugErrorModel
-plug_error_model_init (const PlugPredictor *predictor)
+/* The change from one value to the next. Values wrap round, so that any 32 bits can be coded. */
+static inline gint32
+plug_change (gint32 from, gint32 to)
 {
-  return (PlugErrorModel){ (int) predictor->first_error * PLUG_OCTAVE, 0, G_MAXINT };
+  return (gint32) ((guint32) to - (guint32) from);
+}
+
+/* @first_error is log2 of the size of error to expect, in 128ths. */
+static inline PlugErrorModel
+plug_error_model_init (guint first_error)
+{
+  return (PlugErrorModel){ (int) first_error * PLUG_OCTAVE, 0, G_MAXINT };
 }
 
 /* An offset that centres each symbol's range of errors when their low bits are stored plainly. */
-PLUG_MODEL_INLINE guint32
+PLUG_ALWAYS_INLINE guint32
 plug_centring (guint shift)
 {
   return ((1u << shift) - 1) / 2;
 }
 
-PLUG_MODEL_INLINE PlugExpectation
+PLUG_ALWAYS_INLINE PlugExpectation
 plug_error_model_expect (const PlugErrorModel *model, const PlugFrameContext *context)
 {
   gint64 quarters = context->has_floor ? MAX (context->quarters, -4 * (gint64) context->last_value)
@@ -82,7 +89,7 @@ plug_error_model_expect (const PlugErrorModel *model, const PlugFrameContext *co
   return expected;
 }
 
-PLUG_MODEL_INLINE PlugCodedFrame
+PLUG_ALWAYS_INLINE PlugCodedFrame
 plug_error_model_learn (PlugErrorModel *model, const PlugFrameContext *context,
     const PlugExpectation *expected, guint symbol, gint32 change)
 {
@@ -109,7 +116,7 @@ plug_error_model_learn (PlugErrorModel *model, const PlugFrameContext *context,
 }
 
 /* @symbols has room for one more. */
-PLUG_MODEL_INLINE PlugCodedFrame
+PLUG_ALWAYS_INLINE PlugCodedFrame
 plug_error_model_write (PlugErrorModel *model, const PlugFrameContext *context,
     PlugSymbolWriter *symbols, PlugBitWriter *bits, gint32 change)
 {
@@ -135,7 +142,7 @@ plug_error_model_write (PlugErrorModel *model, const PlugFrameContext *context,
   return plug_error_model_learn (model, context, &expected, (guint) symbol, change);
 }
 
-PLUG_MODEL_INLINE PlugCodedFrame
+PLUG_ALWAYS_INLINE PlugCodedFrame
 plug_error_model_read (PlugErrorModel *model, const PlugFrameContext *context,
     PlugSymbolReader *symbols, PlugBitReader *bits)
 {

@@ -13,7 +13,7 @@ typedef struct {
   Vec origin;
 } Affine;
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 load_column (const PlugAffineBlock *blocks, gsize frame, guint column)
 {
   const PlugAffineBlock *block = &blocks[frame / PLUG_BLOCK_FRAMES];
@@ -24,7 +24,7 @@ load_column (const PlugAffineBlock *blocks, gsize frame, guint column)
     doubles_load (block->numbers[3 * column + 2] + lane) };
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 store_column (PlugAffineBlock *blocks, gsize frame, guint column, Vec v)
 {
   PlugAffineBlock *block = &blocks[frame / PLUG_BLOCK_FRAMES];
@@ -35,7 +35,7 @@ store_column (PlugAffineBlock *blocks, gsize frame, guint column, Vec v)
   doubles_store (block->numbers[3 * column + 2] + lane, v.z);
 }
 
-PLUG_LANES_INLINE Affine
+PLUG_ALWAYS_INLINE Affine
 load_affine (const PlugAffineBlock *blocks, gsize frame)
 {
   return (Affine){ { load_column (blocks, frame, 0), load_column (blocks, frame, 1),
@@ -43,14 +43,14 @@ load_affine (const PlugAffineBlock *blocks, gsize frame)
     load_column (blocks, frame, 3) };
 }
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 load_vec (const float *values, gsize stride)
 {
   return (Vec){ doubles_gather (values, stride), doubles_gather (values + 1, stride),
     doubles_gather (values + 2, stride) };
 }
 
-PLUG_LANES_INLINE Quat
+PLUG_ALWAYS_INLINE Quat
 load_quat (const float *values, gsize stride)
 {
   Doubles parts[4];
@@ -59,13 +59,13 @@ load_quat (const float *values, gsize stride)
   return (Quat){ parts[0], parts[1], parts[2], parts[3] };
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 finite_or (Doubles value, double otherwise)
 {
   return doubles_select (doubles_abs (value) < INFINITY, value, doubles_all (otherwise));
 }
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 load_finite_vec (const float *values, gsize stride, double otherwise)
 {
   Vec v = load_vec (values, stride);
@@ -74,7 +74,7 @@ load_finite_vec (const float *values, gsize stride, double otherwise)
       Vec){ finite_or (v.x, otherwise), finite_or (v.y, otherwise), finite_or (v.z, otherwise) };
 }
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 turn (const Affine *affine, Vec v)
 {
   return vec_add (vec_add (vec_scale (affine->axis[0], v.x), vec_scale (affine->axis[1], v.y)),
@@ -82,7 +82,7 @@ turn (const Affine *affine, Vec v)
 }
 
 /* As plug_affine_from_quat(). */
-PLUG_LANES_INLINE Affine
+PLUG_ALWAYS_INLINE Affine
 affine_from_quat (Quat q)
 {
   Doubles squared = quat_dot (q, q);
@@ -105,7 +105,7 @@ affine_from_quat (Quat q)
   };
 }
 
-PLUG_LANES_INLINE Affine
+PLUG_ALWAYS_INLINE Affine
 rotate (const Affine *affine, Quat q)
 {
   Affine by = affine_from_quat (q);
@@ -116,7 +116,7 @@ rotate (const Affine *affine, Quat q)
   };
 }
 
-PLUG_LANES_INLINE Affine
+PLUG_ALWAYS_INLINE Affine
 apply_value (Affine affine, PlugKind kind, const float *values, gsize stride)
 {
   if (kind == PLUG_KIND_ROTATION)
@@ -134,7 +134,7 @@ apply_value (Affine affine, PlugKind kind, const float *values, gsize stride)
 }
 
 /* The inverse of @affine without its translation, or zeros if it flattens space. */
-PLUG_LANES_INLINE Affine
+PLUG_ALWAYS_INLINE Affine
 invert (const Affine *affine)
 {
   Vec a = vec_cross (affine->axis[1], affine->axis[2]);
@@ -151,7 +151,7 @@ invert (const Affine *affine)
   };
 }
 
-PLUG_LANES_INLINE Affine
+PLUG_ALWAYS_INLINE Affine
 subtract (const Affine *a, const Affine *b)
 {
   return (Affine){ { vec_subtract (a->axis[0], b->axis[0]), vec_subtract (a->axis[1], b->axis[1]),
@@ -159,7 +159,7 @@ subtract (const Affine *a, const Affine *b)
     vec_subtract (a->origin, b->origin) };
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 apply_kind (PlugAffineBlock *to, const PlugAffineBlock *from, PlugKind kind, const float *values,
     gsize stride, gsize n_frames)
 {
@@ -238,7 +238,7 @@ correct_rotations (const PlugPartGeometry *part, const PlugCorrector *corrector,
   }
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 check_kind (const PlugPartGeometry *part, PlugKind kind, const float *decoded, guint8 *is_accepted,
     gsize first, gsize end)
 {

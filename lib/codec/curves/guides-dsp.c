@@ -13,7 +13,7 @@ typedef Floats Real;
 /* In 1024ths of a step. */
 #define LARGEST_PULL 0x1p30F
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 load_vec (PlugRows rows, guint row, gssize frame)
 {
   const float *at = plug_row (rows, row) + frame;
@@ -22,7 +22,7 @@ load_vec (PlugRows rows, guint row, gssize frame)
       Vec){ floats_load (at), floats_load (at + rows.length), floats_load (at + 2 * rows.length) };
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 store_vec (PlugRows rows, guint row, gssize frame, Vec v)
 {
   float *at = plug_row (rows, row) + frame;
@@ -32,7 +32,7 @@ store_vec (PlugRows rows, guint row, gssize frame, Vec v)
   floats_store (at + 2 * rows.length, v.z);
 }
 
-PLUG_LANES_INLINE Quat
+PLUG_ALWAYS_INLINE Quat
 load_rotation (PlugRows place, gssize frame)
 {
   Vec v = load_vec (place, PLUG_PLACE_ROTATION, frame);
@@ -40,7 +40,7 @@ load_rotation (PlugRows place, gssize frame)
   return (Quat){ v.x, v.y, v.z, floats_load (plug_row (place, PLUG_PLACE_ROTATION + 3) + frame) };
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 place_frames (PlugRows to, PlugRows from, PlugKind kind, PlugPartValues part, gssize frame)
 {
   Vec origin = load_vec (from, PLUG_PLACE_ORIGIN, frame);
@@ -68,7 +68,7 @@ place_frames (PlugRows to, PlugRows from, PlugKind kind, PlugPartValues part, gs
     floats_store (plug_row (to, PLUG_PLACE_SIZE) + frame, size);
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 place_kind (PlugRows to, PlugRows from, PlugKind kind, PlugPartValues part, gsize n_frames)
 {
   gsize width = kind == PLUG_KIND_ROTATION ? 4 : 3;
@@ -97,7 +97,7 @@ place (PlugRows to, PlugRows from, PlugKind kind, PlugPartValues part, gsize n_f
     place_kind (to, from, kind, part, n_frames);
 }
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 unless_beyond (Floats value, float limit)
 {
   return floats_select (floats_abs (value) < limit, value, floats_all (0));
@@ -105,7 +105,7 @@ unless_beyond (Floats value, float limit)
 
 /* Stores the changes of the channels that make up a small @turn. These are the kinematic equations
  * of modified Rodrigues parameters, which @y and @z are, with the twist taken out. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 store_guide (PlugGuideState *state, guint guide, gsize at, Vec turn, Floats y, Floats z)
 {
   Floats near = 1 - (y * y + z * z);

@@ -1,5 +1,5 @@
 /* The arithmetic of guides, which guides.h explains. It is in single precision and feeds the
- * prediction, so docs/format-curves.md gives every operation, in its order. */
+ * prediction, so docs/format-joints.md gives every operation, in its order. */
 #pragma once
 
 #include "codec/curves/rows.h"
@@ -34,7 +34,7 @@ typedef struct {
   float per_step[3]; /* by channel */
   float filters[PLUG_N_GUIDES][3][PLUG_GUIDE_TAPS];
 
-  /* For the block: a quarter of each swing in radians, as it was in the block before. */
+  /* For the block: a quarter of each swing in radians, as it was 17 frames earlier. */
   float swings[2][PLUG_GUIDE_BLOCK];
   /* By guide and channel: the last frames of the block before, and then those of the block. */
   float guides[PLUG_N_GUIDES][3][PLUG_MAX_LANES + PLUG_GUIDE_BLOCK];

@@ -5,8 +5,8 @@
  * the frame s - i. Channels are in the order of coding here, and series are by step. */
 #pragma once
 
-#include "codec/curves/error-model.h"
 #include "codec/curves/guides-dsp.h"
+#include "codec/curves/predictor.h"
 
 #define PLUG_JOINT_BLOCK PLUG_GUIDE_BLOCK
 
@@ -30,7 +30,7 @@ typedef struct {
 } PlugJointBlock;
 
 /* How many half steps the grid of @channel has moved since the frame before. */
-PLUG_MODEL_INLINE guint32
+PLUG_ALWAYS_INLINE guint32
 plug_joint_block_offset_change (const PlugJointBlock *block, guint channel, gsize at)
 {
   const gint32 *rows = block->values[0] + PLUG_JOINT_PAST + at;
@@ -38,7 +38,7 @@ plug_joint_block_offset_change (const PlugJointBlock *block, guint channel, gsiz
   return channel == 1 ? (guint32) ((rows[-1] & 1) - (rows[-2] & 1)) : 0;
 }
 
-PLUG_MODEL_INLINE PlugFrameContext
+PLUG_ALWAYS_INLINE PlugFrameContext
 plug_joint_block_predict (const PlugJointBlock *block, guint channel, gsize at)
 {
   /* In 128ths of a step. */
@@ -57,7 +57,7 @@ plug_joint_block_predict (const PlugJointBlock *block, guint channel, gsize at)
     block->activity[2 + at - channel], .version = 2 };
 }
 
-PLUG_MODEL_INLINE void
+PLUG_ALWAYS_INLINE void
 plug_joint_block_record (PlugJointBlock *block, guint channel, gsize at, PlugCodedFrame coded)
 {
   block->changes[channel][PLUG_JOINT_PAST + at] = (gint32) (2 * (guint32) coded.usual_change +
@@ -66,7 +66,7 @@ plug_joint_block_record (PlugJointBlock *block, guint channel, gsize at, PlugCod
 }
 
 /* These code one value, at the step @at of the block. Each channel has streams of its own. */
-PLUG_MODEL_INLINE void
+PLUG_ALWAYS_INLINE void
 plug_joint_block_write (
     PlugJointBlock *block, guint channel, gsize at, PlugSymbolWriter *symbols, PlugBitWriter *bits)
 {
@@ -78,7 +78,7 @@ plug_joint_block_write (
           plug_change (value[-1], value[0])));
 }
 
-PLUG_MODEL_INLINE void
+PLUG_ALWAYS_INLINE void
 plug_joint_block_read (
     PlugJointBlock *block, guint channel, gsize at, PlugSymbolReader *symbols, PlugBitReader *bits)
 {

@@ -31,14 +31,14 @@ typedef LANES_OF (guint32, 4) Sums;
 
 G_STATIC_ASSERT (PLUG_JOINT_BLOCK *MOST_QUICK_SHIFT / 8 + 8 <= PLUG_STREAM_PADDING);
 
-PLUG_LANES_INLINE Channels
+PLUG_ALWAYS_INLINE Channels
 at_least_zero (Channels a)
 {
   return (Channels) BY_TARGET (
       , _mm_max_epi32 ((__m128i) a, _mm_setzero_si128 ()), vmaxq_s32 (a, vdupq_n_s32 (0)));
 }
 
-PLUG_LANES_INLINE gboolean
+PLUG_ALWAYS_INLINE gboolean
 is_any (Channels mask)
 {
   return BY_TARGET (, _mm_movemask_epi8 ((__m128i) mask), vmaxvq_u32 ((Sums) mask)) != 0;
@@ -63,7 +63,7 @@ typedef struct {
   Sums positions;         /* in bits from there */
 } Decoder;
 
-PLUG_LANES_INLINE Decoder
+PLUG_ALWAYS_INLINE Decoder
 load_decoder (const PlugJointBlock *block, gsize at, const PlugSymbolReader *symbols,
     const PlugBitReader *bits)
 {
@@ -90,7 +90,7 @@ load_decoder (const PlugJointBlock *block, gsize at, const PlugSymbolReader *sym
   return decoder;
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 save_decoder (
     const Decoder *decoder, PlugJointBlock *block, PlugSymbolReader *symbols, PlugBitReader *bits)
 {
@@ -105,7 +105,7 @@ save_decoder (
 }
 
 /* In quarters of a step. */
-PLUG_LANES_INLINE Channels
+PLUG_ALWAYS_INLINE Channels
 predict (const Decoder *decoder, const PlugJointBlock *block, gsize at)
 {
   const Sums *taps = decoder->taps;
@@ -118,7 +118,7 @@ predict (const Decoder *decoder, const PlugJointBlock *block, gsize at)
 }
 
 /* Reads the low bits of each error, less their centring. */
-PLUG_LANES_INLINE Sums
+PLUG_ALWAYS_INLINE Sums
 read_low_bits (Decoder *decoder, Sums shift)
 {
   Sums mask = ((Sums){ 1, 1, 1, 1 } << shift) - 1;
@@ -135,7 +135,7 @@ read_low_bits (Decoder *decoder, Sums shift)
   return low - mask / 2;
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 record (Decoder *decoder, PlugJointBlock *block, gsize at, Sums change, Channels score)
 {
   Sums was_odd = decoder->values & 1;
@@ -156,7 +156,7 @@ record (Decoder *decoder, PlugJointBlock *block, gsize at, Sums change, Channels
 }
 
 /* Does nothing, and returns FALSE, if the step has an escape or very large errors. */
-PLUG_LANES_INLINE gboolean
+PLUG_ALWAYS_INLINE gboolean
 read_usual_step (Decoder *decoder, PlugJointBlock *block, gsize at)
 {
   Channels quarters = predict (decoder, block, at);
@@ -173,8 +173,9 @@ read_usual_step (Decoder *decoder, PlugJointBlock *block, gsize at)
     chosen[i] = (const PlugDistribution *) ((const char *) block->distributions + offsets[i]);
     found[i] = plug_symbols_peek (decoder->states[i], chosen[i]);
   }
-  if (G_UNLIKELY (found[0] * found[1] * found[2] == PLUG_SYMBOL_ESCAPE ||
-          is_any (shift > MOST_QUICK_SHIFT)))
+  /* One test finds an escape in any of the three. */
+  G_STATIC_ASSERT (PLUG_SYMBOL_ESCAPE == 0);
+  if (G_UNLIKELY (found[0] * found[1] * found[2] == 0 || is_any (shift > MOST_QUICK_SHIFT)))
     return FALSE;
 
   Sums error = ((BY_CHANNEL (Sums, found, ) - PLUG_SYMBOL_ZERO) << (Sums) shift) +

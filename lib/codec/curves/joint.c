@@ -42,7 +42,7 @@ start_joint (Joint *joint, PlugTraces *traces, const PlugGrid *grid, PlugRows pl
     memset (joint->pulls[i] - BLOCK, 0, length * sizeof (gint32));
     memset (joint->changes[i] - BLOCK, 0, BLOCK * sizeof (gint32));
     plug_predictor_add_pulls (predictor, traces, joint->pulls[i]);
-    joint->block.models[i] = plug_error_model_init (predictor);
+    joint->block.models[i] = plug_error_model_init (predictor->first_error);
     memcpy (joint->block.taps[i], predictor->taps, sizeof joint->block.taps[i]);
     memcpy (joint->block.siblings[i], predictor->joint_terms, i * sizeof (gint32));
   }

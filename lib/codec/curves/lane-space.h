@@ -18,55 +18,55 @@ typedef struct {
 #define QUAT_ALL(q) \
   ((Quat){ REAL_ALL ((q).x), REAL_ALL ((q).y), REAL_ALL ((q).z), REAL_ALL ((q).w) })
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 vec_add (Vec a, Vec b)
 {
   return (Vec){ a.x + b.x, a.y + b.y, a.z + b.z };
 }
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 vec_subtract (Vec a, Vec b)
 {
   return (Vec){ a.x - b.x, a.y - b.y, a.z - b.z };
 }
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 vec_scale (Vec v, Real factor)
 {
   return (Vec){ v.x * factor, v.y * factor, v.z * factor };
 }
 
-PLUG_LANES_INLINE Real
+PLUG_ALWAYS_INLINE Real
 vec_dot (Vec a, Vec b)
 {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 vec_cross (Vec a, Vec b)
 {
   return (Vec){ a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x };
 }
 
-PLUG_LANES_INLINE Real
+PLUG_ALWAYS_INLINE Real
 quat_dot (Quat a, Quat b)
 {
   return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
 }
 
-PLUG_LANES_INLINE Quat
+PLUG_ALWAYS_INLINE Quat
 quat_scale (Quat q, Real factor)
 {
   return (Quat){ q.x * factor, q.y * factor, q.z * factor, q.w * factor };
 }
 
-PLUG_LANES_INLINE Quat
+PLUG_ALWAYS_INLINE Quat
 quat_conjugate (Quat q)
 {
   return (Quat){ -q.x, -q.y, -q.z, q.w };
 }
 
-PLUG_LANES_INLINE Quat
+PLUG_ALWAYS_INLINE Quat
 quat_multiply (Quat a, Quat b)
 {
   return (Quat){
@@ -77,7 +77,7 @@ quat_multiply (Quat a, Quat b)
   };
 }
 
-PLUG_LANES_INLINE Vec
+PLUG_ALWAYS_INLINE Vec
 quat_rotate (Quat q, Vec v)
 {
   Vec axis = { q.x, q.y, q.z };

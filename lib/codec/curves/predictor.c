@@ -142,7 +142,7 @@ start_channel (PlugTraces *traces, const PlugPredictor *predictor)
 {
   Channel channel = {
     .distributions = plug_distributions (),
-    .model = plug_error_model_init (predictor),
+    .model = plug_error_model_init (predictor->first_error),
     .pulls = g_new0 (gint32, plug_pad_to_lanes (traces->n_frames)),
   };
 
@@ -153,7 +153,7 @@ start_channel (PlugTraces *traces, const PlugPredictor *predictor)
   return channel;
 }
 
-PLUG_MODEL_INLINE PlugFrameContext
+PLUG_ALWAYS_INLINE PlugFrameContext
 predict (
     const Channel *channel, const gint32 *values, gsize frame, gboolean has_floor, guint version)
 {
@@ -164,7 +164,7 @@ predict (
     version > 1 ? channel->activity[frame] : 0, values[frame - 1], has_floor, version };
 }
 
-PLUG_MODEL_INLINE void
+PLUG_ALWAYS_INLINE void
 advance (Channel *channel, const PlugFrameContext *context, PlugCodedFrame coded)
 {
   /* From 64ths to the 16ths of a trace. */
@@ -203,7 +203,7 @@ plug_predictor_write (PlugChunkWriter *writer, const PlugPredictor *predictor, c
   g_free (channel.pulls);
 }
 
-PLUG_MODEL_INLINE void
+PLUG_ALWAYS_INLINE void
 read_frames (PlugChunkReader *reader, const PlugPredictor *predictor, gint32 *values,
     gboolean has_floor, guint version)
 {

@@ -2,7 +2,7 @@
  * channel's own last changes, and from what other channels did around that frame. */
 #pragma once
 
-#include "codec/curves/chunk.h"
+#include "codec/curves/error-model.h"
 
 #define PLUG_N_TAPS 4
 #define PLUG_MAX_REFERENCES 16
@@ -35,8 +35,8 @@ typedef struct {
   gint32 weight;
 } PlugReference;
 
-/* A channel of a joint has more terms. The first are the last changes of the other two channels,
- * and the rest follow its guides. See joint.h. */
+/* A channel of a joint has more terms. The first are the changes of its earlier channels in the
+ * same frame, and the rest follow its guides. See joint.h. */
 #define PLUG_N_SIBLING_TERMS 2
 #define PLUG_N_GUIDE_TERMS 16
 #define PLUG_N_JOINT_TERMS (PLUG_N_SIBLING_TERMS + PLUG_N_GUIDE_TERMS)
@@ -65,13 +65,6 @@ static inline const gint16 *
 plug_reference_series (PlugTrace trace, PlugReferenceKind kind)
 {
   return (kind < PLUG_CHANGE_NOW ? trace.residuals : trace.changes) - plug_reference_lag (kind);
-}
-
-/* The change from one value to the next. Values wrap round, so that any 32 bits can be coded. */
-static inline gint32
-plug_change (gint32 from, gint32 to)
-{
-  return (gint32) ((guint32) to - (guint32) from);
 }
 
 void plug_predictor_write_parameters (

@@ -15,7 +15,7 @@ static const double taylor[] = { 1, 1, 1 / 2.0, 1 / 6.0, 1 / 24.0, 1 / 120.0, 1 
   1 / 40320.0, 1 / 362880.0, 1 / 3628800.0, 1 / 39916800.0, 1 / 479001600.0 };
 
 /* Every other term from @lowest to @highest, with alternating signs, by Horner's rule. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 sum_series (Doubles squared, guint lowest, guint highest)
 {
   Doubles sum = doubles_all (taylor[highest]);
@@ -27,7 +27,7 @@ sum_series (Doubles squared, guint lowest, guint highest)
 
 /* A rotation by @angle about @axis. The C library's sine differs between machines, so this sums a
  * Taylor series, for a quarter of the angle so that few terms are needed. */
-PLUG_LANES_INLINE Quat
+PLUG_ALWAYS_INLINE Quat
 turn_about (char axis, Doubles angle)
 {
   Doubles turns = angle * (1 / (4 * G_PI));
@@ -41,7 +41,7 @@ turn_about (char axis, Doubles angle)
     cosine * cosine - sine * sine };
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 load_some (const double *values, gsize n_left)
 {
   if (G_LIKELY (n_left >= N_DOUBLES))
@@ -54,7 +54,7 @@ load_some (const double *values, gsize n_left)
   return some;
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 store_some (float *out, gsize stride, Quat q, gsize n_left)
 {
   const Doubles parts[4] = { q.x, q.y, q.z, q.w };

@@ -36,14 +36,14 @@ enum {
 static const float second_row[PLUG_N_CANDIDATES] = { 0, 0, 0, 0, 1, 1, 1, 1 };
 static const float second_point[PLUG_N_CANDIDATES] = { 0, 0, 1, 1, 0, 0, 1, 1 };
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 load (PlugRows rows, guint row, gsize frame)
 {
   return floats_load (plug_row (rows, row) + frame);
 }
 
 /* The first swing of a candidate. In an odd row it is half a step to the side of the target. */
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 find_point (Floats row, Floats point, Floats target, Floats is_base_odd)
 {
   return point +
@@ -68,7 +68,7 @@ typedef struct {
 } Errors;
 
 /* For both twists of a point. The node is turned by @turn from its target, or by a step more. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 measure (const PlugSearch *search, const Probe *probes, gsize frame, Vec turn, Errors errors[2])
 {
   Floats squared_scale = load (search->misses, 3 * search->probes.n_probes, frame);
@@ -100,7 +100,7 @@ measure (const PlugSearch *search, const Probe *probes, gsize frame, Vec turn, E
 }
 
 /* Returns a bit for each frame that is refused. */
-PLUG_LANES_INLINE guint
+PLUG_ALWAYS_INLINE guint
 assess_frames (const PlugSearch *search, const Probe *probes, float weight, gsize frame)
 {
   const PlugRows rows = search->rows;
@@ -187,7 +187,7 @@ typedef struct {
   float size;
 } Follower;
 
-PLUG_LANES_INLINE float
+PLUG_ALWAYS_INLINE float
 predict (const Follower *follower, float pull)
 {
   for (guint i = PLUG_N_TAPS; i-- > 0;)
@@ -195,7 +195,7 @@ predict (const Follower *follower, float pull)
   return pull;
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 follow (Follower *follower, float change, float error)
 {
   for (guint i = PLUG_N_TAPS - 1; i > 0; i--)
@@ -206,7 +206,7 @@ follow (Follower *follower, float change, float error)
 }
 
 /* A float's bits rise with it, as its logarithm does to within a tenth. */
-PLUG_LANES_INLINE Ints
+PLUG_ALWAYS_INLINE Ints
 to_bits (Floats positive)
 {
   Ints bits;
@@ -215,14 +215,14 @@ to_bits (Floats positive)
   return bits & G_MAXINT32;
 }
 
-PLUG_LANES_INLINE Ints
+PLUG_ALWAYS_INLINE Ints
 ints_min (Ints a, Ints b)
 {
   return (Ints) BY_TARGET (
       MIN (a, b), _mm256_min_epi32 ((__m256i) a, (__m256i) b), vminq_s32 (a, b));
 }
 
-PLUG_LANES_INLINE gint32
+PLUG_ALWAYS_INLINE gint32
 least_lane (Ints lanes)
 {
 #if N_FLOATS == 8
@@ -236,7 +236,7 @@ least_lane (Ints lanes)
 
 /* Whether the target has not moved, and the candidate of the frame before is still within the
  * limits. A joint that is still should not wander among its candidates. */
-PLUG_LANES_INLINE gboolean
+PLUG_ALWAYS_INLINE gboolean
 may_stay (PlugRows rows, gsize frame, guint candidate)
 {
   for (guint c = 0; c < 3; c++) {

@@ -18,7 +18,7 @@ typedef struct {
   Floats parts[N_PARTS];
 } Sum;
 
-PLUG_LANES_INLINE float
+PLUG_ALWAYS_INLINE float
 total (const Sum *sum)
 {
   float parts[PLUG_MAX_LANES];
@@ -70,7 +70,7 @@ weigh (
   }
 }
 
-PLUG_LANES_INLINE Floats
+PLUG_ALWAYS_INLINE Floats
 load_weighted (const gint16 *series, const float *weights)
 {
   return LANES_CONVERT (Floats, ints_load_shorts (series)) * floats_load (weights);
@@ -90,7 +90,7 @@ subtract (float *out, const float *series, float factor, gsize n_frames)
     floats_store (out + i, floats_load (out + i) - floats_load (series + i) * factor);
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 dot_some (const float *row, const float *const *others, gsize n_others, gsize n_frames, float *out)
 {
   Sum sums[N_DOTS] = { 0 };

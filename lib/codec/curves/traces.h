@@ -37,7 +37,7 @@ PlugTrace plug_traces_add (PlugTraces *traces, const gint16 **activity);
 
 void plug_traces_clear (PlugTraces *traces);
 
-/* The activity after a channel, or a joint, whose scores come to @score. */
+/* The activity after a channel whose error had @score. */
 static inline gint16
 plug_next_activity (int activity, int score)
 {

@@ -21,14 +21,14 @@ typedef struct {
   Doubles i, j, k, w;
 } Quats;
 
-PLUG_LANES_INLINE Angles
+PLUG_ALWAYS_INLINE Angles
 angles_load (double rows[3][PLUG_MAX_LANES], guint lane)
 {
   return (Angles){ doubles_load (&rows[0][lane]), doubles_load (&rows[1][lane]),
     doubles_load (&rows[2][lane]) };
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 angles_store (double rows[3][PLUG_MAX_LANES], guint lane, Angles angles)
 {
   doubles_store (&rows[0][lane], angles.first);
@@ -36,21 +36,21 @@ angles_store (double rows[3][PLUG_MAX_LANES], guint lane, Angles angles)
   doubles_store (&rows[2][lane], angles.last);
 }
 
-PLUG_LANES_INLINE Angles
+PLUG_ALWAYS_INLINE Angles
 angles_select (DoublesMask mask, Angles yes, Angles no)
 {
   return (Angles){ doubles_select (mask, yes.first, no.first),
     doubles_select (mask, yes.middle, no.middle), doubles_select (mask, yes.last, no.last) };
 }
 
-PLUG_LANES_INLINE Quats
+PLUG_ALWAYS_INLINE Quats
 quats_load (float rows[4][PLUG_MAX_LANES], guint lane)
 {
   return (Quats){ doubles_load_floats (&rows[0][lane]), doubles_load_floats (&rows[1][lane]),
     doubles_load_floats (&rows[2][lane]), doubles_load_floats (&rows[3][lane]) };
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 quats_store (float rows[4][PLUG_MAX_LANES], guint lane, Quats q)
 {
   doubles_store_floats (&rows[0][lane], q.i);
@@ -65,7 +65,7 @@ typedef struct {
   Doubles cosines[3];
 } HalfAngles;
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 halve (double degrees[3][PLUG_MAX_LANES], guint lane, HalfAngles *halves)
 {
   for (guint n = 0; n < 3; n++)
@@ -73,7 +73,7 @@ halve (double degrees[3][PLUG_MAX_LANES], guint lane, HalfAngles *halves)
         doubles_load (&degrees[n][lane]) / (2 * DEGREES), &halves->sines[n], &halves->cosines[n]);
 }
 
-PLUG_LANES_INLINE Quats
+PLUG_ALWAYS_INLINE Quats
 compose (const HalfAngles *halves, Doubles handedness)
 {
   Quats q = { .w = doubles_all (1) };
@@ -110,34 +110,34 @@ to_rotations (PlugEulerBlock *blocks, guint n_joints)
   }
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 nearest_turn (Doubles degrees, Doubles reference)
 {
   return degrees + 360 * doubles_round ((reference - degrees) / 360);
 }
 
 /* Moves @angles by whole turns to be nearest to @reference. */
-PLUG_LANES_INLINE Angles
+PLUG_ALWAYS_INLINE Angles
 approach (Angles angles, Angles reference)
 {
   return (Angles){ nearest_turn (angles.first, reference.first),
     nearest_turn (angles.middle, reference.middle), nearest_turn (angles.last, reference.last) };
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 square (Doubles a)
 {
   return a * a;
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 squared_distance (Angles a, Angles b)
 {
   return square (a.first - b.first) + square (a.middle - b.middle) + square (a.last - b.last);
 }
 
 /* Of all the angles with the same rotation as @angles, those nearest to @reference. */
-PLUG_LANES_INLINE Angles
+PLUG_ALWAYS_INLINE Angles
 choose_branch (Angles angles, Angles reference)
 {
   /* Nearly always so. Any others are half a turn or more away from these. */
@@ -156,14 +156,14 @@ choose_branch (Angles angles, Angles reference)
 }
 
 /* The comparison fails only for NaN. */
-PLUG_LANES_INLINE DoublesMask
+PLUG_ALWAYS_INLINE DoublesMask
 is_set (Angles anchor)
 {
   return doubles_abs (anchor.first) >= 0;
 }
 
 /* From 0 at a pole to 1 where a circle's @radius is well clear of the noise. */
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 trust (Doubles radius, double noise, DoublesMask has_started)
 {
   Doubles clearance = radius / (2 * noise + AT_POLE);
@@ -173,7 +173,7 @@ trust (Doubles radius, double noise, DoublesMask has_started)
 }
 
 /* A quaternion of zeros counts as no rotation. */
-PLUG_LANES_INLINE Quats
+PLUG_ALWAYS_INLINE Quats
 load_rotation (PlugEulerBlock *block, guint lane)
 {
   Quats q = quats_load (block->rotation, lane);
@@ -186,7 +186,7 @@ load_rotation (PlugEulerBlock *block, guint lane)
  * and half the difference of the outer angles, and whose radii give the middle one. Unlike the
  * usual arcsine this stays accurate at the poles. The two halves are left in place of the outer
  * angles. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 measure_circles (PlugEulerBlock *block, guint lane)
 {
   Quats q = load_rotation (block, lane);
@@ -200,7 +200,7 @@ measure_circles (PlugEulerBlock *block, guint lane)
   doubles_store (&block->degrees[2][lane], doubles_atan2 (q.i - k, q.w - q.j) * DEGREES);
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 find_middle_angle (PlugEulerBlock *block, guint lane)
 {
   Doubles radians = 2 *
@@ -211,7 +211,7 @@ find_middle_angle (PlugEulerBlock *block, guint lane)
 
 /* Picks the turns and the branch that are nearest to the anchor or @reference, and moves that on.
  * Until the end, the last angle is negated for odd orders. */
-PLUG_LANES_INLINE Angles
+PLUG_ALWAYS_INLINE Angles
 solve_three (PlugEulerBlock *block, guint lane, double noise, Angles *reference)
 {
   Doubles handedness = doubles_load (&block->handedness[lane]);
@@ -246,7 +246,7 @@ solve_three (PlugEulerBlock *block, guint lane, double noise, Angles *reference)
 }
 
 /* One or two axes have no pole, and only one branch. */
-PLUG_LANES_INLINE Angles
+PLUG_ALWAYS_INLINE Angles
 solve_hinge (PlugEulerBlock *block, guint lane, Angles reference)
 {
   Quats q = load_rotation (block, lane);
@@ -263,7 +263,7 @@ solve_hinge (PlugEulerBlock *block, guint lane, Angles reference)
     doubles_select (has_two, nearest_turn (sum - difference, near.middle), zero), zero };
 }
 
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 solve (PlugEulerBlock *block, guint lane, double noise)
 {
   DoublesMask is_finite = doubles_load (&block->radii[0][lane]) < INFINITY;
@@ -284,20 +284,20 @@ solve (PlugEulerBlock *block, guint lane, double noise)
           doubles_select (is_finite, doubles_all (1), doubles_all (0)));
 }
 
-PLUG_LANES_INLINE Doubles
+PLUG_ALWAYS_INLINE Doubles
 round_angle (Doubles degrees)
 {
   return doubles_round (degrees * ROUND_PARTS) / ROUND_PARTS;
 }
 
-PLUG_LANES_INLINE DoublesMask
+PLUG_ALWAYS_INLINE DoublesMask
 is_near (Doubles a, Doubles b, double limit)
 {
   return doubles_abs (a - b) <= limit;
 }
 
 /* Whether @a is @b times @sign, but for the rounding of what should be 0. */
-PLUG_LANES_INLINE DoublesMask
+PLUG_ALWAYS_INLINE DoublesMask
 are_same (Quats a, Quats b, double sign)
 {
   return is_near (a.i, sign * b.i, 1e-12) & is_near (a.j, sign * b.j, 1e-12) &
@@ -305,7 +305,7 @@ are_same (Quats a, Quats b, double sign)
 }
 
 /* Gives 90 in place of 89.999998 if that is the very same rotation in floats. */
-PLUG_LANES_INLINE void
+PLUG_ALWAYS_INLINE void
 prefer_round_angles (PlugEulerBlock *block, guint lane)
 {
   Angles found = angles_load (block->degrees, lane);
