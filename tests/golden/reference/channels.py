@@ -1,6 +1,8 @@
 """The five ways to code a channel: docs/format-curves.md, "Channels"."""
 
-from .entropy import Bits, Symbols, mean
+from .entropy import Streams
+from .errors import Errors
+from .traces import Trace
 from .wire import require, wrap
 
 PREDICTED, CONSTANT, LINES, CUBICS, PACKED = range(5)
@@ -10,17 +12,12 @@ def towards_zero(dividend: int, divisor: int) -> int:
     return dividend // divisor if dividend >= 0 else -(-dividend // divisor)
 
 
-def octaves(value: int) -> int:
-    size = value.bit_length() - 1
-    return (size - 1) * 256 + (value * 256 >> size)
-
-
 class Channels:
     """Reads channels of `length` values, and keeps the traces that later ones refer to."""
 
-    def __init__(self, bits: Bits, symbols: Symbols, length: int) -> None:
-        self.bits, self.symbols, self.length = bits, symbols, length
-        self.traces: list[list[int]] = []
+    def __init__(self, streams: Streams, length: int, version: int) -> None:
+        self.streams, self.bits, self.length, self.version = streams, streams.bits, length, version
+        self.traces: list[Trace] = []
 
     def read(self, times: list[float]) -> list[float] | list[int]:
         method = self.bits.choice(5)
@@ -66,8 +63,8 @@ class Channels:
             values.append(key / 2)
         return values
 
-    def read_predictor(self) -> tuple[int, list[int], list[int]]:
-        """The level, the taps, and each frame's pull."""
+    def read_predictor(self) -> tuple[int, int, list[int], list[int]]:
+        """The level, the grain of the weights, the taps, and each frame's pull."""
         bits = self.bits
         level = bits.number(3) * 256
         n_taps, n_references, grain = bits.choice(5), bits.number(1), bits.choice(4)
@@ -76,41 +73,31 @@ class Channels:
         for _ in range(n_references):
             distance = bits.number(2) + 1
             require(distance <= min(len(self.traces), 120), "a reference leads nowhere")
-            trace, lead = self.traces[-distance], (0, -1, 1)[bits.choice(3)]
+            kind = bits.choice(3 if self.version == 1 else 6)
+            numbers, lead = self.traces[-distance].referred_to(kind)
             weight = bits.signed(5 - grain) * 2**grain
             for t in range(1, self.length):
-                pulls[t] += weight * trace[t + lead]
-        return level, taps, pulls
+                pulls[t] += weight * numbers[t + lead]
+        return level, grain, taps, pulls
+
+    def activity(self) -> list[int]:
+        """That of the channel at a distance of 1."""
+        return self.traces[-1].activity if self.traces and self.version > 1 else [0] * self.length
 
     def read_predicted(self, first: int) -> list[int]:
-        level, taps, pulls = self.read_predictor()
-        values, trace, changes, burst, escaped = [first], [0], [0] * 4, 0, False
-        for pull in pulls[1:]:
+        level, _, taps, pulls = self.read_predictor()
+        has_floor = self.version > 1 and self.bits.bits(1)
+        errors, trace = Errors(self.streams, level, self.version), Trace(self.length)
+        values, changes = [first], [0] * 4
+        for t, active in enumerate(self.activity()[1 : self.length], 1):
             own = sum(tap * change for tap, change in zip(taps, changes))
-            guess, lean = divmod(own * 16 + pull + 128 >> 8, 4)
-            width, shift = max(level + burst, 0) // 128, 0
-            if width >= 18:
-                shift, width, lean = min(width // 2 - 8, 28), 16 + width % 2, 0
-
-            symbol = self.symbols.read(width, lean)
-            if symbol == 0:
-                error, score = self.bits.signed(shift + 4), 512
-            else:
-                error = (symbol - 32) * 2**shift + self.bits.bits(shift) - (2**shift - 1) // 2
-                miss = abs(4 * (symbol - 32) - lean)
-                score = octaves(3 * mean(width) + 256 * miss) - octaves(4 * mean(width))
-            change = wrap(guess + error)
+            quarters, to_floor = own * 16 + pulls[t] + 128 >> 8, None
+            if has_floor:
+                quarters, to_floor = max(quarters, -4 * values[-1]), -values[-1]
+            change, usual, score = errors.read(quarters, active, to_floor)
             values.append(wrap(values[-1] + change))
-
-            if symbol == 0 and escaped:
-                level, burst = octaves(abs(error) * 16 + 1), 0
-            elif symbol == 0:
-                change = wrap(guess)
-            escaped = symbol == 0
-            surprise = change * 64 - own >> 2
-            trace.append(surprise if -(2**15) <= surprise < 2**15 else 0)
-            changes = [change, *changes[:3]]
-            level = min(max(level + (score >> 1), 0), 9728)
-            burst = (burst + score) * 3 >> 2
-        self.traces.append([*trace, 0])
+            trace.note(t, usual * 64 - own >> 2, usual * 16)
+            trace.activity[t] = active * 7 + score * 2 + 4 >> 3
+            changes = [usual, *changes[:3]]
+        self.traces.append(trace)
         return values

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from . import joints
 from .channels import Channels
-from .entropy import Bits, Symbols
+from .entropy import Bits, Streams, Symbols
+from .guides import Guides, locate
 from .header import Frame, Gap, Header, Kind, Property
 from .wire import Bits32, Cursor, Quaternion, multiply, require, to_bits, unit, wrap
 
@@ -20,17 +22,20 @@ THIRDS, FINE, REPLACED = range(3)
 def decode(header: Header, data: bytes, start: int) -> list[Frame | Gap]:
     """The entries of a chunk whose timestamp is `start`."""
     cursor = Cursor(data)
-    require(cursor.take(1) == b"\x01", "a later version of curves")
+    (version,) = cursor.take(1)
+    require(version in (1, 2), "a later version of curves")
     n_frames, n_gaps, duration = cursor.varint(), cursor.varint(), cursor.varint()
     bits = Bits(cursor.take(cursor.varint()))
-    symbols = Symbols(cursor.rest())
+    further = joints.read_further_streams(cursor) if version > 1 else []
+    streams = [Streams(bits, Symbols(cursor.rest())), *further]
 
     gaps = read_gaps(bits, n_gaps)
-    times = read_times(Channels(bits, symbols, n_frames + n_gaps), header)
+    times = read_times(Channels(streams[0], n_frames + n_gaps, version), header)
     times = np.maximum.accumulate(np.clip([*times, duration], 0, duration)).tolist()
     frame_times = [time for entry, time in enumerate(times[:-1]) if entry not in gaps]
-    rows = iter(list(Properties(bits, symbols, frame_times).read(header)) if n_frames else [])
-    symbols.finish()
+    rows = iter(list(Properties(header, streams, frame_times, version).read()) if n_frames else [])
+    for pair in streams:
+        pair.symbols.finish()
 
     entries: list[Frame | Gap] = []
     for entry, (time, until) in enumerate(zip(times, times[1:])):
@@ -92,21 +97,27 @@ def free_rotation(outer: Quaternion, inner: Quaternion, a: Any, b: Any, twist: A
 class Properties:
     """Each reader gives a row for each frame, with a column for each component."""
 
-    def __init__(self, bits: Bits, symbols: Symbols, times: list[int]) -> None:
-        self.bits, self.length, self.step_code = bits, len(times), 0
-        self.channels = Channels(bits, symbols, len(times))
+    def __init__(
+        self, header: Header, streams: list[Streams], times: list[int], version: int
+    ) -> None:
+        self.header, self.streams, self.bits = header, streams, streams[0].bits
+        self.length, self.step_code = len(times), 0
+        self.channels = Channels(streams[0], len(times), version)
+        self.frames = np.tile(header.defaults, (self.length, 1))
         self.times = list(accumulate(map(float, times), lambda a, b: max(b, (1 + 2**-50) * a + 1)))
 
-    def read(self, header: Header) -> Bits32:
-        frames, index = np.tile(header.defaults, (self.length, 1)), -1
+    def read(self) -> Bits32:
+        frames, index = self.frames, -1
         while step := self.bits.signed(0) + 1:
             index += step
-            found = header.properties[index]
+            found = self.header.properties[index]
             form = self.bits.choice(3)
             if form == HELD:
                 frames[:, found.place] = self.read_held(len(found.default))
             elif form == EXACT:
                 frames[:, found.place] = self.read_exact(len(found.default))
+            elif self.is_joint(found):
+                frames[:, found.place] = self.read_joint(found)
             else:
                 frames[:, found.place] = self.read_grid(found)
         return frames
@@ -122,12 +133,29 @@ class Properties:
         numbers = np.array([self.channels.read_whole() for _ in range(width)], np.int32).T
         return np.where(numbers < 0, numbers ^ 0x7FFFFFFF, numbers).astype(np.uint32)
 
+    def is_joint(self, found: Property) -> bool:
+        is_free = found.kind == Kind.ROTATION and not found.axes
+        return is_free and self.channels.version > 1 and self.bits.bits(1) == 1
+
+    def read_joint(self, found: Property) -> Bits32:
+        steps, lever = joints.read_steps(self.bits)
+        outer, inner = self.read_quaternions()
+        guides = None
+        if lever is not None:
+            guides = Guides(locate(self.header, self.frames, found.node), outer, lever, steps)
+        channels = np.array(joints.read(self.channels, self.streams, guides), float)
+        replacements = self.read_patches(list(channels), 4)
+        parts = [channel * step for channel, step in zip(channels, steps)]
+        rows = to_bits(free_rotation(outer, inner, *parts)).T
+        for frames, value in replacements:
+            rows[frames] = value
+        return rows
+
     def read_grid(self, found: Property) -> Bits32:
         width = len(found.default)
         steps, fixed = self.read_steps(len(found.axes) or min(width, 3))
         if found.kind == Kind.ROTATION and not found.axes:
-            precision = self.bits.bits(4)
-            outer, inner = self.read_quaternion(precision), self.read_quaternion(precision)
+            outer, inner = self.read_quaternions()
         channels = {i: np.array(self.channels.read(self.times), float) for i in steps}
         replacements = self.read_patches(list(channels.values()), width)
         parts = [channels[i] * steps[i] for i in steps]
@@ -155,6 +183,10 @@ class Properties:
             else:
                 steps[channel] = float(np.uint32(self.step_code << 14).view(np.float32))
         return steps, fixed
+
+    def read_quaternions(self) -> tuple[Quaternion, Quaternion]:
+        precision = self.bits.bits(4)
+        return self.read_quaternion(precision), self.read_quaternion(precision)
 
     def read_quaternion(self, precision: int) -> Quaternion:
         parts, largest = [1.0] * 4, self.bits.bits(2)

@@ -1,8 +1,9 @@
-"""The two streams of a chunk of curves: docs/format-curves.md, "Layout" and "Symbols"."""
+"""The streams of a chunk of curves: docs/format-curves.md, "Layout" and "Symbols"."""
 
 from bisect import bisect_right
 from functools import cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from .wire import Cursor, require, unzigzag, wrap
 
@@ -80,14 +81,23 @@ class Symbols:
         self.cursor = Cursor(data)
         self.state = self.cursor.varint() if data else LOWEST_STATE
 
-    def read(self, width: int, lean: int) -> int:
+    def read(self, width: int, lean: int, lowest: int) -> int:
+        """The symbols from 1 to `lowest` count as one."""
         table = starts(width, lean)
         high, slot = divmod(self.state, SLOTS)
         symbol = bisect_right(table, slot) - 1
-        self.state = (table[symbol + 1] - table[symbol]) * high + slot - table[symbol]
+        start = table[symbol]
+        if 1 <= symbol <= lowest:
+            symbol, start = lowest, table[1]
+        self.state = (table[symbol + 1] - start) * high + slot - start
         if self.state < LOWEST_STATE:
             self.state = self.state * 2**32 + int.from_bytes(self.cursor.take(4), "little")
         return symbol
 
     def finish(self) -> None:
         require(self.state == LOWEST_STATE and not self.cursor.left(), "symbols are left over")
+
+
+class Streams(NamedTuple):
+    bits: Bits
+    symbols: Symbols
