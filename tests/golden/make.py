@@ -25,6 +25,7 @@ from reference import container, listing
 
 LOSSLESS = "tolerance=0 distance-tolerance=0"
 ONE_CHUNK = "plugcurvefit chunk-duration=9000000000"
+FAST = f"{ONE_CHUNK} effort=fast"
 SHORT_CHUNKS = "plugcurvefit chunk-duration=250000000"
 OPUS = "audioconvert ! opusenc bitrate=16000"
 
@@ -122,6 +123,12 @@ def cut_opus() -> bytes:
     return convert("in.plm", whole, "--start", "0.04", "--end", "0.08")
 
 
+def cut_joints() -> bytes:
+    whole = coded(ONE_CHUNK, motion.limb(60))
+    Path("out.plm").unlink()
+    return convert("in.plm", whole, "--start", "0.3", "--end", "1.5")
+
+
 def blocks() -> bytes:
     Path("samples.plm").write_bytes(recordings.oversized())
     return mux(
@@ -205,6 +212,17 @@ RECIPES: dict[str, Callable[[], bytes]] = {
     "curves-uneven.plm": lambda: coded(f"{ONE_CHUNK} {LOSSLESS}", motion.uneven()),
     "curves-gaps.plm": lambda: coded(ONE_CHUNK, motion.gaps()),
     "curves-gaps-only.plm": lambda: coded(SHORT_CHUNKS, motion.gaps()),
+    "curves2-references.plm": lambda: coded(ONE_CHUNK, motion.echoes()),
+    "curves2-scalars.plm": lambda: coded(ONE_CHUNK, motion.followers()),
+    "curves2-floor.plm": lambda: coded(ONE_CHUNK, motion.face()),
+    "curves2-joints.plm": lambda: coded(ONE_CHUNK, motion.limb(80, twist_lag=1)),
+    "curves2-siblings.plm": lambda: coded(ONE_CHUNK, motion.wobble()),
+    "curves2-swing.plm": lambda: coded(ONE_CHUNK, motion.windmill()),
+    "curves2-jolts.plm": lambda: coded(ONE_CHUNK, motion.jolted()),
+    "curves2-not-finite.plm": lambda: coded(ONE_CHUNK, motion.runaway()),
+    "curves2-patches.plm": lambda: coded(FAST, motion.tree(39)),
+    "curves2-cut.plm": cut_joints,
+    "curves2-fast.plm": lambda: coded(FAST, motion.limb(40)),
     "delta.plm": lambda: coded("plugdelta", motion.puppet(24)),
     "delta-twist.plm": lambda: coded("plugdelta", motion.arm()),
     "delta-lossless.plm": lambda: coded(f"plugdelta {LOSSLESS}", motion.puppet(12)),

@@ -3,14 +3,14 @@
 Each component is an array of float32 with an item for each frame, as numpy may widen a lone one.
 """
 
-from typing import Any, Sequence
+from typing import Any
 
 import numpy as np
 
 from .header import Header, Kind
 from .wire import Bits32, Quaternion, multiply
 
-Vector = Sequence[Any]
+Vector = Any
 LAG, BATCH, N_TAPS = 17, 16, 5
 
 
