@@ -28,11 +28,28 @@ def jaw(time):
 
 
 @pytest.fixture
-def face(plug, tmp_path):
+def in_chunks(plug, launch):
+    """Converts files of one stream each, in chunks of 10 s: shorter than the command's."""
+
+    def convert(*inputs, output):
+        plug("convert", *inputs, "--lossless", "--force", "-o", "long.plm")
+        coder = f"plugcurvefit chunk-duration={10 * SECOND} tolerance=0.001 distance-tolerance=1e-4"
+        pads = (f"plug_{number}" for number in range(len(inputs)))
+        launch(
+            "filesrc location=long.plm ! plumedemux name=in plumemux name=out"
+            f" ! filesink location={output} "
+            + " ".join(f"in.{pad} ! queue ! plugdec ! {coder} ! out.{pad}" for pad in pads)
+        )
+
+    return convert
+
+
+@pytest.fixture
+def face(in_chunks, tmp_path):
     """40 s at 20 Hz, in four chunks."""
     time = np.arange(800) / 20
     write_table(tmp_path / "face.csv", time=time, JawOpen=jaw(time), JawLeft=time / 40)
-    plug("convert", "face.csv", "-o", "face.plm")
+    in_chunks("face.csv", output="face.plm")
     return (tmp_path / "face.plm").read_bytes()
 
 
@@ -103,7 +120,9 @@ def test_a_lost_chunk_is_a_gap_in_every_copy(plug, tmp_path, face, start, has_in
         for pushed in (False, True):
             times, gaps = demuxed(tmp_path / f"{name}.plm", pushed)
             assert np.divide(times, SECOND) == pytest.approx(kept)
-            assert gaps == [(span[0], 10 * SECOND)]
+            # Coding again puts the gap within a chunk, whose times may move by 5 µs.
+            slack = 5000 if name == "coded" else 0
+            assert gaps == [pytest.approx((span[0], 10 * SECOND), abs=slack)]
 
 
 def test_a_batch_says_what_each_file_lost(plug, tmp_path, face):
@@ -112,10 +131,10 @@ def test_a_batch_says_what_each_file_lost(plug, tmp_path, face):
     assert "lost: face from 10" in plug("convert", "in", "--out-dir", "out").stdout.splitlines()[0]
 
 
-def test_plumes_layout_keeps_a_gap(plug, tmp_path):
+def test_plumes_layout_keeps_a_gap(plug, in_chunks, tmp_path):
     write_body(tmp_path / "body.bvh", seconds=40, rate=10)
     plug("convert", "body.bvh", "--layout", "plume", "-o", "frames.plm")
-    plug("convert", "body.bvh", "-o", "curves.plm")
+    in_chunks("body.bvh", output="curves.plm")
     for name, kind in (("frames", "plume.sample.unity.Frame"), ("curves", "plug.Packet")):
         data = (tmp_path / f"{name}.plm").read_bytes()
         (tmp_path / "bad.plm").write_bytes(changed(data, block_at(data, 15, kind) + 30))
@@ -198,9 +217,9 @@ def test_the_command_fails_if_nothing_is_left(plug, tmp_path, face, output):
 
 
 @pytest.mark.parametrize("has_index", [True, False])
-def test_a_take_whose_top_is_zeroed_is_read(plug, launch, tmp_path, has_index):
+def test_a_take_whose_top_is_zeroed_is_read(plug, launch, in_chunks, tmp_path, has_index):
     write_body(tmp_path / "body.bvh", seconds=30)
-    plug("convert", "body.bvh", "-o", "whole.plm")
+    in_chunks("body.bvh", output="whole.plm")
     data = (tmp_path / "whole.plm").read_bytes()
     assert block_at(data, 0) < 512 < block_at(data, 10)
     (tmp_path / "take").write_bytes(bytes(512) + (data if has_index else without_index(data))[512:])
@@ -239,9 +258,9 @@ def later_packets(path):
     return ours[:1] + [record for record in ours if record[1] == "plug.Packet"]
 
 
-def test_an_unknown_encoding_is_skipped_and_copies_keep_it(plug, launch, tmp_path, face):
+def test_an_unknown_encoding_is_skipped_and_copies_keep_it(plug, launch, in_chunks, tmp_path, face):
     write_body(tmp_path / "body.bvh", seconds=40, rate=10)
-    plug("convert", "body.bvh", "face.csv", "-o", "both.plm")
+    in_chunks("body.bvh", "face.csv", output="both.plm")
     data = (tmp_path / "both.plm").read_bytes()
     setups = [record for _, record in File(data).records if record.type == "plug.Stream"]
     assert {Message(setup.payload).get(12) for setup in setups} == {1}
@@ -314,9 +333,12 @@ def without_block(data, offset):
 
 @pytest.mark.parametrize("has_index", [True, False])
 @pytest.mark.parametrize("layout", ["plug", "plume"])
-def test_a_block_removed_at_its_edges_is_a_gap(plug, tmp_path, layout, has_index):
+def test_a_block_removed_at_its_edges_is_a_gap(plug, in_chunks, tmp_path, layout, has_index):
     write_body(tmp_path / "body.bvh", seconds=40, rate=10)
-    plug("convert", "body.bvh", "--layout", layout, "-o", "body.plm")
+    if layout == "plug":
+        in_chunks("body.bvh", output="body.plm")
+    else:
+        plug("convert", "body.bvh", "--layout", layout, "-o", "body.plm")
     data = (tmp_path / "body.plm").read_bytes()
     kind = "plug.Packet" if layout == "plug" else "plume.sample.unity.Frame"
     damaged = without_block(data, block_at(data, 15, kind))
@@ -342,10 +364,10 @@ def test_a_spare_setup_shows_that_the_first_block_was_removed(plug, tmp_path, fa
         assert demuxed(tmp_path / f"{name}.plm", pushed)[1] == [(0, 10 * SECOND)]
 
 
-def test_a_hole_in_one_stream_may_hold_the_start_or_end_of_another(plug, tmp_path, face):
+def test_a_hole_in_one_stream_may_hold_the_start_or_end_of_another(plug, in_chunks, tmp_path, face):
     for name, time in (("early", np.arange(400) / 20), ("late", np.arange(200, 800) / 20)):
         write_table(tmp_path / f"{name}.csv", time=time, JawOpen=jaw(time))
-    plug("convert", "face.csv", "early.csv", "late.csv", "-o", "all.plm")
+    in_chunks("face.csv", "early.csv", "late.csv", output="all.plm")
     data = (tmp_path / "all.plm").read_bytes()
     damaged = data[: block_at(data, 10)] + data[block_at(data, 20) :]
     (tmp_path / "bad.plm").write_bytes(without_index(damaged))

@@ -168,17 +168,17 @@ def test_a_pause_in_a_file_with_no_index_leaves_objects_tracked(plug, launch, tm
 
 
 def test_a_change_in_a_lost_chunk_is_made_up_for_in_plumes_layout(plug, tmp_path):
-    record_scene(plug, tmp_path, {0: OPENING, 15: [moved(PARENT, 3.0)]})
+    record_scene(plug, tmp_path, {0: OPENING, 45: [moved(PARENT, 3.0)]}, range(80))
     plug("convert", "scene.plm", "--lossless", "-o", "curves.plm")
     data = (tmp_path / "curves.plm").read_bytes()
     records = [
         plume.record(time, name, payload[:-2] + b"\xff\xff" if is_hit else payload)
         for _, (time, name, payload) in File(data).records
-        for is_hit in [name == "plug.Packet" and time == 10 * SECOND]
+        for is_hit in [name == "plug.Packet" and time == 30 * SECOND]
     ]
     (tmp_path / "bad.plm").write_bytes(lz4.frame.compress(b"".join(records)))
     plug("convert", "bad.plm", "--layout", "plume", "-o", "back.plm")
-    assert [start for start, _ in demuxed(tmp_path / "back.plm", False)[1]] == [10 * SECOND]
+    assert [start for start, _ in demuxed(tmp_path / "back.plm", False)[1]] == [30 * SECOND]
     *_, (_, last) = plume.play(tmp_path / "back.plm")
     assert last[PARENT]["position"] == (3, 0, 0)
 
