@@ -1,108 +1,109 @@
 #!/usr/bin/python3
-"""Size, worst error and speed of `plug convert` on a folder of clips, beside other compressors.
+"""Size, worst error and speed of `plug convert`, beside the release and other compressors.
 
+    meson devenv -C build -w "$PWD" tests/bench/curves.py DATA [--only size|speed] [--chart FILE]
     meson devenv -C build -w "$PWD" tests/bench/curves.py FOLDER [--unit M] [--peers peers.csv]
 
-Sizes are whole files. Speeds are CPU time, user and system, as the best of a few runs, and are
-judged only against the peers that run beside them.
+DATA is the corpus folder, and FOLDER any other with BVH clips or Live Link Face takes. Sizes are
+whole files. Speeds are CPU time, user and system, as the best of a few runs, and are judged only
+against the peers that run beside them. Exits with 1 if a target is missed.
+
+The first run builds the release, which needs git and libjson-glib-dev. A chart needs matplotlib.
 """
 
 import argparse
 import csv
-import json
 import math
-import resource
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-COMPRESSORS = {"gzip": ["gzip", "-6"], "zstd": ["zstd", "-9"], "xz": ["xz", "-9"]}
+from errors import worst_error
+from objects import race, report
+from release import COMMIT, Build, release_build, run, todays_build
+
+COMPRESSORS = ["gzip -6", "zstd -9", "xz -9"]
 LONG_TAKE_FRAMES = 120_000
-RUNS = 3
+LONG_TAKE_TOLERANCE = 0.0001  # the default
+FAST = ["--effort", "fast"]
+LIVE_LINK = b"Timecode,BlendShapeCount"
+
+# Metres in a unit. Both builds are told it, so that neither gains by another guess.
+CENTIMETRE, INCH, CMU_UNIT = 0.01, 0.0254, 0.056444
+UNITS = {
+    "biovision_example": INCH,
+    "pymo_walk": INCH,
+    "cmu_jumping_jacks": CMU_UNIT,
+    "fair_dab": 0.04,
+    "video2bvh_dance": 0.001,
+}
+
+
+@dataclass(frozen=True)
+class Kind:
+    option: str
+    targets: dict[float, tuple[str, float]]  # a tolerance's name among peers, and ACL over Plug
+    acl: str
+    acl_column: str
+    chart_tolerances: tuple[float, ...]
+    chart_scale: float
+    chart_label: str
+
+
+BODY = Kind(
+    "--distance-tolerance",
+    {0.0001: ("0.1mm", 2.65), 0.001: ("1mm", 3.5)},
+    "ACL",
+    "acl_bytes",
+    (0.00001, 0.00003, 0.0001, 0.0003, 0.001, 0.003, 0.01),
+    1000,
+    "Worst error in world space (mm)",
+)
+FACE = Kind(
+    "--tolerance",
+    {0.001: ("0.001", 2.95), 0.005: ("0.005", 2.9)},
+    "ACL + xz",
+    "acl_xz_bytes",
+    (0.0001, 0.0003, 0.001, 0.002, 0.005, 0.01, 0.02),
+    1,
+    "Worst error of a weight (1 is its full range)",
+)
 
 
 @dataclass
-class Setting:
-    suffix: str
-    label: str  # as the table of peers spells it
-    option: str
-    tolerance: float
-    peer_column: str
-    target: float  # the peer's bytes over ours
+class Group:
+    name: str
+    kind: Kind
+    clips: dict[Path, float]  # each with its unit
 
 
-SETTINGS = [
-    Setting(".bvh", "0.1mm", "--distance-tolerance", 0.0001, "acl_bytes", 2.0),
-    Setting(".bvh", "1mm", "--distance-tolerance", 0.001, "acl_bytes", 2.3),
-    Setting(".csv", "0.001", "--tolerance", 0.001, "acl_xz_bytes", 2.5),
-    Setting(".csv", "0.005", "--tolerance", 0.005, "acl_xz_bytes", 2.5),
-]
-
-Command = list[str | Path]
-Peers = dict[tuple[str, str], dict[str, str]]
+@dataclass
+class Result:
+    size: int
+    error: float
 
 
-def run(command: Command) -> bytes:
-    result = subprocess.run(command, capture_output=True)
-    if result.returncode != 0:
-        raise SystemExit(f"{command[0]} failed: {result.stderr.decode(errors='replace')}")
-    return result.stdout
+def total(results: list[Result]) -> Result:
+    return Result(sum(x.size for x in results), max(x.error for x in results))
 
 
-def cpu_seconds(command: Command) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def find_groups(folder: Path, unit: float) -> list[Group]:
+    def bodies(name: str, place: Path, usual: float, units: dict[str, float]) -> Group:
+        return Group(name, BODY, {x: units.get(x.stem, usual) for x in sorted(place.glob("*.bvh"))})
 
+    def faces(place: Path) -> Group:
+        takes = [x for x in sorted(place.glob("*.csv")) if x.read_bytes().startswith(LIVE_LINK)]
+        return Group("Faces", FACE, dict.fromkeys(takes, 1))
 
-def race(ours: Command, peer: Command) -> tuple[float, float]:
-    """Takes turns, so that a change in the machine's load falls on both."""
-    times = [(cpu_seconds(ours), cpu_seconds(peer)) for _ in range(RUNS)]
-    return min(pair[0] for pair in times), min(pair[1] for pair in times)
-
-
-def verdict(is_met: bool) -> str:
-    return "met" if is_met else "MISSED"
-
-
-def worst_error(clip: Path, take: Path, unit: list[str]) -> float:
-    report = json.loads(run(["plug", "compare", clip, take, "--json", *unit]))
-    parts = report["streams"][0].values()
-    return float(max(part["error"] for part in parts if isinstance(part, dict) and "error" in part))
-
-
-def report_sizes(
-    clips: list[Path], setting: Setting, unit: list[str], peers: Peers, work: Path
-) -> None:
-    columns = ["source", *COMPRESSORS, "peer", "plug"]
-    totals = dict.fromkeys(columns, 0)
-    ours_with_peer = 0
-    take = work / "take.plm"
-
-    print(f"\n{setting.suffix} at {setting.label}; the peer is {setting.peer_column}")
-    print(f"{'':24}" + "".join(f"{name:>10}" for name in columns) + f"{'worst error':>14}")
-    for clip in clips:
-        bound = [setting.option, str(setting.tolerance)]
-        run(["plug", "convert", clip, "-o", take, "--force", *bound, *unit])
-        sizes = {name: len(run([*words, "-c", clip])) for name, words in COMPRESSORS.items()}
-        sizes["source"] = clip.stat().st_size
-        sizes["peer"] = int(peers.get((clip.name, setting.label), {}).get(setting.peer_column, 0))
-        sizes["plug"] = take.stat().st_size
-        ours_with_peer += sizes["plug"] if sizes["peer"] else 0
-        for name in columns:
-            totals[name] += sizes[name]
-        row = "".join(f"{sizes[name] or '':>10}" for name in columns)
-        print(f"{clip.name[:23]:24}{row}{worst_error(clip, take, unit):14.7f}")
-
-    print(f"{'total':24}" + "".join(f"{totals[name] or '':>10}" for name in columns))
-    if ours_with_peer:
-        ratio = totals["peer"] / ours_with_peer
-        print(
-            f"peer / plug, where the peer has a figure: {totals['peer']} / {ours_with_peer}"
-            f" = {ratio:.2f} (at least {setting.target}: {verdict(ratio >= setting.target)})"
-        )
+    groups = [bodies("Bodies", folder, unit, {}), faces(folder)]
+    if (folder / "body").is_dir():
+        groups = [
+            bodies("Bodies", folder / "body", CMU_UNIT, {}),
+            faces(folder / "face"),
+            bodies("Dialects", folder / "dialects", CENTIMETRE, UNITS),
+            bodies("Clips", folder / "clips", CENTIMETRE, UNITS),
+        ]
+    return [group for group in groups if group.clips]
 
 
 def write_long_take(clips: list[Path], path: Path) -> int:
@@ -118,61 +119,203 @@ def write_long_take(clips: list[Path], path: Path) -> int:
     return len(rows)
 
 
-def report_speed(clips: list[Path], unit: list[str], work: Path) -> None:
-    text, take, packed = work / "long.bvh", work / "long.plm", work / "long.bvh.zst"
-    n_frames = write_long_take(clips, text)
-    run(["zstd", text, "-o", packed])
-    convert: Command = ["plug", "convert", text, "-o", take, "--force", *unit]
-    decode: Command = ["gst-launch-1.0", "filesrc", f"location={take}"]
-    decode += "! plumedemux ! plugdec ! fakesink".split()
-    races: list[tuple[str, Command, Command, float]] = [
-        ("convert", convert, ["gzip", "-6", "-c", text], 1),
-        ("decode", decode, ["zstd", "-d", "-c", packed], 2),
-    ]
-
-    print(f"\nCPU time on {n_frames} frames, {text.stat().st_size / 1e6:.0f} MB of BVH")
-    for name, ours, peer, target in races:
-        our_time, peer_time = race(ours, peer)
-        ratio = our_time / peer_time
-        print(
-            f"{name:8}{our_time:6.2f} s, {peer[0]} {peer[1]}{peer_time:6.2f} s: {ratio:.2f} times"
-            f" (at most {target}: {verdict(ratio <= target)})"
-        )
+def lossless_sizes(group: Group) -> dict[str, int]:
+    return {
+        name: sum(len(run([*name.split(), "-c", clip.resolve()])) for clip in group.clips)
+        for name in COMPRESSORS
+    }
 
 
-def report_ramp(work: Path) -> None:
-    sizes = []
-    for slope in (0, 1 / 3000):
-        rows = "".join(f"{i / 30:.6f},{0.25 + i * slope:.7f}\n" for i in range(3000))
-        (work / "ramp.csv").write_text("time,value\n" + rows)
-        run(["plug", "convert", work / "ramp.csv", "-o", work / "ramp.plm", "--force"])
-        sizes.append((work / "ramp.plm").stat().st_size)
-    extra = sizes[1] - sizes[0]
-    print(f"\n100 s of ramp over a constant: {extra} bytes (under 200: {verdict(extra < 200)})")
+@dataclass
+class Bench:
+    today: Build
+    release: Build
+    peers: dict[tuple[str, str], dict[str, str]]
+    work: Path
+
+    def code(self, build: Build, clip: Path, unit: float, *options: object) -> Result:
+        """The error is that of the clip as the same build exports it again."""
+        take, export = self.work / "take.plm", self.work / f"export{clip.suffix}"
+        units = ["--unit", unit] if clip.suffix == ".bvh" else []
+        run(build.convert(clip, take, *units, *options))
+        run(build.convert(take, export))
+        return Result(take.stat().st_size, worst_error(clip, export, unit))
+
+    def code_all(self, build: Build, group: Group, tolerance: float, *more: str) -> list[Result]:
+        options = [group.kind.option, tolerance, *more]
+        return [self.code(build, clip, unit, *options) for clip, unit in group.clips.items()]
+
+    def peer(self, group: Group, label: str, column: str, error_column: str) -> Result | None:
+        """From the table of peers, if that has a figure for every clip."""
+        results = []
+        for clip in group.clips:
+            row = self.peers.get((clip.name, label), {})
+            if not row.get(column):
+                return None
+            error = row.get(error_column) or "nan"
+            scale = 0.001 if error.endswith("mm") else 1
+            results.append(Result(int(row[column]), float(error.removesuffix("mm")) * scale))
+        return total(results)
+
+    def check_size(self, group: Group, tolerance: float) -> list[bool]:
+        label, target = group.kind.targets[tolerance]
+        name = f"{group.name} at {label}"
+        columns = {
+            "release": self.code_all(self.release, group, tolerance),
+            "fast": self.code_all(self.today, group, tolerance, *FAST),
+            "normal": self.code_all(self.today, group, tolerance),
+        }
+        release, fast, normal = totals = [total(results) for results in columns.values()]
+
+        print(f"\n{name:24}" + "".join(f"{column:>12}{'error':>13}" for column in columns))
+        rows = [*zip((clip.name for clip in group.clips), zip(*columns.values()))]
+        for title, results in [*rows, ("all", tuple(totals))]:
+            print(f"{title[:23]:24}" + "".join(f"{x.size:12,}{x.error:13.9f}" for x in results))
+
+        error = max(fast.error, normal.error)
+        met = [
+            report(f"{name}: worst error over the bound", error / tolerance, 1, "x"),
+            report(f"{name}: size over the release's", normal.size / release.size, 1, "x"),
+        ]
+        if acl := self.peer(group, label, group.kind.acl_column, "acl_max_error"):
+            ratio = acl.size / release.size
+            print(f"{group.kind.acl}: {acl.size:,}, error {acl.error:g}, {ratio:.2f} x the release")
+            work = f"{name}: {group.kind.acl} over Plug"
+            met.append(report(work, acl.size / normal.size, target, "x", is_floor=True))
+        return met
+
+    def check_sizes(self, group: Group) -> list[bool]:
+        sizes = {"text": sum(clip.stat().st_size for clip in group.clips), **lossless_sizes(group)}
+        print(f"\n{group.name}: " + "; ".join(f"{name} {size:,}" for name, size in sizes.items()))
+        return [met for bound in group.kind.targets for met in self.check_size(group, bound)]
+
+    def check_ramp(self) -> list[bool]:
+        text, take, sizes = self.work / "ramp.csv", self.work / "ramp.plm", []
+        for slope in (0, 1 / 3000):
+            rows = "".join(f"{i / 30:.6f},{0.25 + i * slope:.7f}\n" for i in range(3000))
+            text.write_text("time,value\n" + rows)
+            run(self.today.convert(text, take))
+            sizes.append(take.stat().st_size)
+        print()
+        return [report("100 s of ramp over a constant", sizes[1] - sizes[0], 199, "B")]
+
+    def check_long_size(self, text: Path, unit: float) -> list[bool]:
+        run(self.release.convert(text, take := self.work / "release.plm", "--unit", unit))
+        release = take.stat().st_size
+        normal, fast = self.code(self.today, text, unit), self.code(self.today, text, unit, *FAST)
+        print(f"release {release:,}; fast {fast.size:,}; normal {normal.size:,}")
+        error = max(fast.error, normal.error)
+        return [
+            report("Long take: worst error over the bound", error / LONG_TAKE_TOLERANCE, 1, "x"),
+            report("Long take: size with fast over the release's", fast.size / release, 1.03, "x"),
+        ]
+
+    def check_speed(self, text: Path, unit: float, runs: int) -> list[bool]:
+        """Each build reads the file that it wrote."""
+        builds = {"release": self.release, "normal": self.today, "fast": self.today}
+        packed, export = self.work / "long.bvh.zst", self.work / "export.bvh"
+        run(["zstd", text, "-o", packed])
+        writing = {"gzip -6": ["gzip", "-6", "-c", str(text)]}
+        exporting, decoding = {}, {"zstd -d": ["zstd", "-d", "-c", str(packed)]}
+        for name, build in builds.items():
+            take = self.work / f"{name}.plm"
+            effort = FAST if name == "fast" else []
+            line = [f"location={take}", *"! plumedemux ! plugdec ! fakesink".split()]
+            writing[name] = build.convert(text, take, "--unit", unit, *effort)
+            exporting[name] = build.convert(take, export)
+            decoding[name] = build.command("gst-launch-1.0", "-q", "filesrc", *line)
+
+        # The shortest runs vary most, so there are more of them.
+        races = [("BVH to .plm", writing, runs), (".plm to BVH", exporting, runs)]
+        times = {}
+        for work, commands, n_runs in [*races, ("plugdec", decoding, 5 * runs)]:
+            times[work] = {name: cost.cpu for name, cost in race(commands, n_runs).items()}
+            print(f"{work}: " + "; ".join(f"{name} {x:.3f} s" for name, x in times[work].items()))
+
+        targets = [
+            ("BVH to .plm", "normal", "release", 1),
+            ("BVH to .plm", "fast", "release", 0.5),
+            ("BVH to .plm", "normal", "gzip -6", 1),
+            (".plm to BVH", "normal", "release", 0.55),
+            (".plm to BVH", "fast", "release", 0.55),
+            ("plugdec", "normal", "release", 1),
+            ("plugdec", "normal", "zstd -d", 2),
+        ]
+        return [
+            report(f"{work}: {ours} over {peer}", times[work][ours] / times[work][peer], limit, "x")
+            for work, ours, peer, limit in targets
+        ]
+
+    def draw_chart(self, groups: list[Group], path: Path) -> None:
+        import chart  # only a chart needs matplotlib
+
+        panels = []
+        for group in groups:
+            kind = group.kind
+            lossy = {
+                name: [total(self.code_all(build, group, bound)) for bound in kind.chart_tolerances]
+                for name, build in (("Plug", self.today), (f"Plug {COMMIT}", self.release))
+            }
+            for name, *columns in [
+                (kind.acl, kind.acl_column, "acl_max_error"),
+                ("gltfpack + xz", "gltfpack_xz_bytes", "gltfpack_max_error"),
+            ]:
+                found = [self.peer(group, label, *columns) for label, _ in kind.targets.values()]
+                if any(found):
+                    lossy[name] = [result for result in found if result]
+            points = {
+                name: [(x.error * kind.chart_scale, x.size) for x in results]
+                for name, results in lossy.items()
+            }
+            title = f"{group.name}: {len(group.clips)} clips"
+            panels.append(chart.Panel(title, kind.chart_label, points, lossless_sizes(group)))
+        chart.draw(panels, path)
 
 
-def main() -> None:
+def run_all(bench: Bench, groups: list[Group], only: str | None, runs: int) -> list[bool]:
+    met = []
+    if only in (None, "size"):
+        met += [x for group in groups for x in bench.check_sizes(group)] + bench.check_ramp()
+    if groups[0].kind is BODY and only != "chart":
+        text, unit = bench.work / "long.bvh", next(iter(groups[0].clips.values()))
+        n_frames = write_long_take(list(groups[0].clips), text)
+        print(f"\nA long take of {n_frames:,} frames, {text.stat().st_size / 1e6:.0f} MB of BVH")
+        if only != "speed":
+            met += bench.check_long_size(text, unit)
+        if only != "size":
+            met += bench.check_speed(text, unit, runs)
+    return met
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="holds .bvh or .csv clips")
-    parser.add_argument("--unit", help="metres per BVH unit")
+    parser.add_argument("folder", type=Path, help="the corpus, or a folder of .bvh or .csv clips")
+    parser.add_argument("--unit", type=float, default=CENTIMETRE, help="metres per BVH unit")
     parser.add_argument("--peers", type=Path, help="CSV: file, tolerance, acl_bytes, acl_xz_bytes")
+    parser.add_argument("--only", choices=["size", "speed", "chart"])
+    parser.add_argument("--chart", type=Path, help="draw size against error in this .svg or .png")
+    parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
 
-    unit = ["--unit", arguments.unit] if arguments.unit else []
-    table = arguments.peers.read_text().splitlines() if arguments.peers else []
-    peers = {(row["file"], row["tolerance"]): row for row in csv.DictReader(table)}
-    clips = {suffix: sorted(arguments.folder.glob("*" + suffix)) for suffix in (".bvh", ".csv")}
-    if not any(clips.values()):
-        parser.error(f"{arguments.folder} holds no .bvh or .csv files")
+    groups = find_groups(arguments.folder, arguments.unit)
+    if not groups:
+        parser.error(f"{arguments.folder} holds no BVH clips or Live Link Face takes")
+    if arguments.only == "chart" and not arguments.chart:
+        parser.error("--only chart needs --chart")
+    is_corpus = (arguments.folder / "body").is_dir()
+    table = arguments.peers or (arguments.folder / "peers.csv" if is_corpus else None)
+    rows = csv.DictReader(table.read_text().splitlines() if table else [])
+    peers = {(row["file"], row["tolerance"]): row for row in rows}
 
+    today = todays_build()
     with tempfile.TemporaryDirectory() as folder:
-        for setting in SETTINGS:
-            if clips[setting.suffix]:
-                report_sizes(clips[setting.suffix], setting, unit, peers, Path(folder))
-        if clips[".bvh"]:
-            report_speed(clips[".bvh"], unit, Path(folder))
-        report_ramp(Path(folder))
+        bench = Bench(today, release_build(today), peers, Path(folder))
+        met = run_all(bench, groups, arguments.only, arguments.runs)
+        if arguments.chart:
+            bench.draw_chart(groups[:2], arguments.chart)
+    print(f"\n{met.count(False)} of {len(met)} targets missed")
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

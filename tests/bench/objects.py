@@ -1,7 +1,8 @@
 #!/usr/bin/python3
 """PLUME's stress case: 10,000 moving objects at 90 Hz, written as curves and in PLUME's layout.
+Then a crowd of 50,000, written with effort=fast.
 
-    meson devenv -C build -w "$PWD" tests/bench/objects.py [--objects N] [--seconds S]
+    meson devenv -C build -w "$PWD" tests/bench/objects.py [--objects N] [--crowd N] [--seconds S]
 
 Times are CPU time, user and system, as the best of a few runs; memory is the peak resident size.
 Writing includes making the motion, whose own cost is shown apart. Exits with 1 if a target is
@@ -19,6 +20,7 @@ from pathlib import Path
 RATE = 90
 CORES = 2
 MEGABYTE = 1 << 20
+GIGABYTE = 10**9
 
 
 @dataclass
@@ -41,8 +43,18 @@ def measure(words: list[str], runs: int) -> Cost:
     return min((measure_once(words) for _ in range(runs)), key=lambda cost: cost.cpu)
 
 
+def race(commands: dict[str, list[str]], runs: int) -> dict[str, Cost]:
+    """Takes turns, so that a change in the machine's load falls on all."""
+    rounds = [{name: measure_once(words) for name, words in commands.items()} for _ in range(runs)]
+    return {name: min((x[name] for x in rounds), key=lambda cost: cost.cpu) for name in commands}
+
+
+def pipeline(line: str) -> list[str]:
+    return ["gst-launch-1.0", "-q", *line.split()]
+
+
 def launch(line: str, runs: int) -> Cost:
-    return measure(["gst-launch-1.0", "-q", *line.split()], runs)
+    return measure(pipeline(line), runs)
 
 
 def source(objects: int, seconds: float) -> str:
@@ -52,13 +64,17 @@ def source(objects: int, seconds: float) -> str:
     )
 
 
+def curves_pipeline(objects: int, seconds: float, effort: str) -> list[str]:
+    line = f"plugcurvefit threads={CORES} effort={effort} ! plumemux ! filesink location=curves.plm"
+    return pipeline(f"{source(objects, seconds)} ! {line}")
+
+
 def write_curves(objects: int, seconds: float, runs: int) -> Cost:
-    line = f"plugcurvefit threads={CORES} ! plumemux ! filesink location=curves.plm"
-    return launch(f"{source(objects, seconds)} ! {line}", runs)
+    return measure(curves_pipeline(objects, seconds, "normal"), runs)
 
 
-def report(work: str, figure: float, limit: float, unit: str) -> bool:
-    is_met = figure <= limit
+def report(work: str, figure: float, limit: float, unit: str, is_floor: bool = False) -> bool:
+    is_met = figure >= limit if is_floor else figure <= limit
     print(f"{work:<52}{figure:>9.3f} {unit:<3} target {limit:<5g} {'met' if is_met else 'MISSED'}")
     return is_met
 
@@ -69,8 +85,8 @@ def run_all(objects: int, seconds: float, runs: int) -> list[bool]:
     curves_size = Path("curves.plm").stat().st_size
     launch(f"{source(objects, seconds)} ! plumemux layout=plume ! filesink location=plume.plm", 1)
     plume_size = Path("plume.plm").stat().st_size
-    reading = launch("filesrc location=plume.plm ! plumedemux name=d d.plug_0 ! fakesink", runs)
-    checking = measure(["lz4", "-t", "plume.plm"], runs)
+    demuxing = pipeline("filesrc location=plume.plm ! plumedemux name=d d.plug_0 ! fakesink")
+    reading, checking = race({"plug": demuxing, "lz4": ["lz4", "-t", "plume.plm"]}, runs).values()
     fewer = write_curves(objects // 10, seconds, runs)
     longer = write_curves(objects // 10, seconds * 10, runs)
 
@@ -84,22 +100,41 @@ def run_all(objects: int, seconds: float, runs: int) -> list[bool]:
         report("writing curves: clock over the take's length", writing.wall / seconds, 1, "x"),
         report("writing curves: memory", writing.memory / MEGABYTE, 512, "MB"),
         report("size of curves over PLUME's layout", curves_size / plume_size, 0.1, "x"),
-        report("reading PLUME's layout over lz4 -t", reading.cpu / checking.cpu, 6, "x"),
+        report("reading PLUME's layout over lz4 -t", reading.cpu / checking.cpu, 3, "x"),
         report("time for ten times the objects", writing.cpu / fewer.cpu, 12, "x"),
         report("time for ten times the length", longer.cpu / fewer.cpu, 12, "x"),
         report("memory for ten times the length", longer.memory / fewer.memory, 1.25, "x"),
     ]
 
 
+def run_crowd(objects: int, seconds: float, runs: int) -> list[bool]:
+    """Real time is judged on the clock, with the program held to two cores."""
+    cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:CORES]))
+    words = ["taskset", "-c", cores, *curves_pipeline(objects, seconds, "fast")]
+    costs = [measure_once(words) for _ in range(runs)]
+    best, memory = min(costs, key=lambda cost: cost.wall), max(cost.memory for cost in costs)
+
+    print(f"\n{objects} objects for {seconds:g} s at {RATE} Hz, with effort=fast")
+    print(f"writing curves: {best.cpu:.2f} s of CPU, {best.wall:.2f} s on the clock")
+    print(f"curves: {Path('curves.plm').stat().st_size} bytes; memory: {memory // MEGABYTE} MB\n")
+    return [
+        report("crowd: clock over the take's length", best.wall / seconds, 1, "x"),
+        report("crowd: memory", memory / GIGABYTE, 1, "GB"),
+    ]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--objects", type=int, default=10_000)
+    parser.add_argument("--crowd", type=int, default=50_000)
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        return 0 if all(run_all(arguments.objects, arguments.seconds, arguments.runs)) else 1
+        met = run_all(arguments.objects, arguments.seconds, arguments.runs)
+        met += run_crowd(arguments.crowd, arguments.seconds, arguments.runs)
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
