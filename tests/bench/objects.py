@@ -86,7 +86,8 @@ def run_all(objects: int, seconds: float, runs: int) -> list[bool]:
     launch(f"{source(objects, seconds)} ! plumemux layout=plume ! filesink location=plume.plm", 1)
     plume_size = Path("plume.plm").stat().st_size
     demuxing = pipeline("filesrc location=plume.plm ! plumedemux name=d d.plug_0 ! fakesink")
-    reading, checking = race({"plug": demuxing, "lz4": ["lz4", "-t", "plume.plm"]}, runs).values()
+    readers = {"plug": demuxing, "lz4": ["lz4", "-t", "plume.plm"]}
+    reading, checking = race(readers, 3 * runs).values()
     fewer = write_curves(objects // 10, seconds, runs)
     longer = write_curves(objects // 10, seconds * 10, runs)
 
