@@ -157,7 +157,7 @@ def test_an_input_is_never_replaced(plug, small):
 
 def test_damage_is_an_error_and_the_rest_go_on(plug, archive, small, back):
     write_voice(archive / "t.wav", seconds=20)
-    write_body(archive / "walk.bvh", seconds=30)
+    write_body(archive / "walk.bvh", seconds=90)
     plug("convert", "archive/t.wav", "--exact", "-o", "small/holed.plm")
     plug("convert", "archive/walk.bvh", "-o", "small/cut.plm")
     holed = bytearray((small / "holed.plm").read_bytes())
@@ -178,7 +178,7 @@ def test_damage_is_an_error_and_the_rest_go_on(plug, archive, small, back):
 
 @pytest.mark.parametrize("option", [[], ["--exact"]])
 def test_the_command_that_is_suggested_salvages_the_rest(plug, tmp_path, option):
-    body = write_body(tmp_path / "a.bvh", seconds=25, rate=1000 if option else 10)
+    body = write_body(tmp_path / "a.bvh", seconds=25 if option else 75, rate=1000 if option else 10)
     # Noise makes an exact file of several blocks.
     body += np.random.default_rng(1).random(body.shape) / 100
     heading = (tmp_path / "a.bvh").read_text().splitlines()[: -len(body)]
@@ -274,7 +274,7 @@ def test_a_wav_file_with_no_samples_is_left_out(plug, archive, small, words):
 
 
 def test_a_salvage_is_not_up_to_date(plug, archive, small):
-    write_body(archive / "t1.bvh", seconds=25, rate=10)
+    write_body(archive / "t1.bvh", seconds=75, rate=10)
     plug("convert", "archive", "--out-dir", "small")
     os.truncate(small / "t1.plm", (small / "t1.plm").stat().st_size * 2 // 3)
     plug("convert", small / "t1.plm", "-o", "rest.plm")

@@ -186,11 +186,11 @@ def test_a_lossy_archive_says_what_it_does_not_keep(top, plug, verify):
 
 
 def test_a_repaired_take_has_the_hash_of_its_source_but_not_the_frames(plug, verify, tmp_path):
-    write_body(tmp_path / "long.bvh", seconds=25, rate=10)
+    write_body(tmp_path / "long.bvh", seconds=75, rate=10)
     plug("convert", "long.bvh", "-o", "a.plm")
     data = (tmp_path / "a.plm").read_bytes()
     flip(tmp_path / "a.plm", data.rindex(b"\0\0\0\0\x5b\x2a\x4d\x18") - 10)
-    assert "long is lost from 20.000 s to 25.000 s" in plug("verify", "a.plm", status=1).stderr
+    assert "long is lost from 60.000 s to 75.000 s" in plug("verify", "a.plm", status=1).stderr
     plug("convert", "a.plm", "--copy", "-o", "b.plm")
     verify("b.plm")
     report = verify("b.plm", "--against", "long.bvh", status=1)
