@@ -1,6 +1,7 @@
 /* The two codecs. An input is a header, then chunks or packets. */
 #include "codec/curves.h"
 #include "codec/delta/delta.h"
+#include "model/space.h"
 #include "target.h"
 
 static const PlugBound bounds[] = { { 0.001, 0.0001 }, { 0.05, 0.01 }, { 0, 0 } };
@@ -72,18 +73,54 @@ run_curves (const guint8 *data, gsize size)
 }
 
 static void
+add_chunk (GPtrArray *seeds, PlugHeader *header, PlugBound bound, const PlugClip *clip)
+{
+  g_autoptr (GBytes) chunk = plug_curves_encode (header, bound, clip, NULL);
+  GByteArray *input = begin_input (header);
+
+  fuzz_append_piece (input, DATA_AND_SIZE (chunk));
+  g_ptr_array_add (seeds, g_byte_array_free_to_bytes (input));
+}
+
+/* A joint that undoes its parent's tremor has guides, and a weight that rests at 0 has a floor. */
+static void
+add_tremor (GPtrArray *seeds)
+{
+  g_autoptr (PlugHeader) header = plug_header_new ("tremor");
+  PlugTransform rest = { { 0, 0.25F, 0 }, { 0, 0, 0, 1 }, { 1, 1, 1 } };
+
+  for (int node = 0; node < 2; node++) {
+    plug_header_add_node (header, "link", node - 1, &rest);
+    plug_header_add_motion (header, node, PLUG_KIND_ROTATION);
+  }
+  plug_header_add_value (header, "JawOpen", PLUG_KIND_SCALAR, PLUG_NONE, 0);
+  REQUIRE (plug_header_seal (header, NULL));
+
+  g_autoptr (PlugClip) clip = plug_clip_new (header->n_values);
+
+  for (guint i = 0; i < 70; i++) {
+    PlugQuat turn = plug_quat_multiply (plug_quat_about_axis (0, 0.02 * sin (i * i)),
+        plug_quat_about_axis (2, 0.02 * sin (3 * i * i)));
+    float frame[9] = { [8] = (float) fmax (0.2 * sin (0.3 * i) + turn.x, 0) };
+
+    plug_quat_store (turn, frame);
+    plug_quat_store (plug_quat_conjugate (turn), frame + 4);
+    plug_clip_add_frame (clip, i * G_GUINT64_CONSTANT (1000000), 1000000, frame);
+  }
+  add_chunk (seeds, header, bounds[0], clip);
+}
+
+static void
 add_curves_seeds (GPtrArray *seeds)
 {
   g_autoptr (PlugHeader) header = fuzz_sample_header ();
 
   for (guint i = 0; i < 2 * G_N_ELEMENTS (bounds); i++) {
     g_autoptr (PlugClip) clip = fuzz_sample_clip (header, i % 2 ? 80 : 8);
-    g_autoptr (GBytes) chunk = plug_curves_encode (header, bounds[i / 2], clip, NULL);
-    GByteArray *input = begin_input (header);
 
-    fuzz_append_piece (input, DATA_AND_SIZE (chunk));
-    g_ptr_array_add (seeds, g_byte_array_free_to_bytes (input));
+    add_chunk (seeds, header, bounds[i / 2], clip);
   }
+  add_tremor (seeds);
 }
 
 static gboolean
