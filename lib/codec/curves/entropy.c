@@ -128,7 +128,9 @@ void
 plug_symbols_put_range (PlugSymbolWriter *writer, PlugSlotRange range)
 {
   writer->ranges[writer->n_symbols++] = range;
-  writer->cost += find_cost (range.size);
+  /* Near enough, and far quicker than find_cost(). */
+  writer->cost +=
+      (guint) (plug_octaves (PLUG_N_SLOTS) - plug_octaves (range.size)) * PLUG_BIT / PLUG_OCTAVE;
 }
 
 void
