@@ -20,8 +20,8 @@ get_guide_term (const PlugJointFit *fit, guint channel, guint index)
 {
   PlugGuideTerm term = plug_describe_guide_term (index);
 
-  return (PlugJointTerm){ PLUG_N_SIBLING_TERMS + index,
-    plug_row (fit->rows, ROW_GUIDES + 3 * term.guide + channel) - term.lag, term.is_difference };
+  return (PlugJointTerm){ plug_row (fit->rows, ROW_GUIDES + 3 * term.guide + channel) - term.lag,
+    term.is_difference, PLUG_N_SIBLING_TERMS + index };
 }
 
 /* The few that do most of the good. */
@@ -47,8 +47,9 @@ fit_channel (PlugJointFit *fit, guint place, gboolean is_again)
   };
 
   for (guint back = 1; back <= place; back++)
-    terms[input.n_joint_terms++] = (PlugJointTerm){ back - 1,
-      plug_row (fit->rows, ROW_CHANGES + plug_joint_order[place - back]), FALSE };
+    terms[input.n_joint_terms++] =
+        (PlugJointTerm){ plug_row (fit->rows, ROW_CHANGES + plug_joint_order[place - back]), FALSE,
+          back - 1 };
   for (guint i = 0; i < PLUG_N_GUIDE_TERMS && fit->grid->is_guided; i++) {
     if (!is_fast || is_main_term (plug_describe_guide_term (i)))
       terms[input.n_joint_terms++] = get_guide_term (fit, channel, i);

@@ -199,8 +199,9 @@ write_part (Pass *pass, guint node, guint index, const PlugProbes *probes, const
 
   /* In a sparse stream each part is checked on its own, as if those above it had no error. */
   if (budget->is_sparse && part.loop != PLUG_LOOP_EXACT) {
-    part.geometry.reached = error_free =
+    error_free =
         g_memdup2 (from->original, plug_count_blocks (track->n_frames) * sizeof *error_free);
+    part.geometry.reached = error_free;
     mark_last_run (track);
   }
   if (has_effect)

@@ -152,7 +152,7 @@ fit_taps (Fit *fit)
   plug_least_squares_init (
       fit->squares, target, fit->n_frames, n_counted, total_weight * ROUNDING_ERROR);
   for (guint i = 0; i < PLUG_N_TAPS; i++)
-    add_series (fit, (PlugJointTerm){ i, fit->input->changes - 1 - i, FALSE }, BITS_PER_TAP);
+    add_series (fit, (PlugJointTerm){ fit->input->changes - 1 - i, FALSE, i }, BITS_PER_TAP);
   plug_least_squares_select (fit->squares, PLUG_N_TAPS);
 }
 

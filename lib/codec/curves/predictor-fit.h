@@ -5,9 +5,9 @@
 
 /* A series from a channel's own joint that it may be predicted from. */
 typedef struct {
-  guint index;            /* among a predictor's `joint_terms` */
   const float *series;    /* a row, in steps */
   gboolean is_difference; /* the term is its change since the frame before */
+  guint index;            /* among a predictor's `joint_terms` */
 } PlugJointTerm;
 
 typedef struct {

@@ -4,11 +4,9 @@
 
 #include "codec/curves/error-model.h"
 
-#define PLUG_N_TAPS 4
 #define PLUG_MAX_REFERENCES 16
 
-/* Weights are in 64ths, and smaller in size than this. */
-#define PLUG_WEIGHT_ONE 64
+/* Weights are smaller in size than this. */
 #define PLUG_WEIGHT_LIMIT 4096
 #define PLUG_MAX_COARSENESS 3
 

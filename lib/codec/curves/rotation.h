@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/curves/patches.h"
-#include "codec/curves/transform-encode.h"
+#include "codec/curves/transform-part.h"
 
 /* Like plug_components_write(). A step moves each of @allowances by at most @factor times its
  * target. */

@@ -1,7 +1,7 @@
 #include "codec/curves/series-dsp.h"
 
 #include "base/lanes.h"
-#include "codec/curves/predictor.h"
+#include "codec/curves/traces.h"
 
 /* A sum is kept in PLUG_MAX_LANES parts in every build, so that all of them round alike. */
 #define N_PARTS (PLUG_MAX_LANES / N_FLOATS)

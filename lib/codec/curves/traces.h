@@ -9,6 +9,10 @@
 /* Residuals and changes are in this many parts of a step. */
 #define PLUG_TRACE_ONE 16
 
+/* A channel's own past is this many changes, with weights in 64ths. */
+#define PLUG_N_TAPS 4
+#define PLUG_WEIGHT_ONE 64
+
 /* Each is by frame, with zeros at frame 0, ahead of it and after the last. */
 typedef struct {
   gint16 *residuals; /* the change that the channel's own past did not predict */
