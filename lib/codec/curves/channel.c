@@ -115,27 +115,19 @@ try_keys (PlugChunkWriter *writer, const PlugChunkMark *start, Method method, gu
   return TRUE;
 }
 
-/* Tries both kinds of keys, as try_keys() does. Returns whether one is kept. */
-static gboolean
-try_both_keys (PlugChunkWriter *writer, const PlugChunkMark *start, guint64 budget,
-    const double *targets, double *values)
-{
-  gboolean has_cubics = try_keys (writer, start, METHOD_CUBICS, budget, targets, values);
-
-  if (has_cubics)
-    budget = plug_chunk_bits_since (writer, start);
-  return try_keys (writer, start, METHOD_LINES, budget, targets, values) || has_cubics;
-}
-
-/* Writes @whole, and then tries keys in its place. Returns whether they are kept. */
+/* Writes @whole, and then tries both kinds of keys in its place. Returns whether one is kept. */
 static gboolean
 write_smallest (PlugChunkWriter *writer, const gint32 *whole, PlugEffort effort,
     const double *targets, double *values)
 {
   PlugChunkMark start = plug_chunk_mark (writer);
+  gboolean has_keys = FALSE;
 
   write_whole (writer, whole, effort);
-  return try_both_keys (writer, &start, plug_chunk_bits_since (writer, &start), targets, values);
+  for (Method method = METHOD_CUBICS; method >= METHOD_LINES; method--)
+    has_keys |=
+        try_keys (writer, &start, method, plug_chunk_bits_since (writer, &start), targets, values);
+  return has_keys;
 }
 
 /* Where keys are all but sure to win, they need not beat the best prediction. */
@@ -146,7 +138,7 @@ try_very_smooth (
   PlugChunkMark start = plug_chunk_mark (writer);
 
   if (writer->effort == PLUG_EFFORT_FAST)
-    return try_both_keys (writer, &start,
+    return try_keys (writer, &start, METHOD_CUBICS,
         FAST_BITS + FAST_BITS_PER_FRAME * (guint64) writer->n_frames, targets, values);
   if (write_smallest (writer, whole, PLUG_EFFORT_FAST, targets, values))
     return TRUE;

@@ -39,6 +39,9 @@
  * Under a coded parent they are only below NOISE, but the keys still raise their mean to SPIKY. */
 #define STRAIGHT 0.05
 #define SPIKY 10
+/* Slow curves have small ones too, but spread evenly. With corners, their mean square is this many
+ * times the square of their mean. */
+#define UNEVEN 5
 
 /* The frames from the latest key to the next one that must be a key. */
 typedef struct {
@@ -72,6 +75,7 @@ plug_keys_judge (const double *values, guint n_frames, double step)
   guint n_quiet = 0;
   guint n_level = 0;
   double total_bend = 0;
+  double total_square = 0;
 
   for (gsize frame = 0; frame + 4 * STRIDE < n_frames; frame += STRIDE + 1) {
     const double *at = values + frame;
@@ -82,13 +86,19 @@ plug_keys_judge (const double *values, guint n_frames, double step)
     n_straight += bend < STRAIGHT * step;
     n_level += MIN (bend, fabs (at[1] - at[0])) < NOISE * step;
     total_bend += bend;
+    total_square += bend * bend;
     n_quiet += fourth_difference (at, 1) < NOISE * step;
   }
   if (n_samples == 0)
     return PLUG_SMOOTH;
-  if (MIN (n_cubic, n_quiet) >= NEARLY_ALWAYS * n_samples)
+
+  gboolean is_straight =
+      (total_bend > SPIKY * step * n_samples ? n_level : n_straight) >= MOSTLY * n_samples;
+  gboolean has_corners = is_straight && total_square * n_samples > UNEVEN * total_bend * total_bend;
+
+  if (!has_corners && MIN (n_cubic, n_quiet) >= NEARLY_ALWAYS * n_samples)
     return PLUG_VERY_SMOOTH;
-  if ((total_bend > SPIKY * step * n_samples ? n_level : n_straight) >= MOSTLY * n_samples)
+  if (is_straight)
     return PLUG_STRAIGHT;
   return n_cubic >= MOSTLY * n_samples ? PLUG_SMOOTH : PLUG_ROUGH;
 }

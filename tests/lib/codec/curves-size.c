@@ -103,7 +103,7 @@ resting_above_0 (double seconds, guint channel, GRand *rand)
 static double
 keyed_lines (double seconds, guint channel, GRand *rand)
 {
-  return fmax (0.9 * fabs (fmod (seconds, 4) - 2) - 0.93, 0);
+  return fmax (1.8 * fabs (fmod (seconds, 2) - 1) - 0.9, 0);
 }
 
 /* A new level every 7 frames, as in stepped animation. */
