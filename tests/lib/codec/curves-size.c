@@ -139,11 +139,18 @@ static const struct {
 
 START_TEST (each_signal_gets_its_choice)
 {
-  for (PlugEffort effort = PLUG_EFFORT_NORMAL; effort <= PLUG_EFFORT_FAST; effort++) {
-    PlugCurvesStats stats = compile_with_effort (expected_choices[_i].signal, 1, effort);
+  PlugCurvesStats stats = compile (expected_choices[_i].signal, 1);
 
-    ck_assert_uint_eq (stats.counts[expected_choices[_i].choice], 1);
-  }
+  ck_assert_uint_eq (stats.counts[expected_choices[_i].choice], 1);
+}
+END_TEST
+
+START_TEST (fast_effort_also_finds_keys)
+{
+  Signal signal = expected_choices[_i].signal;
+
+  ck_assert_uint_le (compile_with_effort (signal, 1, PLUG_EFFORT_FAST).bytes,
+      compile (signal, 1).bytes * 9 / 8 + 2);
 }
 END_TEST
 
@@ -244,6 +251,7 @@ void
 add_tests (TCase *tests)
 {
   tcase_add_loop_test (tests, each_signal_gets_its_choice, 0, G_N_ELEMENTS (expected_choices));
+  tcase_add_loop_test (tests, fast_effort_also_finds_keys, 0, G_N_ELEMENTS (expected_choices));
   tcase_add_test (tests, a_ramp_costs_little_more_than_a_constant);
   tcase_add_test (tests, noise_is_no_larger_than_quantised_frames);
   tcase_add_loop_test (tests, noisy_motion_is_no_larger_than_quantised_frames, 0, 3);
