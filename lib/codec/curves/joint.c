@@ -199,12 +199,12 @@ store_values (const Joint *joint)
 
 #pragma GCC unroll 3
   for (guint i = 0; i < 3; i++) {
-    double *out = joint->values[plug_joint_order[i]] + block->first;
+    double *out = joint->values[plug_joint_order[i]];
 
     for (Steps steps = find_steps (joint, i, 0); steps.at < steps.end; steps.at++) {
       double value = block->values[i][PAST + steps.at];
 
-      out[steps.at - i] =
+      out[block->first + steps.at - i] =
           i == 1 ? value + 0.5 * (block->values[0][PAST + steps.at - 1] & 1) : value;
     }
   }
