@@ -121,7 +121,7 @@ def command_promises() -> Iterator[str]:
 
 def symbol_promises() -> Iterator[str]:
     build = Path(which("plug") or "").resolve().parents[2]
-    for library in build.glob("**/libplug*.so"):
+    for library in build.glob("lib/libplug*.so"):
         for line in output_of("nm", "--dynamic", "--defined-only", str(library)).splitlines():
             if line.split()[-1].startswith(("plug_", "gst_plug_")):
                 yield f"symbol {line.split()[-1]}"
