@@ -90,7 +90,7 @@ GBytes *plug_curves_encode_full (PlugHeader *header, PlugBound bound, gboolean f
 gboolean plug_curves_decode (const PlugHeader *header, const guint8 *data, gsize size,
     guint64 start, PlugClip *clip, PlugCurvesStats *stats, GError **error);
 
-/* The same, with working memory that one thread at a time keeps from chunk to chunk. Getting new
+/* A decoder's working memory, which one thread at a time keeps from chunk to chunk. Getting new
  * memory from the system would take a fifth of the time. */
 typedef struct _PlugCurvesMemory PlugCurvesMemory;
 
@@ -102,6 +102,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlugCurvesMemory, plug_curves_memory_free)
 /* About the most bytes that decoding @n_frames takes: the frames, and the working memory. */
 gsize plug_curves_decoded_size (const PlugHeader *header, guint n_frames);
 
+/* As plug_curves_decode(), in @memory. */
 gboolean plug_curves_decode_in (PlugCurvesMemory *memory, const PlugHeader *header,
     const guint8 *data, gsize size, guint64 start, PlugClip *clip, PlugCurvesStats *stats,
     GError **error);

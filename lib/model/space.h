@@ -238,6 +238,15 @@ plug_affine_turn (const PlugAffine *affine, PlugVec v)
       plug_vec_scale (affine->axis[2], v.z));
 }
 
+/* Adds to the axes of @sum the matrix whose columns are @a times each component of @b. */
+static inline void
+plug_affine_add_outer_product (PlugAffine *sum, PlugVec a, PlugVec b)
+{
+  sum->axis[0] = plug_vec_add (sum->axis[0], plug_vec_scale (a, b.x));
+  sum->axis[1] = plug_vec_add (sum->axis[1], plug_vec_scale (a, b.y));
+  sum->axis[2] = plug_vec_add (sum->axis[2], plug_vec_scale (a, b.z));
+}
+
 static inline PlugVec
 plug_affine_apply (const PlugAffine *affine, PlugVec point)
 {

@@ -42,11 +42,9 @@ any_across (PlugVec axis)
 }
 
 static void
-add_outer_product (PlugAffine *sum, PlugVec v)
+add_spread (PlugAffine *sum, PlugVec v)
 {
-  sum->axis[0] = plug_vec_add (sum->axis[0], plug_vec_scale (v, v.x));
-  sum->axis[1] = plug_vec_add (sum->axis[1], plug_vec_scale (v, v.y));
-  sum->axis[2] = plug_vec_add (sum->axis[2], plug_vec_scale (v, v.z));
+  plug_affine_add_outer_product (sum, v, v);
 }
 
 static double
@@ -152,7 +150,7 @@ find_bone (const PlugProbes *allowances, const Samples *samples, PlugQuat middle
   PlugAffine spread = { 0 };
 
   for (guint i = 0; i < allowances->n_probes; i++)
-    add_outer_product (
+    add_spread (
         &spread, plug_vec_scale (allowances->probes[i].centre, 1 / allowances->probes[i].target));
   *bone = principal_axis (spread, x_axis);
   if (plug_find_turn_step (allowances, bone, 1) <
@@ -178,7 +176,7 @@ plug_choose_axes (PlugGrid *grid, const PlugTrack *track, const PlugProbes *allo
 
   collect_samples (track, step, &samples);
   for (guint i = 0; i < samples.n_samples; i++)
-    add_outer_product (&all, samples.turns[i]);
+    add_spread (&all, samples.turns[i]);
 
   PlugQuat middle = find_central_sample (&samples);
   PlugVec main_axis = principal_axis (all, x_axis);
@@ -186,7 +184,7 @@ plug_choose_axes (PlugGrid *grid, const PlugTrack *track, const PlugProbes *allo
   if (!find_bone (allowances, &samples, middle, &axes.axis[0]))
     axes.axis[0] = main_axis;
   for (guint i = 0; i < samples.n_samples; i++)
-    add_outer_product (&swings, across (samples.turns[i], axes.axis[0]));
+    add_spread (&swings, across (samples.turns[i], axes.axis[0]));
 
   PlugVec spare = any_across (axes.axis[0]);
 

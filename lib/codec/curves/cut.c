@@ -93,6 +93,7 @@ write_joint (Cut *cut, const PlugStoredProperty *stored)
         fit.channels[i], stored->unpatched[i] + cut->first, cut->kept->n_frames * sizeof (double));
   if (grid->is_guided)
     fit.place = plug_lineage_get_place (&cut->lineage, grid->property->node);
+  /* The second fit improves on the first, whose errors say how much each frame matters. */
   plug_joint_fit (&fit);
   plug_joint_fit (&fit);
   plug_joint_write (&cut->writer, grid, fit.place, fit.predictors, fit.channels);

@@ -35,12 +35,13 @@
  * below NOISE. */
 #define NEARLY_ALWAYS 0.9
 #define NOISE 2
-/* Between far keys that are held or joined by lines, second differences are mostly below STRAIGHT.
- * Under a coded parent they are only below NOISE, but the keys still raise their mean to SPIKY. */
+/* A bend is a second difference, in steps. Between far keys that are held or joined by lines, most
+ * bends are below STRAIGHT. A coded parent adds noise to those, so where the keys are sharp enough
+ * to raise the mean bend above SPIKY, NOISE is the limit in its place. */
 #define STRAIGHT 0.05
 #define SPIKY 10
-/* Slow curves have small ones too, but spread evenly. With corners, their mean square is this many
- * times the square of their mean. */
+/* Slow curves also have small bends, but all of a size. Corners make the mean square of the bends
+ * at least this many times the square of their mean. */
 #define UNEVEN 5
 
 /* The frames from the latest key to the next one that must be a key. */
@@ -156,9 +157,7 @@ try_cubic (const Stretch *stretch, guint n_frames, PlugSpan *span)
     double at = (stretch->times[i] - stretch->times[0]) * per_time;
     PlugVec basis = { at / 2, at * (1 - at) * (1 - at), -at * at * (1 - at) };
 
-    normal.axis[0] = plug_vec_add (normal.axis[0], plug_vec_scale (basis, basis.x));
-    normal.axis[1] = plug_vec_add (normal.axis[1], plug_vec_scale (basis, basis.y));
-    normal.axis[2] = plug_vec_add (normal.axis[2], plug_vec_scale (basis, basis.z));
+    plug_affine_add_outer_product (&normal, basis, basis);
     moments =
         plug_vec_add (moments, plug_vec_scale (basis, stretch->targets[i] - stretch->from / 2));
   }
@@ -201,16 +200,15 @@ fit_cubic (const Stretch *stretch, guint guess)
   return span;
 }
 
-/* The frames of @stretch up to the next that is pinned or, if that follows a pinned key, the whole
- * run of them. */
+/* How many of the @n_left frames come before a key is needed: up to the next 0 or, at the start of
+ * a run of zeros, up to its last. */
 static guint
-count_to_pin (const Stretch *stretch)
+count_to_pin (const Stretch *stretch, guint n_left)
 {
   gboolean is_resting = is_pinned (stretch, 0) && is_pinned (stretch, 1);
   guint end = 1;
 
-  while (end < stretch->n_frames &&
-      (is_resting ? is_pinned (stretch, end + 1) : !is_pinned (stretch, end)))
+  while (end < n_left && (is_resting ? is_pinned (stretch, end + 1) : !is_pinned (stretch, end)))
     end++;
   return end;
 }
@@ -226,10 +224,8 @@ plug_keys_fit (PlugKeys *keys, const double *targets, const double *times, guint
 
   keys->first = (gint32) stretch.from;
   for (guint n_left = n_frames - 1; n_left > 0;) {
-    if (stretch.n_frames == 0) {
-      stretch.n_frames = n_left;
-      stretch.n_frames = count_to_pin (&stretch);
-    }
+    if (stretch.n_frames == 0)
+      stretch.n_frames = count_to_pin (&stretch, n_left);
     span = keys->has_tangents ? fit_cubic (&stretch, span.n_frames) : fit_line (&stretch);
     g_array_append_val (keys->spans, span);
     stretch.targets += span.n_frames;

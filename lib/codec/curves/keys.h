@@ -30,7 +30,7 @@ plug_span_evaluate (const PlugSpan *span, double from, double position)
 typedef enum {
   PLUG_ROUGH,       /* keys are not worth trying */
   PLUG_SMOOTH,      /* they may well be smaller than prediction */
-  PLUG_STRAIGHT,    /* it was probably made from keys that are held, or joined by lines */
+  PLUG_STRAIGHT,    /* the values look like keys that are held, or joined by lines */
   PLUG_VERY_SMOOTH, /* cubics are unlikely to be much larger */
 } PlugSmoothness;
 

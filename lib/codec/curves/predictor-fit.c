@@ -107,6 +107,16 @@ add_reference (Fit *fit, guint distance, PlugReferenceKind kind)
       BITS_PER_REFERENCE + plug_number_size (distance - 1, PLUG_DISTANCE_ORDER));
 }
 
+/* Offers the channel at @distance for the same frame and, with @is_whole, for those around it. */
+static void
+add_channel (Fit *fit, guint distance, gboolean is_whole)
+{
+  for (PlugReferenceKind kind = 0; kind < PLUG_N_REFERENCE_KINDS; kind++) {
+    if (is_whole || plug_reference_lag (kind) == 0)
+      add_reference (fit, distance, kind);
+  }
+}
+
 /* The coder adapts to the size of errors, so a rough stretch matters no more than a calm one.
  * Weighting each frame by how small the errors are around it fits that, and keeps a jump from
  * deciding everything. Returns how many frames have a weight. */
@@ -198,10 +208,7 @@ add_best_matches (Fit *fit, const Plan *plan)
     if (best == 0)
       break;
     matches[best] = 0;
-    for (PlugReferenceKind kind = 0; kind < PLUG_N_REFERENCE_KINDS; kind++) {
-      if (n_added < plan->n_whole || plug_reference_lag (kind) == 0)
-        add_reference (fit, best, kind);
-    }
+    add_channel (fit, best, n_added < plan->n_whole);
   }
 }
 
@@ -211,18 +218,17 @@ fit_other_terms (Fit *fit, guint search_distance)
   const PlugFitInput *input = fit->input;
   PlugLeastSquares *squares = fit->squares;
   Plan plan = plans[input->effort];
+  guint n_earlier = input->earlier != NULL ? input->earlier->n_references : 0;
 
   plan.reach = MIN (plan.reach, MIN (fit->traces->n_channels, search_distance));
   for (guint i = 0; i < input->n_joint_terms; i++)
     add_series (fit, input->joint_terms[i], BITS_PER_JOINT_TERM);
-  for (guint i = 0; input->earlier != NULL && i < input->earlier->n_references; i++)
+  for (guint i = 0; i < n_earlier; i++)
     add_reference (fit, input->earlier->references[i].distance, input->earlier->references[i].kind);
-  /* A channel that is taken leaves nothing to match, so its other frames are offered unasked. */
-  for (guint i = 0; input->earlier != NULL && i < MIN (input->earlier->n_references, plan.n_whole);
-       i++) {
-    for (PlugReferenceKind kind = 0; kind < PLUG_N_REFERENCE_KINDS; kind++)
-      add_reference (fit, input->earlier->references[i].distance, kind);
-  }
+  /* Once a channel is a term, the errors no longer match it, so the rounds below would never offer
+   * its neighbouring frames. */
+  for (guint i = 0; i < MIN (n_earlier, plan.n_whole); i++)
+    add_channel (fit, input->earlier->references[i].distance, TRUE);
 
   for (guint round = 0; round < plan.n_rounds && plan.reach > 0; round++) {
     plug_least_squares_select (squares, squares->n_taken + TERMS_PER_ROUND);

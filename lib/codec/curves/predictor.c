@@ -1,6 +1,5 @@
 #include "codec/curves/predictor.h"
 
-#include "codec/curves/error-model.h"
 #include "codec/curves/series-dsp.h"
 
 #define FIRST_ERROR_ORDER 3

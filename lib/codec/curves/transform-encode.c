@@ -44,9 +44,7 @@ make_corrector (const PlugProbes *probes)
     PlugVec weighted = plug_vec_scale (probe->centre, weight);
 
     corrector.centre = plug_vec_add (corrector.centre, weighted);
-    moments[0] = plug_vec_add (moments[0], plug_vec_scale (weighted, probe->centre.x));
-    moments[1] = plug_vec_add (moments[1], plug_vec_scale (weighted, probe->centre.y));
-    moments[2] = plug_vec_add (moments[2], plug_vec_scale (weighted, probe->centre.z));
+    plug_affine_add_outer_product (&corrector.moments, weighted, probe->centre);
     moments[0].x += ball;
     moments[1].y += ball;
     moments[2].z += ball;

@@ -3,6 +3,7 @@
  * flag, where coding their bits would take eight. */
 #include "codec/header/model.h"
 
+#include "codec/curves/entropy.h"
 #include "codec/header/contexts.h"
 #include "codec/header/dictionary.h"
 #include "codec/header/followers.h"
@@ -38,14 +39,11 @@ struct _PlugTextModel {
   Weight weights[PLUG_N_TEXT_CLASSES][N_INPUTS][N_STATES];
 };
 
-/* The logarithm of @count plus a quarter, with straight lines between the powers of two. */
+/* The logarithm of four times @count plus one, with straight lines between the powers of two. */
 static int
 log_count (guint count)
 {
-  guint value = 4 * count + 1;
-  guint whole = 31 - (guint) __builtin_clz (value);
-
-  return (int) (256 * whole + (value << 8 >> whole));
+  return plug_octaves (4 * count + 1);
 }
 
 /* The logistic function, with straight lines likewise. */

@@ -1,6 +1,7 @@
 #include "formats/bvh/euler-dsp.h"
 
 #include "base/lanes-sincos.h"
+#include "formats/bvh/euler.h"
 
 #define DEGREES (180 / G_PI)
 
@@ -141,7 +142,7 @@ PLUG_ALWAYS_INLINE Angles
 choose_branch (Angles angles, Angles reference)
 {
   /* Nearly always so. Any others are half a turn or more away from these. */
-  DoublesMask is_close = squared_distance (angles, reference) < 90 * 90;
+  DoublesMask is_close = squared_distance (angles, reference) < PLUG_EULER_CLOSE * PLUG_EULER_CLOSE;
 
   if (doubles_mask_bits (is_close) == (1U << N_DOUBLES) - 1)
     return angles;
