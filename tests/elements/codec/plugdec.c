@@ -2,8 +2,8 @@
 #include "../suite.h"
 #include "codec/curves.h"
 
-/* Chunks of this size are worth a worker. */
-#define N_VALUES 400
+/* Chunks of this size go to workers: see MIN_WORKER_SIZE in gstplugdec.c. */
+#define N_VALUES 600
 #define N_FRAMES 100
 
 #define FRAME (GST_SECOND / N_FRAMES)
